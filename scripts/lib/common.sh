@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Paths and small helpers that every script shares.
+
+ASTERISM_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export ASTERISM_ROOT
+export ASTERISM_BUILD=${ASTERISM_BUILD:-$ASTERISM_ROOT/build}
+export ASTERISM_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/asterism
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+# Prints the CUDA toolkit's folder, or nothing when there is none or ASTERISM_CUDA=OFF.
+cuda_root() {
+  [[ ${ASTERISM_CUDA:-ON} != OFF ]] || return 0
+  local nvcc
+  nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}") || return 0
+  dirname "$(dirname "$nvcc")"
+}
