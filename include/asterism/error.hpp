@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace asterism {
+
+/// Base of every error that the library raises on purpose. The message is one line.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The options, the environment or an input file are wrong. The programs exit with 2.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Valid work could not be finished: a full disk, a failing device. The programs exit with 1.
+class RunError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace asterism

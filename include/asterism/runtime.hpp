@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace asterism {
+
+namespace runtime {
+class Engine;
+}
+
+[[nodiscard]] std::string_view version();
+
+struct RuntimeOptions {
+  /// CPU workers. 0 takes STARPU_NCPU, or else every core that the process may use.
+  int cpu_workers = 0;
+  /// CUDA device numbers. Empty takes STARPU_NCUDA, or else every visible GPU.
+  std::vector<int> gpus;
+  /// Lets StarPU print its own messages.
+  bool verbose = false;
+};
+
+/// The workers that operations run on. They start with the first operation and sleep between two.
+class Runtime {
+ public:
+  explicit Runtime(const RuntimeOptions& options = {});
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  /// For the library's own use: Engine is not part of the API.
+  [[nodiscard]] runtime::Engine& engine() { return *engine_; }
+
+ private:
+  std::unique_ptr<runtime::Engine> engine_;
+};
+
+enum class LogLevel { detail, info, warning };
+
+struct Progress {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+  std::string_view unit;
+};
+
+/// What every operation can tell about a run. Callbacks are called on the caller's thread.
+struct RunOptions {
+  std::function<void(LogLevel, std::string_view)> log;
+  std::function<void(const Progress&)> progress;
+  /// JSON: which codelets ran where, and for how long.
+  std::filesystem::path report;
+  /// JSON in the Trace Event format: every task on its workers.
+  std::filesystem::path trace;
+  /// PNG: a quick look at the result.
+  std::filesystem::path preview;
+};
+
+}  // namespace asterism

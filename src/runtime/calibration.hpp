@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "runtime/job.hpp"
+
+namespace asterism::runtime {
+
+/// A small made-up workload that times some codelets.
+struct Probe {
+  std::vector<const Codelet*> codelets;
+  /// Submits each codelet at least three times at one size, and waits. The work should be about
+  /// `scale` milliseconds of one core for each task.
+  std::function<void(Job& job, double scale)> run;
+};
+
+enum class Effort {
+  /// One small size, and only where a model is missing.
+  brief,
+  /// Several sizes, everywhere.
+  thorough
+};
+
+/// Gives the probes' codelets a model for every placement that a job may choose.
+/// Returns how many placements it measured.
+std::size_t calibrate(Engine& engine, const std::vector<Probe>& probes, Effort effort);
+
+/// Lets the models learn from a finished job, and stores them. False if they cannot be stored.
+bool learn_from(Engine& engine, const Ledger& ledger);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,68 @@
+#include "runtime/cuda_worker.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::runtime {
+namespace {
+
+void check_cufft(cufftResult status, const char* action) {
+  if (status == CUFFT_ALLOC_FAILED) fail_run("the GPU ran out of memory while {}", action);
+  if (status != CUFFT_SUCCESS)
+    fail_run("cuFFT error {} while {}", static_cast<int>(status), action);
+}
+
+}  // namespace
+
+void check_cuda(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  fail_run("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+}
+
+CudaWorker::~CudaWorker() {
+  cudaSetDevice(device_);
+  for (const auto& [shape, handle] : plans_) cufftDestroy(handle);
+  cudaFree(workspace_);
+}
+
+void* CudaWorker::reserve(std::size_t bytes) {
+  if (bytes > workspace_bytes_) {
+    check_cuda(cudaStreamSynchronize(stream_), "finishing earlier work");
+    cudaFree(workspace_);
+    workspace_ = nullptr;
+    workspace_bytes_ = 0;
+    bytes = std::max(bytes, workspace_budget);
+    check_cuda(cudaMalloc(&workspace_, bytes), "allocating scratch memory");
+    workspace_bytes_ = bytes;
+  }
+  return workspace_;
+}
+
+cufftHandle CudaWorker::plan(cufftType type, int size, int count) {
+  const std::tuple shape(type, size, count);
+  if (const auto found = plans_.find(shape); found != plans_.end()) return found->second;
+
+  cufftHandle handle{};
+  std::array<int, 2> sizes = {size, size};
+  check_cufft(cufftPlanMany(&handle, type == CUFFT_R2C ? 2 : 1, sizes.data(), nullptr, 1, 0,
+                            nullptr, 1, 0, type, count),
+              "planning a transform");
+  plans_.emplace(shape, handle);
+  check_cufft(cufftSetStream(handle, stream_), "planning a transform");
+  return handle;
+}
+
+void CudaWorker::transform_images(cufftComplex* images, int size, int count) {
+  check_cufft(cufftExecR2C(plan(CUFFT_R2C, size, count), &images->x, images),
+              "transforming images");
+}
+
+void CudaWorker::invert_lines(cufftComplex* lines, int length, int count) {
+  check_cufft(cufftExecC2C(plan(CUFFT_C2C, length, count), lines, lines, CUFFT_INVERSE),
+              "transforming the volume");
+}
+
+}  // namespace asterism::runtime

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <cufft.h>
+
+#include <cstddef>
+#include <map>
+#include <tuple>
+
+namespace asterism::runtime {
+
+/// Throws RunError, naming what was being done.
+void check_cuda(cudaError_t status, const char* action);
+
+/// What CUDA kernels need besides their arrays: a stream, scratch memory and FFT plans.
+class CudaWorker {
+ public:
+  /// Scratch that kernels should stay within: it fits a large L2 cache, and the tenth of a GPU's
+  /// memory that StarPU leaves free.
+  static constexpr std::size_t workspace_budget = std::size_t{32} << 20U;
+
+  CudaWorker(int device, cudaStream_t stream) : device_(device), stream_(stream) {}
+  ~CudaWorker();
+  CudaWorker(const CudaWorker&) = delete;
+  CudaWorker& operator=(const CudaWorker&) = delete;
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+  /// Device memory, valid for the work queued before the next call.
+  template <class T>
+  T* workspace(std::size_t count) {
+    return static_cast<T*>(reserve(count * sizeof(T)));
+  }
+
+  /// Queues the forward transform, in place, of square images whose rows hold size/2 + 1 values.
+  void transform_images(cufftComplex* images, int size, int count);
+
+  /// Queues the unnormalised inverse transform, in place, of consecutive lines.
+  void invert_lines(cufftComplex* lines, int length, int count);
+
+ private:
+  void* reserve(std::size_t bytes);
+  cufftHandle plan(cufftType type, int size, int count);
+
+  int device_;
+  cudaStream_t stream_;
+  void* workspace_ = nullptr;
+  std::size_t workspace_bytes_ = 0;
+  std::map<std::tuple<cufftType, int, int>, cufftHandle> plans_;
+};
+
+}  // namespace asterism::runtime

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/cost_curve.hpp"
+#include "runtime/starpu_session.hpp"
+#include "runtime/task.hpp"
+
+namespace asterism::runtime {
+
+/// What is known of one codelet on this machine. It does not change while a job runs.
+using Predictions = std::map<Placement, CostCurve>;
+
+/// Recorded where a task ran.
+struct Outcome {
+  Placement placement;
+  std::vector<int> workers;
+  /// Seconds since StarPU started.
+  double start = 0;
+  double end = 0;
+};
+
+/// Hears from tasks, on the workers' threads.
+class TaskListener {
+ public:
+  virtual ~TaskListener() = default;
+  /// Once true, the remaining tasks do nothing.
+  [[nodiscard]] virtual bool has_failed() const = 0;
+  virtual void task_failed(std::exception_ptr error) = 0;
+  /// The last use of the listener by this task.
+  virtual void task_ended(const AnyTask& task, std::size_t group, const Outcome& outcome) = 0;
+};
+
+struct Submission {
+  std::unique_ptr<AnyTask> task;
+  std::size_t group;
+  const Limits& limits;
+  const Predictions& predictions;
+  TaskListener& listener;
+};
+
+/// Turns tasks into StarPU's codelets, models and tasks.
+class Dispatcher {
+ public:
+  explicit Dispatcher(const StarpuSession::Setup& setup);
+  ~Dispatcher();
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+
+  [[nodiscard]] const StarpuSession& session() const { return session_; }
+
+  void submit(Submission submission);
+
+  /// Only from the thread of that worker.
+  CudaWorker& cuda_worker(int worker_id);
+
+ private:
+  struct Registered;
+  Registered& registered(const Codelet& codelet);
+
+  std::mutex mutex_;
+  // StarPU reads the codelets until it has shut down, and the workers need it running.
+  std::map<const Codelet*, std::unique_ptr<Registered>> codelets_;
+  StarpuSession session_;
+  std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
+};
+
+/// Every placement of the codelet that the machine has and the limits allow.
+std::vector<Placement> placements_of(const Codelet& codelet, const Machine& machine,
+                                     const Limits& limits);
+
+}  // namespace asterism::runtime

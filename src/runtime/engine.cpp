@@ -1,0 +1,72 @@
+#include "runtime/engine.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+#include "runtime/fail.hpp"
+
+namespace asterism {
+
+std::string_view version() { return ASTERISM_VERSION; }
+
+Runtime::Runtime(const RuntimeOptions& options)
+    : engine_(std::make_unique<runtime::Engine>(options)) {}
+
+Runtime::~Runtime() = default;
+
+namespace runtime {
+
+Engine::Engine(RuntimeOptions options)
+    : options_(std::move(options)),
+      environment_(read_environment()),
+      host_(inspect_host(environment_.threads_per_core)),
+      models_(environment_.model_folder, shipped_model_folder(), environment_.learning) {
+  if (options_.cpu_workers < 0) {
+    fail_input("{} CPU workers were asked for; expected 0 (all) or more", options_.cpu_workers);
+  }
+  if (environment_.host_memory && *environment_.host_memory < host_.memory) {
+    host_.memory = *environment_.host_memory;
+    host_.memory_source = "STARPU_LIMIT_CPU_MEM";
+  }
+}
+
+Dispatcher& Engine::dispatcher() {
+  const std::lock_guard lock(mutex_);
+  if (!dispatcher_) {
+    const bool use_gpus = environment_.limits.device != Device::cpu;
+    dispatcher_ = std::make_unique<Dispatcher>(
+        StarpuSession::Setup{options_, environment_, host_, models_.cache(), use_gpus});
+  }
+  return *dispatcher_;
+}
+
+void Engine::require_memory(double bytes, std::string_view purpose) const {
+  if (bytes <= static_cast<double>(host_.memory)) return;
+  fail_input("{} needs {} of memory, but {} is {}", purpose, describe_bytes(bytes),
+             host_.memory_source, describe_bytes(static_cast<double>(host_.memory)));
+}
+
+void Engine::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const {
+  [[maybe_unused]] const int threads =
+      std::max(1, count_cpu_workers(options_, environment_, host_, 0));
+  std::atomic<std::size_t> first_failure = count;
+  std::exception_ptr error;
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i > first_failure.load(std::memory_order_relaxed)) continue;
+    try {
+      body(i);
+    } catch (...) {
+#pragma omp critical(asterism_first_failure)
+      if (i < first_failure) {
+        first_failure = i;
+        error = std::current_exception();
+      }
+    }
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace runtime
+}  // namespace asterism

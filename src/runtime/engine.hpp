@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "asterism/runtime.hpp"
+#include "runtime/dispatcher.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/host.hpp"
+#include "runtime/models.hpp"
+
+namespace asterism::runtime {
+
+/// What stands behind a Runtime: the settings, the models and, once started, StarPU.
+class Engine {
+ public:
+  explicit Engine(RuntimeOptions options);
+
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] const Host& host() const { return host_; }
+  [[nodiscard]] Models& models() { return models_; }
+
+  /// These two start StarPU if it is not running yet.
+  Dispatcher& dispatcher();
+  const Machine& machine() { return dispatcher().session().machine(); }
+
+  /// Refuses work that needs more host memory than this process may have.
+  void require_memory(double bytes, std::string_view purpose) const;
+
+  /// An OpenMP loop on the workers' cores, for use while they sleep. If iterations throw, the
+  /// error of the lowest one is rethrown.
+  void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const;
+
+ private:
+  RuntimeOptions options_;
+  Environment environment_;
+  Host host_;
+  Models models_;
+  std::mutex mutex_;
+  std::unique_ptr<Dispatcher> dispatcher_;
+};
+
+}  // namespace asterism::runtime

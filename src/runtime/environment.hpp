@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/placement.hpp"
+
+namespace asterism::runtime {
+
+/// What a run does to the stored models; STARPU_CALIBRATE unset, 0, 1 and 2.
+enum class Learning { settle, frozen, refine, discard };
+
+/// The tuning variables, checked, because StarPU aborts on a malformed one.
+struct Environment {
+  std::string scheduler = "pheft";
+  std::optional<int> cpu_workers;
+  std::optional<int> gpus;
+  int threads_per_core = 1;
+  std::optional<int> smallest_team;
+  std::optional<int> largest_team;
+  std::optional<std::size_t> host_memory;
+  Learning learning = Learning::settle;
+  Limits limits;
+  /// Empty when there is no home to keep models in.
+  std::filesystem::path model_folder;
+  /// Every STARPU_ and ASTERISM_ variable that is set, by name.
+  std::vector<std::pair<std::string, std::string>> variables;
+
+  [[nodiscard]] bool is_set(std::string_view name) const;
+  [[nodiscard]] bool scheduler_uses_models() const;
+};
+
+Environment read_environment();
+
+/// Sets variables for as long as it lives: StarPU takes some settings in no other way.
+class ScopedVariables {
+ public:
+  ScopedVariables() = default;
+  ~ScopedVariables();
+  ScopedVariables(const ScopedVariables&) = delete;
+  ScopedVariables& operator=(const ScopedVariables&) = delete;
+
+  /// No value unsets the variable.
+  void set(const std::string& name, const std::optional<std::string>& value);
+
+ private:
+  std::vector<std::pair<std::string, std::optional<std::string>>> previous_;
+};
+
+}  // namespace asterism::runtime

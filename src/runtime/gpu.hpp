@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+// What the runtime asks of CUDA, in a form that a build without CUDA can answer too.
+
+namespace asterism::runtime {
+
+class CudaWorker;
+
+/// By device number. Empty without a GPU, a driver or CUDA support.
+std::vector<std::string> visible_gpus();
+
+/// False if the driver refuses; the memory then still works, more slowly.
+bool pin_memory(void* memory, std::size_t bytes);
+void unpin_memory(void* memory);
+
+/// The state of the StarPU worker with this id, which drives a GPU.
+std::shared_ptr<CudaWorker> make_cuda_worker(int worker_id);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,13 @@
+#include "runtime/gpu.hpp"
+
+namespace asterism::runtime {
+
+std::vector<std::string> visible_gpus() { return {}; }
+
+bool pin_memory(void* /*memory*/, std::size_t /*bytes*/) { return false; }
+
+void unpin_memory(void* /*memory*/) {}
+
+std::shared_ptr<CudaWorker> make_cuda_worker(int /*worker_id*/) { return nullptr; }
+
+}  // namespace asterism::runtime

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace asterism::runtime {
+
+/// The limits that the control groups of a process, and their ancestors, put on it.
+struct CgroupLimits {
+  std::optional<double> cores;
+  std::optional<std::size_t> memory;
+};
+
+/// Reads version 1 and 2 control groups. `membership` has the form of /proc/self/cgroup.
+CgroupLimits read_cgroup_limits(const std::filesystem::path& membership = "/proc/self/cgroup",
+                                const std::filesystem::path& mount = "/sys/fs/cgroup");
+
+/// What the operating system lets this process use.
+struct Host {
+  std::string cpu_name;
+  std::string simd;
+  /// hwloc's logical index of each hardware thread that may carry a worker.
+  std::vector<unsigned> cores;
+  /// How many of them the CPU quota pays for.
+  int usable_cores = 1;
+  /// Cores and NUMA nodes of the whole machine, on which StarPU's bus model depends.
+  std::string layout;
+  std::size_t memory = 0;
+  /// What sets `memory`, for messages.
+  std::string memory_source;
+};
+
+Host inspect_host(int threads_per_core);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,77 @@
+#include "runtime/job.hpp"
+
+namespace asterism::runtime {
+
+Job::Job(Engine& engine, Ledger& ledger, const Limits& limits)
+    : engine_(engine), dispatcher_(engine.dispatcher()), ledger_(ledger), limits_(limits) {}
+
+Job::~Job() {
+  failed_ = true;
+  std::unique_lock lock(mutex_);
+  group_ended_.wait(lock, [&] { return unfinished_.empty(); });
+}
+
+const Predictions& Job::predictions_for(const Codelet& codelet) {
+  const auto [entry, is_new] = predictions_.try_emplace(&codelet);
+  if (is_new) {
+    for (const Placement& placement : placements_of(codelet, machine(), limits_)) {
+      CostCurve curve = engine_.models().curve(codelet, machine(), placement);
+      if (!curve.empty()) entry->second.emplace(placement, std::move(curve));
+    }
+  }
+  return entry->second;
+}
+
+void Job::submit_erased(std::unique_ptr<AnyTask> task) {
+  const Predictions& predictions = predictions_for(task->codelet);
+  {
+    const std::lock_guard lock(mutex_);
+    ++unfinished_[group_];
+  }
+  try {
+    dispatcher_.submit({std::move(task), group_, limits_, predictions, *this});
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    leave_group(group_);
+    throw;
+  }
+}
+
+void Job::wait_for_group(std::size_t group) {
+  std::unique_lock lock(mutex_);
+  group_ended_.wait(lock, [&] { return !unfinished_.contains(group); });
+  if (error_) std::rethrow_exception(error_);
+}
+
+void Job::wait() {
+  std::unique_lock lock(mutex_);
+  group_ended_.wait(lock, [&] { return unfinished_.empty(); });
+  if (error_) std::rethrow_exception(error_);
+}
+
+void Job::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  wait();
+  const Asleep asleep;
+  engine_.parallel_for(count, body);
+}
+
+void Job::task_failed(std::exception_ptr error) {
+  const std::lock_guard lock(mutex_);
+  if (!error_) error_ = std::move(error);
+  failed_ = true;
+}
+
+void Job::task_ended(const AnyTask& task, std::size_t group, const Outcome& outcome) {
+  const std::lock_guard lock(mutex_);
+  if (!failed_) ledger_.record(task, outcome);
+  leave_group(group);
+}
+
+// With the mutex held, so that the Job cannot be destroyed before the notification.
+void Job::leave_group(std::size_t group) {
+  if (--unfinished_[group] > 0) return;
+  unfinished_.erase(group);
+  group_ended_.notify_all();
+}
+
+}  // namespace asterism::runtime

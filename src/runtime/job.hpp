@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/engine.hpp"
+#include "runtime/ledger.hpp"
+#include "runtime/task.hpp"
+
+namespace asterism::runtime {
+
+/// The tasks of one operation. The first error in any of them makes the rest do nothing, and is
+/// rethrown by the next wait. Only one thread may use a Job.
+class Job final : private TaskListener {
+ public:
+  Job(Engine& engine, Ledger& ledger) : Job(engine, ledger, engine.environment().limits) {}
+  Job(Engine& engine, Ledger& ledger, const Limits& limits);
+  ~Job() override;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] const Machine& machine() const { return dispatcher_.session().machine(); }
+
+  template <Task T>
+  void submit(T task) {
+    submit_erased(std::make_unique<TypedTask<T>>(std::move(task)));
+  }
+
+  /// Tasks submitted from now on belong to a new group, whose number is returned.
+  std::size_t begin_group() { return ++group_; }
+  void wait_for_group(std::size_t group);
+  void wait();
+
+  /// Waits for all tasks, then runs Engine::parallel_for while the workers sleep.
+  void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+ private:
+  void submit_erased(std::unique_ptr<AnyTask> task);
+  const Predictions& predictions_for(const Codelet& codelet);
+
+  [[nodiscard]] bool has_failed() const override { return failed_; }
+  void task_failed(std::exception_ptr error) override;
+  void task_ended(const AnyTask& task, std::size_t group, const Outcome& outcome) override;
+  void leave_group(std::size_t group);
+
+  Engine& engine_;
+  Dispatcher& dispatcher_;
+  Awake awake_;
+  Ledger& ledger_;
+  Limits limits_;
+  std::map<const Codelet*, Predictions> predictions_;
+  std::size_t group_ = 0;
+
+  std::atomic<bool> failed_ = false;
+  std::mutex mutex_;
+  std::condition_variable group_ended_;
+  std::map<std::size_t, std::size_t> unfinished_;
+  std::exception_ptr error_;
+};
+
+}  // namespace asterism::runtime

@@ -1,0 +1,47 @@
+#include "runtime/ledger.hpp"
+
+#include <algorithm>
+
+namespace asterism::runtime {
+namespace {
+
+constexpr std::size_t fewest_samples = 3;
+constexpr std::size_t most_samples = 63;
+
+}  // namespace
+
+std::vector<Timing> Ledger::Row::typical_timings() const {
+  std::vector<Timing> medians;
+  for (auto [size_class, timings] : samples) {
+    if (timings.size() < fewest_samples) continue;
+    std::sort(timings.begin(), timings.end(), [](const Timing& a, const Timing& b) {
+      return a.seconds_per_unit() < b.seconds_per_unit();
+    });
+    medians.push_back(timings[(timings.size() - 1) / 2]);
+    medians.back().samples = static_cast<int>(timings.size());
+  }
+  return medians;
+}
+
+void Ledger::record(const AnyTask& task, const Outcome& outcome) {
+  Row& row = rows_[{task.codelet.name, outcome.placement}];
+  const double seconds = outcome.end - outcome.start;
+  row.codelet = &task.codelet;
+  row.placement = outcome.placement;
+  row.count += 1;
+  row.seconds += seconds;
+  row.work += task.work;
+  if (task.work >= 1 && seconds > 0) {
+    std::vector<Timing>& timings = row.samples[CostCurve::size_class(task.work)];
+    if (timings.size() < most_samples) timings.push_back({task.work, seconds, 1});
+  }
+  if (keep_events_) events_.push_back({&task.codelet, outcome});
+}
+
+std::vector<Ledger::Row> Ledger::rows() const {
+  std::vector<Row> rows;
+  for (const auto& [key, row] : rows_) rows.push_back(row);
+  return rows;
+}
+
+}  // namespace asterism::runtime

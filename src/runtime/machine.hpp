@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "runtime/placement.hpp"
+
+namespace asterism::runtime {
+
+struct Gpu {
+  int device_number = 0;
+  std::string name;
+  /// What StarPU may allocate on it.
+  std::size_t memory = 0;
+};
+
+/// The workers that StarPU runs.
+struct Machine {
+  std::string cpu_name;
+  std::string simd;
+  int cpu_workers = 0;
+  /// Ascending; starts with 1 unless there is no CPU worker.
+  std::vector<int> team_sizes;
+  std::vector<Gpu> gpus;
+  std::string scheduler;
+
+  /// The largest task that a GPU takes: the next one is fetched while it runs.
+  [[nodiscard]] static std::size_t largest_task(const Gpu& gpu) { return gpu.memory / 2; }
+};
+
+}  // namespace asterism::runtime

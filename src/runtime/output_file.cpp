@@ -1,0 +1,79 @@
+#include "runtime/output_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::runtime {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  // Write through a symbolic link instead of replacing it.
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(path_), error);
+  if (error) fail_input("cannot write {}: {}", path_.string(), error.message());
+  if (fs::exists(target_) && !fs::is_regular_file(target_)) {
+    fail_input("cannot write {}: it exists and is not a regular file", path_.string());
+  }
+  if (fs::exists(target_) && access(target_.c_str(), W_OK) != 0) {
+    fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
+  }
+  partial_ = target_.parent_path() / fmt::format(".asterism-{:08x}{:08x}.partial",
+                                                 std::random_device()(), std::random_device()());
+  descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!partial_.empty()) unlink(partial_.c_str());
+}
+
+void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
+    bytes = bytes.subspan(static_cast<std::size_t>(written));
+    offset += static_cast<std::uint64_t>(written);
+  }
+}
+
+void OutputFile::commit() {
+  // Network file systems report a full disk only on closing.
+  if (close(std::exchange(descriptor_, -1)) != 0 ||
+      rename(partial_.c_str(), target_.c_str()) != 0) {
+    fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
+  }
+  partial_.clear();
+}
+
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::set<fs::path> seen;
+  for (const fs::path& output : outputs) {
+    if (output.empty()) continue;
+    std::error_code ignored;
+    if (fs::exists(output, ignored)) {
+      for (const fs::path& input : inputs) {
+        if (fs::equivalent(output, input, ignored)) {
+          fail_input("the output {} is also the input {}", output.string(), input.string());
+        }
+      }
+    }
+    const OutputFile trial(output);
+    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
+      fail_input("two outputs are both named {}", output.string());
+    }
+  }
+}
+
+}  // namespace asterism::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace asterism::runtime {
+
+/// A file that appears under its name only when it is whole. Until then it has a hidden name
+/// beside it, which the destructor removes.
+class OutputFile {
+ public:
+  /// Throws InputError if the file cannot be created.
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Any thread may write its own part.
+  void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void write(std::string_view text) const { write_at(0, std::as_bytes(std::span(text))); }
+
+  void commit();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;
+  int descriptor_ = -1;
+};
+
+/// Refuses, before the work starts, outputs that cannot be written, that name an input or that
+/// name each other. Empty paths are passed over.
+void check_outputs(const std::vector<std::filesystem::path>& outputs,
+                   const std::vector<std::filesystem::path>& inputs);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,52 @@
+#include "runtime/run.hpp"
+
+#include "runtime/log.hpp"
+#include "runtime/report.hpp"
+
+namespace asterism::runtime {
+
+double Run::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void Run::mark(std::string_view stage) const {
+  log(options_, LogLevel::detail, "{:7.3f} s: {}", seconds(), stage);
+}
+
+void Run::check(std::vector<std::filesystem::path> outputs,
+                const std::vector<std::filesystem::path>& inputs) const {
+  outputs.insert(outputs.end(), {options_.report, options_.trace, options_.preview});
+  check_outputs(outputs, inputs);
+}
+
+void Run::prepare(const std::vector<Probe>& probes) {
+  mark("checked the inputs");
+  log(options_, LogLevel::info, "{}", describe_machine(engine_.machine()));
+  const double started = seconds();
+  mark("started the workers");
+  if (calibrate(engine_, probes, Effort::brief) > 0) {
+    log(options_, LogLevel::info, "calibrated the missing models in {:.2f} s", seconds() - started);
+  }
+}
+
+void Run::finish(const Codelet& main_codelet) {
+  if (!learn_from(engine_, ledger_)) {
+    log(options_, LogLevel::detail, "the models could not be stored in '{}'",
+        engine_.models().cache().root().string());
+  }
+  if (!options_.trace.empty()) create(options_.trace).write(format_trace(ledger_));
+  if (!options_.report.empty()) {
+    create(options_.report).write(format_report(ledger_, engine_.machine(), seconds()));
+  }
+  for (OutputFile& file : files_) file.commit();
+
+  for (const std::string& line : describe_work(ledger_)) {
+    const bool is_main = line.starts_with(std::string(main_codelet.name) + ':');
+    log(options_, is_main ? LogLevel::info : LogLevel::detail, "{}", line);
+  }
+  std::vector<std::string> names;
+  for (const OutputFile& file : files_) names.push_back(file.path().string());
+  log(options_, LogLevel::info, "wrote {} after {:.2f} s", fmt::join(names, ", "), seconds());
+}
+
+}  // namespace asterism::runtime

@@ -1,0 +1,171 @@
+#include "runtime/starpu_session.hpp"
+
+#include <starpu.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <set>
+
+#include "runtime/bus_model.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/gpu.hpp"
+#include "runtime/teams.hpp"
+
+namespace asterism::runtime {
+namespace {
+
+using Setup = StarpuSession::Setup;
+
+void choose_gpus(const Setup& setup, int visible, starpu_conf& conf) {
+  const std::vector<int>& chosen = setup.options.gpus;
+  const int most = std::min(visible, STARPU_MAXCUDADEVS);
+  for (const int device : chosen) {
+    if (device < 0 || device >= most) {
+      fail_input("GPU {} was asked for, but this process sees {} GPUs", device, most);
+    }
+  }
+  conf.ncuda = std::min(most, setup.environment.gpus.value_or(most));
+  if (!chosen.empty()) {
+    const std::set<int> devices(chosen.begin(), chosen.end());
+    conf.ncuda = static_cast<int>(devices.size());
+    conf.use_explicit_workers_cuda_gpuid = 1;
+    std::copy(devices.begin(), devices.end(), conf.workers_cuda_gpuid);
+  }
+  if (!setup.use_gpus) conf.ncuda = 0;
+  if (conf.ncuda == 0 && setup.environment.limits.device == Device::cuda) {
+    fail_input("ASTERISM_DEVICE is 'cuda', but this process has no GPU to use");
+  }
+}
+
+void choose_cores(const Setup& setup, starpu_conf& conf, ScopedVariables& variables) {
+  conf.ncpus = count_cpu_workers(setup.options, setup.environment, setup.host, conf.ncuda);
+  if (conf.ncpus <= conf.reserve_ncpus && conf.ncuda == 0) {
+    fail_input("STARPU_NCPU and STARPU_RESERVE_NCPU leave no CPU worker, and there is no GPU");
+  }
+  if (setup.environment.is_set("STARPU_WORKERS_CPUID") ||
+      setup.environment.is_set("STARPU_WORKERS_COREID")) {
+    return;
+  }
+  // StarPU's own choice strays from an affinity mask that has gaps.
+  const std::vector<unsigned>& cores = setup.host.cores;
+  conf.use_explicit_workers_bindid = 1;
+  for (std::size_t i = 0; i < STARPU_NMAXWORKERS; ++i) {
+    conf.workers_bindid[i] = cores[i % cores.size()];
+  }
+  // Jobs that each take a part of the same cores would all bind to the first ones.
+  if (static_cast<std::size_t>(conf.ncpus + conf.ncuda) != cores.size() &&
+      !setup.environment.is_set("STARPU_WORKERS_NOBIND")) {
+    variables.set("STARPU_WORKERS_NOBIND", "1");
+  }
+}
+
+void choose_scheduler(const Setup& setup, starpu_conf& conf, ScopedVariables& variables) {
+  const Environment& environment = setup.environment;
+  conf.sched_policy_name = environment.scheduler.c_str();
+  if (environment.scheduler == "pheft") {
+    // StarPU would form a team for every node of the topology; form_teams() makes fewer.
+    variables.set("STARPU_MAX_WORKERSIZE", "1");
+    conf.single_combined_worker = 0;
+  }
+}
+
+Machine describe(const Setup& setup) {
+  Machine machine{.cpu_name = setup.host.cpu_name,
+                  .simd = setup.host.simd,
+                  .cpu_workers = static_cast<int>(starpu_cpu_worker_get_count()),
+                  .team_sizes = existing_team_sizes(),
+                  .gpus = {},
+                  .scheduler = starpu_sched_ctx_get_sched_policy(0)->policy_name};
+  if (starpu_cuda_worker_get_count() == 0) return machine;
+
+  const std::vector<std::string> names = visible_gpus();
+  for (int i = 0; i < static_cast<int>(starpu_cuda_worker_get_count()); ++i) {
+    const int worker = starpu_worker_get_by_type(STARPU_CUDA_WORKER, i);
+    const int device = starpu_worker_get_devid(worker);
+    if (!machine.gpus.empty() && machine.gpus.back().device_number == device) continue;
+    const unsigned node = starpu_worker_get_memory_node(static_cast<unsigned>(worker));
+    machine.gpus.push_back({device, names.at(static_cast<std::size_t>(device)),
+                            static_cast<std::size_t>(starpu_memory_get_total(node))});
+  }
+  return machine;
+}
+
+}  // namespace
+
+int count_cpu_workers(const RuntimeOptions& options, const Environment& environment,
+                      const Host& host, int gpus) {
+  // Each GPU needs a core to drive it. Workers beyond the cores would only slow the others.
+  const int available = std::max(1, host.usable_cores - gpus);
+  const int wanted = options.cpu_workers > 0 ? std::min(options.cpu_workers, available)
+                                             : environment.cpu_workers.value_or(available);
+  return std::min(wanted, STARPU_MAXCPUS);
+}
+
+StarpuSession::Running::Running(const Setup& setup) {
+  if (starpu_is_initialized() != 0) fail_run("StarPU is already running in this process");
+  const std::vector<std::string> gpus = visible_gpus();
+
+  ScopedVariables variables;
+  const auto conf = std::make_unique<starpu_conf>();
+  starpu_conf_init(conf.get());
+  conf->precedence_over_environment_variables = 1;
+  conf->catch_signals = 0;
+  conf->calibrate = 0;
+  conf->nopencl = 0;
+  conf->nhip = 0;
+  choose_gpus(setup, static_cast<int>(gpus.size()), *conf);
+  choose_cores(setup, *conf, variables);
+  choose_scheduler(setup, *conf, variables);
+
+  const BusModel bus(
+      setup.cache, hardware_key(fmt::format("{} {} {} gpus {}", setup.host.cpu_name,
+                                            setup.host.layout, gpus.size(), fmt::join(gpus, " "))));
+  variables.set("STARPU_PERF_MODEL_DIR", bus.folder());
+  variables.set("STARPU_HOSTNAME", bus.host());
+  // Every array lives in memory of our own, and the pipelines check this limit themselves.
+  variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
+  if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
+    variables.set("STARPU_SILENT", "1");
+  }
+
+  if (const int status = starpu_init(conf.get()); status != 0) {
+    fail_run("StarPU did not start: {}", std::strerror(-status));
+  }
+  bus.publish();
+  if (setup.environment.scheduler == "pheft") {
+    form_teams(
+        choose_team_sizes(static_cast<int>(starpu_cpu_worker_get_count()), setup.environment));
+  }
+  starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
+  starpu_pause();
+}
+
+StarpuSession::Running::~Running() {
+  starpu_resume();
+  starpu_shutdown();
+}
+
+StarpuSession::StarpuSession(const Setup& setup) : running_(setup), machine_(describe(setup)) {
+  const std::vector<int>& sizes = machine_.team_sizes;
+  const std::optional<int> forced = setup.environment.limits.team_size;
+  if (forced && !sizes.empty() && std::find(sizes.begin(), sizes.end(), *forced) == sizes.end()) {
+    fail_input(
+        "ASTERISM_TEAM_SIZE is {}, but the scheduler {} forms no such team of {} CPU workers",
+        *forced, machine_.scheduler, machine_.cpu_workers);
+  }
+}
+
+int StarpuSession::gpu_index(int device_number) const {
+  const auto found = std::find_if(machine_.gpus.begin(), machine_.gpus.end(), [&](const Gpu& gpu) {
+    return gpu.device_number == device_number;
+  });
+  return static_cast<int>(found - machine_.gpus.begin());
+}
+
+Awake::Awake() { starpu_resume(); }
+Awake::~Awake() { starpu_pause(); }
+Asleep::Asleep() { starpu_pause(); }
+Asleep::~Asleep() { starpu_resume(); }
+
+}  // namespace asterism::runtime
