@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace asterism::io {
+
+enum class PixelType : std::uint8_t { int8, int16, uint16, float16, float32 };
+
+constexpr std::size_t bytes_of(PixelType type) {
+  if (type == PixelType::int8) return 1;
+  return type == PixelType::float32 ? 4 : 2;
+}
+
+/// Headers that claim a longer side are refused.
+inline constexpr int longest_side = 65536;
+
+/// Where the images of a stack, or the sections of a volume, lie in a file.
+struct ImageLayout {
+  int width = 0;
+  int height = 0;
+  int count = 0;
+  PixelType type = PixelType::float32;
+  bool big_endian = false;
+  /// False if columns, rows and sections are not x, y and z.
+  bool axes_in_order = true;
+  /// In Å; 0 if the header has none.
+  float pixel_size = 0;
+  std::uint64_t first_offset = 0;
+  /// Bytes between the end of one image and the start of the next.
+  std::uint32_t gap = 0;
+
+  [[nodiscard]] std::size_t pixels() const {
+    return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
+  }
+  [[nodiscard]] std::size_t image_bytes() const { return pixels() * bytes_of(type); }
+  [[nodiscard]] std::uint64_t offset_of(std::uint64_t image) const {
+    return first_offset + image * (image_bytes() + gap);
+  }
+};
+
+/// What a writer puts into a header.
+struct Statistics {
+  float minimum = 0;
+  float maximum = 0;
+  float mean = 0;
+  float deviation = 0;
+};
+
+}  // namespace asterism::io

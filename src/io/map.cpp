@@ -1,0 +1,62 @@
+#include "io/map.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/mrc.hpp"
+#include "io/spider.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+
+Map read_map(std::string_view name) {
+  const ImageName parsed = parse_image_name(name);
+  const InputFile file(parsed.path);
+  const ImageLayout layout = read_layout(file, parsed.format);
+  if (layout.width != layout.height || layout.width != layout.count) {
+    fail_input("{} is {} x {} x {}; expected a cubic map", name, layout.width, layout.height,
+               layout.count);
+  }
+  if (!layout.axes_in_order) fail_input("{} has its axes in another order than x, y, z", name);
+
+  Map map(layout.width, layout.pixel_size);
+  for (std::size_t z = 0; z < map.side(); ++z) read_image(file, layout, z, map.section(z));
+  if (const auto bad = find_non_finite(map.values())) {
+    fail_input("{} holds {} in section {}; expected finite values", name, map.values()[*bad],
+               *bad / layout.pixels());
+  }
+  return map;
+}
+
+Statistics statistics_of(std::span<const float> values) {
+  float minimum = values[0];
+  float maximum = values[0];
+  double sum = 0;
+  double squares = 0;
+#pragma omp simd reduction(min : minimum) reduction(max : maximum) reduction(+ : sum, squares)
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const float value = values[i];
+    minimum = value < minimum ? value : minimum;
+    maximum = value > maximum ? value : maximum;
+    sum += value;
+    squares += static_cast<double>(value) * value;
+  }
+  const auto count = static_cast<double>(values.size());
+  const double mean = sum / count;
+  return {minimum, maximum, static_cast<float>(mean),
+          static_cast<float>(std::sqrt(std::max(0.0, squares / count - mean * mean)))};
+}
+
+void write_map(const runtime::OutputFile& file, ImageFormat format, const Map& map,
+               const std::string& description) {
+  const Statistics statistics = statistics_of(map.values());
+  const std::vector<std::byte> header =
+      format == ImageFormat::mrc
+          ? format_mrc_header(
+                {map.box(), map.box(), true, map.pixel_size(), statistics, description})
+          : format_spider_header(map.box(), map.pixel_size(), statistics, description);
+  file.write_at(0, header);
+  file.write_at(header.size(), std::as_bytes(map.values()));
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/images.hpp"
+#include "runtime/host_buffer.hpp"
+#include "runtime/output_file.hpp"
+
+namespace asterism::io {
+
+/// A cubic volume, x fastest, with its origin at index box / 2.
+class Map {
+ public:
+  /// All zero.
+  Map(int box, double pixel_size)
+      : box_(box), pixel_size_(pixel_size), values_(side() * side() * side() * sizeof(float)) {}
+
+  [[nodiscard]] int box() const { return box_; }
+  [[nodiscard]] std::size_t side() const { return static_cast<std::size_t>(box_); }
+  /// In Å; 0 if not known.
+  [[nodiscard]] double pixel_size() const { return pixel_size_; }
+
+  [[nodiscard]] std::span<float> values() const { return values_.as<float>(); }
+  [[nodiscard]] std::span<float> section(std::size_t z) const {
+    return values().subspan(z * side() * side(), side() * side());
+  }
+  [[nodiscard]] std::span<float> row(std::size_t z, std::size_t y) const {
+    return section(z).subspan(y * side(), side());
+  }
+
+ private:
+  int box_;
+  double pixel_size_;
+  runtime::HostBuffer values_;
+};
+
+Map read_map(std::string_view name);
+
+Statistics statistics_of(std::span<const float> values);
+
+/// `description` goes into the header.
+void write_map(const runtime::OutputFile& file, ImageFormat format, const Map& map,
+               const std::string& description);
+
+}  // namespace asterism::io

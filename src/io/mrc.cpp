@@ -1,0 +1,122 @@
+#include "io/mrc.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "io/byte_order.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+constexpr std::size_t header_bytes = 1024;
+
+namespace word {
+constexpr std::size_t size = 0, mode = 3, grid = 7, cell = 10, cell_angles = 13, axes = 16,
+                      minimum = 19, maximum = 20, mean = 21, space_group = 22, extended_bytes = 23,
+                      version = 27, mark = 52, stamp = 53, deviation = 54, label_count = 55,
+                      labels = 56;
+}
+
+bool is_plausible(const Words& words) {
+  const auto within = [&](std::size_t at, int least, int most) {
+    return words.get<int>(at) >= least && words.get<int>(at) <= most;
+  };
+  // 65536 read backwards is 256, so a side must stay below it for the order to be clear.
+  return within(word::size, 1, longest_side - 1) && within(word::size + 1, 1, longest_side - 1) &&
+         words.get<int>(word::size + 2) >= 0 && within(word::mode, 0, 255) &&
+         words.get<int>(word::extended_bytes) >= 0;
+}
+
+PixelType pixel_type(const InputFile& file, int mode) {
+  switch (mode) {
+    case 0:
+      return PixelType::int8;
+    case 1:
+      return PixelType::int16;
+    case 2:
+      return PixelType::float32;
+    case 6:
+      return PixelType::uint16;
+    case 12:
+      return PixelType::float16;
+    default:
+      fail_input("{} has MRC mode {}; expected 0, 1, 2, 6 or 12", file.path().string(), mode);
+  }
+}
+
+void write_labels(std::string_view text, const Words& words) {
+  constexpr std::size_t width = 80;
+  constexpr std::size_t most = 10;
+  std::size_t count = 0;
+  for (; count < most && text.find_first_not_of(' ') != std::string_view::npos; ++count) {
+    text.remove_prefix(text.find_first_not_of(' '));
+    const std::size_t length =
+        text.size() <= width ? width : std::min(text.rfind(' ', width), width);
+    for (std::size_t i = 0; i < width; ++i) {
+      const char c = i < std::min(length, text.size()) ? text[i] : ' ';
+      words.bytes[4 * word::labels + count * width + i] =
+          static_cast<std::byte>(c >= ' ' && c <= '~' ? c : '?');
+    }
+    text.remove_prefix(std::min(length, text.size()));
+  }
+  words.set(word::label_count, static_cast<int>(count));
+}
+
+}  // namespace
+
+ImageLayout read_mrc_layout(const InputFile& file) {
+  if (file.size() < header_bytes) {
+    fail_input("{} is truncated: it has {} bytes, and an MRC header alone takes {}",
+               file.path().string(), file.size(), header_bytes);
+  }
+  std::array<std::byte, header_bytes> bytes{};
+  file.read_at(0, bytes);
+  const Words words{bytes, !is_plausible(Words{bytes})};
+  if (!is_plausible(words)) {
+    fail_input("{} is not an MRC file with sides below {}: its header gives {} x {} x {}, mode {}",
+               file.path().string(), longest_side, Words{bytes}.get<int>(word::size),
+               Words{bytes}.get<int>(word::size + 1), Words{bytes}.get<int>(word::size + 2),
+               Words{bytes}.get<int>(word::mode));
+  }
+
+  const float pixel_size =
+      words.get<float>(word::cell) / static_cast<float>(words.get<int>(word::grid));
+  return {.width = words.get<int>(word::size),
+          .height = words.get<int>(word::size + 1),
+          .count = words.get<int>(word::size + 2),
+          .type = pixel_type(file, words.get<int>(word::mode)),
+          .big_endian = words.big_endian,
+          .axes_in_order = words.get<int>(word::axes) <= 1 && words.get<int>(word::axes + 1) != 3,
+          .pixel_size = std::isfinite(pixel_size) && pixel_size > 0 ? pixel_size : 0,
+          .first_offset = header_bytes + words.get<std::uint32_t>(word::extended_bytes)};
+}
+
+std::vector<std::byte> format_mrc_header(const MrcHeader& header) {
+  std::vector<std::byte> bytes(header_bytes);
+  const Words words{bytes};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const int size = axis < 2 ? header.box : header.sections;
+    const int grid = axis < 2 || header.is_volume ? size : 1;
+    words.set(word::size + axis, size);
+    words.set(word::grid + axis, grid);
+    words.set(word::cell + axis, static_cast<float>(grid * header.pixel_size));
+    words.set(word::cell_angles + axis, 90.0F);
+    words.set(word::axes + axis, static_cast<int>(axis) + 1);
+  }
+  // The standard's way of saying that the statistics are not known.
+  const Statistics statistics = header.statistics.value_or(Statistics{0, -1, -2, -1});
+  words.set(word::mode, 2);
+  words.set(word::minimum, statistics.minimum);
+  words.set(word::maximum, statistics.maximum);
+  words.set(word::mean, statistics.mean);
+  words.set(word::deviation, statistics.deviation);
+  words.set(word::space_group, header.is_volume ? 1 : 0);
+  words.set(word::version, 20140);
+  words.set(word::mark, std::array{'M', 'A', 'P', ' '});
+  words.set(word::stamp, 0x4444);
+  write_labels(header.description, words);
+  return bytes;
+}
+
+}  // namespace asterism::io

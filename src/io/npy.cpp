@@ -1,0 +1,177 @@
+#include "io/npy.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "io/byte_order.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+constexpr std::size_t longest_header = std::size_t{1} << 20U;
+constexpr std::size_t longest_record = std::size_t{1} << 20U;
+
+// Walks through the Python literal of a header. Once something is not as expected, it stays failed.
+struct Cursor {
+  std::string_view rest;
+  bool failed = false;
+
+  bool accept(char mark) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" ,:"), rest.size()));
+    if (failed || !rest.starts_with(mark)) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+
+  void expect(char mark) { failed = !accept(mark); }
+
+  void seek(std::string_view key) {
+    const std::size_t found = rest.find(key);
+    failed = failed || found == std::string_view::npos;
+    if (!failed) rest.remove_prefix(found + key.size());
+  }
+
+  std::string_view quoted() {
+    accept('u');
+    expect('\'');
+    const std::string_view text = rest.substr(0, rest.find('\''));
+    seek("'");
+    return text;
+  }
+
+  /// The product of a tuple whose opening bracket has been accepted.
+  double product() {
+    double total = 1;
+    while (!failed && !accept(')')) {
+      std::uint32_t factor = 0;
+      const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), factor);
+      failed = error != std::errc();
+      rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+      accept('L');
+      total *= factor;
+    }
+    return total;
+  }
+};
+
+template <class Byte, class Short, class Word, class Long>
+double load_integer(const std::byte* at, const RecordReader::Field& field) {
+  if (field.bytes == 1) return load<Byte>(at);
+  if (field.bytes == 2) return load<Short>(at, field.big_endian);
+  if (field.bytes == 4) return load<Word>(at, field.big_endian);
+  return static_cast<double>(load<Long>(at, field.big_endian));
+}
+
+}  // namespace
+
+RecordReader::RecordReader(std::filesystem::path path) : file_(std::move(path)) {
+  std::array<std::byte, 12> start{};
+  if (file_.size() >= start.size()) file_.read_at(0, start);
+  if (std::memcmp(start.data(), "\x93NUMPY", 6) != 0) {
+    fail_input("{} is not a NumPy array; a compressed .cs file has to be exported first",
+               file_.path().string());
+  }
+  const bool is_short = start[6] == std::byte{1};
+  const std::size_t length =
+      is_short ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
+  data_offset_ = (is_short ? 10 : 12) + length;
+  if (length > longest_header || data_offset_ > file_.size()) {
+    fail_input("{} is truncated or damaged: its header claims {} bytes", file_.path().string(),
+               length);
+  }
+  std::string header(length, ' ');
+  file_.read_at(data_offset_ - length, std::as_writable_bytes(std::span(header)));
+  parse_header(header);
+  if ((file_.size() - data_offset_) / record_bytes_ < rows_) {
+    fail_input("{} is truncated: it has {} bytes, and its {} records need {}",
+               file_.path().string(), file_.size(), rows_, data_offset_ + rows_ * record_bytes_);
+  }
+}
+
+void RecordReader::parse_header(std::string_view header) {
+  Cursor list{header};
+  list.seek("'descr'");
+  list.expect('[');
+  while (list.accept('(')) {
+    const std::string name(list.quoted());
+    const std::string_view type = list.quoted();
+    const double count = list.accept('(') ? list.product() : 1;
+    list.expect(')');
+    std::uint32_t size = 0;
+    if (type.size() >= 3) std::from_chars(type.data() + 2, type.data() + type.size(), size);
+    if (size == 0 || count > longest_record) list.failed = true;
+    if (list.failed) break;
+    fields_.push_back({name, type[1], type[0] == '>', std::size_t{size} * (type[1] == 'U' ? 4 : 1),
+                       static_cast<std::size_t>(count), record_bytes_});
+    record_bytes_ += fields_.back().bytes * fields_.back().count;
+    if (record_bytes_ > longest_record) list.failed = true;
+  }
+  list.expect(']');
+
+  Cursor shape{header};
+  shape.seek("'shape'");
+  shape.expect('(');
+  const double rows = shape.product();
+  if (list.failed || shape.failed || record_bytes_ == 0 ||
+      rows > std::numeric_limits<std::uint32_t>::max()) {
+    fail_input("{} is not a NumPy array of records with plain named fields", file_.path().string());
+  }
+  rows_ = static_cast<std::size_t>(rows);
+}
+
+const RecordReader::Field* RecordReader::find(std::string_view name) const {
+  const auto found = std::find_if(fields_.begin(), fields_.end(),
+                                  [&](const Field& field) { return field.name == name; });
+  return found != fields_.end() ? &*found : nullptr;
+}
+
+bool RecordReader::next() {
+  if (row_ == rows_) return false;
+  const std::size_t per_block = longest_record / record_bytes_;
+  if (row_ % per_block == 0) {
+    block_.resize(std::min(per_block, rows_ - row_) * record_bytes_);
+    file_.read_at(data_offset_ + row_ * record_bytes_, block_);
+  }
+  record_ = block_.data() + row_++ % per_block * record_bytes_;
+  return true;
+}
+
+double RecordReader::number(const Field& field, std::size_t element) const {
+  const bool is_real = field.kind == 'f' && field.bytes >= 4;
+  const bool is_integer = field.kind == 'i' || field.kind == 'u' || field.kind == 'b';
+  if (!(is_real || is_integer) || !std::has_single_bit(field.bytes) || field.bytes > 8 ||
+      element >= field.count) {
+    fail(fmt::format("{} holds {} of type {}{}; expected {} or more numbers", field.name,
+                     field.count, field.kind, field.bytes, element + 1));
+  }
+  const std::byte* at = record_ + field.offset + element * field.bytes;
+  if (field.kind == 'i') {
+    return load_integer<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(at, field);
+  }
+  if (is_integer) {
+    return load_integer<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(at, field);
+  }
+  const double value =
+      field.bytes == 4 ? load<float>(at, field.big_endian) : load<double>(at, field.big_endian);
+  if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
+    fail(fmt::format("{} is {}; expected a finite number", field.name, value));
+  }
+  return value;
+}
+
+std::string_view RecordReader::text(const Field& field) const {
+  if (field.kind != 'S' || field.count != 1) {
+    fail(fmt::format("{} has type {}; expected a byte string", field.name, field.kind));
+  }
+  const std::string_view padded(reinterpret_cast<const char*>(record_ + field.offset), field.bytes);
+  return padded.substr(0, padded.find('\0'));
+}
+
+void RecordReader::fail(std::string_view problem) const {
+  fail_input("{}, row {}: {}", file_.path().string(), row_, problem);
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,81 @@
+#include "io/particle_collector.hpp"
+
+#include <cmath>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+
+ParticleCollector::ParticleCollector(std::filesystem::path path, const ParticleRequest& request)
+    : request_(request) {
+  set_.path = std::move(path);
+}
+
+bool ParticleCollector::count_row(std::optional<int> subset, std::optional<int> class_number) {
+  ++set_.rows;
+  return (!request_.subset || subset == request_.subset) &&
+         (!request_.class_number || class_number == request_.class_number);
+}
+
+std::optional<std::string> ParticleCollector::problem_with(const Optics& optics) const {
+  if (optics.pixel_size < 0 || !std::isfinite(optics.pixel_size)) {
+    return fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size);
+  }
+  const auto& m = optics.magnification;
+  if (std::hypot(m[0] - 1, m[3] - 1, std::hypot(m[1], m[2])) > 0.5) {
+    return fmt::format("the magnification matrix is [{}]; expected one near [1, 0, 0, 1]",
+                       fmt::join(m, ", "));
+  }
+  if (!request_.ctf) return std::nullopt;
+  if (optics.kilovolts < 1 || optics.kilovolts > 10000) {
+    return fmt::format("the voltage is {}; expected kilovolts, from 1 to 10000", optics.kilovolts);
+  }
+  if (std::abs(optics.amplitude_contrast) > 1) {
+    return fmt::format("the amplitude contrast is {}; expected a fraction of 1",
+                       optics.amplitude_contrast);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ParticleCollector::add(Particle particle, std::string_view stack,
+                                                  const Optics& optics) {
+  if (particle.weight == 0) return std::nullopt;
+  // Neighbouring rows mostly share both.
+  const Particle* previous = set_.particles.empty() ? nullptr : &set_.particles.back();
+  if (previous != nullptr && set_.stacks[previous->stack] == stack) {
+    particle.stack = previous->stack;
+  } else {
+    const auto [entry, is_new] = stack_numbers_.try_emplace(std::string(stack), set_.stacks.size());
+    if (is_new) set_.stacks.emplace_back(stack);
+    particle.stack = entry->second;
+  }
+  if (previous != nullptr && set_.optics[previous->optics] == optics) {
+    particle.optics = previous->optics;
+  } else {
+    if (auto problem = problem_with(optics)) return problem;
+    const auto [entry, is_new] = optics_numbers_.try_emplace(optics, set_.optics.size());
+    if (is_new) set_.optics.push_back(optics);
+    particle.optics = entry->second;
+  }
+  particle.row = static_cast<std::uint32_t>(set_.rows);
+  set_.particles.push_back(particle);
+  return std::nullopt;
+}
+
+ParticleSet ParticleCollector::finish() {
+  if (set_.rows == 0) fail_input("{} lists no particles", set_.path.string());
+  if (set_.particles.empty()) {
+    fail_input("none of the {} rows of {} is enabled, selected and of a weight above 0", set_.rows,
+               set_.path.string());
+  }
+  if (set_.pixel_size == 0) set_.pixel_size = set_.optics.front().pixel_size;
+  return std::move(set_);
+}
+
+std::string unsupported_column(std::string_view label, std::string_view meaning) {
+  return fmt::format(
+      "{0} gives {1}, which is not supported; --ignore-columns {0} goes on without it", label,
+      meaning);
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <unordered_map>
+
+#include "io/particles.hpp"
+
+namespace asterism::io {
+
+/// Builds a ParticleSet for the readers, storing each stack name and each Optics once.
+class ParticleCollector {
+ public:
+  ParticleCollector(std::filesystem::path path, const ParticleRequest& request);
+
+  [[nodiscard]] ParticleSet& set() { return set_; }
+
+  /// Counts a row, and says whether the request selects it.
+  bool count_row(std::optional<int> subset, std::optional<int> class_number);
+
+  /// Returns what is wrong with the optics, if anything.
+  [[nodiscard]] std::optional<std::string> add(Particle particle, std::string_view stack,
+                                               const Optics& optics);
+
+  ParticleSet finish();
+
+ private:
+  [[nodiscard]] std::optional<std::string> problem_with(const Optics& optics) const;
+
+  const ParticleRequest& request_;
+  ParticleSet set_;
+  std::unordered_map<std::string, std::uint32_t> stack_numbers_;
+  std::map<Optics, std::uint32_t> optics_numbers_;
+};
+
+ParticleSet read_star_particles(const std::filesystem::path& path,
+                                const std::optional<std::string>& block,
+                                const ParticleRequest& request);
+
+ParticleSet read_cryosparc_particles(const std::filesystem::path& path,
+                                     const ParticleRequest& request);
+
+/// The advice that ends every refusal of a column.
+std::string unsupported_column(std::string_view label, std::string_view meaning);
+
+}  // namespace asterism::io

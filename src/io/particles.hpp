@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace asterism::io {
+
+/// What a group of particles shares. The conventions are RELION's.
+struct Optics {
+  /// Å; 0 if the file does not say.
+  double pixel_size = 0;
+  /// 0 if the file does not say.
+  int box = 0;
+  double kilovolts = 0;
+  double cs_millimetres = 0;
+  double amplitude_contrast = 0;
+  bool premultiplied = false;
+  bool phase_flipped = false;
+  /// Particles are dark on light, and the images are to be negated.
+  bool inverted = false;
+  /// In 1/Å. If positive, the phase shift fades out below it, as with Xmipp's phase plate.
+  double plate_radius = 0;
+  bool has_beam_tilt = false;
+  /// Milliradians.
+  std::array<double, 2> beam_tilt{};
+  std::array<double, 6> odd_zernike{};
+  std::array<double, 9> even_zernike{};
+  /// Row by row.
+  std::array<double, 4> magnification{1, 0, 0, 1};
+
+  auto operator<=>(const Optics&) const = default;
+};
+
+/// Angles are in degrees, defoci in Å and shifts in pixels.
+struct Particle {
+  double rot = 0;
+  double tilt = 0;
+  double psi = 0;
+  float shift_x = 0;
+  float shift_y = 0;
+  float defocus_u = 0;
+  float defocus_v = 0;
+  float defocus_angle = 0;
+  float phase_shift = 0;
+  float b_factor = 0;
+  float ctf_scale = 1;
+  float weight = 1;
+  std::uint32_t optics = 0;
+  std::uint32_t stack = 0;
+  /// Counted from 1; 0 for a file named without an index.
+  std::uint32_t image = 0;
+  /// In the metadata's table, counted from 1.
+  std::uint32_t row = 0;
+  /// 1 or 2; 0 if the file has no half sets.
+  std::uint8_t half = 0;
+  bool flip = false;
+};
+
+/// Which rows and columns of a file are wanted.
+struct ParticleRequest {
+  bool ctf = false;
+  bool weights = false;
+  bool figure_of_merit = false;
+  bool halves = false;
+  std::optional<int> subset;
+  std::optional<int> class_number;
+  /// For files that give none.
+  std::optional<double> pixel_size;
+  std::filesystem::path data_folder;
+  std::vector<std::string> ignored_columns;
+};
+
+struct ParticleSet {
+  std::filesystem::path path;
+  /// Without rows that are disabled, not selected or of weight 0.
+  std::vector<Particle> particles;
+  std::vector<Optics> optics;
+  /// As the file names them.
+  std::vector<std::string> stacks;
+  /// Other files that were read on the way.
+  std::vector<std::filesystem::path> side_files;
+  std::size_t rows = 0;
+  /// Of the first optics group, whether or not a selected row uses it; 0 if the file does not say.
+  double pixel_size = 0;
+  bool has_ctf_columns = false;
+  std::vector<std::string> warnings;
+};
+
+/// `name` is a .star, .xmd or .cs file; "block@file" picks a block.
+ParticleSet read_particles(std::string_view name, const ParticleRequest& request);
+
+/// Where a file that the metadata names may be, in the order to try.
+std::vector<std::filesystem::path> search_folders(const std::filesystem::path& metadata,
+                                                  const std::filesystem::path& data_folder);
+
+/// Nothing if the file is in none of the folders.
+std::optional<std::filesystem::path> find_file(const std::filesystem::path& name,
+                                               const std::vector<std::filesystem::path>& folders);
+
+}  // namespace asterism::io

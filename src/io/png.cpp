@@ -1,0 +1,57 @@
+#include "io/png.hpp"
+
+#include <png.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+std::string encode_grey(const std::vector<float>& values, std::size_t width) {
+  // A few extreme voxels should not set the contrast.
+  std::vector<float> sorted = values;
+  std::sort(sorted.begin(), sorted.end());
+  const float black = sorted[sorted.size() / 1000];
+  const float range = std::max(sorted[sorted.size() - 1 - sorted.size() / 1000] - black, 1e-30F);
+  std::vector<png_byte> pixels(values.size());
+  std::transform(values.begin(), values.end(), pixels.begin(), [&](float value) {
+    return static_cast<png_byte>(255 * std::clamp((value - black) / range, 0.0F, 1.0F));
+  });
+
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = static_cast<png_uint_32>(width);
+  image.height = static_cast<png_uint_32>(values.size() / width);
+  image.format = PNG_FORMAT_GRAY;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
+    fail_run("cannot encode the preview: {}", image.message);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace
+
+std::string draw_central_sections(const Map& map) {
+  const std::size_t side = map.side();
+  const std::size_t centre = side / 2;
+  const std::size_t zoom = std::max<std::size_t>(1, 256 / side);
+  std::vector<float> values;
+  for (std::size_t line = side * zoom; line-- > 0;) {
+    const std::size_t up = line / zoom;
+    for (std::size_t i = 0; i < side; ++i)
+      values.insert(values.end(), zoom, map.row(centre, up)[i]);
+    for (std::size_t i = 0; i < side; ++i)
+      values.insert(values.end(), zoom, map.row(up, centre)[i]);
+    for (std::size_t i = 0; i < side; ++i)
+      values.insert(values.end(), zoom, map.row(up, i)[centre]);
+  }
+  return encode_grey(values, 3 * side * zoom);
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "io/image_layout.hpp"
+#include "io/input_file.hpp"
+
+namespace asterism::io {
+
+/// An image, a stack of images or a volume, in either byte order.
+ImageLayout read_spider_layout(const InputFile& file);
+
+/// The header of a cubic volume. The description is cut to the title's 160 characters.
+std::vector<std::byte> format_spider_header(int box, double pixel_size,
+                                            const Statistics& statistics,
+                                            std::string_view description);
+
+}  // namespace asterism::io

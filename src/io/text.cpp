@@ -1,0 +1,99 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+// A closing mark counts only at the end of a word, as in "it's".
+std::size_t find_closing(std::string_view text, std::size_t start, char mark) {
+  std::size_t end = text.find(mark, start + 1);
+  while (end != std::string_view::npos && end + 1 < text.size() && !is_blank(text[end + 1])) {
+    end = text.find(mark, end + 1);
+  }
+  return end;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()).erase(0, 1);
+}
+
+std::optional<double> to_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+LineReader::LineReader(std::filesystem::path path)
+    : path_(std::move(path)), stream_(path_, std::ios::binary) {
+  if (!stream_) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
+  if (std::filesystem::is_directory(path_)) {
+    fail_input("cannot read {}: it is a folder", path_.string());
+  }
+}
+
+bool LineReader::next() {
+  for (words_.clear(); words_.empty();) {
+    ++line_;
+    if (!stream_.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()))) {
+      if (stream_.bad()) fail_run("cannot read {}: {}", path_.string(), std::strerror(errno));
+      if (!stream_.eof()) fail(fmt::format("the line is longer than {} bytes", longest_line));
+      return false;
+    }
+    std::string_view text(buffer_.data(),
+                          static_cast<std::size_t>(stream_.gcount()) - (stream_.eof() ? 0 : 1));
+    if (text.find('\0') != std::string_view::npos) {
+      fail("found a zero byte; expected text in ASCII or UTF-8, not UTF-16 or binary data");
+    }
+    if (line_ == 1 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    split(text);
+  }
+  return true;
+}
+
+void LineReader::split(std::string_view text) {
+  for (std::size_t start = 0; start < text.size(); ++start) {
+    const char first = text[start];
+    if (is_blank(first)) continue;
+    if (first == '#' || (first == ';' && words_.empty())) return;
+
+    const bool is_quote = first == '\'' || first == '"';
+    std::size_t end = is_quote || first == '[' ? find_closing(text, start, is_quote ? first : ']')
+                                               : std::string_view::npos;
+    if (end == std::string_view::npos) {
+      for (end = start; end < text.size() && !is_blank(text[end]);) ++end;
+      words_.emplace_back(text.data() + start, end - start);
+    } else {
+      words_.push_back(is_quote ? text.substr(start + 1, end - start - 1)
+                                : text.substr(start, end - start + 1));
+    }
+    start = end;
+  }
+}
+
+void LineReader::fail(std::string_view problem) const {
+  fail_input("{}, line {}: {}", path_.string(), line_, problem);
+}
+
+}  // namespace asterism::io

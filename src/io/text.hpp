@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace asterism::io {
+
+std::string lower_case(std::string_view text);
+
+/// In lower case and without its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+/// Nothing unless the whole text is one finite number.
+std::optional<double> to_number(std::string_view text);
+
+/// Reads a text file line by line, whatever its line endings, and splits lines into words.
+class LineReader {
+ public:
+  static constexpr std::size_t longest_line = std::size_t{1} << 20U;
+
+  explicit LineReader(std::filesystem::path path);
+
+  /// Moves to the next line that is neither blank nor a comment. False at the end.
+  bool next();
+
+  /// Valid until next(). Quotes hold a word together and are dropped; brackets too, and are kept.
+  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+  [[nodiscard]] std::size_t line() const { return line_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Throws an InputError that names the file and the line.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  void split(std::string_view text);
+
+  std::filesystem::path path_;
+  std::ifstream stream_;
+  std::vector<char> buffer_ = std::vector<char>(longest_line + 1);
+  std::vector<std::string_view> words_;
+  std::size_t line_ = 0;
+};
+
+}  // namespace asterism::io
