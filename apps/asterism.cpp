@@ -1,0 +1,16 @@
+#include "subcommands.hpp"
+
+int main(
+    int argc,
+    char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' names could
+  using namespace asterism::apps;
+  CLI::App app(
+      "Tools around Asterism's reconstructions. Cryo-EM maps come from reconstruct_fourier.",
+      "asterism");
+  app.require_subcommand(1);
+  Console console;
+  add_simulate(app, console);
+  add_fsc(app);
+  add_tuning(app);
+  return run_program(app, [&] { return Arguments(argv + 1, argv + argc); });
+}

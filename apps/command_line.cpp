@@ -1,0 +1,61 @@
+#include "command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "asterism/error.hpp"
+
+namespace asterism::apps {
+
+int run_program(CLI::App& app, const std::function<Arguments()>& arguments) {
+  const auto fail = [&](int status, std::string message) {
+    std::replace(message.begin(), message.end(), '\n', ' ');
+    std::fputs(fmt::format("{}: error: {}\n", app.get_name(), message).c_str(), stderr);
+    return status;
+  };
+  // A limit on file size should fail the write, as a full disk does, and not kill the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
+    Arguments last_first = arguments();
+    std::reverse(last_first.begin(), last_first.end());
+    app.parse(last_first);
+    return 0;
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::Error& error) {
+    return fail(2, fmt::format("{} (see --help)", error.what()));
+  } catch (const InputError& error) {
+    return fail(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(1, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+void add_console_flags(CLI::App& app, Console& console) {
+  CLI::Option* quiet =
+      app.add_flag("--quiet", console.quiet, "Print only warnings and errors")->group("Messages");
+  app.add_flag("--verbose", console.verbose, "Also print timings and StarPU's messages")
+      ->group("Messages")
+      ->excludes(quiet);
+}
+
+void add_run_flags(CLI::App& app, RunOptions& run) {
+  add_value<std::string>(app, "--report", run.report, "Which tasks ran where, and for how long")
+      ->type_name("FILE.json")
+      ->group("Messages");
+  add_value<std::string>(app, "--trace", run.trace, "A timeline of the tasks, for Perfetto")
+      ->type_name("FILE.json")
+      ->group("Messages");
+  add_value<std::string>(app, "--preview", run.preview, "A picture of the result")
+      ->type_name("FILE.png")
+      ->group("Messages");
+}
+
+}  // namespace asterism::apps

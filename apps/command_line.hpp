@@ -1,0 +1,38 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "asterism/runtime.hpp"
+#include "console.hpp"
+
+namespace asterism::apps {
+
+using Arguments = std::vector<std::string>;
+
+/// Parses the arguments, and so runs the app's callbacks. Returns the exit status: 2 for bad usage
+/// or input and 1 for any other failure, each after one line on standard error.
+int run_program(CLI::App& app, const std::function<Arguments()>& arguments);
+
+/// --quiet and --verbose.
+void add_console_flags(CLI::App& app, Console& console);
+
+/// --report, --trace and --preview.
+void add_run_flags(CLI::App& app, RunOptions& run);
+
+/// A flag that is only counted.
+inline CLI::Option* add_switch(CLI::App& app, const std::string& names, const std::string& help) {
+  return app.add_flag(names)->description(help);
+}
+
+/// An option that takes one value and stores it in a path or an optional.
+template <class Value, class Target>
+CLI::Option* add_value(CLI::App& app, const std::string& names, Target& target,
+                       const std::string& help) {
+  return app.add_option_function<Value>(
+      names, [&target](const Value& value) { target = value; }, help);
+}
+
+}  // namespace asterism::apps

@@ -1,0 +1,48 @@
+#include "console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+
+namespace asterism::apps {
+
+void Console::log(LogLevel level, std::string_view text) {
+  if ((level == LogLevel::detail && !verbose) || (level != LogLevel::warning && quiet)) return;
+  clear_bar();
+  std::fputs(fmt::format("{}{}\n", level == LogLevel::warning ? "warning: " : "", text).c_str(),
+             stderr);
+}
+
+void Console::progress(const Progress& progress) {
+  using std::chrono::milliseconds;
+  const Clock::time_point now = Clock::now();
+  if (progress.done == 0) start_ = last_shown_ = now;
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  if (quiet || now - last_shown_ < (on_terminal ? milliseconds(100) : milliseconds(10000))) return;
+  last_shown_ = now;
+
+  const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
+  const double seconds = std::chrono::duration<double>(now - start_).count();
+  const std::string text = fmt::format(
+      "{:3.0f}%  {} of {} {}, {:.0f}/s, {:.0f} s left", 100 * share, progress.done, progress.total,
+      progress.unit, static_cast<double>(progress.done) / seconds, seconds * (1 - share) / share);
+  if (!on_terminal) return log(LogLevel::info, text);
+  constexpr int width = 20;
+  const std::string filled(static_cast<std::size_t>(width * share), '#');
+  std::fputs(fmt::format("\r[{:{}}] {}\033[K", filled, width, text).c_str(), stderr);
+  bar_shown_ = true;
+}
+
+void Console::attach(RunOptions& run) {
+  run.log = [this](LogLevel level, std::string_view text) { log(level, text); };
+  run.progress = [this](const Progress& state) { progress(state); };
+}
+
+void Console::clear_bar() {
+  if (bar_shown_) std::fputs("\r\033[K", stderr);
+  bar_shown_ = false;
+}
+
+}  // namespace asterism::apps

@@ -1,0 +1,32 @@
+#include <fmt/format.h>
+
+#include "fourier_flags.hpp"
+
+int main(
+    int argc,
+    char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' names could
+  using namespace asterism;
+  CLI::App app("Reconstructs a cryo-EM map from particle images and their poses.",
+               "reconstruct_fourier");
+  app.footer("Example:\n  reconstruct_fourier -i particles.star --useCTF --half-maps -o map.mrc");
+  apps::Console console;
+  RunOptions run;
+  apps::FourierFlags flags(app, console);
+  apps::add_console_flags(app, console);
+  apps::add_run_flags(app, run);
+  console.attach(run);
+
+  app.callback([&] {
+    const FourierOptions options = flags.options();
+    Runtime runtime(flags.runtime_options());
+    const FourierResult result = reconstruct_fourier(runtime, options, run);
+    if (result.resolution) {
+      fmt::print("resolution at FSC 0.143: {:.2f} Å\n", *result.resolution);
+    } else if (options.half_maps) {
+      fmt::print("resolution at FSC 0.143: none, the halves disagree from the first shell on\n");
+    }
+  });
+  return apps::run_program(app, [&] {
+    return apps::FourierFlags::translate({argv + 1, argv + argc});
+  });
+}

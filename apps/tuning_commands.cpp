@@ -1,0 +1,28 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "asterism/tuning.hpp"
+#include "subcommands.hpp"
+
+namespace asterism::apps {
+
+void add_tuning(CLI::App& app) {
+  CLI::App& calibration =
+      *app.add_subcommand("calibrate", "Measure this machine's rates and store them as its models");
+  calibration.footer("Example:\n  asterism calibrate --plot rates.svg");
+  const auto plot = std::make_shared<std::string>();
+  calibration.add_option("--plot", *plot, "Draw the rates")->type_name("FILE.svg");
+  calibration.callback([plot] {
+    Runtime runtime;
+    fmt::print("{}", calibrate(runtime, *plot));
+  });
+
+  app.add_subcommand("info", "Show the devices, teams, policy, models and variables in force")
+      ->callback([] {
+        Runtime runtime;
+        fmt::print("{}", describe_runtime(runtime));
+      });
+}
+
+}  // namespace asterism::apps

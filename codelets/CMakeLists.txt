@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+if(ASTERISM_WITH_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS */*.cu)
+endif()
+target_sources(asterism PRIVATE ${sources} ${cuda_sources})

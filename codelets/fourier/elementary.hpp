@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "runtime/host_device.hpp"
+
+// Single-precision functions without branches or calls, so that loops over them vectorise and every
+// device gets the same values.
+
+namespace asterism::fourier {
+
+/// For |x| < 2^22.
+ASTERISM_SHARED float nearest_whole(float x) {
+  constexpr float no_fraction_bits = 12582912.0F;
+  return (x + no_fraction_bits) - no_fraction_bits;
+}
+
+/// sin(2 pi turns), within 2e-7.
+ASTERISM_SHARED float sine_of_turns(float turns) {
+  const float reduced = turns - nearest_whole(turns);
+  const float x = 6.28318531F * copysignf(lesser(fabsf(reduced), 0.5F - fabsf(reduced)), reduced);
+  const float s = x * x;
+  return x + x * s *
+                 (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 +
+                                                     s * (1.0F / 362880 - s * (1.0F / 39916800)))));
+}
+
+ASTERISM_SHARED float cosine_of_turns(float turns) {
+  return sine_of_turns(turns - nearest_whole(turns) + 0.25F);
+}
+
+/// 2^x within 3e-7 of its value; x is clamped to the range of normal numbers.
+ASTERISM_SHARED float power_of_two(float x) {
+  x = lesser(greater(x, -125.0F), 125.0F);
+  const float whole = nearest_whole(x);
+  const float y = 0.693147181F * (x - whole);
+  const float fraction =
+      1 +
+      y * (1 + y * (0.5F + y * (1.0F / 6 + y * (1.0F / 24 + y * (1.0F / 120 + y * (1.0F / 720))))));
+  const std::int32_t bits = (static_cast<std::int32_t>(whole) + 127) << 23;
+#ifdef __CUDA_ARCH__
+  return fraction * __int_as_float(bits);
+#else
+  return fraction * __builtin_bit_cast(float, bits);
+#endif
+}
+
+/// The share of two unit discs that overlaps when their centres are 2 t apart, for t in [0, 1].
+ASTERISM_SHARED float disc_overlap(float t) {
+  // Abramowitz and Stegun 4.4.46, for the arc cosine.
+  const float series =
+      1.5707963050F +
+      t * (-0.2145988016F +
+           t * (0.0889789874F +
+                t * (-0.0501743046F +
+                     t * (0.0308918810F +
+                          t * (-0.0170881256F + t * (0.0066700901F - t * 0.0012624911F))))));
+  return 0.636619772F * sqrtf(1 - t) * (series - t * sqrtf(1 + t));
+}
+
+}  // namespace asterism::fourier

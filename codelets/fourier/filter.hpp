@@ -1,0 +1,127 @@
+#pragma once
+
+#include "codelets/fourier/elementary.hpp"
+#include "codelets/fourier/volume.hpp"
+#include "runtime/fftw.hpp"
+
+namespace asterism::fourier {
+
+using runtime::Complex;
+
+/// How the CTF enters a sample, with F the image's transform and C the CTF.
+enum class CtfUse : int {
+  /// C F, with weight C^2.
+  least_squares,
+  /// F, with weight C^2.
+  premultiplied,
+  /// F / C with weight 1, or sign(C) F with weight |C| where |C| is small.
+  divide,
+  /// One of the two diffracted beams, on its own side of the Ewald sphere.
+  ewald,
+};
+
+/// Turns an image's transform into weighted samples: shift, aberrations, CTF and weights. All
+/// optics are polynomials in the sample's indices (u, v). Angles are in turns.
+struct Filter {
+  /// The CTF's phase: 1, uu, uv, vv, uuuu, uuuv, uuvv, uvvv, vvvv.
+  float gamma[9];
+  /// Added to the phase of F: u, v, uuu, uuv, uvv, vvv.
+  float phase[6];
+  /// The squared distance r2 from the origin, in voxels: uu, uv, vv.
+  float metric[3];
+  /// Samples with a larger r2 are left out.
+  float cutoff;
+  /// The CTF is sin(gamma) * scale * 2^(decay * r2).
+  float scale;
+  float decay;
+  /// Factors on the weight, on the weight along u = 0, on F, and on F(0, 0).
+  float weight;
+  float axis_weight;
+  float gain;
+  float origin_gain;
+
+  /// False promises least squares with none of what follows.
+  bool is_special;
+  CtfUse use;
+  bool phase_flipped;
+  bool signs_only;
+  bool intact_first_peak;
+  float smallest_divisor;
+  /// A phase plate adds plate_phase * (1 - 2^(plate_decay * r2)) to gamma.
+  float plate_phase;
+  float plate_decay;
+  /// 1 or -1: which beam. 0 if F is that beam already.
+  float beam;
+  /// Whether a beam's weight allows for its overlap with the other.
+  bool weigh_overlap;
+  /// The two beams' distance over the particle's diameter is |this| / sqrt(r2): uu, uv, vv.
+  float separation[3];
+};
+
+ASTERISM_SHARED float quadratic_form(const float* c, float u, float v) {
+  return c[0] * u * u + v * (c[1] * u + c[2] * v);
+}
+
+/// Horner's rule in v, which varies along a row; the terms in u are hoisted out of the loop.
+ASTERISM_SHARED float ctf_phase(const Filter& filter, float u, float v) {
+  const float* c = filter.gamma;
+  const float uu = u * u;
+  return (c[0] + uu * (c[1] + uu * c[4])) +
+         v * (u * (c[2] + uu * c[5]) + v * ((c[3] + uu * c[6]) + v * (u * c[7] + v * c[8])));
+}
+
+ASTERISM_SHARED float added_phase(const Filter& filter, float u, float v) {
+  const float* c = filter.phase;
+  return u * (c[0] + u * u * c[2]) + v * ((c[1] + u * u * c[3]) + v * (u * c[4] + v * c[5]));
+}
+
+/// The factor on F, the turn of its phase and the weight that the CTF calls for.
+struct Correction {
+  float factor;
+  float turns;
+  float weight;
+};
+
+ASTERISM_SHARED Correction special_correction(const Filter& filter, float u, float v, float r2,
+                                              float envelope) {
+  const float gamma =
+      ctf_phase(filter, u, v) + filter.plate_phase * (1 - power_of_two(filter.plate_decay * r2));
+  const float sine = sine_of_turns(gamma);
+  float ctf = envelope * (filter.intact_first_peak && fabsf(gamma) < 0.25F ? 1.0F : sine);
+  ctf = filter.phase_flipped ? fabsf(ctf) : ctf;
+  ctf = filter.signs_only ? (ctf < 0 ? -1.0F : 1.0F) : ctf;
+
+  if (filter.use == CtfUse::least_squares) return {ctf, 0, ctf * ctf};
+  if (filter.use == CtfUse::premultiplied) return {1, 0, ctf * ctf};
+  if (filter.use == CtfUse::divide) {
+    return fabsf(ctf) >= filter.smallest_divisor ? Correction{1 / ctf, 0, 1}
+                                                 : Correction{ctf, 0, fabsf(ctf)};
+  }
+  const float apart = fabsf(quadratic_form(filter.separation, u, v)) / sqrtf(greater(r2, 1e-12F));
+  const float overlap = disc_overlap(lesser(apart, 1.0F));
+  const float amplitude =
+      filter.weigh_overlap ? 0.5F * (1 + overlap * (2 * fabsf(sine * envelope) - 1)) : ctf;
+  return {1, filter.beam * (0.25F - gamma), amplitude * amplitude};
+}
+
+template <bool is_special>
+ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
+  const float r2 = quadratic_form(filter.metric, u, v);
+  const float envelope = filter.scale * power_of_two(filter.decay * r2);
+  Correction correction{};
+  if constexpr (is_special) {
+    correction = special_correction(filter, u, v, r2, envelope);
+  } else {
+    const float ctf = envelope * sine_of_turns(ctf_phase(filter, u, v));
+    correction = {ctf, 0, ctf * ctf};
+  }
+  const float turns = added_phase(filter, u, v) + correction.turns;
+  const float row_weight = u == 0 ? filter.weight * filter.axis_weight : filter.weight;
+  const float weight = r2 <= filter.cutoff ? row_weight : 0.0F;
+  const float factor = weight * correction.factor * (r2 == 0 ? filter.origin_gain : filter.gain);
+  const float cosine = factor * cosine_of_turns(turns);
+  const float sine = factor * sine_of_turns(turns);
+  return {re * cosine - im * sine, re * sine + im * cosine, weight * correction.weight, 0};
+}
+
+}  // namespace asterism::fourier

@@ -1,0 +1,201 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codelets/fourier/transform_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+
+#include "codelets/fourier/transform.hpp"
+#include "runtime/team.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace asterism::fourier::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using runtime::AlignedVector;
+using runtime::LineFft;
+
+/// One core's transform. Rows of padding are not transformed, nor are columns beyond the cutoff,
+/// and each few columns are filtered while they are still in the cache.
+class ImageTransformer {
+ public:
+  explicit ImageTransformer(const Transform& transform)
+      : t_(transform),
+        highest_(t_.highest()),
+        pitch_(LineFft::pitch(t_.padded_box)),
+        row_fft_(LineFft::Kind::real_forward, t_.padded_box, group),
+        column_fft_(LineFft::Kind::forward, t_.padded_box, group),
+        rows_(group * pitch_),
+        lines_(group * pitch_),
+        columns_(static_cast<std::size_t>(highest_ + group) * pitch_),
+        row_(static_cast<std::size_t>(t_.layout.pitch + width)) {}
+
+  void run(std::size_t image) {
+    transform_rows(t_.images + image * static_cast<std::size_t>(t_.box * t_.box));
+    const SpectrumLayout& layout = t_.layout;
+    for (int first = 0; first <= highest_; first += group) {
+      column_fft_(line(columns_, first), lines_.data());
+      for (int u = first; u < std::min(first + group, highest_ + 1); ++u) {
+        write_row(image, u, line(lines_, u - first));
+        if (u > 0 && -u >= layout.first_u) write_row(image, -u, line(lines_, u - first));
+      }
+    }
+    for (int u = layout.first_u; u < layout.first_u + layout.rows; ++u) {
+      if (std::abs(u) <= highest_) continue;
+      for (int s = 0; s < t_.spectra_per_image; ++s) {
+        std::fill_n(output_row(image, s, u), layout.pitch, Sample{});
+      }
+    }
+  }
+
+ private:
+  static constexpr int group = 8;
+  static constexpr int width = 16;
+
+  template <class T>
+  T* line(AlignedVector<T>& lines, int number) const {
+    return lines.data() + static_cast<std::size_t>(number) * pitch_;
+  }
+
+  [[nodiscard]] std::size_t spectrum_of(std::size_t image, int s) const {
+    return image * static_cast<std::size_t>(t_.spectra_per_image) + static_cast<std::size_t>(s);
+  }
+
+  [[nodiscard]] Sample* output_row(std::size_t image, int s, int u) const {
+    return t_.spectra + spectrum_of(image, s) * t_.layout.size() +
+           static_cast<std::ptrdiff_t>(u - t_.layout.first_u) * t_.layout.pitch;
+  }
+
+  void transform_rows(const float* image) {
+    const int origin = t_.box / 2;
+    for (int first = 0; first < t_.box; first += group) {
+      const int count = std::min(group, t_.box - first);
+      int places[group];
+      for (int i = 0; i < count; ++i) {
+        const float* pixels = image + static_cast<std::ptrdiff_t>(first + i) * t_.box;
+        std::copy(pixels + origin, pixels + t_.box, line(rows_, i));
+        std::copy(pixels, pixels + origin, line(rows_, i) + t_.padded_box - origin);
+        places[i] = wrapped(first + i - origin, t_.padded_box);
+      }
+      row_fft_(rows_.data(), lines_.data());
+      for (int u = 0; u <= highest_; ++u) {
+        Complex* column = line(columns_, u);
+        for (int i = 0; i < count; ++i) column[places[i]] = line(lines_, i)[u];
+      }
+    }
+  }
+
+  /// `column` is the transform at |u|, in FFT order.
+  void write_row(std::size_t image, int u, const Complex* column) {
+    Complex* centre = row_.data() - t_.layout.first_v;
+    if (u >= 0) {
+      std::copy_n(column, highest_ + 1, centre);
+      std::copy_n(column + t_.padded_box - highest_, highest_, centre - highest_);
+    } else {
+      for (int v = -highest_; v <= highest_; ++v) {
+        const Complex opposite = column[wrapped(-v, t_.padded_box)];
+        centre[v] = {opposite.re, -opposite.im};
+      }
+    }
+    for (int s = 0; s < t_.spectra_per_image; ++s) {
+      const Filter& filter = t_.filters[spectrum_of(image, s)];
+      Sample* row = output_row(image, s, u);
+      const auto [first, end] = chord(filter, u);
+      Sample* out = row - t_.layout.first_v;
+      if (filter.is_special) {
+        filter_row<true>(filter, u, first, end, centre, out);
+      } else {
+        filter_row<false>(filter, u, first, end, centre, out);
+      }
+      std::fill(row, out + first, Sample{});
+      std::fill(out + end, row + t_.layout.pitch, Sample{});
+    }
+  }
+
+  /// A range of v that covers the row's samples within the cutoff.
+  [[nodiscard]] std::pair<int, int> chord(const Filter& filter, int u) const {
+    const auto* m = filter.metric;
+    const auto x = static_cast<float>(u);
+    const float middle = -m[1] * x / (2 * m[2]);
+    const float half =
+        std::sqrt(std::max(0.0F, middle * middle + (filter.cutoff - m[0] * x * x) / m[2])) + 2;
+    const auto clamped = [&](float v) {
+      return static_cast<int>(
+          std::clamp(v, static_cast<float>(-highest_), static_cast<float>(highest_)));
+    };
+    return {clamped(middle - half), clamped(middle + half) + 1};
+  }
+
+  template <bool is_special>
+  static void filter_row(const Filter filter, int u, int first, int end, const Complex* in,
+                         Sample* out) {
+    alignas(64) Sample last[width];
+    for (int v = first; v < end; v += width) {
+      alignas(64) float re[width];
+      alignas(64) float im[width];
+      alignas(64) float weight[width];
+      const hn::CappedTag<float, width> d;
+      for (std::size_t i = 0; i < width; i += hn::Lanes(d)) {
+        hn::Vec<decltype(d)> real;
+        hn::Vec<decltype(d)> imaginary;
+        hn::LoadInterleaved2(d, &(in + v + i)->re, real, imaginary);
+        hn::Store(real, d, re + i);
+        hn::Store(imaginary, d, im + i);
+      }
+#pragma omp simd
+      for (int i = 0; i < width; ++i)
+        filter_one<is_special>(filter, u, v + i, re[i], im[i], weight[i]);
+
+      Sample* to = v + width <= end ? out + v : last;
+      for (std::size_t i = 0; i < width; i += hn::Lanes(d)) {
+        hn::StoreInterleaved4(hn::Load(d, re + i), hn::Load(d, im + i), hn::Load(d, weight + i),
+                              hn::Zero(d), d, &to[i].re);
+      }
+      if (to == last) std::copy_n(last, end - v, out + v);
+    }
+  }
+
+  template <bool is_special>
+  HWY_INLINE static void filter_one(const Filter& filter, int u, int v, float& re, float& im,
+                                    float& weight) {
+    const Sample sample =
+        filtered<is_special>(filter, static_cast<float>(u), static_cast<float>(v), re, im);
+    re = sample.re;
+    im = sample.im;
+    weight = sample.weight;
+  }
+
+  const Transform& t_;
+  int highest_;
+  std::size_t pitch_;
+  LineFft row_fft_;
+  LineFft column_fft_;
+  AlignedVector<float> rows_;
+  AlignedVector<Complex> lines_;
+  AlignedVector<Complex> columns_;
+  AlignedVector<Complex> row_;
+};
+
+}  // namespace
+
+void transform_kernel(const Transform& transform, const runtime::Team& team) {
+  ImageTransformer transformer(transform);
+  team.share(static_cast<std::size_t>(transform.count),
+             [&](std::size_t image) HWY_ATTR { transformer.run(image); });
+}
+
+}  // namespace asterism::fourier::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace asterism::fourier {
+
+HWY_EXPORT(transform_kernel);
+
+void transform_images(const Transform& transform, const runtime::Team& team) {
+  HWY_DYNAMIC_DISPATCH(transform_kernel)(transform, team);
+}
+
+}  // namespace asterism::fourier
+#endif

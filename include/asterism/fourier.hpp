@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "asterism/runtime.hpp"
+
+namespace asterism {
+
+enum class Interpolation {
+  /// A Kaiser-Bessel blob around every sample, as in Xmipp.
+  blob,
+  /// The nearest voxel, with the blob applied once at the end: Xmipp's --fast.
+  nearest,
+  /// Eight voxels, as in relion_reconstruct --skip_gridding.
+  trilinear
+};
+
+enum class CtfMode {
+  off,
+  /// Sums C F and C^2.
+  least_squares,
+  /// Divides each image by its CTF, as Xmipp does.
+  divide
+};
+
+struct EwaldOptions {
+  /// Of the particle, in Å. Needed unless both masking and weighting are off.
+  std::optional<double> mask_diameter;
+  bool masking = true;
+  int mask_edge_pixels = 3;
+  int sectors = 2;
+  bool weighting = true;
+  bool reverse_curvature = false;
+};
+
+/// docs/fourier.md explains each of these under its flag.
+struct FourierOptions {
+  /// A .star, .xmd or .cs file; "block@file" picks a block.
+  std::string input;
+  /// .mrc or .vol.
+  std::string output;
+  /// Tried first for the stacks.
+  std::filesystem::path data_folder;
+  std::vector<std::string> ignored_columns;
+
+  std::optional<int> subset;
+  std::optional<int> class_number;
+  bool use_weights = false;
+  bool use_figure_of_merit = false;
+
+  /// In Å: of the images, where the input gives none; and of the map, if it is to differ.
+  std::optional<double> image_pixel_size;
+  std::optional<double> map_pixel_size;
+  std::optional<int> map_box;
+
+  Interpolation interpolation = Interpolation::blob;
+  /// Trilinear insertion does not pad the images.
+  double image_padding = 2;
+  double volume_padding = 2;
+  /// In cycles per pixel, and in Å. The lower of the two applies.
+  double max_frequency = 0.5;
+  std::optional<double> max_resolution;
+  double blob_radius = 1.9;
+  int blob_order = 0;
+  double blob_alpha = 15;
+  /// Xmipp's shifts, threshold and radial scale, to the letter.
+  bool xmipp_compatible = false;
+  bool divide_by_weights = true;
+  /// A STAR table of the FSC, for a Wiener filter.
+  std::filesystem::path fsc_curve;
+
+  CtfMode ctf = CtfMode::off;
+  double min_ctf = 0.01;
+  bool phase_flipped = false;
+  bool only_flip_phases = false;
+  bool intact_first_peak = false;
+  std::optional<EwaldOptions> ewald;
+
+  /// A point group's name, or a file of axes.
+  std::string symmetry = "c1";
+  int helical_units = 1;
+  /// In Å and degrees.
+  double helical_rise = 0;
+  double helical_twist = 0;
+
+  /// Also writes NAME_half1, NAME_half2, NAME_fsc.star and NAME_fsc.svg beside the output.
+  bool half_maps = false;
+  /// If set, also writes the half maps as ROOT_1_recons.vol and ROOT_2_recons.vol.
+  std::string xmipp_half_map_root;
+
+  /// Images in a batch, and batches in flight. 0 chooses by the machine.
+  int batch_size = 0;
+  int batches_in_flight = 0;
+};
+
+struct FourierResult {
+  std::uint64_t particles = 0;
+  int box = 0;
+  double pixel_size = 0;
+  /// In Å, where the FSC of the half maps falls below 0.143.
+  std::optional<double> resolution;
+};
+
+/// Throws InputError or RunError, and then leaves every file as it was.
+FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& options,
+                                  const RunOptions& run = {});
+
+}  // namespace asterism

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "asterism/runtime.hpp"
+
+namespace asterism {
+
+/// For people to read: the devices, teams and policy, the state of the models, and the variables
+/// in force.
+std::string describe_runtime(Runtime& runtime);
+
+/// Measures every codelet in every placement, replaces the stored models and returns a table of
+/// the rates. If `plot` is set, it also draws them there as SVG.
+std::string calibrate(Runtime& runtime, const std::filesystem::path& plot = {});
+
+}  // namespace asterism

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+if(ASTERISM_WITH_CUDA)
+  list(FILTER sources EXCLUDE REGEX "runtime/gpu_absent\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "runtime/(gpu|cuda_worker)\\.cpp$")
+endif()
+target_sources(asterism PRIVATE ${sources})

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "asterism/fourier.hpp"
+#include "io/images.hpp"
+#include "io/particles.hpp"
+#include "runtime/engine.hpp"
+
+namespace asterism::fourier {
+
+struct Stack {
+  std::filesystem::path path;
+  io::ImageLayout layout;
+};
+
+/// Particles whose images are known to exist. Every Optics has its box and its pixel size, and
+/// every particle its half if halves are wanted.
+struct Dataset {
+  io::ParticleSet set;
+  /// By Particle::stack.
+  std::vector<Stack> stacks;
+
+  /// "particles.star, row 7"
+  [[nodiscard]] std::string place_of(const io::Particle& particle) const;
+
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+};
+
+Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options);
+
+}  // namespace asterism::fourier

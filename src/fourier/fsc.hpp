@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "asterism/fsc.hpp"
+#include "io/map.hpp"
+#include "runtime/engine.hpp"
+
+namespace asterism::fourier {
+
+inline constexpr double gold_standard = 0.143;
+
+/// Radii are rounded to the nearest shell. A shell in which either map is empty gives 0.
+FscCurve correlate_shells(const runtime::Engine& engine, const io::Map& first,
+                          const io::Map& second, double pixel_size);
+
+/// With RELION's labels, so that both its --fsc and ours can read it.
+std::string format_fsc_table(const FscCurve& curve);
+
+std::string draw_fsc(const FscCurve& curve, const std::string& title);
+
+}  // namespace asterism::fourier

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "codelets/fourier/batch_tasks.hpp"
+#include "fourier/fourier_volume.hpp"
+#include "fourier/sampling.hpp"
+
+namespace asterism::fourier {
+
+/// Everything that one batch needs on its way into the volume.
+struct BatchBuffers {
+  runtime::Data<float> images;
+  runtime::Data<Filter> filters;
+  runtime::Data<View> views;
+  runtime::Data<Surface> surfaces;
+  runtime::Data<Sample> spectra;
+};
+
+/// Submits the tasks that take a batch from its images to the sums.
+class Inserter {
+ public:
+  /// `usual_images` is how many images most calls of insert() have.
+  Inserter(const FourierVolume& volume, const Sampling& sampling, int usual_images);
+
+  void transform(const BatchBuffers& batch, const ImageGrid& grid, int images) const;
+
+  void insert(const BatchBuffers& batch, const ImageGrid& grid, int first_image, int images,
+              const Sums& sums) const;
+
+ private:
+  struct SlabWork {
+    runtime::Data<Share> shares;
+    int share_count;
+    double cross_section;
+  };
+
+  const FourierVolume& volume_;
+  int spectra_per_image_;
+  BlobPolynomial polynomial_;
+  std::vector<float> table_;
+  // After the table: destroying these handles waits for the tasks that read it.
+  std::vector<SlabWork> slabs_;
+};
+
+const Codelet& insertion_codelet(const Geometry& geometry);
+
+}  // namespace asterism::fourier

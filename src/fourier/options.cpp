@@ -1,0 +1,140 @@
+#include "fourier/options.hpp"
+
+#include <cmath>
+
+#include "codelets/fourier/blob.hpp"
+#include "codelets/fourier/volume.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+constexpr double any = 1e9;
+
+void check_range(std::string_view flag, double value, double least, double most) {
+  if (value >= least && value <= most) return;
+  if (most == any) fail_input("{} is {}; expected at least {}", flag, value, least);
+  fail_input("{} is {}; expected {} to {}", flag, value, least, most);
+}
+
+template <class T>
+void check_range(std::string_view flag, const std::optional<T>& value, double least, double most) {
+  if (value) check_range(flag, *value, least, most);
+}
+
+void refuse_if(bool conflict, std::string_view problem) {
+  if (conflict) fail_input("{}", problem);
+}
+
+void check_ranges(const FourierOptions& o) {
+  check_range("--subset", o.subset, 1, 2);
+  check_range("--class", o.class_number, 0, any);
+  check_range("--sampling", o.image_pixel_size, 1e-3, 1e6);
+  check_range("--angpix", o.map_pixel_size, 1e-3, 1e6);
+  check_range("--newbox", o.map_box, smallest_box, largest_padded_box);
+  check_range("--padding", o.image_padding, 1, 8);
+  check_range("--padding", o.volume_padding, 1, 8);
+  check_range("--max_resolution, in cycles per pixel,", o.max_frequency, 1e-3, 0.5);
+  check_range("--maxres", o.max_resolution, 1e-3, any);
+  check_range("the radius of --blob", o.blob_radius, 0.5, Blob::largest_radius);
+  check_range("the order of --blob", o.blob_order, 0, Blob::highest_order);
+  check_range("the alpha of --blob", o.blob_alpha, 0, Blob::largest_alpha);
+  check_range("--minCTF", o.min_ctf, 1e-6, 1);
+  check_range("--nr_helical_asu", o.helical_units, 1, 10000);
+  check_range("--helical_rise", o.helical_rise, -1e6, 1e6);
+  check_range("--helical_twist", o.helical_twist, -360, 360);
+  check_range("--batchSize", o.batch_size, 0, any);
+  check_range("--mpiPrefetch", o.batches_in_flight, 0, any);
+  if (!o.ewald) return;
+  check_range("--mask_diameter", o.ewald->mask_diameter, 1e-3, any);
+  check_range("--width_mask_edge", o.ewald->mask_edge_pixels, 1, any);
+  check_range("--sectors", o.ewald->sectors, 1, 180);
+}
+
+void check_combinations(const FourierOptions& o) {
+  const bool trilinear = o.interpolation == Interpolation::trilinear;
+  refuse_if(o.input.empty(), "no input is named; give one with -i");
+  refuse_if(
+      o.ctf == CtfMode::off && (o.phase_flipped || o.only_flip_phases || o.intact_first_peak),
+      "--phaseFlipped, --only_flip_phases and --ctf_intact_first_peak need --useCTF or --ctf");
+  refuse_if(o.subset && wants_halves(o), "--subset leaves one half, and --half-maps needs both");
+  refuse_if(trilinear && o.xmipp_compatible,
+            "--xmipp-compatible needs the blob, not trilinear insertion");
+  refuse_if(trilinear && o.image_padding != 1 && o.image_padding != o.volume_padding,
+            "trilinear insertion does not pad the images; give one factor with --pad");
+  refuse_if(!o.fsc_curve.empty() && !o.divide_by_weights,
+            "--fsc needs the division that --iter 0 omits");
+  refuse_if(o.helical_units == 1 && (o.helical_rise != 0 || o.helical_twist != 0),
+            "--helical_rise and --helical_twist need --nr_helical_asu above 1");
+  refuse_if(o.helical_units > 1 && o.helical_rise == 0 && o.helical_twist == 0,
+            "--nr_helical_asu needs --helical_rise or --helical_twist");
+  if (!o.ewald) return;
+  refuse_if(o.ctf != CtfMode::least_squares, "--ewald needs --ctf-mode least-squares");
+  refuse_if(o.interpolation == Interpolation::nearest, "--ewald does not work with --fast");
+  refuse_if(o.phase_flipped, "--ewald needs images whose phases have not been flipped");
+  refuse_if(
+      o.ewald->weighting && (o.only_flip_phases || o.intact_first_peak),
+      "--ewald has weights of its own, without --only_flip_phases or --ctf_intact_first_peak");
+  refuse_if(!o.ewald->mask_diameter && (o.ewald->masking || o.ewald->weighting),
+            "--ewald needs --mask_diameter, or both --skip_mask and --skip_weighting");
+}
+
+std::string describe_ctf(const FourierOptions& o) {
+  if (o.ctf == CtfMode::off) return "no CTF";
+  std::string text = o.ctf == CtfMode::divide ? fmt::format("CTF division above {}", o.min_ctf)
+                                              : "least-squares CTF";
+  if (o.phase_flipped) text += " of phase-flipped images";
+  if (o.only_flip_phases) text += " (signs only)";
+  if (o.intact_first_peak) text += " (first peak intact)";
+  if (o.ewald) text += o.ewald->reverse_curvature ? ", reversed Ewald sphere" : ", Ewald sphere";
+  return text;
+}
+
+}  // namespace
+
+void check_options(const FourierOptions& options) {
+  check_ranges(options);
+  check_combinations(options);
+}
+
+io::ParticleRequest particle_request(const FourierOptions& options) {
+  return {
+      .ctf = options.ctf != CtfMode::off,
+      .weights = options.use_weights,
+      .figure_of_merit = options.use_figure_of_merit,
+      .halves = wants_halves(options),
+      .subset = options.subset,
+      .class_number = options.class_number,
+      .pixel_size = options.image_pixel_size ? options.image_pixel_size : options.map_pixel_size,
+      .data_folder = options.data_folder,
+      .ignored_columns = options.ignored_columns};
+}
+
+std::string describe_method(const FourierOptions& o) {
+  std::vector<std::string> parts;
+  if (o.interpolation == Interpolation::trilinear) {
+    parts = {"trilinear", fmt::format("padding {}", o.volume_padding)};
+  } else {
+    parts = {
+        fmt::format("{}blob {} {} {}", o.interpolation == Interpolation::nearest ? "fast " : "",
+                    o.blob_radius, o.blob_order, o.blob_alpha),
+        fmt::format("padding {} {}", o.image_padding, o.volume_padding)};
+  }
+  parts.push_back(describe_ctf(o));
+  parts.push_back("symmetry " + o.symmetry);
+  if (o.helical_units > 1) {
+    parts.push_back(fmt::format("helix of {} units, rise {}, twist {}", o.helical_units,
+                                o.helical_rise, o.helical_twist));
+  }
+  if (o.max_frequency < 0.5) parts.push_back(fmt::format("up to {} per pixel", o.max_frequency));
+  if (o.max_resolution) parts.push_back(fmt::format("up to {} A", *o.max_resolution));
+  if (o.subset) parts.push_back(fmt::format("subset {}", *o.subset));
+  if (o.class_number) parts.push_back(fmt::format("class {}", *o.class_number));
+  if (o.use_weights || o.use_figure_of_merit) parts.emplace_back("weighted");
+  if (!o.fsc_curve.empty()) parts.emplace_back("Wiener filter");
+  if (!o.divide_by_weights) parts.emplace_back("not divided by the weights");
+  if (o.xmipp_compatible) parts.emplace_back("Xmipp-compatible");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace asterism::fourier

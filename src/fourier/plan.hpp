@@ -1,0 +1,35 @@
+#pragma once
+
+#include "fourier/sampling.hpp"
+#include "runtime/engine.hpp"
+
+namespace asterism::fourier {
+
+/// What a reconstruction has to hold, whatever the machine.
+struct Demand {
+  const FourierOptions& options;
+  const Geometry& geometry;
+  const Sampling& sampling;
+  std::size_t particles;
+  bool superposes;
+
+  /// The most that any one image takes.
+  [[nodiscard]] std::size_t pixels_per_image() const;
+  [[nodiscard]] std::size_t samples_per_image() const;
+};
+
+/// How the work is cut up for a machine.
+struct Plan {
+  int batch_size;
+  int batches_in_flight;
+  int slabs;
+  /// Slabs that do not all fit a GPU cross the bus again and again, and are pinned for it.
+  runtime::Memory slab_memory;
+};
+
+/// Refuses what does not fit in host memory even with the smallest batches.
+void check_memory(const runtime::Engine& engine, const Demand& demand);
+
+Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand);
+
+}  // namespace asterism::fourier

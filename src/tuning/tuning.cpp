@@ -1,0 +1,117 @@
+#include "asterism/tuning.hpp"
+
+#include <fmt/format.h>
+
+#include "fourier/probes.hpp"
+#include "io/svg.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/output_file.hpp"
+#include "runtime/report.hpp"
+
+namespace asterism {
+namespace {
+
+using runtime::Codelet;
+using runtime::Placement;
+
+// A new operation adds its probes here.
+std::vector<runtime::Probe> every_probe() { return fourier::all_probes(); }
+
+struct ModelRow {
+  const Codelet* codelet;
+  Placement placement;
+  runtime::CostCurve curve;
+};
+
+std::vector<ModelRow> model_rows(runtime::Engine& engine) {
+  std::vector<ModelRow> rows;
+  for (const runtime::Probe& probe : every_probe()) {
+    for (const Codelet* codelet : probe.codelets) {
+      for (const Placement& placement :
+           placements_of(*codelet, engine.machine(), engine.environment().limits)) {
+        rows.push_back(
+            {codelet, placement, engine.models().curve(*codelet, engine.machine(), placement)});
+      }
+    }
+  }
+  return rows;
+}
+
+std::string describe_models(runtime::Engine& engine) {
+  std::map<std::string_view, std::pair<int, int>> counts;
+  for (const ModelRow& row : model_rows(engine)) {
+    auto& [known, all] = counts[row.codelet->name];
+    known += row.curve.empty() ? 0 : 1;
+    all += 1;
+  }
+  const std::filesystem::path& folder = engine.models().cache().root();
+  std::string text = fmt::format("models      {}\n",
+                                 folder.empty() ? "not stored: HOME is not set" : folder.string());
+  for (const auto& [name, count] : counts) {
+    text += fmt::format("  {:26}{} of {} placements calibrated\n", name, count.first, count.second);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_runtime(Runtime& runtime) {
+  runtime::Engine& engine = runtime.engine();
+  const runtime::Machine& machine = engine.machine();
+  const runtime::Host& host = engine.host();
+  std::string text = fmt::format("version     {}, {} CUDA\n", version(),
+                                 runtime::built_with_cuda ? "with" : "without");
+  text +=
+      fmt::format("cpu         {} (models '{}')\n", machine.cpu_name, hardware_key(machine, {}));
+  text += fmt::format("simd        {}\n", machine.simd);
+  text += fmt::format("workers     {}, of {} cores that this process may use\n",
+                      machine.cpu_workers, host.usable_cores);
+  text += fmt::format("teams       {}\n", fmt::join(machine.team_sizes, ", "));
+  text += fmt::format("memory      {} ({})\n", describe_bytes(static_cast<double>(host.memory)),
+                      host.memory_source);
+  for (int i = 0; const runtime::Gpu& gpu : machine.gpus) {
+    text += fmt::format("gpu {:<8}{}, {} (models '{}')\n", i, gpu.name,
+                        describe_bytes(static_cast<double>(gpu.memory)),
+                        hardware_key(machine, {runtime::Device::cuda, i}));
+    ++i;
+  }
+  if (machine.gpus.empty()) text += "gpu         none\n";
+  text += fmt::format("scheduler   {}\n", machine.scheduler);
+  text += describe_models(engine);
+  text += engine.environment().variables.empty() ? "variables   none\n" : "variables\n";
+  for (const auto& [name, value] : engine.environment().variables)
+    text += fmt::format("  {}={}\n", name, value);
+  return text;
+}
+
+std::string calibrate(Runtime& runtime, const std::filesystem::path& plot) {
+  runtime::Engine& engine = runtime.engine();
+  const runtime::CacheFolder& cache = engine.models().cache();
+  runtime::check_outputs({plot}, {});
+  cache.require_writable();
+  engine.models().discard_stored();
+  runtime::calibrate(engine, every_probe(), runtime::Effort::thorough);
+
+  const std::string machine = describe_machine(engine.machine());
+  std::string text = fmt::format("{}\n{:26}{:8}{:>4}  {:9}{:>12}\n", machine, "codelet", "device",
+                                 "team", "variant", "millions/s");
+  io::BarChart chart{machine, "Millions of units of work a second", {}};
+  for (const auto& [codelet, placement, curve] : model_rows(engine)) {
+    if (curve.empty()) continue;
+    const double rate = 1e-6 / curve.points().rbegin()->second.seconds_per_unit();
+    const std::string device =
+        placement.device == runtime::Device::cpu ? "cpu" : fmt::format("cuda {}", placement.gpu);
+    text += fmt::format("{:26}{:8}{:>4}  {:9}{:12.0f}  {}\n", codelet->name, device,
+                        placement.team_size, name_of(placement.variant), rate, codelet->unit);
+    chart.bars.emplace_back(fmt::format("{}: {}", codelet->name, describe_placement(placement)),
+                            rate);
+  }
+  if (!plot.empty()) {
+    runtime::OutputFile file(plot);
+    file.write(io::draw(chart));
+    file.commit();
+  }
+  return text + fmt::format("stored in {}\n", cache.root().string());
+}
+
+}  // namespace asterism
