@@ -76,6 +76,8 @@ std::optional<Root> fit_root(const Blob& blob) {
     }
   }
   const Root root = solve(system);
+  // The CPU divides by the leading coefficient.
+  if (std::abs(root.back()) < 1e-9) return std::nullopt;
   for (int step = 0; step <= steps; ++step) {
     const double t = static_cast<double>(step) / steps;
     double fitted = 0;

@@ -27,15 +27,20 @@ template <int halo>
 class BrickSums {
  public:
   static constexpr int edge = brick_edge + 2 * halo;
+  /// Not a power of two, or a column along z would fall into one set of the cache.
+  static constexpr int plane = edge * edge + 4;
+
+  /// Without a halo: where the voxel with this number lies.
+  static constexpr int slot(int voxel) { return voxel + (voxel >> 8) * (plane - edge * edge); }
 
   [[nodiscard]] Sample* data() { return sums_.data(); }
 
   /// Adds the sums to the brick and clears them.
-  void move_into(Brick& brick) {
+  HWY_NOINLINE void move_into(Brick& brick) {
     const hn::CappedTag<float, brick_edge> d;
     for (int row = 0; row < brick_edge * brick_edge; ++row) {
       const Sample* sums =
-          data() + halo + edge * (row % brick_edge + halo + edge * (row / brick_edge + halo));
+          data() + halo + edge * (row % brick_edge + halo) + plane * (row / brick_edge + halo);
       for (int x = 0; x < brick_edge; x += static_cast<int>(hn::Lanes(d))) {
         const int i = row * brick_edge + x;
         hn::Vec<decltype(d)> re;
@@ -52,7 +57,7 @@ class BrickSums {
   }
 
  private:
-  runtime::AlignedVector<Sample> sums_ = runtime::AlignedVector<Sample>(edge * edge * edge);
+  runtime::AlignedVector<Sample> sums_ = runtime::AlignedVector<Sample>(edge * plane);
 };
 
 /// Members claim bricks, so no two write the same voxel. For each view within `reach` of a brick,

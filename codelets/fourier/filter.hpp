@@ -75,7 +75,7 @@ ASTERISM_SHARED float added_phase(const Filter& filter, float u, float v) {
   return u * (c[0] + u * u * c[2]) + v * ((c[1] + u * u * c[3]) + v * (u * c[4] + v * c[5]));
 }
 
-/// The factor on F, the turn of its phase and the weight that the CTF calls for.
+/// The factor on F, the turn of its phase, and its weight.
 struct Correction {
   float factor;
   float turns;
@@ -105,7 +105,7 @@ ASTERISM_SHARED Correction special_correction(const Filter& filter, float u, flo
 }
 
 template <bool is_special>
-ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
+ASTERISM_SHARED Correction correction_at(const Filter& filter, float u, float v) {
   const float r2 = quadratic_form(filter.metric, u, v);
   const float envelope = filter.scale * power_of_two(filter.decay * r2);
   Correction correction{};
@@ -119,9 +119,15 @@ ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re
   const float row_weight = u == 0 ? filter.weight * filter.axis_weight : filter.weight;
   const float weight = r2 <= filter.cutoff ? row_weight : 0.0F;
   const float factor = weight * correction.factor * (r2 == 0 ? filter.origin_gain : filter.gain);
-  const float cosine = factor * cosine_of_turns(turns);
-  const float sine = factor * sine_of_turns(turns);
-  return {re * cosine - im * sine, re * sine + im * cosine, weight * correction.weight, 0};
+  return {factor, turns, weight * correction.weight};
+}
+
+template <bool is_special>
+ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
+  const Correction correction = correction_at<is_special>(filter, u, v);
+  const float cosine = correction.factor * cosine_of_turns(correction.turns);
+  const float sine = correction.factor * sine_of_turns(correction.turns);
+  return {re * cosine - im * sine, re * sine + im * cosine, correction.weight, 0};
 }
 
 }  // namespace asterism::fourier

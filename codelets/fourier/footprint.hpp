@@ -6,11 +6,7 @@
 
 namespace asterism::fourier {
 
-/// Exact for |x| < 2^31, and unlike floorf it vectorises on every target.
-ASTERISM_SHARED int floor_of(float x) {
-  const int towards_zero = static_cast<int>(x);
-  return towards_zero - static_cast<int>(x < static_cast<float>(towards_zero));
-}
+ASTERISM_SHARED int floor_of(float x) { return static_cast<int>(floorf(x)); }
 
 /// The square of samples from which a voxel gathers under a blob. Lengths are in blob radii.
 struct Stencil {
@@ -57,17 +53,15 @@ struct BlobFrame {
     const float side = signed_u < 0 ? -1.0F : 1.0F;
     const float u = side * signed_u;
     const float v = side * dot(to_v, voxel);
-    const int first_u = floor_of(u - u_reach) + 1;
-    const int first_v = floor_of(v - v_reach) + 1;
-    const auto u0 = static_cast<float>(first_u);
-    const auto v0 = static_cast<float>(first_v);
-    return {first_u * pitch + first_v,
+    const float u0 = floorf(u + (1 - u_reach));
+    const float v0 = floorf(v + (1 - v_reach));
+    return {static_cast<int>(u0) * pitch + static_cast<int>(v0),
             side,
-            uu * (u - u0) + uv * (v - v0),
-            vv * (v - v0),
+            uu * (u - u0),
+            uv * (u - u0) + vv * (v - v0),
             dot(to_height, voxel),
-            uu * u0 + uv * v0,
-            vv * v0};
+            uu * u0,
+            uv * u0 + vv * v0};
   }
 };
 
@@ -78,8 +72,8 @@ ASTERISM_SHARED Sample gather_blob(const BlobFrame& frame, const Stencil& stenci
   Sample sum{};
   for (int i = 0; i < width; ++i) {
     for (int j = 0; j < width; ++j) {
-      const float step_x = frame.uu * static_cast<float>(i) + frame.uv * static_cast<float>(j);
-      const float step_y = frame.vv * static_cast<float>(j);
+      const float step_x = frame.uu * static_cast<float>(i);
+      const float step_y = frame.uv * static_cast<float>(i) + frame.vv * static_cast<float>(j);
       const Vec3 sample{stencil.sample_x + step_x, stencil.sample_y + step_y, 0};
       const Vec3 gap{stencil.x - step_x, stencil.y - step_y,
                      stencil.height - frame.curvature * dot(sample, sample)};

@@ -74,6 +74,7 @@ class TrilinearMethod {
  private:
   static constexpr int width = 16;
   static constexpr int edge = BrickSums<1>::edge;
+  static constexpr int plane = BrickSums<1>::plane;
 
   struct Entry {
     const Sample* sample;
@@ -112,12 +113,12 @@ class TrilinearMethod {
     Sample high{};
     add_quad(low, sample, 1 - far.x);
     add_quad(high, sample, far.x);
-    Sample* corner = sums + cell.x + edge * (cell.y + edge * cell.z);
+    Sample* corner = sums + cell.x + edge * cell.y + plane * cell.z;
     for (int z = 0; z < 2; ++z) {
       for (int y = 0; y < 2; ++y) {
         const float weight = (y != 0 ? far.y : 1 - far.y) * (z != 0 ? far.z : 1 - far.z);
-        add_quad(corner[edge * (y + edge * z)], low, weight);
-        add_quad(corner[edge * (y + edge * z) + 1], high, weight);
+        add_quad(corner[edge * y + plane * z], low, weight);
+        add_quad(corner[edge * y + plane * z + 1], high, weight);
       }
     }
   }
@@ -147,7 +148,8 @@ struct NearestMethod {
     }
     for (std::size_t i = 0; i < count; ++i) {
       const Nearest::Match& match = matches[i];
-      add_quad(sums[match.voxel], conjugated_if(centre[match.offset], match.side < 0), 1);
+      add_quad(sums[BrickSums<0>::slot(match.voxel)],
+               conjugated_if(centre[match.offset], match.side < 0), 1);
     }
   }
 };

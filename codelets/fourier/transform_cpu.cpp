@@ -52,6 +52,7 @@ class ImageTransformer {
  private:
   static constexpr int group = 8;
   static constexpr int width = 16;
+  static constexpr int stretch = 256;
 
   template <class T>
   T* line(AlignedVector<T>& lines, int number) const {
@@ -101,6 +102,9 @@ class ImageTransformer {
     for (int s = 0; s < t_.spectra_per_image; ++s) {
       const Filter& filter = t_.filters[spectrum_of(image, s)];
       Sample* row = output_row(image, s, u);
+      // The next row comes from memory while the values of this one are computed.
+      for (int v = 0; v < t_.layout.pitch; v += 4)
+        __builtin_prefetch(row + t_.layout.pitch + v, 1, 2);
       const auto [first, end] = chord(filter, u);
       Sample* out = row - t_.layout.first_v;
       if (filter.is_special) {
@@ -128,42 +132,59 @@ class ImageTransformer {
   }
 
   template <bool is_special>
-  static void filter_row(const Filter filter, int u, int first, int end, const Complex* in,
+  static void filter_row(const Filter& filter, int u, int first, int end, const Complex* in,
                          Sample* out) {
-    alignas(64) Sample last[width];
-    for (int v = first; v < end; v += width) {
-      alignas(64) float re[width];
-      alignas(64) float im[width];
-      alignas(64) float weight[width];
-      const hn::CappedTag<float, width> d;
-      for (std::size_t i = 0; i < width; i += hn::Lanes(d)) {
-        hn::Vec<decltype(d)> real;
-        hn::Vec<decltype(d)> imaginary;
-        hn::LoadInterleaved2(d, &(in + v + i)->re, real, imaginary);
-        hn::Store(real, d, re + i);
-        hn::Store(imaginary, d, im + i);
-      }
-#pragma omp simd
-      for (int i = 0; i < width; ++i)
-        filter_one<is_special>(filter, u, v + i, re[i], im[i], weight[i]);
-
-      Sample* to = v + width <= end ? out + v : last;
-      for (std::size_t i = 0; i < width; i += hn::Lanes(d)) {
-        hn::StoreInterleaved4(hn::Load(d, re + i), hn::Load(d, im + i), hn::Load(d, weight + i),
-                              hn::Zero(d), d, &to[i].re);
-      }
-      if (to == last) std::copy_n(last, end - v, out + v);
+    for (int v = first; v < end; v += stretch) {
+      filter_stretch<is_special>(filter, static_cast<float>(u), v, std::min(stretch, end - v),
+                                 in + v, out + v);
     }
   }
 
+  // Short loops over arrays, because one loop's chain of dependencies would leave the core waiting.
   template <bool is_special>
-  HWY_INLINE static void filter_one(const Filter& filter, int u, int v, float& re, float& im,
-                                    float& weight) {
-    const Sample sample =
-        filtered<is_special>(filter, static_cast<float>(u), static_cast<float>(v), re, im);
-    re = sample.re;
-    im = sample.im;
-    weight = sample.weight;
+  static void filter_stretch(const Filter filter, float u, int first, int count, const Complex* in,
+                             Sample* out) {
+    const hn::CappedTag<float, width> d;
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    const int padded = divide_up(count, lanes) * lanes;
+    alignas(64) float factors[stretch];
+    alignas(64) float turns[stretch];
+    alignas(64) float weights[stretch];
+    alignas(64) float sines[stretch];
+    alignas(64) float cosines[stretch];
+#pragma omp simd
+    for (int i = 0; i < padded; ++i) {
+      correct<is_special>(filter, u, static_cast<float>(first + i), factors[i], turns[i],
+                          weights[i]);
+    }
+#pragma omp simd
+    for (int i = 0; i < padded; ++i) sines[i] = factors[i] * sine_of_turns(turns[i]);
+#pragma omp simd
+    for (int i = 0; i < padded; ++i) cosines[i] = factors[i] * cosine_of_turns(turns[i]);
+
+    alignas(64) Sample last[width];
+    for (int i = 0; i < count; i += lanes) {
+      hn::Vec<decltype(d)> re;
+      hn::Vec<decltype(d)> im;
+      hn::LoadInterleaved2(d, &in[i].re, re, im);
+      const auto sine = hn::Load(d, sines + i);
+      const auto cosine = hn::Load(d, cosines + i);
+      Sample* to = i + lanes <= count ? out + i : last;
+      hn::StoreInterleaved4(hn::NegMulAdd(im, sine, hn::Mul(re, cosine)),
+                            hn::MulAdd(re, sine, hn::Mul(im, cosine)), hn::Load(d, weights + i),
+                            hn::Zero(d), d, &to->re);
+      if (to == last) std::copy_n(last, count - i, out + i);
+    }
+  }
+
+  // A struct in the body of a simd loop would keep GCC from vectorising it.
+  template <bool is_special>
+  HWY_INLINE static void correct(const Filter& filter, float u, float v, float& factor,
+                                 float& turns, float& weight) {
+    const Correction correction = correction_at<is_special>(filter, u, v);
+    factor = correction.factor;
+    turns = correction.turns;
+    weight = correction.weight;
   }
 
   const Transform& t_;

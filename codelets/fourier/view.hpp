@@ -44,7 +44,7 @@ struct View {
   /// A sample lies at u * from_u + v * from_v, plus the surface's height.
   Vec3 from_u;
   Vec3 from_v;
-  /// A step (du, dv) has the in-plane components (uu * du + uv * dv, vv * dv).
+  /// A step (du, dv) has the in-plane components (uu * du, uv * du + vv * dv).
   float uu;
   float uv;
   float vv;
@@ -146,16 +146,13 @@ class Columns {
     const Vec3 place = converted<float>(foot);
     const float x = origin_.x + place.x;
     const float y = origin_.y + place.y;
-    const float chord_squared = radius_squared_ - x * x - y * y;
-    const float chord = sqrtf(greater(chord_squared, 0.0F));
+    const float chord = sqrtf(greater(radius_squared_ - x * x - y * y, 0.0F));
     const float middle = middle_.z + middle_.x * place.x + middle_.y * place.y;
-    const float low = greater(greater(middle - half_length_, -chord - origin_.z), 0.0F);
-    const float high = lesser(lesser(middle + half_length_, chord - origin_.z), edge - 1.0F);
-    // Truncating positive numbers vectorises on every target; floor and ceil do not.
-    const int first = edge - static_cast<int>(greater(edge - low, 0.0F));
-    const int end = static_cast<int>(greater(high + 1, 0.0F));
-    return {foot.x * strides_.x + foot.y * strides_.y + first * strides_.z,
-            chord_squared >= 0 ? greater(end - first, 0) : 0};
+    const float first = ceilf(greater(greater(middle - half_length_, -chord - origin_.z), 0.0F));
+    // An open end, so that a chord of length zero holds no voxel.
+    const float end = ceilf(lesser(lesser(middle + half_length_, chord - origin_.z), 1.0F * edge));
+    return {static_cast<int>(dot(converted<float>(strides_), Vec3{place.x, place.y, first})),
+            static_cast<int>(greater(end - first, 0.0F))};
   }
 
  private:

@@ -62,6 +62,13 @@ adapt_starpu_to_cuda13() {
     src/drivers/cuda/driver_cuda.c
 }
 
+# Merely loading cuBLAS takes 0.15 s and 200 MB in every run, and only StarPU's optional helpers
+# call it. This leaves them as they are in a build without CUDA.
+drop_cublas_from_starpu() {
+  sed -i 's/^#ifdef STARPU_USE_CUDA$/#if 0/' src/drivers/cuda/starpu_cublas{,_v2}.c
+  sed -i 's/ -lcudart -lcublas"$/ -lcudart"/' configure
+}
+
 # Configures, builds and installs the StarPU in the current folder into $1, for the toolkit in $2.
 compile_starpu() {
   local prefix=$1 cuda=$2
@@ -71,6 +78,7 @@ compile_starpu() {
     --disable-socl --disable-static)
   if [[ -n $cuda ]]; then
     adapt_starpu_to_cuda13
+    drop_cublas_from_starpu
     options+=(--enable-cuda --with-cuda-dir="$cuda" --enable-maxcudadev=8
       ac_cv_lib_cusparse_cusparseCreate=no ac_cv_lib_cusolver_cusolverDnCreate=no
       ac_cv_lib_cublasLt_cublasLtCreate=no "LDFLAGS=-Wl,-rpath,$cuda/lib64")

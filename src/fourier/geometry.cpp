@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codelets/fourier/insert.hpp"
+#include "io/text.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::fourier {
@@ -35,6 +36,11 @@ Geometry::Geometry(const FourierOptions& options, int map_box, double map_pixel_
   radius =
       cutoff + (interpolation == Interpolation::trilinear ? reach : std::max(reach, blob.radius));
   kept_radius = options.xmipp_compatible ? radius : cutoff;
+  // Only a superposition reads the sums beyond the kept radius.
+  if (interpolation != Interpolation::nearest && options.helical_units == 1 &&
+      io::lower_case(options.symmetry) == "c1") {
+    radius = kept_radius + 0.01;
+  }
 }
 
 }  // namespace asterism::fourier

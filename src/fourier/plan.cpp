@@ -55,7 +55,8 @@ double smallest_gpu_memory(const runtime::Machine& machine) {
 // bytes.
 double preferred_batch(const runtime::Machine& machine, const Demand& demand) {
   if (machine.gpus.empty()) {
-    return std::clamp(volume_bytes(demand), 32 * mebibyte, 2048 * mebibyte) /
+    return std::clamp(volume_bytes(demand) + std::min(volume_bytes(demand) / 2, 48 * mebibyte),
+                      32 * mebibyte, 2048 * mebibyte) /
            spectrum_bytes(demand);
   }
   return std::min(

@@ -53,7 +53,7 @@ void Sampling::add_group(const io::Optics& optics) {
   const double c = spacing * optics.magnification[2];
   const double d = spacing * optics.magnification[3];
   const double area = a * d - b * c;
-  const double u_step = std::hypot(a, c);
+  const double v_step = std::hypot(b, d);
   const double curvature =
       options_.ewald ? electron_wavelength(optics.kilovolts) / (2 * padded_width) : 0;
   const double corner =
@@ -61,11 +61,11 @@ void Sampling::add_group(const io::Optics& optics) {
   const double furthest = std::min(geometry_.cutoff, corner);
 
   View view{};
-  view.uu = single(u_step);
-  view.uv = single((a * b + c * d) / u_step);
-  view.vv = single(area / u_step);
-  view.u_per_voxel = single(std::hypot(d, b) / area);
-  view.v_per_voxel = single(u_step / area);
+  view.uu = single(area / v_step);
+  view.uv = single((a * b + c * d) / v_step);
+  view.vv = single(v_step);
+  view.u_per_voxel = single(v_step / area);
+  view.v_per_voxel = single(std::hypot(a, c) / area);
   view.radius = single(std::min(
       geometry_.radius, std::hypot(furthest, curvature * furthest * furthest) + geometry_.reach));
   groups_.push_back(
