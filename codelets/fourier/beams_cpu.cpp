@@ -113,8 +113,9 @@ class BeamSplitter {
     other.beam = -filter.beam;
     for_each_place(t_.box, [&](int x, int y, std::size_t i) {
       const auto beam = [&](const Filter& through) {
-        const Sample sample = filtered<true>(through, static_cast<float>(x), static_cast<float>(y),
-                                             image_(x, y).re, image_(x, y).im);
+        const Sample sample =
+            filtered<Formula::ewald>(through, static_cast<float>(x), static_cast<float>(y),
+                                     image_(x, y).re, image_(x, y).im);
         return Complex{sample.re, sample.im};
       };
       beams_[i] = {beam(filter), beam(other)};
@@ -174,8 +175,9 @@ class BeamSplitter {
       for (int v = -highest; v <= highest; ++v) {
         const auto x = static_cast<float>(u);
         const auto y = static_cast<float>(v);
-        row[v] = filtered<true>(filter, x, y, result_(u, v).re, result_(u, v).im);
-        other_row[v] = filtered<true>(filter, x, y, result_(-u, -v).re, -result_(-u, -v).im);
+        row[v] = filtered<Formula::ewald>(filter, x, y, result_(u, v).re, result_(u, v).im);
+        other_row[v] =
+            filtered<Formula::ewald>(filter, x, y, result_(-u, -v).re, -result_(-u, -v).im);
       }
     }
   }

@@ -117,9 +117,9 @@ BlobPolynomial Blob::polynomial() const {
 std::vector<float> Blob::table() const {
   const double z = alpha * alpha / 4;
   const double centre = bessel_series(order, z);
-  std::vector<float> values(table_size);
+  std::vector<float> values(table_steps + 2);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double t = static_cast<double>(i) / (table_size - 1);
+    const double t = static_cast<double>(i) / table_steps;
     values[i] = static_cast<float>(std::pow(t, order) * bessel_series(order, z * t) / centre);
   }
   return values;

@@ -30,7 +30,7 @@ struct Blob {
   static constexpr int highest_order = 4;
   static constexpr double largest_alpha = 100;
   static constexpr double largest_radius = 8;
-  static constexpr int table_size = 10000;
+  static constexpr int table_steps = 4096;
 
   double radius;
   int order;
@@ -43,7 +43,7 @@ struct Blob {
 
   [[nodiscard]] BlobPolynomial polynomial() const;
 
-  /// Values at table_size even steps of t from 0 to 1.
+  /// Values at table_steps even steps of t from 0 to 1, and at one step more.
   [[nodiscard]] std::vector<float> table() const;
 };
 

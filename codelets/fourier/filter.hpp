@@ -16,8 +16,6 @@ enum class CtfUse : int {
   premultiplied,
   /// F / C with weight 1, or sign(C) F with weight |C| where |C| is small.
   divide,
-  /// One of the two diffracted beams, on its own side of the Ewald sphere.
-  ewald,
 };
 
 /// Turns an image's transform into weighted samples: shift, aberrations, CTF and weights. All
@@ -40,22 +38,28 @@ struct Filter {
   float gain;
   float origin_gain;
 
-  /// False promises least squares with none of what follows.
-  bool is_special;
   CtfUse use;
-  bool phase_flipped;
-  bool signs_only;
-  bool intact_first_peak;
+  // Numbers and not switches, which would keep loops from vectorising.
+  /// The sign that a negative CTF gets: 1 for phase-flipped images, else -1.
+  float lowest_sign;
+  /// 0 to keep only the CTF's sign and scale, else 1.
+  float amplitude_share;
+  /// The CTF's sine counts as 1 while |gamma| is below this.
+  float intact_turns;
+  /// Infinite unless dividing.
   float smallest_divisor;
   /// A phase plate adds plate_phase * (1 - 2^(plate_decay * r2)) to gamma.
   float plate_phase;
   float plate_decay;
   /// 1 or -1: which beam. 0 if F is that beam already.
   float beam;
-  /// Whether a beam's weight allows for its overlap with the other.
-  bool weigh_overlap;
+
   /// The two beams' distance over the particle's diameter is |this| / sqrt(r2): uu, uv, vv.
+  /// Zero gives the plain weight C^2.
   float separation[3];
+  /// 1 for RELION's weight of a beam, which doubles the map where the beams are apart. 0 for the
+  /// beam's true response.
+  float relion_share;
 };
 
 ASTERISM_SHARED float quadratic_form(const float* c, float u, float v) {
@@ -82,39 +86,45 @@ struct Correction {
   float weight;
 };
 
-ASTERISM_SHARED Correction special_correction(const Filter& filter, float u, float v, float r2,
-                                              float envelope) {
-  const float gamma =
-      ctf_phase(filter, u, v) + filter.plate_phase * (1 - power_of_two(filter.plate_decay * r2));
-  const float sine = sine_of_turns(gamma);
-  float ctf = envelope * (filter.intact_first_peak && fabsf(gamma) < 0.25F ? 1.0F : sine);
-  ctf = filter.phase_flipped ? fabsf(ctf) : ctf;
-  ctf = filter.signs_only ? (ctf < 0 ? -1.0F : 1.0F) : ctf;
+/// `plain` is least squares with the CTF as it is. A template argument, so that loops vectorise.
+enum class Formula { plain, special, ewald };
 
-  if (filter.use == CtfUse::least_squares) return {ctf, 0, ctf * ctf};
-  if (filter.use == CtfUse::premultiplied) return {1, 0, ctf * ctf};
-  if (filter.use == CtfUse::divide) {
-    return fabsf(ctf) >= filter.smallest_divisor ? Correction{1 / ctf, 0, 1}
-                                                 : Correction{ctf, 0, fabsf(ctf)};
+template <Formula formula>
+ASTERISM_SHARED Correction ctf_correction(const Filter& filter, float u, float v, float r2) {
+  const float envelope = filter.scale * power_of_two(filter.decay * r2);
+  if constexpr (formula == Formula::plain) {
+    const float ctf = envelope * sine_of_turns(ctf_phase(filter, u, v));
+    return {ctf, 0, ctf * ctf};
+  } else {
+    const float gamma =
+        ctf_phase(filter, u, v) + filter.plate_phase * (1 - power_of_two(filter.plate_decay * r2));
+    const float sine = sine_of_turns(gamma);
+    const float whole = envelope * (fabsf(gamma) < filter.intact_turns ? 1.0F : sine);
+    const float size =
+        filter.amplitude_share * fabsf(whole) + (1 - filter.amplitude_share) * fabsf(filter.scale);
+    const float ctf = (whole < 0 ? filter.lowest_sign : 1.0F) * size;
+    if constexpr (formula == Formula::special) {
+      const bool inverts = size >= filter.smallest_divisor;
+      const float divided = inverts ? 1 / ctf : ctf;
+      const float divided_weight = inverts ? 1 : size;
+      return {filter.use == CtfUse::premultiplied ? 1 : divided, 0,
+              filter.use == CtfUse::divide ? divided_weight : size * size};
+    } else {
+      const float apart =
+          fabsf(quadratic_form(filter.separation, u, v)) / sqrtf(greater(r2, 1e-12F));
+      const float overlap = disc_overlap(lesser(apart, 1.0F));
+      const float amplitude = 0.5F + overlap * (size - 0.5F);
+      const float response = fabsf(envelope) * (0.5F + overlap * (sine * sine - 0.5F));
+      return {1, filter.beam * (0.25F - gamma),
+              filter.relion_share * amplitude * amplitude + (1 - filter.relion_share) * response};
+    }
   }
-  const float apart = fabsf(quadratic_form(filter.separation, u, v)) / sqrtf(greater(r2, 1e-12F));
-  const float overlap = disc_overlap(lesser(apart, 1.0F));
-  const float amplitude =
-      filter.weigh_overlap ? 0.5F * (1 + overlap * (2 * fabsf(sine * envelope) - 1)) : ctf;
-  return {1, filter.beam * (0.25F - gamma), amplitude * amplitude};
 }
 
-template <bool is_special>
+template <Formula formula>
 ASTERISM_SHARED Correction correction_at(const Filter& filter, float u, float v) {
   const float r2 = quadratic_form(filter.metric, u, v);
-  const float envelope = filter.scale * power_of_two(filter.decay * r2);
-  Correction correction{};
-  if constexpr (is_special) {
-    correction = special_correction(filter, u, v, r2, envelope);
-  } else {
-    const float ctf = envelope * sine_of_turns(ctf_phase(filter, u, v));
-    correction = {ctf, 0, ctf * ctf};
-  }
+  const Correction correction = ctf_correction<formula>(filter, u, v, r2);
   const float turns = added_phase(filter, u, v) + correction.turns;
   const float row_weight = u == 0 ? filter.weight * filter.axis_weight : filter.weight;
   const float weight = r2 <= filter.cutoff ? row_weight : 0.0F;
@@ -122,9 +132,9 @@ ASTERISM_SHARED Correction correction_at(const Filter& filter, float u, float v)
   return {factor, turns, weight * correction.weight};
 }
 
-template <bool is_special>
+template <Formula formula>
 ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
-  const Correction correction = correction_at<is_special>(filter, u, v);
+  const Correction correction = correction_at<formula>(filter, u, v);
   const float cosine = correction.factor * cosine_of_turns(correction.turns);
   const float sine = correction.factor * sine_of_turns(correction.turns);
   return {re * cosine - im * sine, re * sine + im * cosine, correction.weight, 0};

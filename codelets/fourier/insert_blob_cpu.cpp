@@ -73,6 +73,7 @@ struct SeriesWeights {
   }
 };
 
+/// Interpolates: the nearest entry alone would tip voxels over Xmipp's threshold on the weights.
 struct TableWeights {
   const float* table;
 
@@ -81,8 +82,12 @@ struct TableWeights {
   template <std::size_t count>
   HWY_INLINE Vectors<count> operator()(Vectors<count> t) const {
     for (Vector& each : t) {
-      const Vector steps = hn::Mul(hn::Max(each, hn::Zero(d)), hn::Set(d, Blob::table_size - 1.0F));
-      each = hn::GatherIndex(d, table, hn::NearestInt(steps));
+      const Vector steps =
+          hn::Mul(hn::Max(each, hn::Zero(d)), hn::Set(d, 1.0F * Blob::table_steps));
+      const auto below = hn::ConvertTo(hn::RebindToSigned<Floats>(), steps);
+      const Vector low = hn::GatherIndex(d, table, below);
+      const Vector high = hn::GatherIndex(d, table + 1, below);
+      each = hn::MulAdd(hn::Sub(steps, hn::ConvertTo(d, below)), hn::Sub(high, low), low);
     }
     return t;
   }

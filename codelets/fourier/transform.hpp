@@ -19,6 +19,7 @@ struct Transform {
   /// Each image gives this many spectra, each through its own filter.
   int spectra_per_image;
   const Filter* filters;
+  Formula formula;
   SpectrumLayout layout;
   Sample* spectra;
 

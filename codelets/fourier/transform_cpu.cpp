@@ -107,10 +107,16 @@ class ImageTransformer {
         __builtin_prefetch(row + t_.layout.pitch + v, 1, 2);
       const auto [first, end] = chord(filter, u);
       Sample* out = row - t_.layout.first_v;
-      if (filter.is_special) {
-        filter_row<true>(filter, u, first, end, centre, out);
-      } else {
-        filter_row<false>(filter, u, first, end, centre, out);
+      switch (t_.formula) {
+        case Formula::plain:
+          filter_row<Formula::plain>(filter, u, first, end, centre, out);
+          break;
+        case Formula::special:
+          filter_row<Formula::special>(filter, u, first, end, centre, out);
+          break;
+        case Formula::ewald:
+          filter_row<Formula::ewald>(filter, u, first, end, centre, out);
+          break;
       }
       std::fill(row, out + first, Sample{});
       std::fill(out + end, row + t_.layout.pitch, Sample{});
@@ -131,17 +137,17 @@ class ImageTransformer {
     return {clamped(middle - half), clamped(middle + half) + 1};
   }
 
-  template <bool is_special>
+  template <Formula formula>
   static void filter_row(const Filter& filter, int u, int first, int end, const Complex* in,
                          Sample* out) {
     for (int v = first; v < end; v += stretch) {
-      filter_stretch<is_special>(filter, static_cast<float>(u), v, std::min(stretch, end - v),
-                                 in + v, out + v);
+      filter_stretch<formula>(filter, static_cast<float>(u), v, std::min(stretch, end - v), in + v,
+                              out + v);
     }
   }
 
   // Short loops over arrays, because one loop's chain of dependencies would leave the core waiting.
-  template <bool is_special>
+  template <Formula formula>
   static void filter_stretch(const Filter filter, float u, int first, int count, const Complex* in,
                              Sample* out) {
     const hn::CappedTag<float, width> d;
@@ -154,8 +160,7 @@ class ImageTransformer {
     alignas(64) float cosines[stretch];
 #pragma omp simd
     for (int i = 0; i < padded; ++i) {
-      correct<is_special>(filter, u, static_cast<float>(first + i), factors[i], turns[i],
-                          weights[i]);
+      correct<formula>(filter, u, static_cast<float>(first + i), factors[i], turns[i], weights[i]);
     }
 #pragma omp simd
     for (int i = 0; i < padded; ++i) sines[i] = factors[i] * sine_of_turns(turns[i]);
@@ -178,10 +183,10 @@ class ImageTransformer {
   }
 
   // A struct in the body of a simd loop would keep GCC from vectorising it.
-  template <bool is_special>
+  template <Formula formula>
   HWY_INLINE static void correct(const Filter& filter, float u, float v, float& factor,
                                  float& turns, float& weight) {
-    const Correction correction = correction_at<is_special>(filter, u, v);
+    const Correction correction = correction_at<formula>(filter, u, v);
     factor = correction.factor;
     turns = correction.turns;
     weight = correction.weight;

@@ -28,6 +28,7 @@ __global__ void pad_kernel(const __grid_constant__ Transform t, int first, cufft
       padded_pixel(t, image, x, y), padded_pixel(t, image, x + 1, y)};
 }
 
+template <Formula formula>
 __global__ void filter_kernel(const __grid_constant__ Transform t, int first,
                               const cufftComplex* __restrict__ transformed) {
   const auto column = static_cast<int>(blockIdx.x * tile_width + threadIdx.x);
@@ -49,8 +50,7 @@ __global__ void filter_kernel(const __grid_constant__ Transform t, int first,
         wrapped(side * v, t.padded_box);
     const cufftComplex value = transformed[image_row * (t.padded_box / 2 + 1) + side * u];
     const float im = static_cast<float>(side) * value.y;
-    sample = filter.is_special ? filtered<true>(filter, x, y, value.x, im)
-                               : filtered<false>(filter, x, y, value.x, im);
+    sample = filtered<formula>(filter, x, y, value.x, im);
   }
   // Streamed past the cache, which the padded images should keep.
   __stcs(reinterpret_cast<float4*>(t.spectra + spectrum * t.layout.size() + row * t.layout.pitch +
@@ -69,6 +69,9 @@ void transform_images(const Transform& t, runtime::CudaWorker& worker) {
   const int chunk = std::clamp(fitting, 1, 512);
   auto* padded = worker.workspace<cufftComplex>(static_cast<std::size_t>(chunk) * image_size);
 
+  auto* kernel = filter_kernel<Formula::plain>;
+  if (t.formula == Formula::special) kernel = filter_kernel<Formula::special>;
+  if (t.formula == Formula::ewald) kernel = filter_kernel<Formula::ewald>;
   for (int first = 0; first < t.count; first += chunk) {
     const int count = std::min(chunk, t.count - first);
     pad_kernel<<<dim3(divide_up(image_size, threads), count), threads, 0, worker.stream()>>>(
@@ -76,7 +79,7 @@ void transform_images(const Transform& t, runtime::CudaWorker& worker) {
     worker.transform_images(padded, t.padded_box, chunk);
     const dim3 tiles(divide_up(t.layout.pitch, tile_width), divide_up(t.layout.rows, tile_height),
                      count * t.spectra_per_image);
-    filter_kernel<<<tiles, dim3(tile_width, tile_height), 0, worker.stream()>>>(t, first, padded);
+    kernel<<<tiles, dim3(tile_width, tile_height), 0, worker.stream()>>>(t, first, padded);
   }
   runtime::check_cuda(cudaGetLastError(), "transforming images");
 }

@@ -22,6 +22,7 @@ void Inserter::transform(const BatchBuffers& batch, const ImageGrid& grid, int i
                             .box = grid.box,
                             .padded_box = grid.padded_box,
                             .spectra_per_image = spectra_per_image_,
+                            .formula = grid.formula,
                             .layout = grid.layout}};
   if (grid.beam_mask) {
     volume_.job().submit(SplitBeamsTask{task, *grid.beam_mask});

@@ -17,6 +17,14 @@ float single(double value) { return static_cast<float>(value); }
 
 int whole_above(double value) { return static_cast<int>(std::ceil(value - 1e-5)); }
 
+Formula formula_for(const FourierOptions& options, const io::Optics& optics) {
+  if (options.ewald) return Formula::ewald;
+  const bool is_special = options.ctf == CtfMode::divide || options.phase_flipped ||
+                          options.only_flip_phases || options.intact_first_peak ||
+                          optics.premultiplied || optics.phase_flipped || optics.plate_radius > 0;
+  return is_special ? Formula::special : Formula::plain;
+}
+
 }  // namespace
 
 Sampling::Sampling(const FourierOptions& options, const Geometry& geometry,
@@ -40,6 +48,7 @@ void Sampling::add_group(const io::Optics& optics) {
            (!grid.beam_mask || other.beam_mask->radius == grid.beam_mask->radius);
   });
   if (known == grids_.end()) known = grids_.insert(known, grid);
+  known->formula = std::max(known->formula, formula_for(options_, optics));
 
   const double padded_width = geometry_.padded_box * geometry_.pixel_size;
   const double spacing = padded_width / (grid.padded_box * optics.pixel_size);
@@ -136,20 +145,21 @@ Filter Sampling::filter_for(const io::Particle& particle, const Microscope& micr
 
   if (options_.ctf == CtfMode::divide) filter.use = CtfUse::divide;
   if (optics.premultiplied) filter.use = CtfUse::premultiplied;
-  filter.phase_flipped = options_.phase_flipped || optics.phase_flipped;
-  filter.signs_only = options_.only_flip_phases;
-  filter.intact_first_peak = options_.intact_first_peak;
-  filter.smallest_divisor = single(options_.min_ctf);
+  const bool flipped = options_.phase_flipped || optics.phase_flipped;
+  filter.lowest_sign = flipped ? 1 : -1;
+  // As in RELION, there is nothing left to flip in flipped images, and they get their amplitudes.
+  filter.amplitude_share = options_.only_flip_phases && !flipped ? 0 : 1;
+  filter.intact_turns = options_.intact_first_peak ? 0.25F : 0;
+  filter.smallest_divisor = filter.use == CtfUse::divide ? single(options_.min_ctf)
+                                                         : std::numeric_limits<float>::infinity();
   if (const std::optional<EwaldOptions>& ewald = options_.ewald) {
-    filter.use = CtfUse::ewald;
     filter.beam = ewald->reverse_curvature ? -1 : 1;
-    filter.weigh_overlap = ewald->weighting;
+    filter.relion_share = trilinear ? 1 : 0;
     const double factor =
         2 * electron_wavelength(optics.kilovolts) * padded_width / ewald->mask_diameter.value_or(1);
-    (factor * microscope.defocus_form(particle)).write_degree(2, filter.separation);
+    if (ewald->weighting)
+      (factor * microscope.defocus_form(particle)).write_degree(2, filter.separation);
   }
-  filter.is_special = filter.use != CtfUse::least_squares || filter.phase_flipped ||
-                      filter.signs_only || filter.intact_first_peak || filter.plate_phase != 0;
   return filter;
 }
 

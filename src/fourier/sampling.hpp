@@ -18,6 +18,7 @@ struct ImageGrid {
   SpectrumLayout layout{};
   /// Flat views, on square grids that a stencil of 4 covers.
   bool is_plain = true;
+  Formula formula = Formula::plain;
   std::optional<BeamMask> beam_mask;
 };
 

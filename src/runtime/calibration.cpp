@@ -35,7 +35,8 @@ std::vector<Placement> placements_to_measure(Engine& engine, const Probe& probe,
   return placements;
 }
 
-void measure(Engine& engine, const Probe& probe, const Placement& placement, double scale) {
+void measure(Engine& engine, const Probe& probe, const Placement& placement, double scale,
+             Effort effort) {
   Limits limits{.device = placement.device};
   if (placement.device == Device::cuda) {
     limits.gpu = placement.gpu;
@@ -54,6 +55,10 @@ void measure(Engine& engine, const Probe& probe, const Placement& placement, dou
         probe.codelets.end()) {
       continue;
     }
+    if (effort == Effort::brief &&
+        !engine.models().curve(*row.codelet, engine.machine(), row.placement).empty()) {
+      continue;
+    }
     for (const Timing& timing : row.typical_timings()) {
       engine.models().set(*row.codelet, engine.machine(), row.placement, timing);
     }
@@ -69,7 +74,7 @@ std::size_t calibrate(Engine& engine, const std::vector<Probe>& probes, Effort e
   std::size_t measured = 0;
   for (const Probe& probe : probes) {
     for (const Placement& placement : placements_to_measure(engine, probe, effort)) {
-      for (const double scale : scales) measure(engine, probe, placement, scale);
+      for (const double scale : scales) measure(engine, probe, placement, scale, effort);
       ++measured;
     }
   }

@@ -40,7 +40,7 @@ void choose_gpus(const Setup& setup, int visible, starpu_conf& conf) {
 
 void choose_cores(const Setup& setup, starpu_conf& conf, ScopedVariables& variables) {
   conf.ncpus = count_cpu_workers(setup.options, setup.environment, setup.host, conf.ncuda);
-  if (conf.ncpus <= conf.reserve_ncpus && conf.ncuda == 0) {
+  if (conf.ncpus <= std::max(conf.reserve_ncpus, 0) && conf.ncuda == 0) {
     fail_input("STARPU_NCPU and STARPU_RESERVE_NCPU leave no CPU worker, and there is no GPU");
   }
   if (setup.environment.is_set("STARPU_WORKERS_CPUID") ||

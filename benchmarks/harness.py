@@ -1,0 +1,81 @@
+"""Times whole processes and prints the results as Markdown tables."""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    variables: Mapping[str, str] | None = None
+    cores: int | None = None
+
+    def run(self) -> Result:
+        """Runs in the working directory. A failure ends the benchmark."""
+        words = shlex.split(self.line)
+        if self.cores is not None:
+            words = ["taskset", "-c", ",".join(map(str, physical_cores()[: self.cores])), *words]
+        environment = {**os.environ, **(self.variables or {})}
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            sys.exit(f"{self.line}\nexited with {process.returncode}:\n{output}")
+        return Result(seconds, usage.ru_maxrss * 1024, output)
+
+
+def physical_cores() -> list[int]:
+    """One hardware thread of each core that this process may use."""
+    threads: dict[str, int] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        threads.setdefault(siblings.read_text(), cpu)
+    return list(threads.values())
+
+
+def median_of(results: Iterable[Result]) -> Result:
+    by_time = {result.seconds: result for result in results}
+    return by_time[statistics.median_low(by_time)]
+
+
+def tasks_of(report: Path, prefix: str) -> list[dict[str, Any]]:
+    tasks = json.loads(report.read_text())["tasks"]
+    return [task for task in tasks if task["codelet"].startswith(prefix)]
+
+
+def gpu_share(tasks: list[dict[str, Any]]) -> float:
+    on_gpu = sum(task["work"] for task in tasks if task["device"] == "cuda")
+    return float(on_gpu / sum(task["work"] for task in tasks))
+
+
+def print_header(*columns: str) -> None:
+    print()
+    print_row(*columns)
+    print("|" + "---|" * len(columns))
+
+
+def print_row(*cells: object) -> None:
+    texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("| " + " | ".join(texts) + " |", flush=True)

@@ -1,0 +1,54 @@
+#include "runtime/cost_curve.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "runtime/model_file.hpp"
+
+namespace {
+
+namespace rt = asterism::runtime;
+
+rt::CostCurve two_points() {
+  rt::CostCurve curve;
+  curve.set({100, 2, 3});
+  curve.set({1100, 12, 3});
+  return curve;
+}
+
+TEST(CostCurve, PredictsSizesThatItHasNotSeen) {
+  EXPECT_DOUBLE_EQ(two_points().predict(600), 7);
+  EXPECT_DOUBLE_EQ(two_points().predict(11000), 120);
+  EXPECT_DOUBLE_EQ(two_points().predict(25), 1);
+}
+
+TEST(CostCurve, SettlesUnderNoise) {
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same noise every time
+  std::exponential_distribution<double> delay(1);
+  rt::CostCurve curve;
+  curve.set({1000, 5, 3});
+  int changes = 0;
+  for (int run = 0; run < 200; ++run) changes += curve.settle({1000, 1 + delay(random), 3}) ? 1 : 0;
+  EXPECT_LE(changes, 5);
+  EXPECT_NEAR(curve.predict(1000), 1, 0.25);
+}
+
+TEST(CostCurve, DoesNotBelieveOneVerySlowRunOfANewSize) {
+  rt::CostCurve curve = two_points();
+  curve.settle({11000, 1e6, 3});
+  EXPECT_DOUBLE_EQ(curve.predict(11000), 240);
+}
+
+TEST(ModelFile, ComesBackAsWrittenOrNotAtAll) {
+  const std::string text =
+      rt::format_model({{{1, 0}, two_points()}, {{8, 1}, two_points()}}, rt::Device::cpu);
+  const rt::Curves curves = rt::parse_model(text);
+  EXPECT_EQ(curves.size(), 2);
+  EXPECT_DOUBLE_EQ(curves.at({8, 1}).predict(600), 7);
+  for (std::size_t size = 0; size < text.size() - 2; ++size) {
+    EXPECT_TRUE(rt::parse_model(text.substr(0, size)).empty()) << size;
+  }
+}
+
+}  // namespace

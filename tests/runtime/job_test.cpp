@@ -1,0 +1,150 @@
+// The scheduler layer, with tasks that know nothing of any operation.
+
+#include "runtime/job.hpp"
+
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <ctime>
+#include <thread>
+
+#include "runtime/fail.hpp"
+#include "runtime/window.hpp"
+#include "support/files.hpp"
+
+namespace {
+
+namespace rt = asterism::runtime;
+using testing::Each;
+using testing::ElementsAre;
+
+constexpr std::size_t length = 1000;
+
+struct AddTask {
+  static constexpr rt::Codelet codelet{
+      .name = "test_add", .version = 1, .unit = "number", .has_cuda = false};
+
+  rt::Ref<int> sums;
+  int term;
+
+  [[nodiscard]] std::vector<rt::Access> accesses() const { return {accumulates(sums)}; }
+  [[nodiscard]] static double work() { return length; }
+
+  void run(const rt::CpuContext& on) const {
+    if (term < 0) asterism::fail_input("{} is negative", term);
+    on.team.share(length, [&](std::size_t i) { on.arrays[sums][i] += term; });
+  }
+};
+
+/// Every member writes the team's size at its own rank.
+struct RollCallTask {
+  static constexpr rt::Codelet codelet{
+      .name = "test_roll_call", .version = 1, .unit = "call", .has_cuda = false};
+
+  rt::Ref<int> answers;
+
+  [[nodiscard]] std::vector<rt::Access> accesses() const { return {updates(answers)}; }
+  [[nodiscard]] static double work() { return 1; }
+  void run(const rt::CpuContext& on) const { on.arrays[answers][on.team.rank()] = on.team.size(); }
+};
+
+class Job : public testing::Test {
+ protected:
+  Job() {
+    variables_.set("STARPU_NCPU", "3");
+    variables_.set("STARPU_NCUDA", "0");
+    engine = std::make_unique<rt::Engine>(asterism::RuntimeOptions());
+  }
+
+  static rt::Data<int> zeros(std::size_t count = length) {
+    return rt::Data(std::vector<int>(count));
+  }
+
+  std::unique_ptr<rt::Engine> engine;
+  rt::Ledger ledger;
+
+ private:
+  rt::ScopedVariables variables_;
+};
+
+TEST_F(Job, RunsEveryTaskOnceAndRecordsIt) {
+  rt::Job job(*engine, ledger);
+  const rt::Data<int> sums = zeros();
+  for (int term = 1; term <= 40; ++term) job.submit(AddTask{sums, term});
+  job.wait();
+  EXPECT_THAT(std::vector(sums.fetch().begin(), sums.fetch().end()), Each(820));
+  std::size_t count = 0;
+  for (const rt::Ledger::Row& row : ledger.rows()) count += row.count;
+  EXPECT_EQ(count, 40);
+}
+
+TEST_F(Job, RunsATaskOnEveryMemberOfItsTeam) {
+  rt::Job job(*engine, ledger, {.team_size = 3});
+  const rt::Data<int> answers = zeros(4);
+  job.submit(RollCallTask{answers});
+  job.wait();
+  EXPECT_THAT(std::vector(answers.fetch().begin(), answers.fetch().end()), ElementsAre(3, 3, 3, 0));
+  EXPECT_EQ(ledger.rows().at(0).placement.team_size, 3);
+}
+
+TEST_F(Job, CarriesAnErrorOutOfATaskAndLeavesTheRuntimeUsable) {
+  {
+    rt::Job job(*engine, ledger);
+    const rt::Data<int> sums = zeros();
+    job.submit(AddTask{sums, -7});
+    EXPECT_EQ(support::message_of<asterism::InputError>([&] { job.wait(); }), "-7 is negative");
+    job.submit(AddTask{sums, 1});
+    EXPECT_EQ(sums.fetch()[0], 0);
+  }
+  rt::Job job(*engine, ledger);
+  const rt::Data<int> sums = zeros();
+  job.submit(AddTask{sums, 1});
+  EXPECT_EQ(sums.fetch()[0], 1);
+}
+
+TEST_F(Job, AWindowBoundsTheBuffersAndReportsProgress) {
+  rt::Job job(*engine, ledger);
+  int made = 0;
+  std::vector<std::uint64_t> progress;
+  const auto make = [&] {
+    ++made;
+    return zeros();
+  };
+  rt::Window<rt::Data<int>> window(job, {2, make, {.total = 50}, [&](const asterism::Progress& p) {
+                                           progress.push_back(p.done);
+                                         }});
+  for (int batch = 0; batch < 5; ++batch) {
+    const rt::Data<int>& buffer = window.next(10);
+    EXPECT_EQ(buffer.fetch()[0], batch / 2);
+    job.submit(AddTask{buffer, 1});
+  }
+  window.drain();
+  EXPECT_EQ(made, 2);
+  EXPECT_THAT(progress, ElementsAre(0, 10, 20, 30, 40, 50));
+}
+
+TEST_F(Job, WorkersSleepDuringALoopAndBetweenJobs) {
+  // Three spinning workers would use at least 0.3 s.
+  const auto processor_seconds_of_a_nap = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    return static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
+  };
+  {
+    rt::Job job(*engine, ledger);
+    job.parallel_for(1, [&](std::size_t) { EXPECT_LT(processor_seconds_of_a_nap(), 0.1); });
+  }
+  EXPECT_LT(processor_seconds_of_a_nap(), 0.1);
+}
+
+TEST_F(Job, ALoopThrowsTheErrorOfItsFirstIteration) {
+  EXPECT_EQ(support::message_of<asterism::RunError>([&] {
+              engine->parallel_for(100, [](std::size_t i) {
+                if (i >= 31) asterism::fail_run("{}", i);
+              });
+            }),
+            "31");
+}
+
+}  // namespace

@@ -1,0 +1,24 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "support/process.hpp"
+
+// The tests must neither depend on the user's tuning nor touch the user's models.
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (text.starts_with("STARPU_") ||
+        (text.starts_with("ASTERISM_") && !text.starts_with("ASTERISM_TEST_"))) {
+      names.push_back(text.substr(0, text.find('=')));
+    }
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+  setenv("XDG_CACHE_HOME", (support::program_folder().parent_path() / "test-cache").c_str(), 1);
+  return RUN_ALL_TESTS();
+}

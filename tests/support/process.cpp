@@ -1,0 +1,60 @@
+#include "support/process.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "runtime/gpu.hpp"
+#include "support/files.hpp"
+
+namespace support {
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+Outcome run(const std::string& command) {
+  const std::string stem = fs::temp_directory_path() / fmt::format("asterism-test-{}", getpid());
+  const std::string line = fmt::format("PATH='{0}':$PATH; ({1}\n) >'{2}.out' 2>'{2}.err'",
+                                       program_folder().string(), command, stem);
+  const int status = std::system(line.c_str());  // NOLINT(cert-env33-c): the tests' own commands
+  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(stem + ".out"),
+                  read_file(stem + ".err")};
+  fs::remove(stem + ".out");
+  fs::remove(stem + ".err");
+  return outcome;
+}
+
+std::string run_ok(const std::string& command) {
+  const Outcome outcome = run(command);
+  if (outcome.status != 0) {
+    throw std::runtime_error(
+        fmt::format("{}\nexited with {}: {}", command, outcome.status, outcome.err));
+  }
+  return outcome.out;
+}
+
+bool has_gpu() { return !asterism::runtime::visible_gpus().empty(); }
+
+std::vector<TaskRow> read_tasks(const fs::path& report) {
+  const nlohmann::json json = nlohmann::json::parse(read_file(report));
+  std::vector<TaskRow> rows;
+  for (const nlohmann::json& task : json.at("tasks")) {
+    rows.push_back({task.at("codelet"), task.at("device"), task.at("team_size"), task.at("variant"),
+                    task.at("count")});
+  }
+  return rows;
+}
+
+std::set<std::string> placements(const fs::path& report, const std::string& prefix) {
+  std::set<std::string> found;
+  for (const TaskRow& row : read_tasks(report)) {
+    if (row.codelet.starts_with(prefix))
+      found.insert(fmt::format("{} {} {}", row.device, row.team_size, row.variant));
+  }
+  return found;
+}
+
+}  // namespace support
