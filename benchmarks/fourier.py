@@ -24,6 +24,8 @@ CPU_ONLY = {"STARPU_NCUDA": "0"}
 GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
 REPORT = Path("report.json")
 TRILINEAR = "--interpolation trilinear"
+# Longer runs average their own noise, and are not repeated.
+LONG_RUN_SECONDS = 5
 
 
 @contextmanager
@@ -49,9 +51,11 @@ def reconstruction(
 
 
 def measure(command: Command, repeats: int, least_correlation: float = 0.9) -> Result:
-    result = median_of(command.run() for _ in range(repeats))
+    results = [command.run()]
+    if results[0].seconds < LONG_RUN_SECONDS:
+        results += [command.run() for _ in range(repeats - 1)]
     check_map(least_correlation)
-    return result
+    return median_of(results)
 
 
 def against_relion(repeats: int) -> None:
@@ -89,11 +93,11 @@ def on_gpu(repeats: int) -> None:
 def scaling(repeats: int) -> None:
     """The CPU alone, on one core and on all."""
     print_header("images", "cores", "seconds", "times one core", "resident GB")
-    for count, box in ((8000, 128), (4000, 256)):
+    for count, box in ((8000, 128), (2000, 256)):
         with particles(count, box):
             one_core = 0.0
             for cores in (1, len(physical_cores())):
-                result = measure(reconstruction("", CPU_ONLY, cores), repeats if cores > 1 else 1)
+                result = measure(reconstruction("", CPU_ONLY, cores), repeats)
                 one_core = one_core or result.seconds
                 speed = one_core / result.seconds
                 print_row(f"{count} of {box}²", cores, result.seconds, speed, result.peak_bytes / 1e9)

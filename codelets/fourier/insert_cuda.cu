@@ -2,7 +2,6 @@
 // views that cut it, so the inner loops need no barrier across warps and no global atomics.
 
 #include <cstdint>
-#include <cstdlib>
 
 #include "codelets/fourier/footprint.hpp"
 #include "runtime/cuda_worker.hpp"
@@ -12,6 +11,9 @@ namespace {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xffffffffU;
+// The most warps that leave a thread the 80 registers which the blob needs.
+constexpr int warps_per_block = 2;
+constexpr int blocks_per_sm = 12;
 constexpr int edge = brick_edge / 2;
 constexpr int voxels = edge * edge * edge;
 
@@ -59,46 +61,53 @@ __device__ int list_voxels(const Columns<edge>& columns, int lane, Octant& octan
   return __shfl_sync(whole_warp, end, warp_size - 1);
 }
 
+/// Leaves `value` as it was unless t > 0. In C++ the compiler would clear it first and work out the
+/// address anew each time, which makes a fifth of the loop.
+template <int step>
+__device__ void load_if_positive(float t, const Sample* row, Sample& value) {
+  asm("{.reg .pred p; setp.gt.f32 p, %4, 0f00000000;"
+      "@p ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%5 + %6];}"
+      : "+f"(value.re), "+f"(value.im), "+f"(value.weight), "+f"(value.unused)
+      : "f"(t), "l"(row), "n"(step * sizeof(Sample)));
+}
+
 /// The usual case, unrolled: a flat view on a square grid, 4 x 4 samples, and a root polynomial.
-template <int mode>
 struct PlainGather {
+  static constexpr bool is_flat = true;
+  /// Samples in flight. Those that are not loaded keep old values, and get no weight.
+  struct Registers {
+    Sample row[4];
+  };
+
   float root[BlobPolynomial::root_terms];
 
-  __device__ Sample operator()(const BlobFrame& frame, const Stencil& stencil,
-                               const Sample* centre) const {
-    float room[4];
+  __device__ Sample operator()(const BlobFrame& frame, const Stencil& stencil, const Sample* centre,
+                               Registers& registers) const {
     float y_squared[4];
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const float x = stencil.x - frame.uu * static_cast<float>(i);
-      const float y = stencil.y - frame.uu * static_cast<float>(i);
-      room[i] = (1 - stencil.height * stencil.height) - x * x;
-      y_squared[i] = y * y;
+    for (int j = 0; j < 4; ++j) {
+      const float y = stencil.y - frame.uu * static_cast<float>(j);
+      y_squared[j] = y * y;
     }
     Sample sum{};
+    const Sample* row = centre + stencil.offset;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const Sample* row = centre + (stencil.offset + i * frame.pitch);
+    for (int i = 0; i < 4; ++i, row += frame.pitch) {
+      const float x = stencil.x - frame.uu * static_cast<float>(i);
+      const float room = (1 - stencil.height * stencil.height) - x * x;
+      Sample* samples = registers.row;
+
+      load_if_positive<0>(room - y_squared[0], row, samples[0]);
+      load_if_positive<1>(room - y_squared[1], row, samples[1]);
+      load_if_positive<2>(room - y_squared[2], row, samples[2]);
+      load_if_positive<3>(room - y_squared[3], row, samples[3]);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        const float t = room[i] - y_squared[j];
+        const float t = room - y_squared[j];
         float value = root[0];
 #pragma unroll
         for (int k = 1; k < BlobPolynomial::root_terms; ++k) value = value * t + root[k];
-        if constexpr (mode == 0) {
-          add_scaled(sum, load(row + j), t > 0 ? value * value : 0.0F);
-        } else if constexpr (mode == 1) {
-          asm("{.reg .pred p; .reg .f32 a,b,c,d; setp.gt.f32 p, %3, 0f00000000;"
-              "@p ld.global.nc.v4.f32 {a,b,c,d}, [%4];"
-              "@p fma.rn.f32 %0, a, %5, %0; @p fma.rn.f32 %1, b, %5, %1; @p fma.rn.f32 %2, c, %5, "
-              "%2;}"
-              : "+f"(sum.re), "+f"(sum.im), "+f"(sum.weight)
-              : "f"(t), "l"(row + j), "f"(value * value));
-        } else {
-          Sample sample{};
-          if (t > 0) sample = load(row + j);
-          add_scaled(sum, sample, value * value);
-        }
+        add_scaled(sum, samples[j], t > 0 ? value * value : 0.0F);
       }
     }
     sum.im *= stencil.side;
@@ -107,31 +116,48 @@ struct PlainGather {
 };
 
 struct GeneralGather {
+  static constexpr bool is_flat = false;
+  struct Registers {};
+
   BlobPolynomial blob;
   int width;
 
-  __device__ Sample operator()(const BlobFrame& frame, const Stencil& stencil,
-                               const Sample* centre) const {
+  __device__ Sample operator()(const BlobFrame& frame, const Stencil& stencil, const Sample* centre,
+                               Registers& /*registers*/) const {
     return gather_blob(frame, stencil, centre, width, blob);
   }
 };
+
+/// Asks for the samples around the octant's middle, which then arrive while its voxels are listed.
+__device__ void prefetch_samples(const BlobFrame& frame, const Sample* centre, const Index3& origin,
+                                 int lane) {
+  constexpr int rows = 13;
+  const Stencil middle =
+      frame.stencil(converted<float>(origin + Index3{edge / 2, edge / 2, edge / 2}));
+  const Sample* line = centre + (middle.offset + (lane / 2 - 5) * frame.pitch + (lane % 2 * 8 - 2));
+  if (lane < 2 * rows) asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+}
 
 template <class Gather>
 struct BlobMethod {
   float reach;
   Gather gather;
 
-  __device__ void add(const Insertion& insertion, const View& view, const Surface& surface,
+  __device__ void add(const Insertion& insertion, const View& view, Surface surface,
                       const Index3& origin, int lane, Octant& octant) const {
-    const Columns<edge> columns(cut_cube<edge>(surface, origin, reach), origin, view.radius);
-    const int count = list_voxels(columns, lane, octant);
+    if (Gather::is_flat) surface.curvature = 0;
     const BlobFrame frame(view, surface, reach, insertion.layout.pitch);
     const Sample* own = insertion.layout.centre(insertion.spectra, view.spectrum);
     const Sample* mirror = insertion.layout.centre(insertion.spectra, view.mirror);
+    prefetch_samples(frame, own, origin, lane);
+    const Columns<edge> columns(cut_cube<edge>(surface, origin, reach), origin, view.radius);
+    const int count = list_voxels(columns, lane, octant);
+    typename Gather::Registers registers{};
     for (int i = lane; i < count; i += warp_size) {
       const int voxel = octant.list[i];
       const Stencil stencil = frame.stencil(converted<float>(origin + voxel_of<edge>(voxel)));
-      octant.add(voxel, gather(frame, stencil, stencil.side > 0 ? own : mirror));
+      octant.add(voxel, gather(frame, stencil, Gather::is_flat || stencil.side > 0 ? own : mirror,
+                               registers));
     }
   }
 };
@@ -205,7 +231,7 @@ __device__ void add_to_brick(const Octant& octant, const Index3& corner, int lan
   }
 }
 
-template <class Method, int warps_per_block, int blocks_per_sm>
+template <class Method>
 __global__ void __launch_bounds__(warps_per_block* warp_size, blocks_per_sm)
     insert_kernel(const __grid_constant__ Insertion insertion,
                   const __grid_constant__ Method method) {
@@ -236,41 +262,12 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, blocks_per_sm)
   add_to_brick(octant, corner, lane, insertion.bricks[share.brick]);
 }
 
-int knob(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : fallback;
-}
-
-template <int warps_per_block, int blocks_per_sm, class Method>
-void launch_as(const Insertion& insertion, const Method& method, runtime::CudaWorker& worker) {
-  const auto blocks = static_cast<unsigned>(insertion.share_count * 8 / warps_per_block);
-  cudaFuncSetAttribute(insert_kernel<Method, warps_per_block, blocks_per_sm>,
-                       cudaFuncAttributePreferredSharedMemoryCarveout, knob("K_CARVE", -1));
-  insert_kernel<Method, warps_per_block, blocks_per_sm>
-      <<<blocks, dim3(warp_size, warps_per_block), 0, worker.stream()>>>(insertion, method);
-  runtime::check_cuda(cudaGetLastError(), "inserting images");
-}
-
 template <class Method>
 void launch(const Insertion& insertion, const Method& method, runtime::CudaWorker& worker) {
-  switch (knob("K_SHAPE", 0)) {
-    case 0:
-      return launch_as<2, 12>(insertion, method, worker);
-    case 1:
-      return launch_as<2, 8>(insertion, method, worker);
-    case 2:
-      return launch_as<1, 24>(insertion, method, worker);
-    default:
-      return launch_as<4, 6>(insertion, method, worker);
-  }
-}
-
-template <int mode>
-void launch_plain(const Insertion& insertion, const BlobPolynomial& blob,
-                  runtime::CudaWorker& worker) {
-  PlainGather<mode> gather{};
-  for (int i = 0; i < BlobPolynomial::root_terms; ++i) gather.root[i] = blob.coefficients[i];
-  launch(insertion, BlobMethod<PlainGather<mode>>{blob.radius, gather}, worker);
+  const auto blocks = static_cast<unsigned>(insertion.share_count * 8 / warps_per_block);
+  insert_kernel<<<blocks, dim3(warp_size, warps_per_block), 0, worker.stream()>>>(insertion,
+                                                                                  method);
+  runtime::check_cuda(cudaGetLastError(), "inserting images");
 }
 
 }  // namespace
@@ -278,14 +275,9 @@ void launch_plain(const Insertion& insertion, const BlobPolynomial& blob,
 void insert_blob(const Insertion& insertion, const BlobPolynomial& blob, bool is_plain,
                  runtime::CudaWorker& worker) {
   if (is_plain && blob.is_root) {
-    switch (knob("K_MODE", 0)) {
-      case 0:
-        return launch_plain<0>(insertion, blob, worker);
-      case 1:
-        return launch_plain<1>(insertion, blob, worker);
-      default:
-        return launch_plain<2>(insertion, blob, worker);
-    }
+    PlainGather gather{};
+    for (int i = 0; i < BlobPolynomial::root_terms; ++i) gather.root[i] = blob.coefficients[i];
+    launch(insertion, BlobMethod<PlainGather>{blob.radius, gather}, worker);
   } else {
     launch(insertion, BlobMethod<GeneralGather>{blob.radius, {blob, insertion.layout.stencil}},
            worker);

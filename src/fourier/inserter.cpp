@@ -14,6 +14,17 @@ Inserter::Inserter(const FourierVolume& volume, const Sampling& sampling, int us
   }
 }
 
+double Inserter::insertion_work(const ImageGrid& grid, int images) const {
+  InsertionTarget whole{.layout = grid.layout, .view_count = images * spectra_per_image_};
+  for (std::size_t i = 0; i < slabs_.size(); ++i) {
+    whole.brick_count += volume_.layout().slabs[i].brick_count();
+    whole.cross_section += slabs_[i].cross_section;
+  }
+  return volume_.geometry().interpolation == Interpolation::blob
+             ? BlobInsertTask{whole, polynomial_}.work()
+             : TrilinearInsertTask{whole}.work();
+}
+
 void Inserter::transform(const BatchBuffers& batch, const ImageGrid& grid, int images) const {
   const TransformTask task{batch.images,
                            batch.filters,
@@ -27,7 +38,8 @@ void Inserter::transform(const BatchBuffers& batch, const ImageGrid& grid, int i
   if (grid.beam_mask) {
     volume_.job().submit(SplitBeamsTask{task, *grid.beam_mask});
   } else {
-    volume_.job().submit(task);
+    volume_.job().submit(task, runtime::Sequel{&insertion_codelet(volume_.geometry()),
+                                               insertion_work(grid, images)});
   }
 }
 

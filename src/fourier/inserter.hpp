@@ -35,6 +35,8 @@ class Inserter {
     double cross_section;
   };
 
+  [[nodiscard]] double insertion_work(const ImageGrid& grid, int images) const;
+
   const FourierVolume& volume_;
   int spectra_per_image_;
   BlobPolynomial polynomial_;

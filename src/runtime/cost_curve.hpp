@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "runtime/placement.hpp"
+
 namespace asterism::runtime {
 
 struct Timing {
@@ -34,5 +36,8 @@ class CostCurve {
  private:
   std::map<int, Timing> points_;
 };
+
+/// What is known of one codelet on this machine. It does not change while a job runs.
+using Predictions = std::map<Placement, CostCurve>;
 
 }  // namespace asterism::runtime

@@ -27,6 +27,17 @@ Handle::~Handle() {
   if (pinned_) unpin_memory(home_.data());
 }
 
+double Handle::transfer_seconds() const {
+  // StarPU measures the bus with pinned memory, and knows no other.
+  constexpr double pageable_slowdown = 4;
+  if (starpu_cuda_worker_get_count() == 0) return 0;
+  const auto worker = static_cast<unsigned>(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0));
+  return 1e-6 *
+         starpu_transfer_predict(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker),
+                                 home_.bytes()) *
+         (pinned_ ? 1 : pageable_slowdown);
+}
+
 void Handle::fetch() const {
   starpu_data_acquire(starpu_, STARPU_R);
   starpu_data_release(starpu_);

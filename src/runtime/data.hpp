@@ -31,6 +31,9 @@ class Handle {
   /// Waits for the tasks that write the array and brings it home.
   void fetch() const;
 
+  /// To the first GPU, by StarPU's model of the bus; 0 if there is none.
+  [[nodiscard]] double transfer_seconds() const;
+
  private:
   HostBuffer home_;
   bool pinned_;

@@ -73,8 +73,14 @@ void run_on_cpu(void** interfaces, Flight& flight, unsigned implementation, int 
 
 template <unsigned implementation>
 void cpu_entry(void** interfaces, void* argument) {
-  run_on_cpu(interfaces, *static_cast<Flight*>(argument), implementation,
-             starpu_combined_worker_get_rank(), starpu_combined_worker_get_size());
+  Flight& flight = *static_cast<Flight*>(argument);
+  const int size = starpu_combined_worker_get_size();
+  run_on_cpu(interfaces, flight, implementation, starpu_combined_worker_get_rank(), size);
+  // pheft hears of a team's end from one member only. It would take the others for busy until the
+  // predicted end, and give the next tasks to that one alone.
+  if (size > 1 && flight.dispatcher.session().machine().scheduler == "pheft") {
+    starpu_sched_ctx_get_sched_policy(0)->post_exec_hook(starpu_task_get_current(), 0);
+  }
 }
 
 // Without CPU workers, the thread that drives a GPU does what the GPU cannot.
@@ -131,7 +137,7 @@ double predict(starpu_task* task, starpu_perfmodel_arch* architecture, unsigned 
                              ? found->second.predict(work)
                              : work * nominal_seconds_per_unit / placement.team_size;
   // StarPU takes a prediction of zero for a missing one.
-  return std::max(1.0, seconds * microseconds);
+  return std::max(1.0, (seconds + flight.submission.surcharge.on(placement.device)) * microseconds);
 }
 
 void task_ended(void* argument) {

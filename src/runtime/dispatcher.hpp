@@ -7,14 +7,11 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/cost_curve.hpp"
+#include "runtime/sequel.hpp"
 #include "runtime/starpu_session.hpp"
 #include "runtime/task.hpp"
 
 namespace asterism::runtime {
-
-/// What is known of one codelet on this machine. It does not change while a job runs.
-using Predictions = std::map<Placement, CostCurve>;
 
 /// Recorded where a task ran.
 struct Outcome {
@@ -41,6 +38,7 @@ struct Submission {
   std::size_t group;
   const Limits& limits;
   const Predictions& predictions;
+  Surcharge surcharge;
   TaskListener& listener;
 };
 

@@ -22,14 +22,22 @@ const Predictions& Job::predictions_for(const Codelet& codelet) {
   return entry->second;
 }
 
-void Job::submit_erased(std::unique_ptr<AnyTask> task) {
+void Job::submit_erased(std::unique_ptr<AnyTask> task, const std::optional<Sequel>& sequel) {
   const Predictions& predictions = predictions_for(task->codelet);
+  Surcharge surcharge;
+  if (sequel) {
+    double transfer = 0;
+    for (const Access& access : task->accesses) {
+      if (access.mode == Mode::write) transfer += access.handle->transfer_seconds();
+    }
+    surcharge = surcharge_for(predictions_for(*sequel->codelet), sequel->work, transfer);
+  }
   {
     const std::lock_guard lock(mutex_);
     ++unfinished_[group_];
   }
   try {
-    dispatcher_.submit({std::move(task), group_, limits_, predictions, *this});
+    dispatcher_.submit({std::move(task), group_, limits_, predictions, surcharge, *this});
   } catch (...) {
     const std::lock_guard lock(mutex_);
     leave_group(group_);

@@ -26,8 +26,8 @@ class Job final : private TaskListener {
   [[nodiscard]] const Machine& machine() const { return dispatcher_.session().machine(); }
 
   template <Task T>
-  void submit(T task) {
-    submit_erased(std::make_unique<TypedTask<T>>(std::move(task)));
+  void submit(T task, const std::optional<Sequel>& sequel = {}) {
+    submit_erased(std::make_unique<TypedTask<T>>(std::move(task)), sequel);
   }
 
   /// Tasks submitted from now on belong to a new group, whose number is returned.
@@ -39,7 +39,7 @@ class Job final : private TaskListener {
   void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
  private:
-  void submit_erased(std::unique_ptr<AnyTask> task);
+  void submit_erased(std::unique_ptr<AnyTask> task, const std::optional<Sequel>& sequel);
   const Predictions& predictions_for(const Codelet& codelet);
 
   [[nodiscard]] bool has_failed() const override { return failed_; }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "runtime/model_file.hpp"
+#include "runtime/sequel.hpp"
 
 namespace {
 
@@ -38,6 +39,16 @@ TEST(CostCurve, DoesNotBelieveOneVerySlowRunOfANewSize) {
   rt::CostCurve curve = two_points();
   curve.settle({11000, 1e6, 3});
   EXPECT_DOUBLE_EQ(curve.predict(11000), 240);
+}
+
+TEST(Sequel, ChargesTheSlowerDeviceItsDelayOrTheTransfer) {
+  rt::CostCurve fast;
+  fast.set({600, 1, 3});
+  const rt::Predictions both = {{{rt::Device::cpu}, two_points()}, {{rt::Device::cuda}, fast}};
+  EXPECT_DOUBLE_EQ(rt::surcharge_for(both, 600, 100).cpu, 6);
+  EXPECT_DOUBLE_EQ(rt::surcharge_for(both, 600, 2).cpu, 2);
+  EXPECT_EQ(rt::surcharge_for(both, 600, 2).cuda, 0);
+  EXPECT_EQ(rt::surcharge_for({{{rt::Device::cuda}, fast}}, 600, 2).cpu, 0);
 }
 
 TEST(ModelFile, ComesBackAsWrittenOrNotAtAll) {
