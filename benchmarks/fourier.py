@@ -21,6 +21,8 @@ from harness import (
 )
 
 CPU_ONLY = {"STARPU_NCUDA": "0"}
+# StarPU starts CUDA's driver even for CPU_ONLY, which a machine without a GPU would not.
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
 REPORT = Path("report.json")
 TRILINEAR = "--interpolation trilinear"
@@ -63,8 +65,8 @@ def against_relion(repeats: int) -> None:
     relion = "relion_reconstruct --i data.star --ctf --skip_gridding --o map.mrc"
     commands = {
         "RELION": Command(relion, cores=2),
-        "blob": reconstruction("", CPU_ONLY, cores=2),
-        "trilinear": reconstruction(TRILINEAR, CPU_ONLY, cores=2),
+        "blob": reconstruction("", NO_GPU, cores=2),
+        "trilinear": reconstruction(TRILINEAR, NO_GPU, cores=2),
     }
     with particles(8000, 128):
         rounds = [{n: measure(c, 1) for n, c in commands.items()} for _ in range(repeats)]
@@ -93,14 +95,16 @@ def on_gpu(repeats: int) -> None:
 def scaling(repeats: int) -> None:
     """The CPU alone, on one core and on all."""
     print_header("images", "cores", "seconds", "times one core", "resident GB")
-    for count, box in ((8000, 128), (2000, 256)):
+    for count, box in ((8000, 128), (4000, 256)):
         with particles(count, box):
             one_core = 0.0
             for cores in (1, len(physical_cores())):
-                result = measure(reconstruction("", CPU_ONLY, cores), repeats)
+                result = measure(reconstruction("", NO_GPU, cores), repeats)
                 one_core = one_core or result.seconds
                 speed = one_core / result.seconds
-                print_row(f"{count} of {box}²", cores, result.seconds, speed, result.peak_bytes / 1e9)
+                print_row(
+                    f"{count} of {box}²", cores, result.seconds, speed, result.peak_bytes / 1e9
+                )
 
 
 def placement(repeats: int) -> None:
@@ -111,13 +115,21 @@ def placement(repeats: int) -> None:
         "dmdas": {"STARPU_SCHED": "dmdas"},
     }
     print_header("box", "images", "default", "GPU's share", *ways, "no models")
-    for box, counts in {64: (200, 200_000), 128: (200, 50_000), 256: (200, 10_000), 512: (200, 2000)}.items():
+    for box, counts in {
+        64: (200, 200_000),
+        128: (200, 50_000),
+        256: (200, 10_000),
+        512: (200, 2000),
+    }.items():
         for count in counts:
             with particles(count, box):
                 least = 0.9 if count >= 4 * box else 0.3
                 default = measure(reconstruction(), repeats, least).seconds
                 share = f"{gpu_share(tasks_of(REPORT, 'fourier_insert')):.0%}"
-                others = [measure(reconstruction("", way), repeats, least).seconds for way in ways.values()]
+                others = [
+                    measure(reconstruction("", way), repeats, least).seconds
+                    for way in ways.values()
+                ]
                 with tempfile.TemporaryDirectory() as empty:
                     cold = {"STARPU_PERF_MODEL_DIR": empty, "STARPU_CALIBRATE": "2"}
                     uncalibrated = measure(reconstruction("", cold), 1, least).seconds
@@ -137,12 +149,12 @@ def overheads(repeats: int) -> None:
     """Two cores: a small job, and what a million rows cost."""
     print_header("measure", "result")
     with particles(200, 64):
-        small = measure(reconstruction("", CPU_ONLY, cores=2), 3 * repeats, 0.3)
+        small = measure(reconstruction("", NO_GPU, cores=2), 3 * repeats, 0.3)
         print_row("200 images of 64², seconds", small.seconds)
     peaks = []
     for count in (100_000, 1_000_000):
         with particles(count, 8):
-            result = reconstruction("--verbose", CPU_ONLY, cores=2).run()
+            result = reconstruction("--verbose", NO_GPU, cores=2).run()
             peaks.append(result.peak_bytes)
     read = float(re.findall(r"(\S+) s: checked the inputs", result.output)[0])
     print_row("reading and checking a million rows, seconds", read)
@@ -163,7 +175,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES)
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each median [3]")
-    parser.add_argument("--scratch", default="/dev/shm", help="for up to 27 GB of images [/dev/shm]")
+    parser.add_argument(
+        "--scratch", default="/dev/shm", help="for up to 27 GB of images [/dev/shm]"
+    )
     built = Path(__file__).resolve().parents[1] / "build" / "bin"
     parser.add_argument("--programs", type=Path, default=built, help="their folder [build/bin]")
     arguments = parser.parse_args()

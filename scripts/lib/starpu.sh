@@ -103,10 +103,10 @@ build_starpu() {
 
 # Leaves PKG_CONFIG_PATH leading to a StarPU that qualifies for the toolkit in $1 (may be empty).
 provide_starpu() {
-  local cuda=$1 flavour=cpu
+  local cuda=$1 flavour=cpu prefix
   starpu_qualifies "$cuda" && return
   [[ -z $cuda ]] || flavour=cuda$("$cuda/bin/nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-  local prefix=$ASTERISM_CACHE/starpu-$STARPU_RECIPE-$(uname -m)-$flavour
+  prefix=$ASTERISM_CACHE/starpu-$STARPU_RECIPE-$(uname -m)-$flavour
 
   mkdir -p "$ASTERISM_CACHE"
   (
