@@ -1,8 +1,7 @@
 #include "subcommands.hpp"
 
-int main(
-    int argc,
-    char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' names could
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the flags' names could
+int main(int argc, char** argv) {
   using namespace asterism::apps;
   CLI::App app(
       "Tools around Asterism's reconstructions. Cryo-EM maps come from reconstruct_fourier.",

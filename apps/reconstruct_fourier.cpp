@@ -2,9 +2,8 @@
 
 #include "fourier_flags.hpp"
 
-int main(
-    int argc,
-    char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' names could
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the flags' names could
+int main(int argc, char** argv) {
   using namespace asterism;
   CLI::App app("Reconstructs a cryo-EM map from particle images and their poses.",
                "reconstruct_fourier");

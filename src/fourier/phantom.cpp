@@ -91,10 +91,9 @@ void Projector::add_atom(const Phantom::Atom& atom, double x, double y) {
     const std::complex<float> factor = mass * us[u];
     float* re = &re_[u * pitch_];
     float* im = &im_[u * pitch_];
-    for (const auto& [first, end] :
-         {std::pair(std::size_t{0}, last + 1), std::pair(side - last, side)}) {
+    for (const auto& range : {std::pair(std::size_t{0}, last + 1), std::pair(side - last, side)}) {
 #pragma omp simd
-      for (std::size_t v = first; v < end; ++v) {
+      for (std::size_t v = range.first; v < range.second; ++v) {
         re[v] += factor.real() * v_re[v] - factor.imag() * v_im[v];
         im[v] += factor.real() * v_im[v] + factor.imag() * v_re[v];
       }

@@ -55,7 +55,7 @@ class Sampling {
   };
 
   void add_group(const io::Optics& optics);
-  void lay_out_spectra(std::size_t grid);
+  void lay_out_spectra(std::size_t number);
   [[nodiscard]] Filter filter_for(const io::Particle& particle, const Microscope& microscope,
                                   int transform_size) const;
 

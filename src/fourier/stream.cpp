@@ -65,7 +65,8 @@ std::vector<Sums> insert_particles(const FourierVolume& volume, Dataset& data, c
       make_batches(data.set.particles, sampling, plan.batch_size, halves);
 
   std::vector<Sums> sums;
-  for (int i = 0; i < (halves ? 2 : 1); ++i) sums.push_back(volume.empty_sums());
+  sums.push_back(volume.empty_sums());
+  if (halves) sums.push_back(volume.empty_sums());
   const Inserter inserter(volume, sampling, divide_up(plan.batch_size, halves ? 2 : 1));
   const auto depth = static_cast<std::size_t>(plan.batches_in_flight);
   runtime::Window<BatchBuffers> window(volume.job(),

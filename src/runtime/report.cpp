@@ -86,7 +86,7 @@ std::string describe_machine(const Machine& machine) {
 
 std::string describe_placement(const Placement& placement) {
   if (placement.device == Device::cuda) return fmt::format("GPU {}", placement.gpu);
-  const std::string who =
+  std::string who =
       placement.team_size == 1 ? "one core" : fmt::format("team of {}", placement.team_size);
   if (placement.variant == Variant::none) return who;
   return fmt::format("{}, {}", who, name_of(placement.variant));

@@ -1,5 +1,6 @@
 // Every setting, in every placement, against the double-precision reference.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 

@@ -1,5 +1,6 @@
 // The stored maps of RELION and Xmipp, and the truth behind them.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/measures.hpp"

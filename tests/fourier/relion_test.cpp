@@ -1,5 +1,6 @@
 // The flags for which no map is stored, against relion_reconstruct itself where it is installed.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "reference/scene.hpp"

@@ -1,5 +1,6 @@
 #include "io/star.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "asterism/error.hpp"
