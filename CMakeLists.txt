@@ -29,7 +29,7 @@ add_library(asterism_internals INTERFACE)
 target_include_directories(asterism_internals INTERFACE ${PROJECT_SOURCE_DIR} src)
 target_link_libraries(asterism_internals INTERFACE
   asterism_warnings PkgConfig::starpu PkgConfig::hwloc PkgConfig::fftw PkgConfig::highway
-  OpenMP::OpenMP_CXX PNG::PNG fmt::fmt nlohmann_json::nlohmann_json)
+  PkgConfig::hdf5 PkgConfig::tiff OpenMP::OpenMP_CXX PNG::PNG fmt::fmt nlohmann_json::nlohmann_json)
 # The kernels assume vectors of a known width. The other two targets add nothing that they use.
 target_compile_definitions(asterism_internals INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL)")
@@ -40,6 +40,9 @@ if(ASTERISM_WITH_CUDA)
   target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_CUDA)
   target_link_libraries(asterism_internals INTERFACE CUDA::cudart CUDA::cufft)
 endif()
+
+# Each program loads only what it uses: HDF5 alone brings some thirty libraries.
+add_link_options(LINKER:--as-needed)
 
 add_subdirectory(src)
 add_subdirectory(codelets)

@@ -4,10 +4,12 @@
 int main(int argc, char** argv) {
   using namespace asterism::apps;
   CLI::App app(
-      "Tools around Asterism's reconstructions. Cryo-EM maps come from reconstruct_fourier.",
+      "Reconstructs X-ray scans, and holds Asterism's tools. Cryo-EM maps come from "
+      "reconstruct_fourier.",
       "asterism");
   app.require_subcommand(1);
   Console console;
+  add_backproject(app, console);
   add_simulate(app, console);
   add_fsc(app);
   add_tuning(app);

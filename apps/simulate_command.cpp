@@ -5,10 +5,9 @@
 
 namespace asterism::apps {
 
-void add_simulate(CLI::App& app, Console& console) {
-  CLI::App& simulate = *app.add_subcommand("simulate", "Make input with a known answer");
-  simulate.require_subcommand(1);
+namespace {
 
+void add_particles(CLI::App& simulate, Console& console) {
   CLI::App& particles =
       *simulate.add_subcommand("particles", "Cryo-EM images of a phantom, as a RELION data set");
   particles.footer(
@@ -35,6 +34,45 @@ void add_simulate(CLI::App& app, Console& console) {
     Runtime runtime;
     simulate_particles(runtime, *settings, *run);
   });
+}
+
+void add_scan(CLI::App& simulate, Console& console) {
+  CLI::App& scan =
+      *simulate.add_subcommand("scan", "A raw rotation scan of spheres, with flats and darks");
+  scan.footer(
+      "Example:\n  asterism simulate scan --width 512 --views 720 --center 250.5 -o scan.h5");
+  const auto s = std::make_shared<ScanSimulation>();
+  const auto run = std::make_shared<RunOptions>();
+  scan.add_option("-o", s->output, "NAME.h5 for DXchange, or NAME/ for folders of TIFF files")
+      ->required();
+  scan.add_option("--truth", s->truth, "Also write the phantom's slices, as backproject would");
+  scan.add_option("--width", s->width, "Of the detector, in pixels [256]");
+  scan.add_option("--height", s->height, "Of the detector, in pixels [64]");
+  scan.add_option("--views", s->views, "[360]");
+  add_value<double>(scan, "--center", s->centre_x, "The column of the axis [width / 2]");
+  add_value<double>(scan, "--overall-angle", s->overall_angle, "In degrees [180; 360 with a tilt]");
+  scan.add_option("--lamino-angle", s->lamino_angle, "In degrees; 90 is tomography [90]");
+  scan.add_option("--roll-angle", s->roll_angle, "In degrees [0]");
+  scan.add_option("--counts", s->counts, "In the open beam [20000]");
+  scan.add_flag_callback(
+      "--no-noise", [s] { s->noise = false; }, "Counts as expected, rounded");
+  scan.add_option("--stripes", s->stripes, "Errors in the columns' gains, which make rings [0]");
+  scan.add_option("--seed", s->seed, "The same seed gives the same data [1]");
+  add_console_flags(scan, console);
+  console.attach(*run);
+  scan.callback([s, run] {
+    Runtime runtime;
+    simulate_scan(runtime, *s, *run);
+  });
+}
+
+}  // namespace
+
+void add_simulate(CLI::App& app, Console& console) {
+  CLI::App& simulate = *app.add_subcommand("simulate", "Make input with a known answer");
+  simulate.require_subcommand(1);
+  add_particles(simulate, console);
+  add_scan(simulate, console);
 }
 
 }  // namespace asterism::apps

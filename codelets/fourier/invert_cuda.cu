@@ -53,7 +53,7 @@ void invert(const Pass& pass, runtime::CudaWorker& worker) {
     const int rows = divide_up(count, tile_lines);
     load_kernel<<<dim3(divide_up(length, tile_length), rows), tile, 0, worker.stream()>>>(
         pass, first, count, lines);
-    worker.invert_lines(lines, length, chunk);
+    worker.transform(lines, 1, length, chunk, CUFFT_INVERSE);
     store_kernel<<<dim3(divide_up(pass.boxes.box, tile_length), rows), tile, 0, worker.stream()>>>(
         pass, first, count, lines);
   }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 
 #include "asterism/runtime.hpp"
 
@@ -26,5 +28,30 @@ struct ParticleSimulation {
 /// Writes exact projections of a phantom of Gaussians, at random poses, as a RELION 3.1 data set.
 void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                         const RunOptions& run = {});
+
+/// Lengths and angles are as in BackprojectOptions.
+struct ScanSimulation {
+  /// NAME.h5 for DXchange, or a folder with a slash for TIFF files in projections, flats and darks.
+  std::string output;
+  /// If set, the phantom's slices are written there, on the default grid of a reconstruction.
+  std::string truth;
+  int width = 256;
+  int height = 64;
+  int views = 360;
+  /// By default the detector's middle, and 180 degrees for tomography or else 360.
+  std::optional<double> centre_x;
+  std::optional<double> overall_angle;
+  double lamino_angle = 90;
+  double roll_angle = 0;
+  /// In the middle of the open beam.
+  double counts = 20000;
+  bool noise = true;
+  /// The deviation of the errors in gain, one for each column, that the flats do not show.
+  double stripes = 0;
+  std::uint64_t seed = 1;
+};
+
+/// Writes exact projections of a phantom of spheres as 16-bit counts, with flats and darks.
+void simulate_scan(Runtime& runtime, const ScanSimulation& simulation, const RunOptions& run = {});
 
 }  // namespace asterism

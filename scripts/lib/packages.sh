@@ -4,8 +4,8 @@
 # shellcheck disable=SC2034  # read by the scripts that source this file
 BUILD_PACKAGES=(
   ca-certificates cmake curl debian-archive-keyring g++ make ninja-build pkg-config
-  libcli11-dev libfftw3-dev libfmt-dev libgmock-dev libgtest-dev libhwloc-dev libhwy-dev
-  libopenmpi-dev libpng-dev nlohmann-json3-dev
+  libcli11-dev libfftw3-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwloc-dev
+  libhwy-dev libopenmpi-dev libpng-dev libtiff-dev nlohmann-json3-dev
 )
 
 install_packages() {

@@ -4,38 +4,21 @@
 
 #include "codelets/fourier/blob.hpp"
 #include "codelets/fourier/volume.hpp"
-#include "runtime/fail.hpp"
+#include "runtime/checks.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-constexpr double any = 1e9;
-
-void check_range(std::string_view flag, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  if (most == any) fail_input("{} is {}; expected at least {}", flag, value, least);
-  fail_input("{} is {}; expected {} to {}", flag, value, least, most);
-}
-
-template <class T>
-void check_range(std::string_view flag, const std::optional<T>& value, double least, double most) {
-  if (value) check_range(flag, *value, least, most);
-}
-
-void refuse_if(bool conflict, std::string_view problem) {
-  if (conflict) fail_input("{}", problem);
-}
-
 void check_ranges(const FourierOptions& o) {
   check_range("--subset", o.subset, 1, 2);
-  check_range("--class", o.class_number, 0, any);
+  check_range("--class", o.class_number, 0, unbounded);
   check_range("--sampling", o.image_pixel_size, 1e-3, 1e6);
   check_range("--angpix", o.map_pixel_size, 1e-3, 1e6);
   check_range("--newbox", o.map_box, smallest_box, largest_padded_box);
   check_range("--padding", o.image_padding, 1, 8);
   check_range("--padding", o.volume_padding, 1, 8);
   check_range("--max_resolution, in cycles per pixel,", o.max_frequency, 1e-3, 0.5);
-  check_range("--maxres", o.max_resolution, 1e-3, any);
+  check_range("--maxres", o.max_resolution, 1e-3, unbounded);
   check_range("the radius of --blob", o.blob_radius, 0.5, Blob::largest_radius);
   check_range("the order of --blob", o.blob_order, 0, Blob::highest_order);
   check_range("the alpha of --blob", o.blob_alpha, 0, Blob::largest_alpha);
@@ -43,11 +26,11 @@ void check_ranges(const FourierOptions& o) {
   check_range("--nr_helical_asu", o.helical_units, 1, 10000);
   check_range("--helical_rise", o.helical_rise, -1e6, 1e6);
   check_range("--helical_twist", o.helical_twist, -360, 360);
-  check_range("--batchSize", o.batch_size, 0, any);
-  check_range("--mpiPrefetch", o.batches_in_flight, 0, any);
+  check_range("--batchSize", o.batch_size, 0, unbounded);
+  check_range("--mpiPrefetch", o.batches_in_flight, 0, unbounded);
   if (!o.ewald) return;
-  check_range("--mask_diameter", o.ewald->mask_diameter, 1e-3, any);
-  check_range("--width_mask_edge", o.ewald->mask_edge_pixels, 1, any);
+  check_range("--mask_diameter", o.ewald->mask_diameter, 1e-3, unbounded);
+  check_range("--width_mask_edge", o.ewald->mask_edge_pixels, 1, unbounded);
   check_range("--sectors", o.ewald->sectors, 1, 180);
 }
 

@@ -44,12 +44,6 @@ double host_bytes(const Demand& demand, double images_in_flight) {
          std::max({inserting, inverting, demand.superposes ? volume_bytes(demand) : 0});
 }
 
-double smallest_gpu_memory(const runtime::Machine& machine) {
-  std::size_t memory = machine.gpus.front().memory;
-  for (const runtime::Gpu& gpu : machine.gpus) memory = std::min(memory, gpu.memory);
-  return static_cast<double>(memory);
-}
-
 // Every batch carries the whole volume through the cache once, which costs a tenth of the
 // insertion when the spectra are as large as the volume. A GPU wants long kernels, but few pinned
 // bytes.
@@ -59,16 +53,15 @@ double preferred_batch(const runtime::Machine& machine, const Demand& demand) {
                       32 * mebibyte, 2048 * mebibyte) /
            spectrum_bytes(demand);
   }
-  return std::min(
-      128 * mebibyte / image_bytes(demand),
-      std::min(1200 * mebibyte, smallest_gpu_memory(machine) / 5) / spectrum_bytes(demand));
+  return std::min(128 * mebibyte / image_bytes(demand),
+                  std::min(1200 * mebibyte, machine.gpu_memory() / 5) / spectrum_bytes(demand));
 }
 
 int count_slabs(const runtime::Machine& machine, const Demand& demand) {
   double slab_bytes = 256 * mebibyte;
   double least = std::max(2.0, 2 * static_cast<double>(machine.gpus.size()));
   if (!machine.gpus.empty()) {
-    slab_bytes = std::min(slab_bytes, smallest_gpu_memory(machine) / 8);
+    slab_bytes = std::min(slab_bytes, machine.gpu_memory() / 8);
   } else if (machine.team_sizes.back() < machine.cpu_workers) {
     // Smaller teams need a slab each, and some to spare.
     least = 2.0 * machine.cpu_workers / machine.team_sizes.back();
@@ -119,8 +112,7 @@ Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const D
   const auto particles = static_cast<double>(demand.particles);
   batch = std::ceil(particles / std::ceil(particles / std::floor(batch)));
 
-  const bool spills =
-      !machine.gpus.empty() && all_volumes_bytes(demand) > smallest_gpu_memory(machine) / 2;
+  const bool spills = !machine.gpus.empty() && all_volumes_bytes(demand) > machine.gpu_memory() / 2;
   return {static_cast<int>(batch), depth, count_slabs(machine, demand),
           spills ? runtime::Memory::pinned : runtime::Memory::pageable};
 }

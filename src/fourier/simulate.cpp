@@ -12,42 +12,11 @@
 #include "runtime/engine.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
+#include "runtime/random.hpp"
 
 namespace asterism {
 namespace fourier {
 namespace {
-
-// SplitMix64, because the standard library's distributions differ between implementations.
-class Random {
- public:
-  Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) {
-    state_ = next() + stream * 0xd1342543de82ef95U;
-  }
-
-  std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31U);
-  }
-
-  /// Rounded to what the STAR file will say.
-  double between(double low, double high) {
-    return std::round(1e4 * std::lerp(low, high, static_cast<double>(next() >> 11U) * 0x1p-53)) /
-           1e4;
-  }
-
-  /// The sum of four uniform numbers: mean 0, variance 1, and close to normal.
-  float noise() {
-    const std::uint64_t bits = next();
-    const auto sum = static_cast<int>((bits & 0xffffU) + (bits >> 16U & 0xffffU) +
-                                      (bits >> 32U & 0xffffU) + (bits >> 48U));
-    return static_cast<float>(sum - 2 * 0xffff) * (std::numbers::sqrt3_v<float> / 65536);
-  }
-
- private:
-  std::uint64_t state_;
-};
 
 void check(const ParticleSimulation& s) {
   if (io::extension_of(s.output) != "star")
@@ -174,12 +143,12 @@ void write_stacks(const runtime::Engine& engine, const ParticleSimulation& simul
   std::vector<const runtime::OutputFile*> stacks;
   std::size_t header_bytes = 0;
   for (int stack = 0; stack < simulator.stack_count(); ++stack) {
-    const auto header = io::format_mrc_header({simulation.box,
-                                               simulator.images_in(stack),
-                                               false,
-                                               simulation.pixel_size,
-                                               {},
-                                               description});
+    const auto header = io::format_mrc_header(
+        {{simulation.box, simulation.box, simulator.images_in(stack)},
+         false,
+         {simulation.pixel_size, simulation.pixel_size, simulation.pixel_size},
+         {},
+         description});
     stacks.push_back(&files.emplace_back(simulator.stack_path(stack)));
     stacks.back()->write_at(0, header);
     header_bytes = header.size();

@@ -3,14 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "io/pixels.hpp"
+
 namespace asterism::io {
-
-enum class PixelType : std::uint8_t { int8, int16, uint16, float16, float32 };
-
-constexpr std::size_t bytes_of(PixelType type) {
-  if (type == PixelType::int8) return 1;
-  return type == PixelType::float32 ? 4 : 2;
-}
 
 /// Headers that claim a longer side are refused.
 inline constexpr int longest_side = 65536;

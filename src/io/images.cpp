@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <vector>
 
 #include "io/mrc.hpp"
 #include "io/spider.hpp"
@@ -23,33 +22,6 @@ std::optional<ImageFormat> format_of(std::string_view extension) {
     if (extension == spider) return ImageFormat::spider;
   }
   return std::nullopt;
-}
-
-// Without branches, so that it vectorises. Subnormal halves go through integers: a subnormal
-// float operand would cost a hundred cycles on some processors.
-float from_half(std::uint16_t half) {
-  const std::uint32_t magnitude = half & 0x7fffU;
-  const std::uint32_t normal =
-      (magnitude << 13U) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
-  const auto subnormal =
-      std::bit_cast<std::uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
-  return std::bit_cast<float>((magnitude < 0x400U ? subnormal : normal) |
-                              static_cast<std::uint32_t>(half & 0x8000U) << 16U);
-}
-
-template <class Stored, class Convert>
-void read_converted(const InputFile& file, const ImageLayout& layout, std::uint64_t offset,
-                    std::span<float> pixels, Convert convert) {
-  std::vector<Stored> stored(pixels.size());
-  file.read_at(offset, std::as_writable_bytes(std::span(stored)));
-  if constexpr (sizeof(Stored) == 2) {
-    if (layout.big_endian) {
-      for (Stored& value : stored) {
-        value = static_cast<Stored>(__builtin_bswap16(static_cast<std::uint16_t>(value)));
-      }
-    }
-  }
-  std::transform(stored.begin(), stored.end(), pixels.begin(), convert);
 }
 
 }  // namespace
@@ -82,25 +54,8 @@ ImageLayout read_layout(const InputFile& file, ImageFormat format) {
 
 void read_image(const InputFile& file, const ImageLayout& layout, std::uint64_t index,
                 std::span<float> pixels) {
-  const std::uint64_t offset = layout.offset_of(index);
-  const auto widen = [](auto value) { return static_cast<float>(value); };
-  switch (layout.type) {
-    case PixelType::int8:
-      return read_converted<std::int8_t>(file, layout, offset, pixels, widen);
-    case PixelType::int16:
-      return read_converted<std::int16_t>(file, layout, offset, pixels, widen);
-    case PixelType::uint16:
-      return read_converted<std::uint16_t>(file, layout, offset, pixels, widen);
-    case PixelType::float16:
-      return read_converted<std::uint16_t>(file, layout, offset, pixels,
-                                           [](std::uint16_t half) { return from_half(half); });
-    case PixelType::float32:
-      file.read_at(offset, std::as_writable_bytes(pixels));
-  }
-  if (!layout.big_endian) return;
-  for (float& pixel : pixels) {
-    pixel = std::bit_cast<float>(__builtin_bswap32(std::bit_cast<std::uint32_t>(pixel)));
-  }
+  read_pixels(file, layout.offset_of(index), {layout.type, layout.big_endian},
+              PixelBuffer::of(pixels));
 }
 
 std::optional<std::size_t> find_non_finite(std::span<const float> values) {

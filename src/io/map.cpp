@@ -52,8 +52,11 @@ void write_map(const runtime::OutputFile& file, ImageFormat format, const Map& m
   const Statistics statistics = statistics_of(map.values());
   const std::vector<std::byte> header =
       format == ImageFormat::mrc
-          ? format_mrc_header(
-                {map.box(), map.box(), true, map.pixel_size(), statistics, description})
+          ? format_mrc_header({{map.box(), map.box(), map.box()},
+                               true,
+                               {map.pixel_size(), map.pixel_size(), map.pixel_size()},
+                               statistics,
+                               description})
           : format_spider_header(map.box(), map.pixel_size(), statistics, description);
   file.write_at(0, header);
   file.write_at(header.size(), std::as_bytes(map.values()));

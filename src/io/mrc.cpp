@@ -96,11 +96,11 @@ std::vector<std::byte> format_mrc_header(const MrcHeader& header) {
   std::vector<std::byte> bytes(header_bytes);
   const Words words{bytes};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const int size = axis < 2 ? header.box : header.sections;
+    const int size = header.size[axis];
     const int grid = axis < 2 || header.is_volume ? size : 1;
     words.set(word::size + axis, size);
     words.set(word::grid + axis, grid);
-    words.set(word::cell + axis, static_cast<float>(grid * header.pixel_size));
+    words.set(word::cell + axis, static_cast<float>(grid * header.spacing[axis]));
     words.set(word::cell_angles + axis, 90.0F);
     words.set(word::axes + axis, static_cast<int>(axis) + 1);
   }

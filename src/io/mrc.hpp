@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,16 +14,16 @@ namespace asterism::io {
 ImageLayout read_mrc_layout(const InputFile& file);
 
 struct MrcHeader {
-  int box;
-  int sections;
+  /// Columns, rows and sections, and their spacing in Å.
+  std::array<int, 3> size;
   bool is_volume;
-  double pixel_size;
+  std::array<double, 3> spacing;
   std::optional<Statistics> statistics;
   /// Wrapped into the ten labels; what is not printable ASCII becomes '?'.
   std::string description;
 };
 
-/// An MRC2014 header for square float32 sections.
+/// An MRC2014 header for float32 sections.
 std::vector<std::byte> format_mrc_header(const MrcHeader& header);
 
 }  // namespace asterism::io

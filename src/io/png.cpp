@@ -8,9 +8,8 @@
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
-namespace {
 
-std::string encode_grey(const std::vector<float>& values, std::size_t width) {
+std::string draw_image(const std::vector<float>& values, std::size_t width) {
   // A few extreme voxels should not set the contrast.
   std::vector<float> sorted = values;
   std::sort(sorted.begin(), sorted.end());
@@ -35,8 +34,6 @@ std::string encode_grey(const std::vector<float>& values, std::size_t width) {
   return bytes;
 }
 
-}  // namespace
-
 std::string draw_central_sections(const Map& map) {
   const std::size_t side = map.side();
   const std::size_t centre = side / 2;
@@ -51,7 +48,7 @@ std::string draw_central_sections(const Map& map) {
     for (std::size_t i = 0; i < side; ++i)
       values.insert(values.end(), zoom, map.row(up, i)[centre]);
   }
-  return encode_grey(values, 3 * side * zoom);
+  return draw_image(values, 3 * side * zoom);
 }
 
 }  // namespace asterism::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "io/map.hpp"
 
@@ -8,5 +9,8 @@ namespace asterism::io {
 
 /// A grey PNG of the central sections across z, y and x, side by side, with the first row lowest.
 std::string draw_central_sections(const Map& map);
+
+/// A grey PNG of one image, with the first row on top.
+std::string draw_image(const std::vector<float>& values, std::size_t width);
 
 }  // namespace asterism::io

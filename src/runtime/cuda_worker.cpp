@@ -41,13 +41,14 @@ void* CudaWorker::reserve(std::size_t bytes) {
   return workspace_;
 }
 
-cufftHandle CudaWorker::plan(cufftType type, int size, int count) {
-  const std::tuple shape(type, size, count);
+cufftHandle CudaWorker::plan(cufftType type, int height, int width, int count) {
+  const std::tuple shape(type, height, width, count);
   if (const auto found = plans_.find(shape); found != plans_.end()) return found->second;
 
   cufftHandle handle{};
-  std::array<int, 2> sizes = {size, size};
-  check_cufft(cufftPlanMany(&handle, type == CUFFT_R2C ? 2 : 1, sizes.data(), nullptr, 1, 0,
+  std::array<int, 2> sizes = {height, width};
+  const std::size_t rank = height > 1 ? 2 : 1;
+  check_cufft(cufftPlanMany(&handle, static_cast<int>(rank), &sizes[2 - rank], nullptr, 1, 0,
                             nullptr, 1, 0, type, count),
               "planning a transform");
   plans_.emplace(shape, handle);
@@ -56,13 +57,13 @@ cufftHandle CudaWorker::plan(cufftType type, int size, int count) {
 }
 
 void CudaWorker::transform_images(cufftComplex* images, int size, int count) {
-  check_cufft(cufftExecR2C(plan(CUFFT_R2C, size, count), &images->x, images),
+  check_cufft(cufftExecR2C(plan(CUFFT_R2C, size, size, count), &images->x, images),
               "transforming images");
 }
 
-void CudaWorker::invert_lines(cufftComplex* lines, int length, int count) {
-  check_cufft(cufftExecC2C(plan(CUFFT_C2C, length, count), lines, lines, CUFFT_INVERSE),
-              "transforming the volume");
+void CudaWorker::transform(cufftComplex* images, int height, int width, int count, int direction) {
+  check_cufft(cufftExecC2C(plan(CUFFT_C2C, height, width, count), images, images, direction),
+              "transforming");
 }
 
 }  // namespace asterism::runtime

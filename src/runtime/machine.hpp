@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -24,6 +26,13 @@ struct Machine {
   std::vector<int> team_sizes;
   std::vector<Gpu> gpus;
   std::string scheduler;
+
+  /// Of the GPU that has least; infinite without one.
+  [[nodiscard]] double gpu_memory() const {
+    double least = HUGE_VAL;
+    for (const Gpu& gpu : gpus) least = std::min(least, static_cast<double>(gpu.memory));
+    return least;
+  }
 
   /// The largest task that a GPU takes: the next one is fetched while it runs.
   [[nodiscard]] static std::size_t largest_task(const Gpu& gpu) { return gpu.memory / 2; }

@@ -1,10 +1,12 @@
 #include "runtime/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <random>
 #include <set>
 #include <utility>
@@ -14,6 +16,18 @@
 namespace asterism::runtime {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+using Identity = std::pair<dev_t, ino_t>;
+
+// Zeros if there is no such file.
+Identity identity_of(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
+}
+
+}  // namespace
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   // Write through a symbolic link instead of replacing it.
@@ -33,7 +47,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
   if (!partial_.empty()) unlink(partial_.c_str());
 }
 
@@ -48,26 +62,30 @@ void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   // Network file systems report a full disk only on closing.
-  if (close(std::exchange(descriptor_, -1)) != 0 ||
-      rename(partial_.c_str(), target_.c_str()) != 0) {
+  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) {
+    fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
+  }
+}
+
+void OutputFile::commit() {
+  close();
+  if (rename(partial_.c_str(), target_.c_str()) != 0) {
     fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
   }
   partial_.clear();
 }
 
 void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::map<Identity, const fs::path*> input_files;
+  for (const fs::path& input : inputs) input_files.emplace(identity_of(input), &input);
+  input_files.erase(Identity());
   std::set<fs::path> seen;
   for (const fs::path& output : outputs) {
     if (output.empty()) continue;
-    std::error_code ignored;
-    if (fs::exists(output, ignored)) {
-      for (const fs::path& input : inputs) {
-        if (fs::equivalent(output, input, ignored)) {
-          fail_input("the output {} is also the input {}", output.string(), input.string());
-        }
-      }
+    if (const auto same = input_files.find(identity_of(output)); same != input_files.end()) {
+      fail_input("the output {} is also the input {}", output.string(), same->second->string());
     }
     const OutputFile trial(output);
     if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {

@@ -23,9 +23,14 @@ class OutputFile {
   void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
   void write(std::string_view text) const { write_at(0, std::as_bytes(std::span(text))); }
 
+  /// Frees the descriptor of a whole file that has to wait for others.
+  void close();
   void commit();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// For a library that opens files itself.
+  [[nodiscard]] const std::filesystem::path& partial_path() const { return partial_; }
 
  private:
   std::filesystem::path path_;

@@ -46,6 +46,9 @@ void Run::finish(const Codelet& main_codelet) {
   }
   std::vector<std::string> names;
   for (const OutputFile& file : files_) names.push_back(file.path().string());
+  constexpr std::size_t most_names = 10;
+  if (names.size() > most_names)
+    names = {fmt::format("{} and {} more files", names[0], names.size() - 1)};
   log(options_, LogLevel::info, "wrote {} after {:.2f} s", fmt::join(names, ", "), seconds());
 }
 

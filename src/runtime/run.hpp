@@ -35,6 +35,8 @@ class Run {
   /// The file appears in finish(), once all are whole.
   const OutputFile& create(const std::filesystem::path& path) { return files_.emplace_back(path); }
 
+  void adopt(std::list<OutputFile> files) { files_.splice(files_.begin(), files); }
+
   /// `main_codelet` is the one whose placement the log shows by default.
   void finish(const Codelet& main_codelet);
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "backproject/probes.hpp"
 #include "fourier/probes.hpp"
 #include "io/svg.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/output_file.hpp"
 #include "runtime/report.hpp"
+#include "scan/probes.hpp"
 
 namespace asterism {
 namespace {
@@ -15,7 +17,14 @@ using runtime::Codelet;
 using runtime::Placement;
 
 // A new operation adds its probes here.
-std::vector<runtime::Probe> every_probe() { return fourier::all_probes(); }
+std::vector<runtime::Probe> every_probe() {
+  std::vector<runtime::Probe> probes;
+  for (const auto& of_operation :
+       {fourier::all_probes(), scan::all_probes(), backproject::all_probes()}) {
+    probes.insert(probes.end(), of_operation.begin(), of_operation.end());
+  }
+  return probes;
+}
 
 struct ModelRow {
   const Codelet* codelet;

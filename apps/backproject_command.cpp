@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <memory>
+
+#include "asterism/backproject.hpp"
+#include "asterism/error.hpp"
+#include "scan_flags.hpp"
+#include "subcommands.hpp"
+
+namespace asterism::apps {
+namespace {
+
+void add_range(CLI::App& app, const std::string& flag, std::optional<Range>& range,
+               const std::string& help) {
+  app.add_option_function<std::string>(
+         flag,
+         [&range, flag](const std::string& text) {
+           const std::vector<double> values = parse_list(flag, text, 2, 3);
+           range = Range{values[0], values[1], values.size() > 2 ? values[2] : 1};
+         },
+         help)
+      ->type_name("FROM,TO,STEP");
+}
+
+template <class Value>
+void add_choice(CLI::App& app, const std::string& flag, Value& value,
+                const std::map<std::string, Value>& choices, const std::string& help) {
+  app.add_option_function<std::string>(
+         flag, [&value, choices](const std::string& name) { value = choices.at(name); }, help)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+void set_centre(const std::string& text, BackprojectOptions& o) {
+  if (text == "auto") return;
+  if (text.starts_with("auto,")) {
+    o.centre_y = parse_list("--center", text.substr(5), 1, 1)[0];
+    return;
+  }
+  const std::vector<double> values = parse_list("--center", text, 1, 2);
+  o.centre_x = values[0];
+  if (values.size() > 1) o.centre_y = values[1];
+}
+
+void set_offset(const std::string& text, BackprojectOptions& o) {
+  const std::vector<double> values = parse_list("--projection-offset", text, 2, 2);
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (values[i] != std::trunc(values[i]) || std::abs(values[i]) > 1e6) {
+      throw InputError(fmt::format("--projection-offset is '{}'; expected whole pixels", text));
+    }
+    o.projection_offset.at(i) = static_cast<int>(values[i]);
+  }
+}
+
+void add_geometry_flags(CLI::App& app, BackprojectOptions& o) {
+  app.option_defaults()->group("Geometry (lengths in detector pixels, angles in degrees)");
+  app.add_option_function<std::string>(
+         "--center", [&o](const std::string& text) { set_centre(text, o); },
+         "Where the origin lands; pixel i covers i to i + 1 [auto, and height / 2]")
+      ->type_name("X[,Y]|auto[,Y]");
+  app.add_option("--lamino-angle", o.lamino_angle,
+                 "Between the axis and the beam; 90 is tomography [90]");
+  app.add_option("--roll-angle", o.roll_angle, "Of the axis about the beam [0]");
+  app.add_option_function<std::string>(
+         "--projection-offset", [&o](const std::string& text) { set_offset(text, o); },
+         "Of cropped frames on the detector [0,0]")
+      ->type_name("X,Y");
+  app.add_flag("--half-acquisition", o.half_acquisition, "A whole turn with the axis near an edge");
+}
+
+void add_slice_flags(CLI::App& app, BackprojectOptions& o) {
+  using enum RampWindow;
+  app.option_defaults()->group("Slices");
+  app.add_option("-o,--output", o.output, ".tif, .h5, .mrc, or slice-%05d.tif for a file each")
+      ->required();
+  add_range(app, "--x-region", o.x_region, "From the axis; TO is left out [the detector's width]");
+  add_range(app, "--y-region", o.y_region, "The same for the rows of a slice");
+  add_range(app, "--region", o.region, "The values of --parameter [a slice for each detector row]");
+  add_choice(app, "--parameter", o.parameter,
+             {{"z", SliceParameter::z},
+              {"x-center", SliceParameter::x_centre},
+              {"lamino-angle", SliceParameter::lamino_angle},
+              {"roll-angle", SliceParameter::roll_angle}},
+             "What changes from slice to slice [z]");
+  add_value<double>(app, "--z", o.z,
+                    "Only the slice at this height, or the one that a sweep repeats [0]");
+  add_choice(app, "--filter", o.filter,
+             {{"ramp", ramp},
+              {"ram-lak", ramp},
+              {"shepp-logan", shepp_logan},
+              {"cosine", cosine},
+              {"hamming", hamming},
+              {"hann", hann},
+              {"parzen", parzen},
+              {"butterworth", butterworth},
+              {"none", none}},
+             "[ramp]");
+  add_choice(app, "--padding", o.zero_padding, {{"edge", false}, {"zero", true}},
+             "Of the rows for the filter [edge]");
+}
+
+}  // namespace
+
+void add_backproject(CLI::App& app, Console& console) {
+  CLI::App& command = *app.add_subcommand(
+      "backproject", "Tomography and laminography, from the raw scan to slices");
+  command.footer(
+      "Examples:\n  asterism backproject -i scan.h5 --remove-rings -o slices.tif\n  asterism "
+      "backproject -i scan.nx --lamino-angle 60 --region -40,40,1 -o slices/");
+  const auto options = std::make_shared<BackprojectOptions>();
+  const auto run = std::make_shared<RunOptions>();
+  add_scan_flags(command, options->scan);
+  add_geometry_flags(command, *options);
+  add_slice_flags(command, *options);
+  add_console_flags(command, console);
+  add_run_flags(command, *run);
+  console.attach(*run);
+  command.callback([options, run, &console] {
+    Runtime runtime({.verbose = console.verbose});
+    const BackprojectResult result = reconstruct_slices(runtime, *options, *run);
+    if (!options->centre_x && options->parameter != SliceParameter::x_centre)
+      fmt::print("centre: {:.9g}\n", result.centre_x);
+  });
+}
+
+}  // namespace asterism::apps

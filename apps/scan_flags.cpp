@@ -1,0 +1,64 @@
+#include "scan_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "asterism/error.hpp"
+
+namespace asterism::apps {
+
+void add_scan_flags(CLI::App& app, ScanOptions& scan) {
+  app.option_defaults()->group("Scan");
+  app.add_option("-i,--projections", scan.input,
+                 "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern")
+      ->required();
+  app.add_option("--flats", scan.flats,
+                 "Open-beam frames, named in the same ways [from the input]");
+  app.add_option("--darks", scan.darks, "Dark frames [from the input, or zero]");
+  app.add_option("--angles", scan.angles,
+                 "A text file in degrees, or file.h5::/path [from the input]");
+  add_value<double>(app, "--overall-angle", scan.overall_angle,
+                    "Even steps over this many degrees; negative reverses [180, or 360 where a "
+                    "whole turn is needed]");
+  app.add_option("--image-keys", scan.image_keys,
+                 "file.h5::/path of NXtomo's image_key [from the input]");
+  CLI::Option* transmission = app.add_flag_callback(
+      "--transmission", [&scan] { scan.signal = Signal::transmission; },
+      "The input needs no flat, only the logarithm");
+  app.add_flag_callback(
+         "--line-integrals", [&scan] { scan.signal = Signal::line_integrals; },
+         "The input needs no flat and no logarithm")
+      ->excludes(transmission);
+  app.add_flag("--sinogram", scan.sinograms, "Each page is a sinogram of line integrals");
+
+  app.option_defaults()->group("Pre-processing");
+  add_value<int>(app, "--remove-rings", scan.ring_window,
+                 "By sorting, with a median over this many columns [21]")
+      ->expected(0, 1)
+      ->default_str("21");
+  add_value<double>(app, "--delta-beta", scan.delta_beta,
+                    "Apply Paganin's filter for this material");
+  add_value<double>(app, "--energy", scan.energy, "In keV [from NXtomo]");
+  add_value<double>(app, "--distance", scan.distance,
+                    "From sample to detector, in metres [from NXtomo]");
+  add_value<double>(app, "--pixel-size", scan.pixel_size,
+                    "In metres; makes the values per metre, not per pixel");
+}
+
+std::vector<double> parse_list(const std::string& flag, const std::string& text, std::size_t least,
+                               std::size_t most) {
+  std::vector<double> values;
+  bool is_valid = true;
+  std::istringstream list(text);
+  for (std::string word; std::getline(list, word, ',');) {
+    std::istringstream number(word);
+    is_valid = number >> values.emplace_back() && (number >> std::ws).eof() && is_valid;
+  }
+  if (is_valid && values.size() >= least && values.size() <= most) return values;
+  throw InputError(
+      fmt::format("{} is '{}'; expected {} numbers with commas between them", flag, text,
+                  least == most ? fmt::to_string(most) : fmt::format("{} or {}", least, most)));
+}
+
+}  // namespace asterism::apps

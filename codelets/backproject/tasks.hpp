@@ -1,0 +1,113 @@
+#pragma once
+
+#include "codelets/backproject/project.hpp"
+#include "runtime/job.hpp"
+
+// Each holds its kernel's arguments with their pointers left empty.
+
+namespace asterism::backproject {
+
+using runtime::Access;
+using runtime::Codelet;
+using runtime::CpuContext;
+using runtime::CudaContext;
+using runtime::Ref;
+
+struct FilterTask {
+  static constexpr Codelet codelet{"backproject_filter", 1, "padded pixel"};
+
+  Ref<float> lines;
+  Ref<float> view_weights;
+  int first_view;
+  Ref<float> column_weights;
+  Ref<float> response;
+  Ref<float> filtered;
+  Filtering shape;
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    return {reads(lines), reads(view_weights), reads(column_weights), reads(response),
+            writes(filtered)};
+  }
+
+  [[nodiscard]] double work() const {
+    return 1.0 * shape.layout.views * shape.layout.rows *
+           std::max(shape.length, shape.extended_width);
+  }
+
+  [[nodiscard]] Filtering bind(const runtime::Arrays& arrays) const {
+    Filtering bound = shape;
+    bound.lines.values = arrays[lines];
+    bound.view_weights = arrays[view_weights] + first_view;
+    bound.column_weights = arrays[column_weights];
+    bound.response = arrays[response];
+    bound.filtered = arrays[filtered];
+    return bound;
+  }
+
+  void run(const CpuContext& on) const { filter_rows(bind(on.arrays), on.team); }
+  void run(const CudaContext& on) const { filter_rows(bind(on.arrays), on.worker); }
+};
+
+/// What the three kinds of backprojection task have in common: a block of views, and a slab.
+struct ProjectionTarget {
+  Ref<float> filtered;
+  /// Of the slab, in a grouped layout.
+  int first_group;
+  Ref<Turn> views;
+  int first_view;
+  Ref<float> voxels;
+  Backprojection shape;
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    return {reads(filtered), reads(views), shape.adds ? accumulates(voxels) : writes(voxels)};
+  }
+
+  [[nodiscard]] double work() const {
+    const Box& box = shape.box;
+    const int depth =
+        shape.layout.is_grouped ? divide_up(box.z.count, slice_group) * slice_group : box.z.count;
+    return 1.0 * shape.layout.views * box.x.count * box.y.count * depth;
+  }
+
+  [[nodiscard]] Backprojection bind(const runtime::Arrays& arrays) const {
+    Backprojection bound = shape;
+    bound.filtered =
+        arrays[filtered] + (shape.layout.is_grouped ? shape.layout.start_of(0, first_group) : 0);
+    bound.views = arrays[views] + first_view;
+    bound.voxels = arrays[voxels];
+    return bound;
+  }
+};
+
+template <Kernel kernel>
+struct ProjectTask : ProjectionTarget {
+  static constexpr std::string_view names[] = {"backproject_tomography", "backproject_laminography",
+                                               "backproject_general"};
+  static constexpr Codelet codelet{names[static_cast<int>(kernel)], 1, "update", true};
+
+  void run(const CpuContext& on) const {
+    project_back(kernel, bind(on.arrays), on.variant == runtime::Variant::lookup, on.team);
+  }
+
+  void run(const CudaContext& on) const {
+    if constexpr (kernel == Kernel::tomography) {
+      project_slices_back(bind(on.arrays), on.worker);
+    } else {
+      project_tilted_back(bind(on.arrays), on.worker);
+    }
+  }
+};
+
+inline const Codelet& codelet_of(Kernel kernel) {
+  if (kernel == Kernel::tomography) return ProjectTask<Kernel::tomography>::codelet;
+  return kernel == Kernel::laminography ? ProjectTask<Kernel::laminography>::codelet
+                                        : ProjectTask<Kernel::general>::codelet;
+}
+
+inline void submit_projection(runtime::Job& job, Kernel kernel, const ProjectionTarget& target) {
+  if (kernel == Kernel::tomography) return job.submit(ProjectTask<Kernel::tomography>{target});
+  if (kernel == Kernel::laminography) return job.submit(ProjectTask<Kernel::laminography>{target});
+  job.submit(ProjectTask<Kernel::general>{target});
+}
+
+}  // namespace asterism::backproject

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "asterism/runtime.hpp"
+#include "asterism/scan.hpp"
+
+namespace asterism {
+
+/// `to` is not included.
+struct Range {
+  double from = 0;
+  double to = 0;
+  double step = 1;
+};
+
+/// What changes from slice to slice.
+enum class SliceParameter { z, x_centre, lamino_angle, roll_angle };
+
+enum class RampWindow { ramp, shepp_logan, cosine, hamming, hann, parzen, butterworth, none };
+
+/// Lengths are detector pixels, of which pixel i covers i to i + 1. Angles are degrees.
+struct BackprojectOptions {
+  ScanOptions scan;
+  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif.
+  std::string output;
+
+  /// Where the origin lands on the uncropped detector. Without x, it is found from the views.
+  std::optional<double> centre_x;
+  std::optional<double> centre_y;
+  /// Where the frames' first pixel lies on the uncropped detector.
+  std::array<int, 2> projection_offset{};
+  /// Between the axis and the beam: 90 is tomography.
+  double lamino_angle = 90;
+  double roll_angle = 0;
+  bool half_acquisition = false;
+
+  std::optional<Range> x_region;
+  std::optional<Range> y_region;
+  SliceParameter parameter = SliceParameter::z;
+  /// The parameter's values.
+  std::optional<Range> region;
+  /// The height of a single slice, or of the slice that a sweep repeats.
+  std::optional<double> z;
+
+  /// `none` leaves out the ramp as well.
+  RampWindow filter = RampWindow::ramp;
+  /// Pads the rows with zeros instead of their end values.
+  bool zero_padding = false;
+};
+
+struct BackprojectResult {
+  int width = 0;
+  int height = 0;
+  int slices = 0;
+  /// As given or found; the middle of the sweep if it is swept.
+  double centre_x = 0;
+};
+
+/// Throws InputError or RunError, and then leaves every file as it was.
+BackprojectResult reconstruct_slices(Runtime& runtime, const BackprojectOptions& options,
+                                     const RunOptions& run = {});
+
+}  // namespace asterism

@@ -1,0 +1,214 @@
+#include "backproject/plan.hpp"
+
+#include "runtime/fail.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+constexpr double mebibyte = 1 << 20;
+constexpr double base_memory = 64 * mebibyte;
+// The depth of a GPU's tiles in laminography.
+constexpr int tilted_group = 32;
+constexpr int longest_sweep_pass = 256;
+
+Piece make_piece(const Demand& demand, const RowSetting& setting, const Span& slices,
+                 const scan::Block& block, const Reach& columns) {
+  const bool is_grouped = demand.kernel == Kernel::tomography;
+  double first = std::floor(columns.low) - (is_grouped ? 2 : 1);
+  double last = std::ceil(columns.high) + (is_grouped ? spare_columns : 1);
+  if (!is_grouped) {
+    // One column of zeros on either side stands for all that lies beyond.
+    const double end = setting.extended_width - setting.lead;
+    first = std::clamp(first, -setting.lead - 1.0, end);
+    last = std::clamp(last, first + 2, std::max(end, first + 2));
+  }
+  return {block,
+          static_cast<int>(first),
+          {block.views.count, static_cast<int>(last - first) + 1,
+           is_grouped ? slices.count : block.rows.count, is_grouped, border_of(demand.kernel)}};
+}
+
+class Planner {
+ public:
+  Planner(const Demand& demand, double host_memory, const runtime::Machine& machine)
+      : demand_(demand),
+        scan_(demand.scan),
+        geometry_(demand.geometry),
+        has_gpu_(!machine.gpus.empty()),
+        in_flight_(has_gpu_ ? 2 + static_cast<int>(machine.gpus.size()) : 2),
+        least_slabs_(std::max(
+            {2, 2 * static_cast<int>(machine.gpus.size()),
+             machine.team_sizes.empty() ? 1 : machine.cpu_workers / machine.team_sizes.back()})),
+        room_(0.9 * host_memory - fixed_bytes()) {
+    const double gpu = machine.gpu_memory();
+    // Ring removal cannot split the views, so its pieces get more.
+    piece_bytes_ =
+        std::min({(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, gpu / 6});
+    pass_bytes_ = std::min({32768 * mebibyte, room_ / 4, gpu / 3});
+    slab_bytes_ = std::min({1024 * mebibyte, pass_bytes_ / in_flight_, gpu / 8});
+  }
+
+  [[nodiscard]] double fixed_bytes() const {
+    const double rows =
+        scan_
+            .with_margin(geometry_.footprint({0, geometry_.slices.count}, all_views())
+                             .rows.within(scan_.height))
+            .count;
+    return base_memory + 16 * rows * scan_.width;
+  }
+
+  [[nodiscard]] double least_bytes() const {
+    const Span slice{geometry_.slices.count / 2, 1};
+    const int views = scan_.ring_window ? scan_.views() : 1;
+    const int rows = scan_.ring_window && !is_grouped()
+                         ? 1
+                         : geometry_.footprint(slice, all_views()).rows.within(scan_.height).count;
+    return fixed_bytes() + 2 * (slice_bytes() + views * view_bytes(slice, rows));
+  }
+
+  [[nodiscard]] Plan make() const {
+    Plan plan{{}, in_flight_, 0, room_ / 6};
+    const int depth = pass_depth();
+    for (int first = 0; first < geometry_.slices.count; first = plan.passes.back().slices.end()) {
+      plan.passes.push_back(make_pass(first, std::min(depth, geometry_.slices.count - first)));
+      plan.slabs_held =
+          std::max(plan.slabs_held, static_cast<int>(plan.passes.back().slabs.size()));
+    }
+    if (2 * slice_bytes() < pass_bytes_) plan.slabs_held += in_flight_;
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] bool is_grouped() const { return demand_.kernel == Kernel::tomography; }
+  [[nodiscard]] Span all_views() const { return {0, scan_.views()}; }
+  [[nodiscard]] double slice_bytes() const {
+    return static_cast<double>(geometry_.slice_size() * sizeof(float));
+  }
+  [[nodiscard]] RowSetting setting_of(int slice) const {
+    return {demand_.options, scan_, geometry_, slice};
+  }
+  [[nodiscard]] Footprint footprint(const Span& slices, const Span& views) const {
+    return geometry_.footprint(slices, views, is_grouped() ? whole_tile : 1);
+  }
+
+  /// What one view of a piece takes: raw, as line integrals, and filtered.
+  [[nodiscard]] double view_bytes(const Span& slices, int rows) const {
+    const Piece piece = make_piece(demand_, setting_of(slices.first), slices, {{0, 1}, {0, rows}},
+                                   footprint(slices, all_views()).columns);
+    const double pixels = 1.0 * std::min(rows + 2 * scan_.margin(), scan_.height) * scan_.width;
+    return pixels * static_cast<double>(bytes_of(scan_.raw_type()) + sizeof(float)) +
+           static_cast<double>(piece.layout.size() * sizeof(float));
+  }
+
+  /// The slices that fit, as a multiple of `group` if there are that many.
+  [[nodiscard]] int slices_in(double bytes, int group) const {
+    const auto slices = static_cast<int>(std::clamp(bytes / slice_bytes(), 1.0, 1e6));
+    return slices >= group ? slices / group * group : slices;
+  }
+
+  // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
+  // their own, so a pass is only as deep as keeps the tasks long and the margins cheap.
+  [[nodiscard]] int pass_depth() const {
+    if (geometry_.is_sweep()) return std::min(slices_in(pass_bytes_, 1), longest_sweep_pass);
+    if (!is_grouped()) return slices_in(pass_bytes_, tilted_group);
+    const double step = std::abs(geometry_.slices.step);
+    const double updates = static_cast<double>(geometry_.slice_size()) * scan_.views();
+    const double wanted =
+        std::max(std::min((has_gpu_ ? 32e9 : 2e9) / updates, geometry_.slices.count / 4.0),
+                 4 * scan_.margin() / step);
+    int depth = std::max(1, static_cast<int>(std::min(wanted, 1e6) / slice_group)) * slice_group;
+    // The rows between distant slices would be read for nothing.
+    if (step > 4) depth = std::clamp(static_cast<int>((4 * scan_.margin() + 64) / step), 1, depth);
+    depth = std::min(depth, slices_in(pass_bytes_, slice_group));
+    const int least_views = scan_.ring_window ? scan_.views() : std::min(scan_.views(), 32);
+    while (depth > 1 &&
+           least_views * view_bytes({0, depth}, static_cast<int>((depth - 1) * step) + 2) >
+               piece_bytes_) {
+      depth = depth > slice_group ? divide_up(depth / 2, slice_group) * slice_group : depth / 2;
+    }
+    return depth;
+  }
+
+  [[nodiscard]] int slab_depth(int slices) const {
+    if (geometry_.is_sweep()) return 1;
+    // A slab of a grouped layout has to start with a group.
+    if (is_grouped()) return std::max(slices_in(slab_bytes_, slice_group), slice_group);
+    return std::min(slices_in(slab_bytes_, tilted_group),
+                    divide_up(divide_up(slices, least_slabs_), tilted_group) * tilted_group);
+  }
+
+  [[nodiscard]] Pass make_pass(int first, int most) const {
+    Pass pass{{first, geometry_.is_sweep() ? 1 : most}, {}, setting_of(first), {}};
+    while (pass.slices.count < most && setting_of(pass.slices.end()) == pass.setting)
+      ++pass.slices.count;
+    const int depth = slab_depth(pass.slices.count);
+    for (int slice = first; slice < pass.slices.end(); slice += depth)
+      pass.slabs.push_back({slice, std::min(depth, pass.slices.end() - slice)});
+
+    int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
+    int views = scan_.views();
+    if (!scan_.ring_window) {
+      // Several pieces for a single pass, so that reading overlaps computing.
+      const int overlapping =
+          pass.slices.count == geometry_.slices.count ? std::max(64, views / 4) : views;
+      const int fitting = static_cast<int>(
+          std::clamp(piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, 1.0 * overlapping));
+      views = divide_up(views, divide_up(views, fitting));
+    }
+    // Interpolation is linear, so the rows of a view may arrive in separate pieces.
+    while (!is_grouped() && most_rows > 1 &&
+           views * view_bytes(pass.slices, most_rows) > piece_bytes_)
+      most_rows = most_rows * 3 / 4;
+
+    for (int view = 0; view < scan_.views(); view += views) {
+      const Span some_views{view, std::min(views, scan_.views() - view)};
+      const Footprint needed = footprint(pass.slices, some_views);
+      const Span rows = needed.rows.within(scan_.height);
+      for (int row = rows.first; row < rows.end(); row += most_rows) {
+        pass.pieces.push_back(make_piece(demand_, pass.setting, pass.slices,
+                                         {some_views, {row, std::min(most_rows, rows.end() - row)}},
+                                         needed.columns));
+      }
+    }
+    return pass;
+  }
+
+  const Demand& demand_;
+  const scan::Scan& scan_;
+  const Geometry& geometry_;
+  bool has_gpu_;
+  int in_flight_;
+  int least_slabs_;
+  /// The host memory that is left for slabs and pieces.
+  double room_;
+  double piece_bytes_;
+  double pass_bytes_;
+  double slab_bytes_;
+};
+
+}  // namespace
+
+Kernel choose_kernel(const scan::Scan& scan, const Geometry& geometry) {
+  if (geometry.is_sweep()) return Kernel::general;
+  const Box box = geometry.box_of({0, geometry.slices.count});
+  // The grouped layout stores zeros for every column that a slice lands on beyond the detector.
+  const Reach columns = geometry.footprint({0, 1}, {0, scan.views()}, whole_tile).columns;
+  if (box.tilt.cosine == 0 && box.roll.cosine == 1 &&
+      columns.high - columns.low < 4 * scan.width + 256)
+    return Kernel::tomography;
+  const Landing rise = box.landing({1, 0});
+  const bool is_steep = rise.v.z > 0 && rise.v.z <= 1 && std::abs(rise.u.z) <= column_drift;
+  return is_steep && box.z.count > 1 ? Kernel::laminography : Kernel::general;
+}
+
+void check_memory(const runtime::Engine& engine, const Demand& demand) {
+  engine.require_memory(
+      Planner(demand, 0, {}).least_bytes(),
+      fmt::format("a slice of {} x {}", demand.geometry.x.count, demand.geometry.y.count));
+}
+
+Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand) {
+  return Planner(demand, static_cast<double>(host_memory), machine).make();
+}
+
+}  // namespace asterism::backproject

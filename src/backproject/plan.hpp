@@ -1,0 +1,48 @@
+#pragma once
+
+#include "backproject/row_filter.hpp"
+#include "runtime/engine.hpp"
+#include "scan/read_task.hpp"
+
+namespace asterism::backproject {
+
+/// A block of the scan, and the part of it that is kept after the filter.
+struct Piece {
+  scan::Block block;
+  /// In the frames' columns.
+  int first_column;
+  FilteredLayout layout;
+};
+
+/// Slices that are held together while all that they need of the scan streams past.
+struct Pass {
+  Span slices;
+  std::vector<Span> slabs;
+  RowSetting setting;
+  std::vector<Piece> pieces;
+};
+
+/// How the work is cut up for a machine.
+struct Plan {
+  std::vector<Pass> passes;
+  int pieces_in_flight;
+  /// Enough for one pass, and for what earlier ones have yet to write.
+  int slabs_held;
+  double read_ahead_bytes;
+};
+
+struct Demand {
+  const BackprojectOptions& options;
+  const scan::Scan& scan;
+  const Geometry& geometry;
+  Kernel kernel;
+};
+
+Kernel choose_kernel(const scan::Scan& scan, const Geometry& geometry);
+
+/// Refuses what does not fit in host memory even one slice at a time.
+void check_memory(const runtime::Engine& engine, const Demand& demand);
+
+Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand);
+
+}  // namespace asterism::backproject

@@ -1,0 +1,20 @@
+#include "backproject/write_task.hpp"
+
+#include "io/images.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::backproject {
+
+void WriteTask::run(const runtime::CpuContext& on) const {
+  const std::size_t size = destination->writer.header().slice_bytes() / sizeof(float);
+  on.team.share(slices.size(), [&](std::size_t i) {
+    const int slice = slices.first + static_cast<int>(i);
+    const std::span<const float> values(on.arrays[voxels] + i * size, size);
+    if (io::find_non_finite(values))
+      fail_input("slice {} overflows single precision; look for extreme pixels", slice);
+    destination->writer.write(slice, std::as_bytes(values));
+    if (slice == destination->previewed) destination->preview.assign(values.begin(), values.end());
+  });
+}
+
+}  // namespace asterism::backproject

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "io/stack_writer.hpp"
+#include "runtime/task.hpp"
+#include "scan/scan.hpp"
+
+namespace asterism::backproject {
+
+/// Where finished slices go.
+struct Destination {
+  io::StackWriter writer;
+  /// If not negative, that slice is also copied to `preview`.
+  int previewed = -1;
+  std::vector<float> preview;
+};
+
+/// Checks the slices of a slab and writes them.
+struct WriteTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "backproject_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  Destination* destination;
+  runtime::Ref<float> voxels;
+  scan::Span slices;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
+  [[nodiscard]] double work() const {
+    return static_cast<double>(slices.size() * destination->writer.header().slice_bytes());
+  }
+  void run(const runtime::CpuContext& on) const;
+};
+
+}  // namespace asterism::backproject

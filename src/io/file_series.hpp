@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace asterism::io {
+
+/// The TIFF files of a folder, the matches of a pattern with * or ?, or one file. Runs of digits
+/// sort as numbers, so that p2 comes before p10.
+std::vector<std::filesystem::path> list_series(const std::string& name);
+
+/// The names of `count` files from a pattern such as slice-%05d.tif. Empty if it has no such field.
+std::vector<std::filesystem::path> number_files(const std::filesystem::path& pattern, int count);
+
+}  // namespace asterism::io

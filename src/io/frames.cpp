@@ -1,0 +1,55 @@
+#include "io/frames.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+class PlainFrames final : public Frames {
+ public:
+  PlainFrames(std::string name, const std::filesystem::path& path, const ImageLayout& layout)
+      : Frames(
+            {std::move(name), layout.width, layout.height, layout.count, layout.type, 1, {path}}),
+        file_(path),
+        layout_(layout) {}
+
+  void read(int frame, int first_row, const PixelBuffer& pixels) const override {
+    const std::size_t skipped =
+        static_cast<std::size_t>(first_row) * static_cast<std::size_t>(layout_.width);
+    read_pixels(
+        file_,
+        layout_.offset_of(static_cast<std::uint64_t>(frame)) + skipped * bytes_of(layout_.type),
+        {layout_.type, layout_.big_endian}, pixels);
+  }
+
+ private:
+  InputFile file_;
+  ImageLayout layout_;
+};
+
+}  // namespace
+
+Frames::Frames(Description description) : about(std::move(description)) {
+  constexpr int most_frames = 1 << 24;
+  if (std::min({about.width, about.height, about.count}) < 1 ||
+      std::max(about.width, about.height) > longest_side || about.count > most_frames) {
+    fail_input("{} has {} frames of {} x {}; expected 1 to {} frames with sides of 1 to {}",
+               about.name, about.count, about.width, about.height, most_frames, longest_side);
+  }
+}
+
+std::shared_ptr<Frames> open_plain_frames(std::string name, const std::filesystem::path& path,
+                                          const ImageLayout& layout) {
+  return std::make_shared<PlainFrames>(std::move(name), path, layout);
+}
+
+FrameSet FrameSet::all_of(std::shared_ptr<const Frames> frames) {
+  std::vector<int> numbers(static_cast<std::size_t>(frames->about.count));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return {std::move(frames), std::move(numbers)};
+}
+
+}  // namespace asterism::io

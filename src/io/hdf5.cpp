@@ -1,0 +1,160 @@
+#include "io/hdf5.hpp"
+
+#include <algorithm>
+
+#include "io/input_file.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+Hdf5Id open_file(const std::filesystem::path& path) {
+  const InputFile readable(path);
+  const Hdf5Lock lock;
+  const Hdf5Id access = unlocked_access();
+  Hdf5Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  if (!file.is_valid())
+    fail_input("cannot read {} as HDF5: {}", path.string(), Hdf5Lock::last_error());
+  return file;
+}
+
+template <class Read>
+std::string read_text(const Hdf5Id& type, const Hdf5Id& space, Read read) {
+  if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) return "";
+  std::string text(std::min<std::size_t>(H5Tget_size(type), 1U << 20U), '\0');
+  if (H5Tis_variable_str(type) > 0) {
+    char* characters = nullptr;
+    if (read(type, static_cast<void*>(&characters)) < 0 || characters == nullptr) return "";
+    text = characters;
+    H5free_memory(characters);
+  } else if (text.size() != H5Tget_size(type) || read(type, text.data()) < 0) {
+    return "";
+  }
+  return text.erase(text.find_last_not_of(std::string(" \0", 2)) + 1);
+}
+
+// Where the first link on the path that leads nowhere points.
+std::optional<std::string> dangling_target(hid_t file, const std::string& path) {
+  for (std::size_t end = 0; end < path.size();) {
+    end = std::min(path.find('/', end + 1), path.size());
+    const std::string part = path.substr(0, end);
+    H5L_info_t link{};
+    if (H5Lget_info(file, part.c_str(), &link, H5P_DEFAULT) < 0) break;
+    if (link.type == H5L_TYPE_HARD || Hdf5Id(H5Oopen(file, part.c_str(), H5P_DEFAULT)).is_valid())
+      continue;
+    std::vector<char> value(link.u.val_size + 1);
+    H5Lget_val(file, part.c_str(), value.data(), link.u.val_size, H5P_DEFAULT);
+    if (link.type != H5L_TYPE_EXTERNAL) return value.data();
+    const char* other_file = "";
+    const char* other_path = "";
+    H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &other_file, &other_path);
+    return fmt::format("{}::{}", other_file, other_path);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Hdf5Lock::Hdf5Lock() : guard_(library_mutex()) {
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Hdf5Lock::~Hdf5Lock() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+std::string Hdf5Lock::last_error() {
+  std::string cause = "no cause is given";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  return cause;
+}
+
+Hdf5Id::~Hdf5Id() {
+  if (!is_valid()) return;
+  const Hdf5Lock lock;
+  H5Idec_ref(id_);
+}
+
+Hdf5Id unlocked_access() {
+  const Hdf5Lock lock;
+  Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);
+  return access;
+}
+
+Hdf5Name::Hdf5Name(const std::string& name) : file(name.substr(0, name.find("::"))) {
+  if (file.native().size() == name.size()) return;
+  path = name.substr(file.native().size() + 2);
+  if (!path.starts_with('/')) path.insert(0, 1, '/');
+  path.erase(std::max<std::size_t>(path.find_last_not_of('/') + 1, 1));
+}
+
+bool Hdf5Name::is_hdf5() const {
+  std::error_code ignored;
+  const Hdf5Lock lock;
+  return !path.empty() ||
+         (std::filesystem::is_regular_file(file, ignored) && H5Fis_hdf5(file.c_str()) > 0);
+}
+
+Hdf5File::Hdf5File(std::filesystem::path path) : path_(std::move(path)), file_(open_file(path_)) {}
+
+bool Hdf5File::has_link(const std::string& path) const {
+  const Hdf5Lock lock;
+  return H5Lexists(file_, path.c_str(), H5P_DEFAULT) > 0;
+}
+
+bool Hdf5File::is_group(const std::string& path) const {
+  const Hdf5Lock lock;
+  return Hdf5Id(H5Gopen2(file_, path.c_str(), H5P_DEFAULT)).is_valid();
+}
+
+std::vector<std::string> Hdf5File::groups_in(const std::string& group) const {
+  const Hdf5Lock lock;
+  std::vector<std::string> paths;
+  const auto keep = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  H5Literate_by_name(file_, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &paths,
+                     H5P_DEFAULT);
+  for (std::string& path : paths) path = std::filesystem::path(group) / path;
+  std::erase_if(paths, [&](const std::string& path) { return !is_group(path); });
+  return paths;
+}
+
+std::string Hdf5File::text(const std::string& path) const {
+  const Hdf5Lock lock;
+  const Hdf5Id dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT));
+  return read_text(Hdf5Id(H5Dget_type(dataset)), Hdf5Id(H5Dget_space(dataset)),
+                   [&](hid_t type, void* out) {
+                     return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out);
+                   });
+}
+
+std::string Hdf5File::attribute(const std::string& path, const char* name) const {
+  const Hdf5Lock lock;
+  const Hdf5Id object(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
+  const Hdf5Id attribute(H5Aopen(object, name, H5P_DEFAULT));
+  return read_text(Hdf5Id(H5Aget_type(attribute)), Hdf5Id(H5Aget_space(attribute)),
+                   [&](hid_t type, void* out) { return H5Aread(attribute, type, out); });
+}
+
+Hdf5Id Hdf5File::open_dataset(const std::string& path, hid_t access) const {
+  const Hdf5Lock lock;
+  Hdf5Id dataset(H5Dopen2(file_, path.c_str(), access));
+  if (dataset.is_valid()) return dataset;
+  if (const auto target = dangling_target(file_, path)) {
+    fail_input("{} is a link to {}, which is missing", name_of(path), *target);
+  }
+  fail_input("{} has no data set {}", path_.string(), path);
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace asterism::io {
+
+/// Held around every call: HDF5 need not be thread-safe, and would print its errors.
+class Hdf5Lock {
+ public:
+  Hdf5Lock();
+  ~Hdf5Lock();
+  Hdf5Lock(const Hdf5Lock&) = delete;
+  Hdf5Lock& operator=(const Hdf5Lock&) = delete;
+
+  /// The innermost cause of the last failure.
+  [[nodiscard]] static std::string last_error();
+
+ private:
+  std::lock_guard<std::recursive_mutex> guard_;
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
+
+/// Owns any kind of identifier.
+class Hdf5Id {
+ public:
+  explicit Hdf5Id(hid_t id) : id_(id) {}
+  Hdf5Id(Hdf5Id&& other) noexcept : id_(other.release()) {}
+  Hdf5Id& operator=(Hdf5Id&&) = delete;
+  ~Hdf5Id();
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever the C library takes one
+  operator hid_t() const { return id_; }
+  [[nodiscard]] bool is_valid() const { return id_ >= 0; }
+  hid_t release() { return std::exchange(id_, -1); }
+
+ private:
+  hid_t id_;
+};
+
+/// File access without locks, which many cluster file systems lack.
+Hdf5Id unlocked_access();
+
+/// "file.h5::/path" in its parts. The path is empty if there is no "::".
+struct Hdf5Name {
+  std::filesystem::path file;
+  std::string path;
+
+  explicit Hdf5Name(const std::string& name);
+
+  /// By the file's content.
+  [[nodiscard]] bool is_hdf5() const;
+};
+
+/// Reads the small things of a file. A path that leads through a dangling link is simply absent.
+class Hdf5File {
+ public:
+  explicit Hdf5File(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// For messages.
+  [[nodiscard]] std::string name_of(const std::string& path) const {
+    return path_.string() + "::" + path;
+  }
+
+  /// True for a dangling link too, so that a needed one is reported and not passed over.
+  [[nodiscard]] bool has_link(const std::string& path) const;
+  [[nodiscard]] bool is_group(const std::string& path) const;
+  /// Their full paths.
+  [[nodiscard]] std::vector<std::string> groups_in(const std::string& group) const;
+
+  /// Empty if absent. Strings may have a fixed or a variable length, and be arrays of one.
+  [[nodiscard]] std::string text(const std::string& path) const;
+  [[nodiscard]] std::string attribute(const std::string& path, const char* name) const;
+
+  /// Throws InputError, naming the target if a link dangles.
+  [[nodiscard]] Hdf5Id open_dataset(const std::string& path, hid_t access = H5P_DEFAULT) const;
+
+ private:
+  std::filesystem::path path_;
+  Hdf5Id file_;
+};
+
+}  // namespace asterism::io

@@ -1,0 +1,137 @@
+#include "io/hdf5_frames.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "io/hdf5_storage.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+// Nothing for the types that HDF5 has to convert.
+std::optional<PixelFormat> format_of(const Hdf5Id& type) {
+  using enum PixelType;
+  const std::array<std::tuple<PixelType, hid_t, hid_t>, 8> known = {
+      {{int8, H5T_STD_I8LE, H5T_STD_I8BE},
+       {uint8, H5T_STD_U8LE, H5T_STD_U8BE},
+       {int16, H5T_STD_I16LE, H5T_STD_I16BE},
+       {uint16, H5T_STD_U16LE, H5T_STD_U16BE},
+       {int32, H5T_STD_I32LE, H5T_STD_I32BE},
+       {uint32, H5T_STD_U32LE, H5T_STD_U32BE},
+       {float32, H5T_IEEE_F32LE, H5T_IEEE_F32BE},
+       {float64, H5T_IEEE_F64LE, H5T_IEEE_F64BE}}};
+  for (const auto& [pixel, little, big] : known) {
+    if (H5Tequal(type, little) > 0) return PixelFormat{pixel, false};
+    if (H5Tequal(type, big) > 0) return PixelFormat{pixel, true};
+  }
+  return std::nullopt;
+}
+
+void require_numbers(const Hdf5Id& type, const std::string& name) {
+  if (H5Tget_class(type) != H5T_INTEGER && H5Tget_class(type) != H5T_FLOAT)
+    fail_input("{} does not hold numbers", name);
+}
+
+class Hdf5Frames final : public Frames {
+ public:
+  Hdf5Frames(Description description, Hdf5Id dataset, Hdf5Storage storage)
+      : Frames(std::move(description)),
+        dataset_(std::move(dataset)),
+        storage_(std::move(storage)) {}
+
+  void read(int frame, int first_row, const PixelBuffer& pixels) const override {
+    const auto width = static_cast<hsize_t>(about.width);
+    const std::array<hsize_t, 3> start = {static_cast<hsize_t>(frame),
+                                          static_cast<hsize_t>(first_row), 0};
+    const std::array<hsize_t, 3> count = {1, pixels.count / width, width};
+    const std::size_t skipped = 3 - storage_.shape.size();
+
+    const Hdf5Lock lock;
+    const Hdf5Id in_file(H5Dget_space(dataset_));
+    const Hdf5Id in_memory(
+        H5Screate_simple(static_cast<int>(3 - skipped), &count[skipped], nullptr));
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start[skipped], nullptr, &count[skipped],
+                        nullptr);
+    const hid_t type = pixels.type == PixelType::uint16 ? H5T_NATIVE_UINT16 : H5T_NATIVE_FLOAT;
+    if (H5Dread(dataset_, type, in_memory, in_file, H5P_DEFAULT, pixels.data) < 0) {
+      fail_input("cannot read frame {} of {}: {}", frame, about.name, Hdf5Lock::last_error());
+    }
+  }
+
+  void require(int frame) const override {
+    const auto number = static_cast<hsize_t>(frame);
+    const auto holds = [&](const auto& range) {
+      return range.first <= number && number <= range.second;
+    };
+    if (storage_.mapped && storage_.shape.size() == 3 &&
+        std::none_of(storage_.mapped->begin(), storage_.mapped->end(), holds)) {
+      fail_input("frame {} of the virtual data set {} has no source, so it would read as zeros",
+                 frame, about.name);
+    }
+  }
+
+ private:
+  Hdf5Id dataset_;
+  Hdf5Storage storage_;
+};
+
+// Frames are read one by one, so a chunk that spans several has to stay decoded.
+Hdf5Id caching_access(const Hdf5Storage& storage, const ImageLayout& layout) {
+  constexpr std::size_t most_bytes = std::size_t{512} << 20U;
+  constexpr std::size_t slots = 12421;
+  Hdf5Id access(H5Pcreate(H5P_DATASET_ACCESS));
+  if (storage.chunk[2] > 1)
+    H5Pset_chunk_cache(
+        access, slots,
+        std::min<std::size_t>(2 * storage.chunk[2] * layout.image_bytes(), most_bytes), 1);
+  return access;
+}
+
+}  // namespace
+
+std::shared_ptr<Frames> open_hdf5_frames(const Hdf5File& file, const std::string& path) {
+  const Hdf5Lock lock;
+  const std::string name = file.name_of(path);
+  Hdf5Storage storage = inspect_storage(file.open_dataset(path), name);
+  const std::vector<hsize_t>& shape = storage.shape;
+  if (shape.size() != 2 && shape.size() != 3)
+    fail_input("{} has {} dimensions; expected frames, rows and columns", name, shape.size());
+  const auto side = [](hsize_t size) { return static_cast<int>(std::min<hsize_t>(size, INT_MAX)); };
+  const Hdf5Id type(H5Dget_type(file.open_dataset(path)));
+  require_numbers(type, name);
+  const std::optional<PixelFormat> format = format_of(type);
+  ImageLayout layout{side(shape.back()), side(shape.end()[-2]),
+                     shape.size() == 3 ? side(shape[0]) : 1,
+                     format ? format->type : PixelType::float32, format && format->big_endian};
+
+  // Data in one piece is read past the library, whose lock would leave all cores but one waiting.
+  Hdf5Id dataset = file.open_dataset(path, caching_access(storage, layout));
+  const bool is_contiguous = H5Pget_layout(Hdf5Id(H5Dget_create_plist(dataset))) == H5D_CONTIGUOUS;
+  layout.first_offset = is_contiguous ? H5Dget_offset(dataset) : HADDR_UNDEF;
+  if (format && layout.first_offset != HADDR_UNDEF)
+    return open_plain_frames(name, storage.files.front(), layout);
+  Frames::Description description{name,        layout.width,           layout.height, layout.count,
+                                  layout.type, side(storage.chunk[1]), storage.files};
+  return std::make_shared<Hdf5Frames>(std::move(description), std::move(dataset),
+                                      std::move(storage));
+}
+
+std::vector<double> read_hdf5_numbers(const Hdf5File& file, const std::string& path) {
+  constexpr hssize_t most = 1 << 24;
+  const Hdf5Lock lock;
+  const std::string name = file.name_of(path);
+  const Hdf5Id dataset = file.open_dataset(path);
+  inspect_storage(dataset, name);
+  require_numbers(Hdf5Id(H5Dget_type(dataset)), name);
+  const hssize_t count = H5Sget_simple_extent_npoints(Hdf5Id(H5Dget_space(dataset)));
+  if (count < 1 || count > most)
+    fail_input("{} has {} values; expected 1 to {}", name, count, most);
+  std::vector<double> values(static_cast<std::size_t>(count));
+  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
+    fail_input("cannot read {}: {}", name, Hdf5Lock::last_error());
+  }
+  return values;
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,138 @@
+#include "io/hdf5_storage.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int deepest_nesting = 8;
+
+// For HDF5's functions that give a name's length when they get no buffer.
+template <class Get>
+std::string name_from(Get get) {
+  std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(nullptr, 0), 0)), '\0');
+  get(name.data(), name.size() + 1);
+  return name;
+}
+
+void check_filters(const Hdf5Id& layout, const std::string& name) {
+  const std::map<H5Z_filter_t, std::string_view> known = {
+      {32000, "LZF"},        {32001, "Blosc"},     {32004, "LZ4"},
+      {32008, "bitshuffle"}, {32015, "Zstandard"}, {32026, "Blosc2"}};
+  for (int i = 0; i < H5Pget_nfilters(layout); ++i) {
+    char stored_name[64] = "";
+    const H5Z_filter_t filter = H5Pget_filter2(layout, static_cast<unsigned>(i), nullptr, nullptr,
+                                               nullptr, sizeof stored_name, stored_name, nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    fail_input(
+        "{} needs the HDF5 filter {} ({}), which is not installed; set HDF5_PLUGIN_PATH to its "
+        "folder",
+        name, filter, known.contains(filter) ? known.at(filter) : stored_name);
+  }
+}
+
+// In the order in which HDF5 itself tries.
+std::optional<fs::path> find_source(const fs::path& source, const fs::path& master) {
+  if (source == ".") return master;
+  const fs::path relative = source.is_absolute() ? source.filename() : source;
+  std::vector<fs::path> candidates = {master.parent_path() / relative, relative,
+                                      fs::canonical(master).parent_path() / relative};
+  if (const char* prefix = std::getenv("HDF5_VDS_PREFIX"))
+    candidates.insert(candidates.begin(), prefix / relative);
+  if (source.is_absolute()) candidates.insert(candidates.begin(), source);
+  std::error_code ignored;
+  for (const fs::path& candidate : candidates) {
+    if (fs::exists(candidate, ignored)) return candidate;
+  }
+  return std::nullopt;
+}
+
+bool covers(const std::vector<hsize_t>& shape, const Hdf5Id& wanted, const Hdf5Id& filled) {
+  if (H5Sget_select_type(wanted) == H5S_SEL_ALL) {
+    hssize_t points = 1;
+    for (const hsize_t side : shape) points *= static_cast<hssize_t>(side);
+    return points >= H5Sget_select_npoints(filled);
+  }
+  std::array<hsize_t, H5S_MAX_RANK> first{};
+  std::array<hsize_t, H5S_MAX_RANK> last{};
+  H5Sget_select_bounds(wanted, first.data(), last.data());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (last[axis] != H5S_UNLIMITED && last[axis] >= shape[axis]) return false;
+  }
+  return true;
+}
+
+Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting);
+
+void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, int nesting,
+                Hdf5Storage& storage) {
+  const std::string file = name_from(
+      [&](char* out, std::size_t size) { return H5Pget_virtual_filename(layout, i, out, size); });
+  const std::string path = name_from(
+      [&](char* out, std::size_t size) { return H5Pget_virtual_dsetname(layout, i, out, size); });
+  const Hdf5Id filled(H5Pget_virtual_vspace(layout, i));
+  std::array<hsize_t, H5S_MAX_RANK> first{};
+  std::array<hsize_t, H5S_MAX_RANK> last{};
+  H5Sget_select_bounds(filled, first.data(), last.data());
+  storage.mapped->emplace_back(first[0], last[0]);
+  // Numbered sources make the data set only as long as they are.
+  if ((file + path).find("%b") != std::string::npos) return;
+
+  const std::optional<fs::path> found = find_source(file, storage.files.front());
+  if (!found)
+    fail_input("{} is a virtual data set whose source {} is missing, so it would read as zeros",
+               name, file);
+  const Hdf5File source(*found);
+  const Hdf5Storage inner = inspect(source.open_dataset(path), source.name_of(path), nesting + 1);
+  if (!covers(inner.shape, Hdf5Id(H5Pget_virtual_srcspace(layout, i)), filled)) {
+    fail_input("{} is a virtual data set that needs more of {} than its {}", name,
+               source.name_of(path), fmt::join(inner.shape, " x "));
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    storage.chunk[axis] = std::max(storage.chunk[axis], inner.chunk[axis]);
+  storage.files.insert(storage.files.end(), inner.files.begin(), inner.files.end());
+}
+
+Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting) {
+  if (nesting > deepest_nesting)
+    fail_input("{} is a virtual data set that leads back to itself", name);
+  Hdf5Storage storage;
+  storage.files.emplace_back(
+      name_from([&](char* out, std::size_t size) { return H5Fget_name(dataset, out, size); }));
+  const Hdf5Id space(H5Dget_space(dataset));
+  storage.shape.resize(static_cast<std::size_t>(std::max(H5Sget_simple_extent_ndims(space), 0)));
+  H5Sget_simple_extent_dims(space, storage.shape.data(), nullptr);
+
+  const Hdf5Id layout(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(layout) == H5D_VIRTUAL) {
+    std::size_t sources = 0;
+    H5Pget_virtual_count(layout, &sources);
+    storage.mapped.emplace();
+    for (std::size_t i = 0; i < sources; ++i) add_source(layout, i, name, nesting, storage);
+    return storage;
+  }
+  check_filters(layout, name);
+  if (H5Sget_simple_extent_npoints(space) > 0 && H5Dget_storage_size(dataset) == 0) {
+    fail_input("{} was never written, so it would read as zeros", name);
+  }
+  if (H5Pget_nfilters(layout) > 0) {
+    std::vector<hsize_t> chunk(storage.shape.size());
+    H5Pget_chunk(layout, static_cast<int>(chunk.size()), chunk.data());
+    std::copy_n(chunk.rbegin(), std::min<std::size_t>(chunk.size(), 3), storage.chunk.begin());
+  }
+  return storage;
+}
+
+}  // namespace
+
+Hdf5Storage inspect_storage(const Hdf5Id& dataset, const std::string& name) {
+  const Hdf5Lock lock;
+  return inspect(dataset, name, 0);
+}
+
+}  // namespace asterism::io

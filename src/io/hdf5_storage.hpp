@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+
+#include "io/hdf5.hpp"
+
+namespace asterism::io {
+
+/// How a data set is stored, followed through its virtual sources.
+struct Hdf5Storage {
+  std::vector<hsize_t> shape;
+  /// The largest extent of a compressed chunk along each axis, counted from the last.
+  std::array<hsize_t, 3> chunk{1, 1, 1};
+  /// The file that holds the data set comes first.
+  std::vector<std::filesystem::path> files;
+  /// If it is virtual: the ranges of the first axis, both ends included, that have a source.
+  std::optional<std::vector<std::pair<hsize_t, hsize_t>>> mapped;
+};
+
+/// Refuses a data set that HDF5 would not read or, worse, would read as zeros: a missing filter, a
+/// missing or short source of a virtual data set, or storage that was never written.
+Hdf5Storage inspect_storage(const Hdf5Id& dataset, const std::string& name);
+
+}  // namespace asterism::io

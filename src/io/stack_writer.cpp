@@ -1,0 +1,139 @@
+#include "io/stack_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/file_series.hpp"
+#include "io/hdf5_writer.hpp"
+#include "io/map.hpp"
+#include "io/mrc.hpp"
+#include "io/text.hpp"
+#include "io/tiff_header.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+namespace fs = std::filesystem;
+using Format = StackName::Format;
+
+std::uint64_t lay_out_nexus(const runtime::OutputFile& file, const StackHeader& header) {
+  std::string axis = header.parameter;
+  std::replace(axis.begin(), axis.end(), '-', '_');
+  Hdf5Writer writer(file);
+  writer.add_attribute("/", "default", {"entry"});
+  writer.add_attribute("/", "asterism_format", {"1"});
+  writer.add_group("/entry", "NXentry");
+  writer.add_attribute("/entry", "default", {"data"});
+  writer.add_text("/entry/title", header.description);
+  writer.add_group("/entry/data", "NXdata");
+  writer.add_attribute("/entry/data", "signal", {"data"});
+  writer.add_attribute("/entry/data", "axes", {axis, ".", "."});
+  writer.add_numbers("/entry/data/" + axis, header.values, header.parameter_unit);
+  const auto [x, y, z] = header.spacing;
+  if (x > 0) writer.add_numbers("/entry/voxel_size", {z, y, x}, "m");
+  const std::uint64_t offset =
+      writer.reserve("/entry/data/data", header.type, header.depth(), header.height, header.width);
+  writer.add_attribute("/entry/data/data", "units", {header.unit});
+  writer.close();
+  return offset;
+}
+
+Statistics pooled(const std::vector<Statistics>& parts) {
+  Statistics all = parts.front();
+  double mean = 0;
+  double square = 0;
+  for (const Statistics& part : parts) {
+    all.minimum = std::min(all.minimum, part.minimum);
+    all.maximum = std::max(all.maximum, part.maximum);
+    mean += part.mean / static_cast<double>(parts.size());
+    square += (std::pow(part.deviation, 2.0) + std::pow(part.mean, 2.0)) /
+              static_cast<double>(parts.size());
+  }
+  all.mean = static_cast<float>(mean);
+  all.deviation = static_cast<float>(std::sqrt(std::max(0.0, square - mean * mean)));
+  return all;
+}
+
+}  // namespace
+
+StackName::StackName(const std::string& name, int depth) {
+  const fs::path path = name.ends_with('/') ? name + "slice-%05d.tif" : name;
+  const std::string extension = extension_of(path);
+  const bool is_tiff = extension == "tif" || extension == "tiff";
+  paths = number_files(path, depth);
+  if (!paths.empty()) {
+    if (!is_tiff) fail_input("-o is '{}'; a file for each slice must be .tif", name);
+    std::error_code reported_on_writing;
+    fs::create_directories(path.parent_path(), reported_on_writing);
+    return;
+  }
+  paths = {path};
+  if (is_tiff) {
+    format = Format::tiff;
+  } else if (extension == "h5" || extension == "hdf5" || extension == "nxs" || extension == "nx") {
+    format = Format::hdf5;
+  } else if (extension == "mrc" || extension == "rec") {
+    format = Format::mrc;
+  } else {
+    fail_input(
+        "-o is '{}'; expected .tif, .h5, .mrc, a pattern such as slice-%05d.tif, or a folder with "
+        "a slash",
+        name);
+  }
+}
+
+StackWriter::StackWriter(StackName name, StackHeader header)
+    : name_(std::move(name)), header_(std::move(header)), files_(name_.paths.size()) {
+  if (name_.format == Format::tiff_series) return;
+  const runtime::OutputFile& file = files_[0].emplace_back(name_.paths[0]);
+  if (name_.format == Format::tiff) {
+    const std::string directories = format_tiff_header(header_, 0, header_.depth());
+    file.write(directories);
+    pixels_at_ = directories.size();
+  } else if (name_.format == Format::hdf5) {
+    pixels_at_ = lay_out_nexus(file, header_);
+  } else {
+    statistics_.resize(header_.values.size());
+    pixels_at_ = mrc_header({}).size();
+  }
+}
+
+std::vector<std::byte> StackWriter::mrc_header(const Statistics& statistics) const {
+  constexpr double angstrom = 1e-10;
+  const StackHeader& h = header_;
+  const std::string labels =
+      fmt::format("{} from {:.9g} to {:.9g} in {} sections; {}", h.parameter, h.values.front(),
+                  h.values.back(), h.depth(), h.description);
+  return format_mrc_header(
+      {{h.width, h.height, h.depth()},
+       true,
+       {h.spacing[0] / angstrom, h.spacing[1] / angstrom, h.spacing[2] / angstrom},
+       statistics,
+       labels});
+}
+
+void StackWriter::write(int slice, std::span<const std::byte> pixels) {
+  const auto number = static_cast<std::size_t>(slice);
+  if (name_.format == Format::mrc) {
+    statistics_[number] = statistics_of(
+        {reinterpret_cast<const float*>(pixels.data()), pixels.size() / sizeof(float)});
+  }
+  if (name_.format != Format::tiff_series)
+    return files_[0].front().write_at(pixels_at_ + number * pixels.size(), pixels);
+
+  runtime::OutputFile& file = files_[number].emplace_back(name_.paths[number]);
+  const std::string directory = format_tiff_header(header_, slice, 1);
+  file.write(directory);
+  file.write_at(directory.size(), pixels);
+  file.close();
+}
+
+std::list<runtime::OutputFile> StackWriter::finish() {
+  if (name_.format == Format::mrc) files_[0].front().write_at(0, mrc_header(pooled(statistics_)));
+  std::list<runtime::OutputFile> all;
+  for (std::list<runtime::OutputFile>& one : files_) all.splice(all.end(), one);
+  return all;
+}
+
+}  // namespace asterism::io

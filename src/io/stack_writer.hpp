@@ -1,0 +1,46 @@
+#pragma once
+
+#include <list>
+#include <span>
+
+#include "io/stack_header.hpp"
+#include "runtime/output_file.hpp"
+
+namespace asterism::io {
+
+/// Where slices go: a .tif, .h5 or .mrc file, or a TIFF file for each slice if the name is a
+/// pattern such as slice-%05d.tif or ends in a slash.
+struct StackName {
+  enum class Format { tiff, tiff_series, hdf5, mrc };
+
+  /// Creates the folder of a series.
+  StackName(const std::string& name, int depth);
+
+  Format format = Format::tiff_series;
+  std::vector<std::filesystem::path> paths;
+};
+
+/// Takes slices in any order and from any thread.
+class StackWriter {
+ public:
+  StackWriter(StackName name, StackHeader header);
+
+  [[nodiscard]] const StackHeader& header() const { return header_; }
+
+  void write(int slice, std::span<const std::byte> pixels);
+
+  /// The whole files, still under their hidden names.
+  std::list<runtime::OutputFile> finish();
+
+ private:
+  [[nodiscard]] std::vector<std::byte> mrc_header(const Statistics& statistics) const;
+
+  StackName name_;
+  StackHeader header_;
+  /// A list of one for each path, once it has been created.
+  std::vector<std::list<runtime::OutputFile>> files_;
+  std::uint64_t pixels_at_ = 0;
+  std::vector<Statistics> statistics_;
+};
+
+}  // namespace asterism::io

@@ -1,0 +1,232 @@
+#include "io/tiff_frames.hpp"
+
+#include <tiffio.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An open TIFF file that keeps libtiff's complaints for its own messages.
+class Tiff {
+ public:
+  explicit Tiff(const fs::path& path) : path_(path) {
+    TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptionsSetErrorHandlerExtR(options, keep, &complaint_);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, keep, nullptr);
+    // Not mapped, because a file that shrinks would then end the process.
+    tiff_.reset(TIFFOpenExt(path.c_str(), "rm", options));
+    TIFFOpenOptionsFree(options);
+    check(tiff_ != nullptr);
+  }
+
+  [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+
+  void check(bool succeeded) const {
+    if (!succeeded) fail_input("cannot read {} as TIFF: {}", path_.string(), complaint_);
+  }
+
+  /// False after the last page.
+  bool next_page() {
+    complaint_.clear();
+    if (TIFFLastDirectory(get()) != 0) return false;
+    check(TIFFReadDirectory(get()) != 0);
+    return true;
+  }
+
+  template <class T>
+  [[nodiscard]] T field(std::uint32_t tag) const {
+    T value{};
+    TIFFGetFieldDefaulted(get(), tag, &value);
+    return value;
+  }
+
+ private:
+  static int keep(TIFF* /*tiff*/, void* complaint, const char* /*module*/, const char* format,
+                  va_list arguments) {
+    char text[256];
+    std::vsnprintf(text, sizeof text, format, arguments);
+    if (complaint != nullptr) *static_cast<std::string*>(complaint) = text;
+    return 1;
+  }
+
+  const fs::path& path_;
+  std::string complaint_;
+  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+struct Page {
+  std::size_t file;
+  std::uint64_t directory;
+  /// Where the pixels start, if they are uncompressed and in one piece.
+  std::optional<std::uint64_t> plain;
+  bool big_endian;
+};
+
+struct Shape {
+  std::uint32_t width;
+  std::uint32_t height;
+  PixelType type;
+
+  [[nodiscard]] std::uint64_t row_bytes() const { return width * bytes_of(type); }
+  bool operator==(const Shape&) const = default;
+};
+
+Shape shape_of(const Tiff& tiff, const fs::path& path) {
+  using enum PixelType;
+  const auto bits = tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const auto format = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  const auto samples = tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  std::array types = {uint8, uint16, uint32};
+  if (format == SAMPLEFORMAT_INT) types = {int8, int16, int32};
+  if (format == SAMPLEFORMAT_IEEEFP) types = {float16, float32, float64};
+  for (const PixelType type : types) {
+    if (samples == 1 && format <= SAMPLEFORMAT_VOID && 8 * bytes_of(type) == bits) {
+      return {tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+              tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH), type};
+    }
+  }
+  fail_input(
+      "{} has {} samples of {} bits in each pixel; expected one integer of 8, 16 or 32 bits, or "
+      "one float",
+      path.string(), samples, bits);
+}
+
+std::uint32_t chunk_height(const Tiff& tiff, const Shape& shape) {
+  const auto rows = tiff.field<std::uint32_t>(TIFFIsTiled(tiff.get()) != 0 ? TIFFTAG_TILELENGTH
+                                                                           : TIFFTAG_ROWSPERSTRIP);
+  return std::max(1U, std::min(rows, shape.height));
+}
+
+std::optional<std::uint64_t> plain_offset(const Tiff& tiff, const Shape& shape) {
+  if (TIFFIsTiled(tiff.get()) != 0 ||
+      tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE)
+    return std::nullopt;
+  const std::uint64_t first = TIFFGetStrileOffset(tiff.get(), 0);
+  const std::uint64_t strip_bytes = chunk_height(tiff, shape) * shape.row_bytes();
+  for (std::uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff.get()); ++strip) {
+    if (TIFFGetStrileOffset(tiff.get(), strip) != first + strip * strip_bytes) return std::nullopt;
+  }
+  return first;
+}
+
+// Above 4 GB, ImageJ writes one directory and lets the other pages follow its pixels.
+std::uint64_t imagej_pages(const Tiff& tiff) {
+  const char* text = nullptr;
+  TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &text);
+  const char* images = text != nullptr && std::string_view(text).starts_with("ImageJ=")
+                           ? std::strstr(text, "\nimages=")
+                           : nullptr;
+  return images != nullptr ? std::clamp(std::strtoull(images + 8, nullptr, 10), 1ULL, 1ULL << 24U)
+                           : 1;
+}
+
+struct Index {
+  std::vector<Page> pages;
+  Shape shape{};
+  std::uint32_t rows_per_chunk = 1;
+
+  void add_page(const Tiff& tiff, const std::vector<fs::path>& files, std::size_t file,
+                bool is_alone) {
+    const std::string name = files[file];
+    const Shape found = shape_of(tiff, name);
+    if (pages.empty()) shape = found;
+    if (found != shape) {
+      fail_input(
+          "{} has a page of {} x {} with {} bits; expected {} x {} with {} bits of the same type, "
+          "like the first of {}",
+          name, found.width, found.height, 8 * bytes_of(found.type), shape.width, shape.height,
+          8 * bytes_of(shape.type), files[0].string());
+    }
+    Page page{file, TIFFCurrentDirOffset(tiff.get()), plain_offset(tiff, shape),
+              TIFFIsBigEndian(tiff.get()) != 0};
+    const std::uint64_t count = is_alone && page.plain ? imagej_pages(tiff) : 1;
+    const std::uint32_t last = (TIFFIsTiled(tiff.get()) != 0 ? TIFFNumberOfTiles(tiff.get())
+                                                             : TIFFNumberOfStrips(tiff.get())) -
+                               1;
+    const std::uint64_t end = page.plain ? *page.plain + count * shape.height * shape.row_bytes()
+                                         : TIFFGetStrileOffset(tiff.get(), last) +
+                                               TIFFGetStrileByteCount(tiff.get(), last);
+    if (const auto size = fs::file_size(name); size < end)
+      fail_input("{} is truncated: it has {} bytes, and its pages need {}", name, size, end);
+    if (!page.plain) rows_per_chunk = std::max(rows_per_chunk, chunk_height(tiff, shape));
+    for (std::uint64_t i = 0; i < count; ++i) {
+      pages.push_back(page);
+      if (page.plain) *page.plain += shape.height * shape.row_bytes();
+    }
+  }
+};
+
+class TiffFrames final : public Frames {
+ public:
+  TiffFrames(std::string name, const std::vector<fs::path>& files, Index index)
+      : Frames({std::move(name), static_cast<int>(index.shape.width),
+                static_cast<int>(index.shape.height), static_cast<int>(index.pages.size()),
+                index.shape.type, static_cast<int>(index.rows_per_chunk), files}),
+        index_(std::move(index)) {}
+
+  // Each read opens its file, because there may be more files than descriptors.
+  void read(int frame, int first_row, const PixelBuffer& pixels) const override {
+    const Page& page = index_.pages[static_cast<std::size_t>(frame)];
+    const auto first = static_cast<std::uint32_t>(first_row);
+    if (!page.plain) return decode(page, first, pixels);
+    read_pixels(InputFile(about.files[page.file]), *page.plain + first * index_.shape.row_bytes(),
+                {about.type, page.big_endian}, pixels);
+  }
+
+ private:
+  void decode(const Page& page, std::uint32_t first, const PixelBuffer& pixels) const {
+    const Shape& shape = index_.shape;
+    const Tiff tiff(about.files[page.file]);
+    if (TIFFCurrentDirOffset(tiff.get()) != page.directory)
+      tiff.check(TIFFSetSubDirectory(tiff.get(), page.directory) != 0);
+    const bool tiled = TIFFIsTiled(tiff.get()) != 0;
+    const std::uint32_t height = chunk_height(tiff, shape);
+    const std::uint32_t width = tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : shape.width;
+    const auto end = static_cast<std::uint32_t>(first + pixels.count / shape.width);
+    std::vector<std::byte> chunk(std::size_t{width} * height * bytes_of(shape.type));
+    const auto size = static_cast<tmsize_t>(chunk.size());
+
+    for (std::uint32_t top = first / height * height; top < end; top += height) {
+      for (std::uint32_t left = 0; left < shape.width; left += width) {
+        tiff.check(
+            (tiled ? TIFFReadEncodedTile(tiff.get(), TIFFComputeTile(tiff.get(), left, top, 0, 0),
+                                         chunk.data(), size)
+                   : TIFFReadEncodedStrip(tiff.get(), top / height, chunk.data(), size)) > 0);
+        for (std::size_t row = std::max(top, first); row < std::min(top + height, end); ++row) {
+          convert_pixels(
+              &chunk[(row - top) * width * bytes_of(shape.type)], {shape.type, false},
+              pixels.part((row - first) * shape.width + left, std::min(width, shape.width - left)));
+        }
+      }
+    }
+  }
+
+  Index index_;
+};
+
+}  // namespace
+
+std::shared_ptr<Frames> open_tiff_frames(std::string name, const std::vector<fs::path>& files) {
+  Index index;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    Tiff tiff(files[file]);
+    index.add_page(tiff, files, file, TIFFLastDirectory(tiff.get()) != 0);
+    while (tiff.next_page()) {
+      if ((tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0)
+        index.add_page(tiff, files, file, false);
+    }
+  }
+  return std::make_shared<TiffFrames>(std::move(name), files, std::move(index));
+}
+
+}  // namespace asterism::io

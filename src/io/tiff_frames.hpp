@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/frames.hpp"
+
+namespace asterism::io {
+
+/// Every page of these files, in order. Pages of another shape or pixel type are refused.
+std::shared_ptr<Frames> open_tiff_frames(std::string name,
+                                         const std::vector<std::filesystem::path>& files);
+
+}  // namespace asterism::io

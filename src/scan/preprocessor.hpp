@@ -1,0 +1,57 @@
+#pragma once
+
+#include "codelets/scan/tasks.hpp"
+#include "runtime/job.hpp"
+#include "runtime/ring.hpp"
+#include "scan/read_task.hpp"
+
+namespace asterism::scan {
+
+/// Submits the tasks that take the blocks of a scan, in turn, from its files to line integrals.
+class Preprocessor {
+ public:
+  struct Setup {
+    std::vector<Block> blocks;
+    /// How many blocks may be under way at once.
+    int in_flight;
+    /// What may be spent on holding blocks that were compressed together.
+    double read_ahead_bytes;
+  };
+
+  /// `responses` are those of rows_of(scan, setup.blocks).
+  Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<PixelResponse>& responses,
+               Setup setup);
+
+  /// All that the blocks read, margins included.
+  static Span rows_of(const Scan& scan, const std::vector<Block>& blocks);
+
+  /// The elements that the lines of any block need.
+  [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
+
+  /// Fills `lines` with the next block, and returns its shape.
+  Lines submit_next(runtime::Ref<float> lines, const runtime::Sequel& sequel);
+
+  /// Waits for the tasks, and tells of the pixels that could not be used as they were.
+  void report(const RunOptions& run) const;
+
+ private:
+  void read_ahead();
+
+  runtime::Job& job_;
+  const Scan& scan_;
+  Setup setup_;
+  Span rows_ = rows_of(scan_, setup_.blocks);
+  std::size_t capacity_ = 0;
+  std::size_t blocks_per_read_ = 1;
+  std::size_t next_ = 0;
+  std::size_t read_ = 0;
+  double pixels_ = 0;
+  runtime::Data<PixelResponse> responses_;
+  runtime::Ring<std::uint16_t> raws_;
+  /// One for each block in flight, so that those do not wait for each other.
+  std::vector<runtime::Data<PixelCounts>> counts_;
+};
+
+PhaseFilter phase_filter_for(const Lines& lines, int margin, double strength);
+
+}  // namespace asterism::scan
