@@ -1,7 +1,5 @@
 """The figures of docs/performance.md. Every timed map is checked against the simulated truth."""
 
-import argparse
-import os
 import re
 import sys
 import tempfile
@@ -10,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import (
+    NO_GPU,
+    REPORT,
     Command,
     Result,
     gpu_share,
@@ -17,17 +17,13 @@ from harness import (
     physical_cores,
     print_header,
     print_row,
+    run_suites,
     tasks_of,
 )
 
 CPU_ONLY = {"STARPU_NCUDA": "0"}
-# StarPU starts CUDA's driver even for CPU_ONLY, which a machine without a GPU would not.
-NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
-REPORT = Path("report.json")
 TRILINEAR = "--interpolation trilinear"
-# Longer runs average their own noise, and are not repeated.
-LONG_RUN_SECONDS = 5
 
 
 @contextmanager
@@ -53,11 +49,9 @@ def reconstruction(
 
 
 def measure(command: Command, repeats: int, least_correlation: float = 0.9) -> Result:
-    results = [command.run()]
-    if results[0].seconds < LONG_RUN_SECONDS:
-        results += [command.run() for _ in range(repeats - 1)]
+    result = command.typical(repeats)
     check_map(least_correlation)
-    return median_of(results)
+    return result
 
 
 def against_relion(repeats: int) -> None:
@@ -171,25 +165,5 @@ SUITES: dict[str, Callable[[int], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="+", choices=SUITES)
-    parser.add_argument("--repeats", type=int, default=3, help="runs behind each median [3]")
-    parser.add_argument(
-        "--scratch", default="/dev/shm", help="for up to 27 GB of images [/dev/shm]"
-    )
-    built = Path(__file__).resolve().parents[1] / "build" / "bin"
-    parser.add_argument("--programs", type=Path, default=built, help="their folder [build/bin]")
-    arguments = parser.parse_args()
-
-    os.environ["PATH"] = f"{arguments.programs.resolve()}:{os.environ['PATH']}"
-    with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
-        os.chdir(scratch)
-        print(Command("asterism info").run().output.split("models   ")[0], end="")
-        for name in arguments.suites:
-            print(f"\n{name}: {SUITES[name].__doc__}")
-            SUITES[name](arguments.repeats)
-
-
 if __name__ == "__main__":
-    main()
+    run_suites(SUITES, __doc__)

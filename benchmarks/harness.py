@@ -1,16 +1,24 @@
 """Times whole processes and prints the results as Markdown tables."""
 
+import argparse
 import json
 import os
 import shlex
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+# StarPU starts CUDA's driver even with STARPU_NCUDA=0, which a machine without a GPU would not.
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+REPORT = Path("report.json")
+# Longer runs average their own noise, and are not repeated.
+LONG_RUN_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,12 @@ class Command:
         if process.returncode != 0:
             sys.exit(f"{self.line}\nexited with {process.returncode}:\n{output}")
         return Result(seconds, usage.ru_maxrss * 1024, output)
+
+    def typical(self, repeats: int) -> Result:
+        results = [self.run()]
+        if results[0].seconds < LONG_RUN_SECONDS:
+            results += [self.run() for _ in range(repeats - 1)]
+        return median_of(results)
 
 
 def physical_cores() -> list[int]:
@@ -79,3 +93,23 @@ def print_header(*columns: str) -> None:
 def print_row(*cells: object) -> None:
     texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
     print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def run_suites(suites: Mapping[str, Callable[[int], None]], description: str | None) -> None:
+    """The command line of a benchmark. Each suite gets the number of repeats."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("suites", nargs="+", choices=suites)
+    parser.add_argument("--repeats", type=int, default=3, help="runs behind each median [3]")
+    parser.add_argument("--scratch", default="/dev/shm", help="for up to 52 GB [/dev/shm]")
+    built = Path(__file__).resolve().parents[1] / "build" / "bin"
+    parser.add_argument("--programs", type=Path, default=built, help="their folder [build/bin]")
+    arguments = parser.parse_args()
+
+    os.environ["PATH"] = f"{arguments.programs.resolve()}:{os.environ['PATH']}"
+    print(Command("asterism info").run().output.split("models   ")[0], end="")
+    for name in arguments.suites:
+        print(f"\n{name}: {suites[name].__doc__}")
+        with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+            os.chdir(scratch)
+            suites[name](arguments.repeats)
+            os.chdir("/")

@@ -285,6 +285,12 @@ class GeneralMethod {
   alignas(64) float values_[chunk][tile_size]{};
 };
 
+HWY_INLINE bool misses(const Linear& v, const Corner& corner, int depth, int rows) {
+  const double first = v.at(corner.i, corner.j, corner.k);
+  return first + v.above(tile_edge, tile_edge, depth) <= -1 ||
+         first + v.below(tile_edge, tile_edge, depth) >= rows;
+}
+
 template <class Method>
 void store_tile(const Backprojection& b, const Corner& corner, const float* sums) {
   for (int k = 0; k < Method::depth; ++k) {
@@ -323,11 +329,15 @@ void project_patches(const Backprojection& b, const runtime::Team& team) {
         }
         sums.assign(corners.size() * tile_sums, 0);
         for (int first = 0; first < b.layout.views; first += chunk) {
-          const int slots = std::min(chunk, b.layout.views - first);
           for (std::size_t tile = 0; tile < corners.size(); ++tile) {
-            for (int slot = 0; slot < slots; ++slot)
-              method.locate(slot, first + slot, landings.data()[first + slot], steps,
-                            corners[tile]);
+            int slots = 0;
+            for (int view = first; view < std::min(first + chunk, b.layout.views); ++view) {
+              const Landing& landing = landings.data()[view];
+              if (Method::uses_rows &&
+                  misses(landing.v, corners[tile], Method::depth, b.layout.rows))
+                continue;
+              method.locate(slots++, view, landing, steps, corners[tile]);
+            }
             method.add(slots, &sums[tile * tile_sums]);
           }
         }

@@ -106,6 +106,11 @@ __global__ void __launch_bounds__(threads, 3)
     const int views = tile.locate(b, first, depth, us, vs);
     for (int stage = 0; stage < views; stage += stage_views) {
       const int count = min(stage_views, views - stage);
+      // A piece with few rows is missed by most views of most tiles.
+      bool is_hit = false;
+      for (int k = 0; k < count; ++k)
+        is_hit |= vs[stage + k].start < b.layout.rows && vs[stage + k].start + window_side > 0;
+      if (!is_hit) continue;
       for (auto place = threadIdx.x; place < static_cast<unsigned>(window_columns * window_side);
            place += threads) {
         float values[stage_views];
@@ -123,11 +128,9 @@ __global__ void __launch_bounds__(threads, 3)
       __syncthreads();
 #pragma unroll 1
       for (int k = 0; k < count; ++k) {
-        const Local v = vs[stage + k];
-        if (v.start >= b.layout.rows || v.start + window_side <= 0) continue;
         const auto x = static_cast<float>(tile.x);
         const auto y = static_cast<float>(tile.y);
-        add_view<rolled>(windows[k], us[stage + k].at(x, y), v.at(x, y), rise, sums);
+        add_view<rolled>(windows[k], us[stage + k].at(x, y), vs[stage + k].at(x, y), rise, sums);
       }
       __syncthreads();
     }

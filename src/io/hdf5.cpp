@@ -1,6 +1,8 @@
 #include "io/hdf5.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
 
 #include "io/input_file.hpp"
 #include "runtime/fail.hpp"
@@ -8,7 +10,14 @@
 namespace asterism::io {
 namespace {
 
+std::atomic<bool> is_damaged = false;
+
 std::recursive_mutex& library_mutex() {
+  // The library's own exit handler would crash on a file that it could not close.
+  [[maybe_unused]] static const bool replaced = H5dont_atexit() >= 0 && std::atexit([] {
+                                                                          if (!is_damaged)
+                                                                            H5close();
+                                                                        }) == 0;
   static std::recursive_mutex mutex;
   return mutex;
 }
@@ -78,9 +87,14 @@ std::string Hdf5Lock::last_error() {
 }
 
 Hdf5Id::~Hdf5Id() {
-  if (!is_valid()) return;
+  if (is_valid()) close();
+}
+
+bool Hdf5Id::close() {
   const Hdf5Lock lock;
-  H5Idec_ref(id_);
+  if (H5Idec_ref(std::exchange(id_, -1)) >= 0) return true;
+  is_damaged = true;
+  return false;
 }
 
 Hdf5Id unlocked_access() {

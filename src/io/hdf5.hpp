@@ -32,14 +32,15 @@ class Hdf5Lock {
 class Hdf5Id {
  public:
   explicit Hdf5Id(hid_t id) : id_(id) {}
-  Hdf5Id(Hdf5Id&& other) noexcept : id_(other.release()) {}
+  Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
   Hdf5Id& operator=(Hdf5Id&&) = delete;
   ~Hdf5Id();
 
   // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever the C library takes one
   operator hid_t() const { return id_; }
   [[nodiscard]] bool is_valid() const { return id_ >= 0; }
-  hid_t release() { return std::exchange(id_, -1); }
+  /// False if what is left of a file cannot be written.
+  bool close();
 
  private:
   hid_t id_;

@@ -1,6 +1,8 @@
 #include "io/hdf5_writer.hpp"
 
 #include <array>
+#include <cerrno>
+#include <cstring>
 
 #include "runtime/fail.hpp"
 
@@ -81,6 +83,9 @@ std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type, int d
       checked(H5Dcreate2(file_, path.c_str(), stored, space, H5P_DEFAULT, layout, H5P_DEFAULT))));
 }
 
-void Hdf5Writer::close() { checked(H5Fclose(file_.release())); }
+void Hdf5Writer::close() {
+  if (!file_.close())
+    fail_run("cannot write {}: {}", output_.path().string(), std::strerror(errno));
+}
 
 }  // namespace asterism::io

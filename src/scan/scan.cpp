@@ -189,9 +189,9 @@ void settle_phase(const ScanOptions& options, const io::ScanFile& file, Scan& sc
 
 }  // namespace
 
-// The filter's kernel falls by e in each of its lengths.
+// The filter's kernel falls by e in each of its lengths, but sampling gives it a slow ripple too.
 int Scan::margin() const {
-  return phase_strength > 0 ? static_cast<int>(12 * std::sqrt(phase_strength) / (2 * pi)) + 16 : 0;
+  return phase_strength > 0 ? static_cast<int>(12 * std::sqrt(phase_strength) / (2 * pi)) + 64 : 0;
 }
 
 Span Scan::with_margin(const Span& rows) const {

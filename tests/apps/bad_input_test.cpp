@@ -4,6 +4,8 @@
 
 namespace {
 
+using support::expect_refusal;
+
 class BadInput : public support::SmallJob {
  protected:
   BadInput() { support::write_file("map.mrc", "an earlier result"); }

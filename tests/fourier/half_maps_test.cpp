@@ -3,6 +3,7 @@
 
 namespace {
 
+using support::expect_refusal;
 using support::read_cube;
 using support::relative_error;
 using support::run_ok;

@@ -2,6 +2,7 @@
 
 namespace {
 
+using support::expect_refusal;
 using support::read_cube;
 using support::read_file;
 using support::run_ok;

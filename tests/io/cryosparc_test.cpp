@@ -5,6 +5,7 @@
 namespace {
 
 using reference::Point;
+using support::expect_refusal;
 
 // The axis times the angle, of a turn by less than 180 degrees.
 Point rotation_vector(const reference::Rotation& r) {

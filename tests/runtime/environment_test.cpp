@@ -4,6 +4,7 @@
 
 namespace {
 
+using support::expect_refusal;
 using support::placements;
 using support::run_ok;
 using testing::AllOf;

@@ -10,6 +10,8 @@
 
 namespace {
 
+using support::expect_refusal;
+
 namespace rt = asterism::runtime;
 namespace fs = support::fs;
 using rt::Device;

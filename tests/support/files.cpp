@@ -51,9 +51,9 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text;
 }
 
-fs::path reference_data() {
+fs::path reference_data(const std::string& field) {
   const char* root = std::getenv("ASTERISM_TEST_DATA");
-  return root != nullptr && *root != '\0' ? fs::path(root) / "fourier/data" : fs::path();
+  return root != nullptr && *root != '\0' ? fs::path(root) / field / "data" : fs::path();
 }
 
 }  // namespace support

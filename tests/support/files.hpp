@@ -33,8 +33,8 @@ std::vector<std::string> files_in(const fs::path& folder);
 /// Every occurrence; there must be one.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 
-/// ASTERISM_TEST_DATA/fourier/data, or empty.
-fs::path reference_data();
+/// ASTERISM_TEST_DATA/FIELD/data, or empty.
+fs::path reference_data(const std::string& field = "fourier");
 
 /// What `action` throws as a `Error`, or a sentence that no test expects.
 template <class Error, class Action>

@@ -5,7 +5,7 @@
 
 #include "reference/reconstruction.hpp"
 #include "support/measures.hpp"
-#include "support/process.hpp"
+#include "support/refusal.hpp"
 
 namespace support {
 
@@ -23,24 +23,6 @@ class SmallJob : public testing::Test {
     fs::remove("map.mrc");
     run_ok(variables + command + flags);
     EXPECT_LT(relative_error(read_cube("map.mrc"), expected_), 1e-4) << variables << ' ' << flags;
-  }
-
-  /// The line must end with that status and one line that has all these parts, and change no file.
-  static void expect_refusal(const std::string& line, const std::vector<std::string>& parts,
-                             int status = 2) {
-    const auto snapshot = [] {
-      std::map<std::string, std::string> files;
-      for (const std::string& name : files_in(".")) files[name] = read_file(name);
-      return files;
-    };
-    const auto before = snapshot();
-    const Outcome outcome = run(line);
-    EXPECT_EQ(outcome.status, status) << line << '\n' << outcome.err;
-    const std::string message =
-        outcome.err.substr(std::min(outcome.err.find("error: "), outcome.err.size()));
-    EXPECT_EQ(std::count(message.begin(), message.end(), '\n'), 1) << line << '\n' << outcome.err;
-    for (const std::string& part : parts) EXPECT_THAT(message, testing::HasSubstr(part)) << line;
-    EXPECT_TRUE(snapshot() == before) << line << " changed a file";
   }
 
   static void edit(const fs::path& path, const std::string& from, const std::string& to) {

@@ -1,0 +1,118 @@
+"""The figures of docs/performance.md. Every timed volume is checked against the phantom."""
+
+import math
+import shutil
+import statistics
+import sys
+from array import array
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from harness import NO_GPU, REPORT, Command, print_header, print_row, run_suites, tasks_of
+
+FOLDERS = "-i scan/projections --flats scan/flats --darks scan/darks"
+KERNELS = ("backproject_tomography", "backproject_laminography", "backproject_general")
+
+
+def simulate(name: str, width: int, height: int, views: int, flags: str = "") -> None:
+    shutil.rmtree("scan", ignore_errors=True)
+    size = f"--width {width} --height {height} --views {views}"
+    Command(f"asterism simulate scan -o {name} {size} {flags}").run()
+
+
+def check_middle(path: Path, slices_from_end: int, side: int, expected: float) -> None:
+    """The mean around the axis, in a file that ends with its slices' pixels."""
+    pixels = array("f")
+    with path.open("rb") as file:
+        file.seek(-4 * side * side * slices_from_end, 2)
+        pixels.fromfile(file, side * side)
+    near = range(side // 2 - side // 32, side // 2 + side // 32)
+    mean = statistics.fmean(pixels[y * side + x] for y in near for x in near)
+    # In laminography the halos of the other spheres take several per cent.
+    if not math.isclose(mean, expected, rel_tol=0.1):
+        sys.exit(f"the middle of {path} is {mean}; expected {expected}")
+
+
+def measure(
+    name: str,
+    flags: str,
+    shape: tuple[int, int],
+    expected: float,
+    repeats: int,
+    variables: Mapping[str, str] | None = None,
+    cores: int | None = None,
+) -> float:
+    """Prints a row for a volume of (side, slices), and returns the seconds."""
+    line = f"asterism backproject {flags} -o out/ --report {REPORT}"
+    results = []
+    for _ in range(repeats):
+        # Replacing slices would charge the run for freeing the earlier ones.
+        shutil.rmtree("out", ignore_errors=True)
+        results.append(Command(line, variables, cores).run())
+    result = sorted(results, key=lambda each: each.seconds)[(repeats - 1) // 2]
+    check_middle(Path(f"out/slice-{shape[1] // 2:05}.tif"), 1, shape[0], expected)
+    tasks = [task for kernel in KERNELS for task in tasks_of(REPORT, kernel)]
+    on_gpu = [task for task in tasks if task["device"] == "cuda"]
+    seconds = sum(task["seconds"] * task["team_size"] for task in on_gpu or tasks)
+    rate = sum(task["work"] for task in on_gpu or tasks) / seconds / 1e9
+    shutil.rmtree("out")
+    print_row(name, result.seconds, rate, result.peak_bytes / 1e9)
+    return result.seconds
+
+
+def on_gpu(repeats: int) -> None:
+    """The whole machine, from folders of TIFF files to a file for each slice."""
+    print_header("job", "seconds", "kernel, GUPS", "resident GB")
+    simulate("scan/", 1024, 1024, 1024, "--lamino-angle 60")
+    tilted = f"{FOLDERS} --lamino-angle 60 --region -128,128"
+    expected = math.sin(math.radians(60)) / 1024
+    measure("1024² x 256 at 60°, 1024 views", tilted, (1024, 256), expected, repeats)
+    simulate("scan/", 2048, 2048, 2048)
+    measure("2048³, 2048 views", FOLDERS, (2048, 2048), 1 / 2048, 1)
+    measure("its middle slice", f"{FOLDERS} --z 0.5", (2048, 1), 1 / 2048, repeats)
+
+
+def corrections(_repeats: int) -> None:
+    """The whole machine, 2048² x 512 from 2048 views."""
+    print_header("flags", "seconds", "kernel, GUPS", "resident GB")
+    simulate("scan/", 2048, 512, 2048)
+    phase = "--delta-beta 200 --energy 25 --distance 0.05 --pixel-size 1e-6"
+    for name, flags, scale in (
+        ("none", "", 1),
+        ("rings", "--remove-rings", 1),
+        ("Paganin", phase, 1e6),
+    ):
+        measure(name, f"{FOLDERS} {flags}", (2048, 512), scale / 2048, 1)
+
+
+def against_astra(repeats: int) -> None:
+    """Two cores, 128 slices of 512² from 720 views. This Python needs astra-toolbox and h5py."""
+    print_header("program", "seconds", "kernel, GUPS a core", "resident GB")
+    simulate("scan.h5", 512, 128, 720)
+    ours = measure("tomography", "-i scan.h5", (512, 128), 1 / 512, repeats, NO_GPU, 2)
+    script = Path(__file__).resolve().with_name("astra_fbp.py")
+    astra = Command(f"{sys.executable} {script} scan.h5 astra.raw", NO_GPU, 2).run()
+    check_middle(Path("astra.raw"), 64, 512, 1 / 512)
+    print_row("ASTRA", astra.seconds, "", astra.peak_bytes / 1e9)
+    print(f"\ntimes ASTRA: {astra.seconds / ours:.1f}")
+
+
+def laminography(repeats: int) -> None:
+    """Two cores, 128 slices of 512² at 60° from 720 views of 512 x 384."""
+    print_header("flags", "seconds", "kernel, GUPS a core", "resident GB")
+    expected = math.sin(math.radians(60)) / 512
+    for roll in ("", "--roll-angle 0.5"):
+        simulate("scan.h5", 512, 384, 720, f"--lamino-angle 60 {roll}")
+        flags = f"-i scan.h5 --lamino-angle 60 --region -64,64 {roll}"
+        measure(roll or "none", flags, (512, 128), expected, repeats, NO_GPU, 2)
+
+
+SUITES: dict[str, Callable[[int], None]] = {
+    "gpu": on_gpu,
+    "corrections": corrections,
+    "astra": against_astra,
+    "laminography": laminography,
+}
+
+if __name__ == "__main__":
+    run_suites(SUITES, __doc__)
