@@ -198,6 +198,13 @@ class LaminographyMethod {
       hn::Store(rolled ? across : saturated(across), d, &across_[slot][place]);
       hn::Store(saturated(up), d, &up_[slot][place]);
     }
+    // The tile's rim lands on nearly every column and row that its inside does.
+    for (int i = 0; i < tile_edge; ++i) {
+      for (const int place : {i, tile_size - 1 - i, i * tile_edge, tile_size - 1 - i * tile_edge}) {
+        __builtin_prefetch(starts_[slot] + offsets_[slot][place]);
+        __builtin_prefetch(starts_[slot] + offsets_[slot][place] + depth);
+      }
+    }
   }
 
   HWY_NOINLINE void add(int slots, float* sums) const {

@@ -110,9 +110,11 @@ void apply(string_view name, string_view value, Environment& environment) {
     environment.largest_team = to_count(name, value, 1);
   } else if (name == "STARPU_SYNTHESIZE_ARITY_COMBINED_WORKER") {
     to_count(name, value, 2);
-  } else if (name == "STARPU_NWORKER_PER_CUDA" || name == "STARPU_CALIBRATE_MINIMUM" ||
-             name.starts_with("STARPU_LIMIT_CUDA_")) {
+  } else if (name == "STARPU_NWORKER_PER_CUDA" || name == "STARPU_CALIBRATE_MINIMUM") {
     to_count(name, value, 1);
+  } else if (name.starts_with("STARPU_LIMIT_CUDA_")) {
+    const int limit = to_count(name, value, 1);
+    environment.gpu_memory = std::min(limit, environment.gpu_memory.value_or(limit));
   } else if (name == "STARPU_LIMIT_CPU_MEM") {
     environment.host_memory = static_cast<std::size_t>(to_count(name, value, 1)) << 20U;
 

@@ -23,6 +23,8 @@ struct Environment {
   std::optional<int> smallest_team;
   std::optional<int> largest_team;
   std::optional<std::size_t> host_memory;
+  /// In MiB: the lowest limit on any GPU.
+  std::optional<int> gpu_memory;
   Learning learning = Learning::settle;
   Limits limits;
   /// Empty when there is no home to keep models in.

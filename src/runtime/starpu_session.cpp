@@ -125,6 +125,11 @@ StarpuSession::Running::Running(const Setup& setup) {
   variables.set("STARPU_HOSTNAME", bus.host());
   // Every array lives in memory of our own, and the pipelines check this limit themselves.
   variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
+  // StarPU takes GPU memory for small arrays 32 MiB at a time, and waits for ever if that is not
+  // free.
+  constexpr int roomy_mebibytes = 1024;
+  if (setup.environment.gpu_memory.value_or(roomy_mebibytes) < roomy_mebibytes)
+    variables.set("STARPU_SUBALLOCATOR", "0");
   if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
     variables.set("STARPU_SILENT", "1");
   }
