@@ -1,5 +1,6 @@
 """The figures of docs/performance.md. Every timed volume is checked against the phantom."""
 
+import json
 import math
 import shutil
 import statistics
@@ -11,6 +12,7 @@ from pathlib import Path
 from harness import NO_GPU, REPORT, Command, print_header, print_row, run_suites, tasks_of
 
 FOLDERS = "-i scan/projections --flats scan/flats --darks scan/darks"
+TRACE = Path("trace.json")
 KERNELS = ("backproject_tomography", "backproject_laminography", "backproject_general")
 
 
@@ -33,6 +35,19 @@ def check_middle(path: Path, slices_from_end: int, side: int, expected: float) -
         sys.exit(f"the middle of {path} is {mean}; expected {expected}")
 
 
+def kernel_rate() -> float:
+    """GUPS of a GPU or else of a core, in the median task.
+
+    Tasks are timed on the host, so a few also hold the time of a copy that blocked their driver.
+    """
+    tasks = [task for kernel in KERNELS for task in tasks_of(REPORT, kernel)]
+    updates = sum(task["work"] for task in tasks) / sum(task["count"] for task in tasks)
+    events = [e for e in json.loads(TRACE.read_text())["traceEvents"] if e["name"] in KERNELS]
+    events = [event for event in events if event["cat"] == "cuda"] or events
+    microseconds = statistics.median(e["dur"] * e["args"]["team_size"] for e in events)
+    return float(updates / microseconds / 1e3)
+
+
 def measure(
     name: str,
     flags: str,
@@ -43,7 +58,7 @@ def measure(
     cores: int | None = None,
 ) -> float:
     """Prints a row for a volume of (side, slices), and returns the seconds."""
-    line = f"asterism backproject {flags} -o out/ --report {REPORT}"
+    line = f"asterism backproject {flags} -o out/ --report {REPORT} --trace {TRACE}"
     results = []
     for _ in range(repeats):
         # Replacing slices would charge the run for freeing the earlier ones.
@@ -51,12 +66,8 @@ def measure(
         results.append(Command(line, variables, cores).run())
     result = sorted(results, key=lambda each: each.seconds)[(repeats - 1) // 2]
     check_middle(Path(f"out/slice-{shape[1] // 2:05}.tif"), 1, shape[0], expected)
-    tasks = [task for kernel in KERNELS for task in tasks_of(REPORT, kernel)]
-    on_gpu = [task for task in tasks if task["device"] == "cuda"]
-    seconds = sum(task["seconds"] * task["team_size"] for task in on_gpu or tasks)
-    rate = sum(task["work"] for task in on_gpu or tasks) / seconds / 1e9
     shutil.rmtree("out")
-    print_row(name, result.seconds, rate, result.peak_bytes / 1e9)
+    print_row(name, result.seconds, kernel_rate(), result.peak_bytes / 1e9)
     return result.seconds
 
 
