@@ -120,4 +120,6 @@ void project_back(Kernel kernel, const Backprojection& backprojection, bool tabu
 void project_slices_back(const Backprojection& backprojection, runtime::CudaWorker& worker);
 void project_tilted_back(const Backprojection& backprojection, runtime::CudaWorker& worker);
 
+void copy_voxels(const float* from, std::size_t count, float* to, runtime::CudaWorker& worker);
+
 }  // namespace asterism::backproject

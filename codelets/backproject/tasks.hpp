@@ -79,11 +79,14 @@ struct ProjectionTarget {
   }
 };
 
+constexpr const char* name_of(Kernel kernel) {
+  if (kernel == Kernel::tomography) return "backproject_tomography";
+  return kernel == Kernel::laminography ? "backproject_laminography" : "backproject_general";
+}
+
 template <Kernel kernel>
 struct ProjectTask : ProjectionTarget {
-  static constexpr std::string_view names[] = {"backproject_tomography", "backproject_laminography",
-                                               "backproject_general"};
-  static constexpr Codelet codelet{names[static_cast<int>(kernel)], 1, "update", true};
+  static constexpr Codelet codelet{name_of(kernel), 1, "update", true};
 
   void run(const CpuContext& on) const {
     project_back(kernel, bind(on.arrays), on.variant == runtime::Variant::lookup, on.team);
@@ -95,6 +98,33 @@ struct ProjectTask : ProjectionTarget {
     } else {
       project_tilted_back(bind(on.arrays), on.worker);
     }
+  }
+};
+
+/// Copies some slices of a slab to an array of their own. A slab that is held for a long pass is
+/// not worth pinning, and without that it would leave a GPU at a tenth of the bus's speed, with
+/// the GPU idle meanwhile. Its slices go through a few small pinned arrays instead.
+struct CopyTask {
+  static constexpr Codelet codelet{"backproject_copy", 1, "voxel"};
+
+  Ref<float> from;
+  std::size_t first;
+  std::size_t count;
+  Ref<float> to;
+
+  [[nodiscard]] std::vector<Access> accesses() const { return {reads(from), writes(to)}; }
+  [[nodiscard]] double work() const { return static_cast<double>(count); }
+
+  void run(const CpuContext& on) const {
+    constexpr std::size_t part = 65536;
+    on.team.share(divide_up(count, part), [&](std::size_t i) {
+      std::copy_n(on.arrays[from] + first + i * part, std::min(part, count - i * part),
+                  on.arrays[to] + i * part);
+    });
+  }
+
+  void run(const CudaContext& on) const {
+    copy_voxels(on.arrays[from] + first, count, on.arrays[to], on.worker);
   }
 };
 

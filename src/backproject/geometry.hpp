@@ -34,10 +34,10 @@ class Geometry {
   }
 
   /// A sweep's slices each have their own box. The origin is in the frames' array indices.
-  [[nodiscard]] Box box_of(const Span& slices) const;
+  [[nodiscard]] Box box_of(const Span& span) const;
 
   /// With the slices rounded up to whole tiles of `tile`.
-  [[nodiscard]] Footprint footprint(const Span& slices, const Span& views, int tile = 1) const;
+  [[nodiscard]] Footprint footprint(const Span& span, const Span& some_views, int tile = 1) const;
 
   /// The column of the axis in the frames, of which the middle is width / 2.
   [[nodiscard]] double centre_of(int slice) const { return box_of({slice, 1}).u_origin + 0.5; }

@@ -74,6 +74,10 @@ class Planner {
       plan.slabs_held =
           std::max(plan.slabs_held, static_cast<int>(plan.passes.back().slabs.size()));
     }
+    if (has_gpu_ && plan.slabs_held > 1 && !geometry_.is_sweep()) {
+      plan.staged_slices =
+          std::min({slice_group, slices_in(256 * mebibyte, 1), plan.passes[0].slabs[0].count});
+    }
     if (2 * slice_bytes() < pass_bytes_) plan.slabs_held += in_flight_;
     return plan;
   }

@@ -29,6 +29,8 @@ struct Plan {
   /// Enough for one pass, and for what earlier ones have yet to write.
   int slabs_held;
   double read_ahead_bytes;
+  /// If positive, slabs are written through arrays of this many slices; see CopyTask.
+  int staged_slices = 0;
 };
 
 struct Demand {

@@ -32,6 +32,14 @@ void probe_filter(Job& job, double scale) {
   job.wait();
 }
 
+void probe_copy(Job& job, double scale) {
+  const auto count = static_cast<std::size_t>(std::min(5e5 * scale, 1.6e7));
+  const Data from(std::vector<float>(count, 1));
+  const Data<float> to(count);
+  for (int i = 0; i < repeats; ++i) job.submit(CopyTask{from, 0, count, to});
+  job.wait();
+}
+
 void probe_projection(Kernel kernel, Job& job, double scale) {
   // One core makes about this many updates in a millisecond.
   constexpr std::array rates = {1e7, 3e6, 3e5};
@@ -71,6 +79,7 @@ void probe_projection(Kernel kernel, Job& job, double scale) {
 
 std::vector<Probe> probes_for(Kernel kernel) {
   return {{{&FilterTask::codelet}, probe_filter},
+          {{&CopyTask::codelet}, probe_copy},
           {{&codelet_of(kernel)},
            [kernel](Job& job, double scale) { probe_projection(kernel, job, scale); }}};
 }

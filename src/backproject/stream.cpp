@@ -115,6 +115,40 @@ struct Extent {
   }
 };
 
+/// Sends finished slabs to their destination.
+class Outlet {
+ public:
+  Outlet(runtime::Job& job, const Geometry& geometry, const Plan& plan, Destination& destination)
+      : job_(job),
+        slice_size_(geometry.slice_size()),
+        depth_(plan.staged_slices),
+        destination_(destination) {
+    if (depth_ == 0) return;
+    parts_ = {static_cast<std::size_t>(divide_up(geometry.slices.count, depth_)),
+              static_cast<std::size_t>(plan.pieces_in_flight),
+              static_cast<std::size_t>(depth_) * slice_size_};
+  }
+
+  void write(const Span& slab, Ref<float> voxels) {
+    if (depth_ == 0) return job_.submit(WriteTask{&destination_, voxels, slab});
+    for (int first = 0; first < slab.count; first += depth_) {
+      const Span slices{slab.first + first, std::min(depth_, slab.count - first)};
+      const Ref<float> part = parts_[turn_++];
+      job_.submit(CopyTask{voxels, static_cast<std::size_t>(first) * slice_size_,
+                           slices.size() * slice_size_, part});
+      job_.submit(WriteTask{&destination_, part, slices});
+    }
+  }
+
+ private:
+  runtime::Job& job_;
+  std::size_t slice_size_;
+  int depth_;
+  Destination& destination_;
+  runtime::Ring<float> parts_;
+  std::size_t turn_ = 0;
+};
+
 }  // namespace
 
 void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Demand& demand,
@@ -126,7 +160,10 @@ void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Deman
   scan::Preprocessor preprocessor(job, demand.scan, responses,
                                   {extent.blocks, plan.pieces_in_flight, plan.read_ahead_bytes});
   Projector projector(job, demand);
-  runtime::Ring<float> slabs(extent.slabs, static_cast<std::size_t>(plan.slabs_held),
+  Outlet outlet(job, demand.geometry, plan, destination);
+  // Staged slabs never cross the bus, so none of their turns calls for pinning.
+  runtime::Ring<float> slabs(plan.staged_slices > 0 ? 0 : extent.slabs,
+                             static_cast<std::size_t>(plan.slabs_held),
                              extent.deepest_slab * demand.geometry.slice_size());
   runtime::Window<PieceBuffers> window(
       job, {static_cast<std::size_t>(plan.pieces_in_flight),
@@ -149,8 +186,7 @@ void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Deman
                        buffers);
       for (std::size_t k = 0; k < pass.slabs.size(); ++k) {
         projector.project(pass, piece, buffers, pass.slabs[k], slabs[first_slab + k]);
-        if (i + 1 == pass.pieces.size())
-          job.submit(WriteTask{&destination, slabs[first_slab + k], pass.slabs[k]});
+        if (i + 1 == pass.pieces.size()) outlet.write(pass.slabs[k], slabs[first_slab + k]);
       }
     }
     first_slab += pass.slabs.size();

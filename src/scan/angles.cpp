@@ -11,6 +11,7 @@ namespace asterism::scan {
 Coverage::Coverage(const std::vector<double>& angles, double period) : weights(angles.size()) {
   constexpr double same_angle = 1e-4;
   std::vector<std::pair<double, std::size_t>> sorted;
+  sorted.reserve(angles.size());
   for (const double angle : angles) {
     sorted.emplace_back(angle - period * std::floor((angle + same_angle) / period), sorted.size());
   }
