@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(asterism VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASTERISM_TESTS "Build the tests" ON)
-option(ASTERISM_WARNINGS_AS_ERRORS "Stop at any compiler warning" ON)
+# The presets and CI turn this on. A newer compiler's warnings should not stop a user's build.
+option(ASTERISM_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 set(ASTERISM_CUDA AUTO CACHE STRING "Build the CUDA codelets: AUTO, ON or OFF")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -9,6 +9,8 @@ constexpr double mebibyte = 1 << 20;
 constexpr double base_memory = 64 * mebibyte;
 // The depth of a GPU's tiles in laminography.
 constexpr int tilted_group = 32;
+// An array counts its elements in 32 bits.
+constexpr double largest_array = 16000 * mebibyte;
 constexpr int longest_sweep_pass = 256;
 
 Piece make_piece(const Demand& demand, const RowSetting& setting, const Span& slices,
@@ -78,7 +80,8 @@ class Planner {
       plan.staged_slices =
           std::min({slice_group, slices_in(256 * mebibyte, 1), plan.passes[0].slabs[0].count});
     }
-    if (2 * slice_bytes() < pass_bytes_) plan.slabs_held += in_flight_;
+    const double slab = plan.passes[0].slabs[0].count * slice_bytes();
+    plan.slabs_held += static_cast<int>(std::min(pass_bytes_ / slab, 1.0 * in_flight_));
     return plan;
   }
 
@@ -124,6 +127,8 @@ class Planner {
     // The rows between distant slices would be read for nothing.
     if (step > 4) depth = std::clamp(static_cast<int>((4 * scan_.margin() + 64) / step), 1, depth);
     depth = std::min(depth, slices_in(pass_bytes_, slice_group));
+    if (slice_group * slice_bytes() > largest_array)
+      depth = std::min(depth, slices_in(largest_array, 1));
     const int least_views = scan_.ring_window ? scan_.views() : std::min(scan_.views(), 32);
     while (depth > 1 &&
            least_views * view_bytes({0, depth}, static_cast<int>((depth - 1) * step) + 2) >

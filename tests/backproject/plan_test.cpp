@@ -1,0 +1,66 @@
+// Scans far larger than a test could reconstruct.
+
+#include "backproject/plan.hpp"
+
+#include "support/small_scan.hpp"
+
+namespace {
+
+namespace bp = asterism::backproject;
+constexpr double gibibyte = 1 << 30;
+
+void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
+  SCOPED_TRACE(
+      fmt::format("side {}, tilt {}, rings {}, host {}, GPU {}", side, tilt, rings, host, gpu));
+  const auto frames = asterism::io::open_plain_frames(
+      "frames", "empty", {side, 1024, 512, asterism::io::PixelType::uint16});
+  const asterism::scan::Scan scan{.width = side,
+                                  .height = 1024,
+                                  .angles = support::even_angles(512, 360),
+                                  .pages = asterism::io::FrameSet::all_of(frames),
+                                  .ring_window = rings ? std::optional(21) : std::nullopt};
+  const asterism::BackprojectOptions options{.lamino_angle = tilt,
+                                             .region = asterism::Range{-100, 100, 1}};
+  const bp::Geometry geometry(options, scan, side / 2.0);
+  const asterism::runtime::Machine machine{
+      .cpu_workers = 8,
+      .team_sizes = {1, 8},
+      .gpus = {{.memory = static_cast<std::size_t>(gpu * gibibyte)}}};
+  const bp::Plan plan = bp::make_plan(machine, static_cast<std::size_t>(host * gibibyte),
+                                      {options, scan, geometry, choose_kernel(scan, geometry)});
+
+  int slices = 0;
+  double slab = 0;
+  double lines = 0;
+  double filtered = 0;
+  for (const bp::Pass& pass : plan.passes) {
+    for (const bp::Span& part : pass.slabs) {
+      EXPECT_EQ(part.first, std::exchange(slices, part.end()));
+      slab = std::max(slab, static_cast<double>(part.size() * geometry.slice_size()));
+    }
+    for (const bp::Piece& piece : pass.pieces) {
+      lines = std::max(lines, 1.0 * piece.block.views.count * piece.block.rows.count * side);
+      filtered = std::max(filtered, static_cast<double>(piece.layout.size()));
+    }
+  }
+  EXPECT_EQ(slices, 200);
+  EXPECT_LT(std::max({slab, lines, filtered}), 0x1p32);
+  EXPECT_LT(4 * slab * plan.slabs_held + (6 * lines + 4 * filtered) * plan.pieces_in_flight,
+            host * gibibyte);
+  EXPECT_LE(4 * (slab + filtered), gpu * gibibyte / 2);
+}
+
+TEST(BackprojectPlan, FitsTheHostAndTheGpuAtAnyWidth) {
+  const support::Scratch scratch;
+  support::write_file("empty", "");
+  for (const int side : {2048, 8192, 20000}) {
+    for (const auto& [host, gpu] : {std::pair(32.0, 16.0), {1000, 140}}) {
+      for (const bool rings : {false, true}) {
+        expect_a_fit(side, 90, rings, host, gpu);
+        expect_a_fit(side, 60, rings, host, gpu);
+      }
+    }
+  }
+}
+
+}  // namespace
