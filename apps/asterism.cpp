@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   app.require_subcommand(1);
   Console console;
   add_backproject(app, console);
+  add_sart(app, console);
   add_simulate(app, console);
   add_fsc(app);
   add_tuning(app);

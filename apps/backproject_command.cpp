@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <map>
 #include <memory>
 
 #include "asterism/backproject.hpp"
-#include "asterism/error.hpp"
+
 #include "scan_flags.hpp"
 #include "subcommands.hpp"
 
@@ -23,14 +22,6 @@ void add_range(CLI::App& app, const std::string& flag, std::optional<Range>& ran
       ->type_name("FROM,TO,STEP");
 }
 
-template <class Value>
-void add_choice(CLI::App& app, const std::string& flag, Value& value,
-                const std::map<std::string, Value>& choices, const std::string& help) {
-  app.add_option_function<std::string>(
-         flag, [&value, choices](const std::string& name) { value = choices.at(name); }, help)
-      ->transform(CLI::IsMember(choices, CLI::ignore_case));
-}
-
 void set_centre(const std::string& text, BackprojectOptions& o) {
   if (text == "auto") return;
   if (text.starts_with("auto,")) {
@@ -40,16 +31,6 @@ void set_centre(const std::string& text, BackprojectOptions& o) {
   const std::vector<double> values = parse_list("--center", text, 1, 2);
   o.centre_x = values[0];
   if (values.size() > 1) o.centre_y = values[1];
-}
-
-void set_offset(const std::string& text, BackprojectOptions& o) {
-  const std::vector<double> values = parse_list("--projection-offset", text, 2, 2);
-  for (std::size_t i = 0; i < 2; ++i) {
-    if (values[i] != std::trunc(values[i]) || std::abs(values[i]) > 1e6) {
-      throw InputError(fmt::format("--projection-offset is '{}'; expected whole pixels", text));
-    }
-    o.projection_offset.at(i) = static_cast<int>(values[i]);
-  }
 }
 
 void add_geometry_flags(CLI::App& app, BackprojectOptions& o) {
@@ -62,7 +43,11 @@ void add_geometry_flags(CLI::App& app, BackprojectOptions& o) {
                  "Between the axis and the beam; 90 is tomography [90]");
   app.add_option("--roll-angle", o.roll_angle, "Of the axis about the beam [0]");
   app.add_option_function<std::string>(
-         "--projection-offset", [&o](const std::string& text) { set_offset(text, o); },
+         "--projection-offset",
+         [&o](const std::string& text) {
+           const std::vector<int> offset = parse_whole_list("--projection-offset", text, 2, 2);
+           o.projection_offset = {offset[0], offset[1]};
+         },
          "Of cropped frames on the detector [0,0]")
       ->type_name("X,Y");
   app.add_flag("--half-acquisition", o.half_acquisition, "A whole turn with the axis near an edge");
@@ -71,8 +56,7 @@ void add_geometry_flags(CLI::App& app, BackprojectOptions& o) {
 void add_slice_flags(CLI::App& app, BackprojectOptions& o) {
   using enum RampWindow;
   app.option_defaults()->group("Slices");
-  app.add_option("-o,--output", o.output, ".tif, .h5, .mrc, or slice-%05d.tif for a file each")
-      ->required();
+  add_slice_output(app, o.output);
   add_range(app, "--x-region", o.x_region, "From the axis; TO is left out [the detector's width]");
   add_range(app, "--y-region", o.y_region, "The same for the rows of a slice");
   add_range(app, "--region", o.region, "The values of --parameter [a slice for each detector row]");

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,15 @@ CLI::Option* add_value(CLI::App& app, const std::string& names, Target& target,
                        const std::string& help) {
   return app.add_option_function<Value>(
       names, [&target](const Value& value) { target = value; }, help);
+}
+
+/// An option that takes one of some words, in any case.
+template <class Value>
+void add_choice(CLI::App& app, const std::string& flag, Value& value,
+                const std::map<std::string, Value>& choices, const std::string& help) {
+  app.add_option_function<std::string>(
+         flag, [&value, choices](const std::string& name) { value = choices.at(name); }, help)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
 }  // namespace asterism::apps

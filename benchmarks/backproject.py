@@ -2,37 +2,15 @@
 
 import json
 import math
-import shutil
 import statistics
-import sys
-from array import array
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from harness import NO_GPU, REPORT, Command, print_header, print_row, run_suites, tasks_of
+from harness import NO_GPU, REPORT, print_header, print_row, run_suites, tasks_of
+from scans import FOLDERS, simulate, time_astra, time_slices
 
-FOLDERS = "-i scan/projections --flats scan/flats --darks scan/darks"
 TRACE = Path("trace.json")
 KERNELS = ("backproject_tomography", "backproject_laminography", "backproject_general")
-
-
-def simulate(name: str, width: int, height: int, views: int, flags: str = "") -> None:
-    shutil.rmtree("scan", ignore_errors=True)
-    size = f"--width {width} --height {height} --views {views}"
-    Command(f"asterism simulate scan -o {name} {size} {flags}").run()
-
-
-def check_middle(path: Path, slices_from_end: int, side: int, expected: float) -> None:
-    """The mean around the axis, in a file that ends with its slices' pixels."""
-    pixels = array("f")
-    with path.open("rb") as file:
-        file.seek(-4 * side * side * slices_from_end, 2)
-        pixels.fromfile(file, side * side)
-    near = range(side // 2 - side // 32, side // 2 + side // 32)
-    mean = statistics.fmean(pixels[y * side + x] for y in near for x in near)
-    # In laminography the halos of the other spheres take several per cent.
-    if not math.isclose(mean, expected, rel_tol=0.1):
-        sys.exit(f"the middle of {path} is {mean}; expected {expected}")
 
 
 def kernel_rate() -> float:
@@ -58,15 +36,8 @@ def measure(
     cores: int | None = None,
 ) -> float:
     """Prints a row for a volume of (side, slices), and returns the seconds."""
-    line = f"asterism backproject {flags} -o out/ --report {REPORT} --trace {TRACE}"
-    results = []
-    for _ in range(repeats):
-        # Replacing slices would charge the run for freeing the earlier ones.
-        shutil.rmtree("out", ignore_errors=True)
-        results.append(Command(line, variables, cores).run())
-    result = sorted(results, key=lambda each: each.seconds)[(repeats - 1) // 2]
-    check_middle(Path(f"out/slice-{shape[1] // 2:05}.tif"), 1, shape[0], expected)
-    shutil.rmtree("out")
+    line = f"asterism backproject {flags} --report {REPORT} --trace {TRACE}"
+    result = time_slices(line, shape, expected, repeats, variables, cores)
     print_row(name, result.seconds, kernel_rate(), result.peak_bytes / 1e9)
     return result.seconds
 
@@ -101,9 +72,7 @@ def against_astra(repeats: int) -> None:
     print_header("program", "seconds", "kernel, GUPS a core", "resident GB")
     simulate("scan.h5", 512, 128, 720)
     ours = measure("tomography", "-i scan.h5", (512, 128), 1 / 512, repeats, NO_GPU, 2)
-    script = Path(__file__).resolve().with_name("astra_fbp.py")
-    astra = Command(f"{sys.executable} {script} scan.h5 astra.raw", NO_GPU, 2).run()
-    check_middle(Path("astra.raw"), 64, 512, 1 / 512)
+    astra = time_astra("FBP", (512, 128))
     print_row("ASTRA", astra.seconds, "", astra.peak_bytes / 1e9)
     print(f"\ntimes ASTRA: {astra.seconds / ours:.1f}")
 

@@ -2,7 +2,6 @@
 #include "backproject/probes.hpp"
 #include "backproject/stream.hpp"
 #include "codelets/backproject/tasks.hpp"
-#include "io/png.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"
 #include "runtime/run.hpp"
@@ -128,14 +127,11 @@ BackprojectResult reconstruct(runtime::Engine& engine, const BackprojectOptions&
                        plan.passes.size(), first.slabs.size(), first.pieces.size(),
                        first.pieces[0].block.views.count, first.pieces[0].block.rows.count));
 
-  Destination destination{{name, make_header(options, scan, geometry)},
-                          run_options.preview.empty() ? -1 : geometry.slices.count / 2};
+  scan::Destination destination{{name, make_header(options, scan, geometry)},
+                                run_options.preview.empty() ? -1 : geometry.slices.count / 2};
   stream_slices(engine, run.ledger(), demand, plan, destination, run_options);
   run.mark("wrote the slices");
-  if (!run_options.preview.empty())
-    run.create(run_options.preview)
-        .write(io::draw_image(destination.preview, static_cast<std::size_t>(geometry.x.count)));
-  run.adopt(destination.writer.finish());
+  destination.finish(run, run_options);
   run.finish(codelet_of(demand.kernel));
   return {geometry.x.count, geometry.y.count, geometry.slices.count, geometry.centre[0]};
 }

@@ -3,7 +3,7 @@
 #include <bit>
 #include <numbers>
 
-#include "runtime/fail.hpp"
+#include "scan/overlap.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -38,12 +38,7 @@ RowSetting::RowSetting(const BackprojectOptions& options, const scan::Scan& scan
       extended_width(scan.width) {
   if (options.half_acquisition) {
     axis = geometry.centre_of(slice);
-    if (std::min(*axis, scan.width - *axis) < 1) {
-      fail_input(
-          "--half-acquisition needs the axis at least a pixel from the edge, and it is at column "
-          "{:.9g} of {}",
-          *axis, scan.width);
-    }
+    scan::check_overlap(*axis, scan.width);
     extended_width += static_cast<int>(std::ceil(std::abs(scan.width - 2 * *axis)));
     lead = 2 * *axis < scan.width ? extended_width - scan.width : 0;
   }
@@ -53,15 +48,8 @@ RowSetting::RowSetting(const BackprojectOptions& options, const scan::Scan& scan
 }
 
 std::vector<float> RowSetting::column_weights(int width) const {
-  std::vector<float> weights(static_cast<std::size_t>(extended_width), 1);
-  if (!axis) return weights;
-  const double to_long_side = 2 * *axis < width ? 1 : -1;
-  const double overlap = std::min(*axis, width - *axis) - 0.5;
-  for (int x = 0; float& weight : weights) {
-    const double from_axis = to_long_side * (x++ - lead + 0.5 - *axis);
-    weight = static_cast<float>(1 + std::sin(pi / 2 * std::clamp(from_axis / overlap, -1.0, 1.0)));
-  }
-  return weights;
+  return axis ? scan::overlap_weights(*axis, width, -lead, extended_width)
+              : std::vector<float>(static_cast<std::size_t>(extended_width), 1);
 }
 
 std::vector<float> filter_response(RampWindow window, int length) {

@@ -22,7 +22,7 @@ struct RowSetting {
 
   bool operator==(const RowSetting&) const = default;
 
-  /// Over the extended row. Where opposite views overlap, each fades out as the other fades in.
+  /// Over the extended row.
   [[nodiscard]] std::vector<float> column_weights(int width) const;
 };
 

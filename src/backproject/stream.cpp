@@ -118,7 +118,8 @@ struct Extent {
 /// Sends finished slabs to their destination.
 class Outlet {
  public:
-  Outlet(runtime::Job& job, const Geometry& geometry, const Plan& plan, Destination& destination)
+  Outlet(runtime::Job& job, const Geometry& geometry, const Plan& plan,
+         scan::Destination& destination)
       : job_(job),
         slice_size_(geometry.slice_size()),
         depth_(plan.staged_slices),
@@ -130,13 +131,13 @@ class Outlet {
   }
 
   void write(const Span& slab, Ref<float> voxels) {
-    if (depth_ == 0) return job_.submit(WriteTask{&destination_, voxels, slab});
+    if (depth_ == 0) return job_.submit(scan::WriteTask{&destination_, voxels, slab});
     for (int first = 0; first < slab.count; first += depth_) {
       const Span slices{slab.first + first, std::min(depth_, slab.count - first)};
       const Ref<float> part = parts_[turn_++];
       job_.submit(CopyTask{voxels, static_cast<std::size_t>(first) * slice_size_,
                            slices.size() * slice_size_, part});
-      job_.submit(WriteTask{&destination_, part, slices});
+      job_.submit(scan::WriteTask{&destination_, part, slices});
     }
   }
 
@@ -144,7 +145,7 @@ class Outlet {
   runtime::Job& job_;
   std::size_t slice_size_;
   int depth_;
-  Destination& destination_;
+  scan::Destination& destination_;
   runtime::Ring<float> parts_;
   std::size_t turn_ = 0;
 };
@@ -152,7 +153,7 @@ class Outlet {
 }  // namespace
 
 void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Demand& demand,
-                   const Plan& plan, Destination& destination, const RunOptions& run) {
+                   const Plan& plan, scan::Destination& destination, const RunOptions& run) {
   const Extent extent(plan);
   const std::vector<scan::PixelResponse> responses = measure_responses(
       engine, demand.scan, scan::Preprocessor::rows_of(demand.scan, extent.blocks));

@@ -92,6 +92,12 @@ ImageLayout read_mrc_layout(const InputFile& file) {
           .first_offset = header_bytes + words.get<std::uint32_t>(word::extended_bytes)};
 }
 
+std::string read_mrc_labels(const InputFile& file) {
+  std::string labels(header_bytes - 4 * word::labels, ' ');
+  file.read_at(4 * word::labels, std::as_writable_bytes(std::span(labels)));
+  return labels;
+}
+
 std::vector<std::byte> format_mrc_header(const MrcHeader& header) {
   std::vector<std::byte> bytes(header_bytes);
   const Words words{bytes};

@@ -13,6 +13,9 @@ namespace asterism::io {
 /// Real stacks lack the stamp and the "MAP " mark, so only the sizes and the mode are trusted.
 ImageLayout read_mrc_layout(const InputFile& file);
 
+/// All ten, one after another.
+std::string read_mrc_labels(const InputFile& file);
+
 struct MrcHeader {
   /// Columns, rows and sections, and their spacing in Å.
   std::array<int, 3> size;

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <optional>
 
+#include "io/text.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -48,6 +49,12 @@ class Tiff {
     T value{};
     TIFFGetFieldDefaulted(get(), tag, &value);
     return value;
+  }
+
+  [[nodiscard]] std::string description() const {
+    const char* text = nullptr;
+    TIFFGetField(get(), TIFFTAG_IMAGEDESCRIPTION, &text);
+    return text != nullptr ? text : "";
   }
 
  private:
@@ -121,11 +128,9 @@ std::optional<std::uint64_t> plain_offset(const Tiff& tiff, const Shape& shape) 
 
 // Above 4 GB, ImageJ writes one directory and lets the other pages follow its pixels.
 std::uint64_t imagej_pages(const Tiff& tiff) {
-  const char* text = nullptr;
-  TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &text);
-  const char* images = text != nullptr && std::string_view(text).starts_with("ImageJ=")
-                           ? std::strstr(text, "\nimages=")
-                           : nullptr;
+  const std::string text = tiff.description();
+  const char* images =
+      text.starts_with("ImageJ=") ? std::strstr(text.c_str(), "\nimages=") : nullptr;
   return images != nullptr ? std::clamp(std::strtoull(images + 8, nullptr, 10), 1ULL, 1ULL << 24U)
                            : 1;
 }
@@ -228,5 +233,12 @@ std::shared_ptr<Frames> open_tiff_frames(std::string name, const std::vector<fs:
   }
   return std::make_shared<TiffFrames>(std::move(name), files, std::move(index));
 }
+
+bool is_tiff_name(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == "tif" || extension == "tiff" || extension == "btf";
+}
+
+std::string read_tiff_description(const fs::path& path) { return Tiff(path).description(); }
 
 }  // namespace asterism::io

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 
 namespace asterism::runtime {
@@ -11,7 +12,9 @@ class Team {
  public:
   struct Shared {
     std::atomic<std::size_t> next_item{0};
+    std::atomic<std::size_t> items_done{0};
     std::mutex mutex;
+    std::shared_ptr<void> common;
   };
 
   Team(int rank, int size, Shared& shared) : rank_(rank), size_(size), shared_(&shared) {}
@@ -30,7 +33,17 @@ class Team {
     return std::unique_lock(shared_->mutex);
   }
 
+  /// The task's one T, which the first member to ask makes from these arguments.
+  template <class T, class... Arguments>
+  T& common(const Arguments&... arguments) const {
+    const std::lock_guard guard(shared_->mutex);
+    if (!shared_->common) shared_->common = std::make_shared<T>(arguments...);
+    return *static_cast<T*>(shared_->common.get());
+  }
+
  private:
+  friend class Stages;
+
   [[nodiscard]] std::size_t claim() const {
     return shared_->next_item.fetch_add(1, std::memory_order_relaxed);
   }

@@ -220,7 +220,8 @@ double find_centre(const runtime::Engine& engine, const Scan& scan, const Centre
                rows.first, rows.end() - 1, overlap / 2.0, scan.width - overlap / 2.0);
   }
   if (*best > 0.3)
-    log(run, LogLevel::warning, "the centre is uncertain; check it with --parameter x-center");
+    log(run, LogLevel::warning,
+        "the centre is uncertain; check it with backproject --parameter x-center");
   const double before = best[-1];
   const double after = best[1];
   const double vertex = (before - after) / (2 * (before - 2 * *best + after));

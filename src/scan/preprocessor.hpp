@@ -31,6 +31,9 @@ class Preprocessor {
   /// Fills `lines` with the next block, and returns its shape.
   Lines submit_next(runtime::Ref<float> lines, const runtime::Sequel& sequel);
 
+  /// The block that was submitted last, as it was read; see ReadTask.
+  runtime::Ref<std::uint16_t> last_raw() { return raws_[next_ - 1]; }
+
   /// Waits for the tasks, and tells of the pixels that could not be used as they were.
   void report(const RunOptions& run) const;
 

@@ -2,21 +2,16 @@
 
 #include <cmath>
 #include <numbers>
-#include <set>
 
-#include "io/file_series.hpp"
-#include "io/hdf5_frames.hpp"
-#include "io/images.hpp"
+#include "io/hdf5.hpp"
 #include "io/scan_file.hpp"
-#include "io/text.hpp"
-#include "io/tiff_frames.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"
+#include "scan/open_frames.hpp"
 
 namespace asterism::scan {
 namespace {
 
-namespace fs = std::filesystem;
 using std::numbers::pi;
 
 void check_options(const ScanOptions& o) {
@@ -40,52 +35,6 @@ void check_options(const ScanOptions& o) {
             "--sinogram means line integrals, not --transmission");
   refuse_if(has_logarithm && o.delta_beta,
             "--delta-beta needs counts or --transmission, not line integrals");
-}
-
-// Flats that lie among the views would pass for views.
-void warn_of_strangers(const std::string& name, const std::vector<fs::path>& files,
-                       const RunOptions& run) {
-  const auto family_of = [](const fs::path& file) {
-    std::string stem = file.stem();
-    std::erase_if(stem, [](char c) {
-      return std::string_view("0123456789.+-").find(c) != std::string_view::npos;
-    });
-    return io::lower_case(stem);
-  };
-  const auto stranger = std::find_if(files.begin(), files.end(), [&](const fs::path& file) {
-    return family_of(file) != family_of(files.front());
-  });
-  if (stranger == files.end()) return;
-  log(run, LogLevel::warning,
-      "{} mixes names such as {} and {}, and all are used; a quoted pattern such as 'p*.tif' picks "
-      "some",
-      name, files.front().filename().string(), stranger->filename().string());
-}
-
-io::FrameSet open_frames(const std::string& name, const std::vector<fs::path>& taken,
-                         const RunOptions& run) {
-  if (const io::Hdf5Name parts(name); !parts.path.empty()) {
-    return io::FrameSet::all_of(io::open_hdf5_frames(io::Hdf5File(parts.file), parts.path));
-  }
-  std::vector<fs::path> files = io::list_series(name);
-  const std::string extension = io::extension_of(files.front());
-  if (files.size() == 1 && extension != "tif" && extension != "tiff" && extension != "btf") {
-    const io::InputFile file(files.front());
-    if (!std::set<std::string>{"mrc", "mrcs", "st", "ali"}.contains(extension)) {
-      fail_input("cannot tell the format of {}; expected HDF5, TIFF or MRC", name);
-    }
-    return io::FrameSet::all_of(
-        io::open_plain_frames(name, file.path(), io::read_layout(file, io::ImageFormat::mrc)));
-  }
-  std::set<fs::path> left_out;
-  for (const fs::path& file : taken) left_out.insert(fs::absolute(file).lexically_normal());
-  if (files.size() > 1)
-    std::erase_if(files, [&](const fs::path& file) {
-      return left_out.contains(fs::absolute(file).lexically_normal());
-    });
-  if (files.empty()) fail_input("{} holds only the flats and darks", name);
-  warn_of_strangers(name, files, run);
-  return io::FrameSet::all_of(io::open_tiff_frames(name, files));
 }
 
 // A file that holds a scan of its own gives its flats or darks or, lacking those, its frames.
@@ -141,16 +90,17 @@ std::vector<double> stored_angles(const std::string& name, int views, const Scan
   return angles;
 }
 
-void settle_angles(const ScanOptions& options, const io::ScanFile& file, double usual_range,
-                   const RunOptions& run, Scan& scan) {
+void settle_angles(const ScanOptions& options, const io::ScanFile& file,
+                   std::optional<double> usual_range, const RunOptions& run, Scan& scan) {
   const int views = scan.sinograms ? scan.pages.frames->about.height : scan.pages.size();
+  if (!usual_range) return scan.angles.resize(static_cast<std::size_t>(views));
   const std::string& name = options.angles.empty() ? file.angles : options.angles;
   if (name.empty() || options.overall_angle) {
     if (!options.overall_angle)
       log(run, LogLevel::info, "note: there are no angles; assuming --overall-angle {}",
-          usual_range);
+          *usual_range);
     for (int view = 0; view < views; ++view)
-      scan.angles.push_back(options.overall_angle.value_or(usual_range) * view / views);
+      scan.angles.push_back(options.overall_angle.value_or(*usual_range) * view / views);
   } else {
     scan.angles = stored_angles(name, views, scan);
     scan.files.push_back(io::Hdf5Name(name).file);
@@ -199,7 +149,8 @@ Span Scan::with_margin(const Span& rows) const {
   return {first, std::min(rows.end() + margin(), height) - first};
 }
 
-Scan open_scan(const ScanOptions& options, double usual_range, const RunOptions& run) {
+Scan open_scan(const ScanOptions& options, std::optional<double> usual_range,
+               const RunOptions& run) {
   check_options(options);
   Scan scan{.signal = options.sinograms ? Signal::line_integrals : options.signal,
             .sinograms = options.sinograms,
@@ -228,9 +179,10 @@ Scan open_scan(const ScanOptions& options, double usual_range, const RunOptions&
   if (scan.ring_window > scan.width)
     fail_input("--remove-rings is {}; expected at most the width, {}", *scan.ring_window,
                scan.width);
-  log(run, LogLevel::info, "{}: {} views of {} x {} from {:.6g} to {:.6g} degrees; {}",
-      options.input, scan.views(), scan.width, scan.height, scan.angles.front(), scan.angles.back(),
-      describe_steps(scan, options));
+  const std::string range =
+      fmt::format(" from {:.6g} to {:.6g} degrees", scan.angles.front(), scan.angles.back());
+  log(run, LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input, scan.views(), scan.width,
+      scan.height, usual_range ? range : "", describe_steps(scan, options));
   return scan;
 }
 

@@ -52,8 +52,10 @@ struct Scan {
   [[nodiscard]] Span with_margin(const Span& rows) const;
 };
 
-/// `usual_range` is the overall angle of a scan that has no angles.
-Scan open_scan(const ScanOptions& options, double usual_range, const RunOptions& run);
+/// `usual_range` is the overall angle of a scan that has no angles. Without it, angles are not
+/// wanted, and are all 0.
+Scan open_scan(const ScanOptions& options, std::optional<double> usual_range,
+               const RunOptions& run);
 
 /// The steps that are applied, for logs and headers.
 std::string describe_steps(const Scan& scan, const ScanOptions& options);

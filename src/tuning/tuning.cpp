@@ -8,6 +8,7 @@
 #include "runtime/fail.hpp"
 #include "runtime/output_file.hpp"
 #include "runtime/report.hpp"
+#include "sart/probes.hpp"
 #include "scan/probes.hpp"
 
 namespace asterism {
@@ -20,7 +21,7 @@ using runtime::Placement;
 std::vector<runtime::Probe> every_probe() {
   std::vector<runtime::Probe> probes;
   for (const auto& of_operation :
-       {fourier::all_probes(), scan::all_probes(), backproject::all_probes()}) {
+       {fourier::all_probes(), scan::all_probes(), backproject::all_probes(), sart::all_probes()}) {
     probes.insert(probes.end(), of_operation.begin(), of_operation.end());
   }
   return probes;

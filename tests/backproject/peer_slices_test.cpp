@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "support/each_device.hpp"
 #include "support/small_scan.hpp"
 
 namespace {
@@ -14,19 +15,10 @@ constexpr double gate = 1e-4;
 constexpr const char* tooth_slice =
     " --center 296,0.5 --x-region -192,192,1 --y-region -192,192,1 --region 0,1,1 ";
 
-class PeerSlices : public testing::TestWithParam<std::string> {
+class PeerSlices : public support::AgainstPeers {
  protected:
-  void SetUp() override {
-    REQUIRE_REFERENCE_DATA();
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-    support::fs::create_directory_symlink(support::reference_data("tomography"), "data");
-  }
-
   static Stack slices(const std::string& flags) {
-    support::run_ok(fmt::format("ASTERISM_DEVICE={} asterism backproject -o out.tif {}",
-                                GetParam() == "Gpu" ? "cuda" : "cpu", flags));
+    run_there("asterism backproject -o out.tif " + flags);
     return read_tiff("out.tif");
   }
 
@@ -36,9 +28,6 @@ class PeerSlices : public testing::TestWithParam<std::string> {
     return slices("--line-integrals --padding zero --lamino-angle 60 --center 51.25,30.5 -i " +
                   input + " " + flags);
   }
-
- private:
-  support::Scratch scratch_;
 };
 
 TEST_P(PeerSlices, OfTheToothFromEachOfItsFiles) {
@@ -129,7 +118,6 @@ TEST_P(PeerSlices, InLaminographyOfCroppedFrames) {
   EXPECT_LT(relative_error(ours, read_tiff("data/lamino/ufo_roi.tif")), gate);
 }
 
-INSTANTIATE_TEST_SUITE_P(Stored, PeerSlices, testing::Values("Cpu", "Gpu"),
-                         [](const auto& each) { return each.param; });
+ON_EACH_DEVICE(PeerSlices);
 
 }  // namespace

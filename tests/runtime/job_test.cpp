@@ -6,9 +6,11 @@
 
 #include <chrono>
 #include <ctime>
+#include <numeric>
 #include <thread>
 
 #include "runtime/fail.hpp"
+#include "runtime/stages.hpp"
 #include "runtime/window.hpp"
 #include "support/files.hpp"
 
@@ -48,6 +50,26 @@ struct RollCallTask {
   void run(const rt::CpuContext& on) const { on.arrays[answers][on.team.rank()] = on.team.size(); }
 };
 
+/// Each stage needs all of the one before: a row's entries are the total of the last row, plus one.
+struct RelayTask {
+  static constexpr rt::Codelet codelet{
+      .name = "test_relay", .version = 1, .unit = "call", .has_cuda = false};
+  static constexpr int width = 4;
+  static constexpr int modulus = 1000003;
+
+  rt::Ref<int> rows;
+
+  [[nodiscard]] std::vector<rt::Access> accesses() const { return {updates(rows)}; }
+  [[nodiscard]] static double work() { return 1; }
+  void run(const rt::CpuContext& on) const {
+    rt::Stages stages(on.team);
+    for (int* row = on.arrays[rows] + width; row < on.arrays[rows] + length; row += width) {
+      stages.share(width,
+                   [row](int i) { row[i] = std::accumulate(row - width, row, 1) % modulus; });
+    }
+  }
+};
+
 class Job : public testing::Test {
  protected:
   Job() {
@@ -85,6 +107,17 @@ TEST_F(Job, RunsATaskOnEveryMemberOfItsTeam) {
   job.wait();
   EXPECT_THAT(std::vector(answers.fetch().begin(), answers.fetch().end()), ElementsAre(3, 3, 3, 0));
   EXPECT_EQ(ledger.rows().at(0).placement.team_size, 3);
+}
+
+TEST_F(Job, FinishesEachStageOfATeamBeforeTheNext) {
+  rt::Job job(*engine, ledger, {.team_size = 3});
+  const rt::Data<int> rows = zeros();
+  job.submit(RelayTask{rows});
+  job.wait();
+  int expected = 0;
+  for (std::size_t i = RelayTask::width; i < length; i += RelayTask::width)
+    expected = (RelayTask::width * expected + 1) % RelayTask::modulus;
+  EXPECT_EQ(rows.fetch().back(), expected);
 }
 
 TEST_F(Job, CarriesAnErrorOutOfATaskAndLeavesTheRuntimeUsable) {

@@ -173,7 +173,7 @@ TEST_F(Models, CalibrateMeasuresEverythingAndDrawsIt) {
   const std::string table = run_ok(with() + " asterism calibrate --plot rates.svg");
   for (const char* row :
        {"fourier_insert +cpu +2 +lookup +[1-9]", "fourier_insert +cpu +1 +dynamic +[1-9]",
-        "fourier_insert_trilinear +cpu"}) {
+        "fourier_insert_trilinear +cpu", "sart_update_stack +cpu +2 +lookup +[1-9]"}) {
     EXPECT_THAT(table, testing::ContainsRegex(row));
   }
   EXPECT_THAT(support::read_file("rates.svg"), HasSubstr("fourier_transform: team of 2"));

@@ -1,4 +1,7 @@
-"""ASTRA's CPU FBP of a DXchange file, as its users would script it: SCAN.h5 SLICES.raw."""
+"""ASTRA on the CPU, as its users would script it: FBP|SART SCAN.h5 SLICES.raw.
+
+SART makes one sweep, in golden order.
+"""
 
 import sys
 
@@ -8,7 +11,8 @@ import numpy as np
 
 
 def main() -> None:
-    with h5py.File(sys.argv[1]) as scan:
+    method, source, target = sys.argv[1:]
+    with h5py.File(source) as scan:
         views, flats, darks = (
             scan[f"exchange/data{kind}"][...] for kind in ("", "_white", "_dark")
         )
@@ -21,15 +25,19 @@ def main() -> None:
     beam = astra.create_proj_geom("parallel", 1.0, width, angles)
     sinogram = astra.data2d.create("-sino", beam)
     image = astra.data2d.create("-vol", grid)
-    settings = astra.astra_dict("FBP")
+    settings = astra.astra_dict(method)
     settings["ProjectorId"] = astra.create_projector("linear", beam, grid)
     settings["ProjectionDataId"] = sinogram
     settings["ReconstructionDataId"] = image
+    if method == "SART":
+        golden = np.argsort(np.argsort(0.6180339887 * np.arange(len(angles)) % 1))
+        settings["option"] = {"ProjectionOrder": "custom", "ProjectionOrderList": golden.tolist()}
     algorithm = astra.algorithm.create(settings)
-    with open(sys.argv[2], "wb") as slices:
+    with open(target, "wb") as slices:
         for row in range(rows):
             astra.data2d.store(sinogram, lines[:, row])
-            astra.algorithm.run(algorithm)
+            astra.data2d.store(image, 0)
+            astra.algorithm.run(algorithm, len(angles) if method == "SART" else 1)
             slices.write(astra.data2d.get(image).tobytes())
 
 

@@ -1,9 +1,17 @@
-#include "backproject/write_task.hpp"
+#include "scan/write_task.hpp"
 
 #include "io/images.hpp"
+#include "io/png.hpp"
 #include "runtime/fail.hpp"
 
-namespace asterism::backproject {
+namespace asterism::scan {
+
+void Destination::finish(runtime::Run& run, const RunOptions& options) {
+  if (previewed >= 0)
+    run.create(options.preview)
+        .write(io::draw_image(preview, static_cast<std::size_t>(writer.header().width)));
+  run.adopt(writer.finish());
+}
 
 void WriteTask::run(const runtime::CpuContext& on) const {
   const std::size_t size = destination->writer.header().slice_bytes() / sizeof(float);
@@ -17,4 +25,4 @@ void WriteTask::run(const runtime::CpuContext& on) const {
   });
 }
 
-}  // namespace asterism::backproject
+}  // namespace asterism::scan

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "io/stack_writer.hpp"
-#include "runtime/task.hpp"
+#include "runtime/run.hpp"
 #include "scan/scan.hpp"
 
-namespace asterism::backproject {
+namespace asterism::scan {
 
 /// Where finished slices go.
 struct Destination {
@@ -12,16 +12,19 @@ struct Destination {
   /// If not negative, that slice is also copied to `preview`.
   int previewed = -1;
   std::vector<float> preview;
+
+  /// Hands the whole files, and the preview, to the run.
+  void finish(runtime::Run& run, const RunOptions& options);
 };
 
 /// Checks the slices of a slab and writes them.
 struct WriteTask {
   static constexpr runtime::Codelet codelet{
-      .name = "backproject_write", .version = 1, .unit = "byte", .has_cuda = false};
+      .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
 
   Destination* destination;
   runtime::Ref<float> voxels;
-  scan::Span slices;
+  Span slices;
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
   [[nodiscard]] double work() const {
@@ -30,4 +33,4 @@ struct WriteTask {
   void run(const runtime::CpuContext& on) const;
 };
 
-}  // namespace asterism::backproject
+}  // namespace asterism::scan

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "asterism/runtime.hpp"
+#include "asterism/scan.hpp"
+
+namespace asterism {
+
+/// As ASTRA defines them.
+enum class SartGeometry { parallel, fanflat, parallel_vec, fanflat_vec };
+
+enum class ViewOrder { golden, sequential, random, from_file };
+
+/// docs/sart.md explains each under its flag. All lengths share one unit.
+struct SartOptions {
+  ScanOptions scan;
+  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif.
+  std::string output;
+  /// The first detector row and the one after the last; by default all. Each gives a slice.
+  std::optional<std::array<int, 2>> detector_rows;
+
+  SartGeometry geometry = SartGeometry::parallel;
+  /// For the vector forms: a text file with six numbers for each view.
+  std::string vectors;
+  /// Of one detector pixel; 1 by default.
+  std::optional<double> detector_width;
+  std::optional<double> source_origin;
+  std::optional<double> origin_detector;
+  /// In detector pixels, of which pixel i covers i to i + 1. Without it, a parallel beam's is found
+  /// from the views, and a fan beam's is the middle unless `find_centre` is set.
+  std::optional<double> centre;
+  bool find_centre = false;
+  bool half_acquisition = false;
+
+  /// Columns and rows. By default a square as wide as the field of view.
+  std::optional<std::array<int, 2>> size;
+  double voxel_size = 1;
+  /// Orders the rows of the slices, the mask and the start as reconstruct_slices does.
+  bool flip_rows = false;
+
+  /// One sweep by default, or up to 100 with a tolerance. An iteration is one view.
+  std::optional<int> sweeps;
+  std::optional<std::int64_t> iterations;
+  /// A slice stops once its residual is this fraction of its sinogram's norm.
+  std::optional<double> tolerance;
+  double relaxation = 1;
+  ViewOrder order = ViewOrder::golden;
+  std::string order_file;
+  /// For the random order; 0 by default.
+  std::optional<std::uint64_t> seed;
+  std::optional<double> minimum;
+  std::optional<double> maximum;
+  /// Images, named like the scan.
+  std::string mask;
+  std::string sinogram_mask;
+  std::string start;
+};
+
+struct SartResult {
+  int width = 0;
+  int height = 0;
+  int slices = 0;
+  /// As given or found. The vector forms have none.
+  std::optional<double> centre;
+  /// The norm of b - A x over all slices, after each sweep.
+  std::vector<double> residuals;
+};
+
+/// Throws InputError or RunError, and then leaves every file as it was.
+SartResult reconstruct_sart(Runtime& runtime, const SartOptions& options,
+                            const RunOptions& run = {});
+
+}  // namespace asterism

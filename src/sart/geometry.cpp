@@ -1,0 +1,173 @@
+#include "sart/geometry.hpp"
+
+#include <numbers>
+
+#include "io/number_table.hpp"
+#include "runtime/fail.hpp"
+#include "sart/options.hpp"
+#include "scan/overlap.hpp"
+
+namespace asterism::sart {
+namespace {
+
+Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+Point operator*(double factor, Point a) { return {factor * a.x, factor * a.y}; }
+Point operator-(Point a, Point b) { return a + -1 * b; }
+double cross(Point a, Point b) { return a.x * b.y - a.y * b.x; }
+double length(Point a) { return std::hypot(a.x, a.y); }
+
+Point middle_ray(const Beam& beam, bool is_fan) {
+  return is_fan ? beam.detector - beam.source : beam.source;
+}
+
+// Empty if the beam is sound.
+std::string_view fault_of(const Beam& beam, bool is_fan) {
+  constexpr double furthest = 1e15;
+  for (const Point& point : {beam.source, beam.detector, beam.step}) {
+    if (length(point) > furthest) return "a number is too large";
+  }
+  const Point ray = middle_ray(beam, is_fan);
+  if (length(beam.step) == 0) return "the detector's pixel step, the last two numbers, is zero";
+  if (length(ray) == 0)
+    return is_fan ? "the source lies on the detector" : "the ray's direction is zero";
+  if (std::abs(cross(ray, beam.step)) <= 1e-6 * length(ray) * length(beam.step))
+    return "the rays run along the detector";
+  return {};
+}
+
+std::vector<Beam> read_beams(const SartOptions& options, const scan::Scan& scan) {
+  std::vector<Beam> beams;
+  for (const auto& [line, v] : io::read_number_lines(options.vectors)) {
+    if (v.size() != 6) {
+      fail_input("{}, line {}: found {} numbers; expected 6, with decimal points", options.vectors,
+                 line, v.size());
+    }
+    beams.push_back({{v[0], v[1]}, {v[2], v[3]}, {v[4], v[5]}});
+    if (const std::string_view fault = fault_of(beams.back(), is_fan(options)); !fault.empty())
+      fail_input("{}, line {}: the vectors are degenerate: {}", options.vectors, line, fault);
+  }
+  if (std::ssize(beams) != scan.views()) {
+    fail_input("{} has vectors for {} views, but {} has {}", options.vectors, beams.size(),
+               options.scan.input, scan.views());
+  }
+  return beams;
+}
+
+std::vector<Beam> circular_beams(const SartOptions& o, const scan::Scan& scan, double centre) {
+  if (!(centre >= 0 && centre <= scan.width))
+    fail_input("--center is {:.9g}, off the detector; expected 0 to {}", centre, scan.width);
+  std::vector<Beam> beams;
+  for (const double angle : scan.angles) {
+    Beam& beam =
+        beams.emplace_back(beam_at(angle, o.detector_width.value_or(1), o.source_origin.value_or(0),
+                                   o.origin_detector.value_or(0)));
+    beam.detector = beam.detector + (scan.width / 2.0 - centre) * beam.step;
+  }
+  return beams;
+}
+
+// Between the rays where they pass the origin, in the beam's unit.
+double spacing_of(const Beam& beam, bool is_fan) {
+  const double spacing = std::abs(cross(beam.step, beam.source)) / length(beam.source);
+  if (!is_fan) return spacing;
+  return spacing *
+         std::abs(cross(beam.source, beam.step) / cross(middle_ray(beam, true), beam.step));
+}
+
+int default_side(double field_of_view, const SartOptions& options) {
+  const double side = std::round(field_of_view / options.voxel_size);
+  if (!(side >= 1 && side <= io::longest_side)) {
+    fail_input(
+        "the field of view is {:.6g} wide, which is {:.3g} voxels of {}; give --voxel-size in the "
+        "unit of the other lengths, or --size",
+        field_of_view, field_of_view / options.voxel_size, options.voxel_size);
+  }
+  return static_cast<int>(side);
+}
+
+// `beam` is in image pixels. Rays also touch the ring of pixels around the image.
+void check_source(const Beam& beam, const Grid& grid, std::size_t view, double voxel_size) {
+  const Point corner{(grid.columns + 1) / 2.0, (grid.rows + 1) / 2.0};
+  const double reach = corner.x * std::abs(beam.step.y) + corner.y * std::abs(beam.step.x);
+  if (0.999 * std::abs(cross(beam.source, beam.step)) > reach) return;
+  const bool is_inside = std::abs(beam.source.x) <= corner.x && std::abs(beam.source.y) <= corner.y;
+  fail_input(
+      "in view {} the source, {:.6g} from the axis, lies {} the image of {:.6g} x {:.6g}; check "
+      "the distances, --voxel-size and --size",
+      view, length(beam.source) * voxel_size, is_inside ? "inside" : "level with a corner of",
+      grid.columns * voxel_size, grid.rows * voxel_size);
+}
+
+Plane plane_of(double first, Point normal, double divisor) {
+  return {static_cast<float>(first / divisor), static_cast<float>(normal.y / divisor),
+          static_cast<float>(-normal.x / divisor)};
+}
+
+}  // namespace
+
+Beam beam_at(double degrees, double detector_width, double source_origin, double origin_detector) {
+  const double radians = std::remainder(degrees, 360) * std::numbers::pi / 180;
+  const Point across{std::cos(radians), std::sin(radians)};
+  const Point to_source{across.y, -across.x};
+  return {(source_origin > 0 ? source_origin : 1) * to_source, -origin_detector * to_source,
+          detector_width * across};
+}
+
+// The ray j places from the middle one is the line X × (run + j turn) = moment + j moment_step.
+View view_of(const Beam& beam, const Grid& grid) {
+  const Point run = middle_ray(beam, grid.is_fan);
+  const Point turn = grid.is_fan ? beam.step : Point{0, 0};
+  const double moment = cross(grid.is_fan ? beam.source : beam.detector, run);
+  const double moment_step = grid.is_fan ? cross(beam.source, turn) : cross(beam.step, run);
+
+  const double middle = (grid.rays - 1) / 2.0;
+  const Point first_run = run - middle * turn;
+  const Point origin{(grid.columns - 1) / 2.0, (grid.rows - 1) / 2.0};
+  return {
+      {first_run.x, turn.x},
+      {first_run.y, turn.y},
+      {moment - middle * moment_step + cross(origin, first_run), moment_step + cross(origin, turn)},
+      plane_of(-moment, run, moment_step),
+      plane_of(-moment_step, turn, -moment_step)};
+}
+
+Geometry::Geometry(const SartOptions& options, const scan::Scan& scan, std::optional<double> centre)
+    : gains(static_cast<std::size_t>(scan.width), 2) {
+  const std::vector<Beam> beams =
+      centre ? circular_beams(options, scan, *centre) : read_beams(options, scan);
+  const double detector_width = length(beams[0].step);
+  const double spacing = spacing_of(beams[0], is_fan(options));
+  voxel_side = options.voxel_size / detector_width;
+  ray_spacing = spacing / detector_width;
+  voxel_size = options.scan.pixel_size ? voxel_side * *options.scan.pixel_size : options.voxel_size;
+
+  double seen_rays = scan.width;
+  if (options.half_acquisition) {
+    scan::check_overlap(*centre, scan.width);
+    gains = scan::overlap_weights(*centre, scan.width, 0, scan.width);
+    seen_rays = 2 * std::max(*centre, scan.width - *centre);
+  }
+  for (float& gain : gains) gain *= static_cast<float>(options.relaxation / 2);
+
+  const int side = options.size ? 0 : default_side(seen_rays * spacing, options);
+  const auto [columns, rows] = options.size.value_or(std::array{side, side});
+  grid = {columns, rows, scan.width, is_fan(options)};
+
+  const auto in_pixels = [&](Point point) {
+    return 1 / options.voxel_size * Point{point.x, options.flip_rows ? point.y : -point.y};
+  };
+  bool is_seen = false;
+  for (const Beam& given : beams) {
+    const Beam beam{in_pixels(given.source), in_pixels(given.detector), in_pixels(given.step)};
+    if (grid.is_fan) check_source(beam, grid, views.size(), options.voxel_size);
+    const RaySpan rays =
+        views.emplace_back(view_of(beam, grid)).rays_through(grid, 0, 0, io::longest_side);
+    is_seen = is_seen || rays.first < rays.end;
+  }
+  if (!is_seen) {
+    fail_input("no ray meets the image of {:.6g} x {:.6g}; all lengths must be in one unit",
+               columns * options.voxel_size, rows * options.voxel_size);
+  }
+}
+
+}  // namespace asterism::sart

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "asterism/sart.hpp"
+
+namespace asterism::sart {
+
+/// All that can be checked without the scan.
+void check_options(const SartOptions& options);
+
+inline bool is_fan(const SartOptions& o) {
+  return o.geometry == SartGeometry::fanflat || o.geometry == SartGeometry::fanflat_vec;
+}
+
+inline bool has_vectors(const SartOptions& o) {
+  return o.geometry == SartGeometry::parallel_vec || o.geometry == SartGeometry::fanflat_vec;
+}
+
+/// As --geometry spells it.
+std::string_view name_of(SartGeometry geometry);
+
+}  // namespace asterism::sart

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "codelets/sart/view.hpp"
+#include "runtime/engine.hpp"
+#include "scan/scan.hpp"
+
+namespace asterism::sart {
+
+/// How the work is cut up for a machine.
+struct Plan {
+  /// Runs of detector rows whose slices are iterated together.
+  std::vector<scan::Span> groups;
+  int groups_in_flight;
+  /// A long sweep is several tasks, so that progress shows.
+  int iterations_per_task;
+  double read_ahead_bytes;
+};
+
+/// Refuses what does not fit in host memory even one slice at a time.
+void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const Grid& grid,
+                  const scan::Span& rows);
+
+Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const scan::Scan& scan,
+               const Grid& grid, const scan::Span& rows);
+
+}  // namespace asterism::sart

@@ -1,0 +1,73 @@
+#include "sart/probes.hpp"
+
+#include <numeric>
+
+#include "codelets/sart/tasks.hpp"
+#include "sart/geometry.hpp"
+
+namespace asterism::sart {
+namespace {
+
+using runtime::Data;
+
+void probe(Lanes lanes, runtime::Job& job, double scale) {
+  const int depth = lanes == Lanes::slices ? group_depth : 1;
+  // One core makes about this many updates in a millisecond.
+  const double updates = scale * (lanes == Lanes::slices ? 2e6 : 4e5);
+  // Enough views that packing the images counts for little, as in a real sweep.
+  const int side = 32 * std::clamp(static_cast<int>(std::sqrt(updates / depth / 48) / 32), 1, 32);
+  const int views = std::max(8, static_cast<int>(updates / depth / (side * side)));
+  const Grid grid{side, side, side, false};
+  const auto pixels = static_cast<std::size_t>(grid.pixels());
+  const auto rays = static_cast<std::size_t>(views) * static_cast<std::size_t>(side);
+
+  std::vector<int> numbers(static_cast<std::size_t>(views));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<View> geometry(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), geometry.begin(),
+                 [&](int view) { return view_of(beam_at(111.25 * view, 1, 0, 0), grid); });
+  const Data view_data(geometry);
+  const Data mask(std::vector<std::uint8_t>(pixels, 1));
+  const Data no_ray_mask(std::vector<std::uint8_t>{});
+  const Data order(numbers);
+  const Data gains(std::vector<float>(static_cast<std::size_t>(side), 1));
+  const Data lengths(std::vector<float>(rays, static_cast<float>(2 * side)));
+  const Data lines(std::vector<float>(rays * static_cast<std::size_t>(depth), 1));
+  const Data<float> images(pixels * static_cast<std::size_t>(depth));
+  const Data<Fit> fits(group_depth);
+
+  const SettingRefs setting{view_data, mask, {grid, views}};
+  GroupRefs group{
+      lines,
+      no_ray_mask,
+      false,
+      images,
+      {.lines = {nullptr, views, depth, side, 0, depth}, .voxel_size = 1, .count = depth}};
+  std::iota(group.shape.slices, group.shape.slices + depth, 0);
+  const Update update{
+      .order_length = views, .iterations = views, .upper = 1, .starts_at_zero = true};
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    submit_for_group(job, UpdateArguments{setting, group, order, lengths, gains, update});
+    job.wait();
+    submit_for_group(job, ResidualArguments{setting, group, fits});
+    job.wait();
+    if (lanes == Lanes::pixels) job.submit(LengthsTask{{setting, lengths}});
+  }
+  job.wait();
+}
+
+}  // namespace
+
+runtime::Probe probe_for(Lanes lanes) {
+  runtime::Probe result{
+      {&codelet_of<UpdateArguments>(lanes), &codelet_of<ResidualArguments>(lanes)},
+      [lanes](runtime::Job& job, double scale) { probe(lanes, job, scale); }};
+  if (lanes == Lanes::pixels) result.codelets.push_back(&LengthsTask::codelet);
+  return result;
+}
+
+std::vector<runtime::Probe> all_probes() {
+  return {probe_for(Lanes::slices), probe_for(Lanes::pixels)};
+}
+
+}  // namespace asterism::sart

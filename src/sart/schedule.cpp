@@ -1,0 +1,67 @@
+#include "sart/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "io/number_table.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/random.hpp"
+
+namespace asterism::sart {
+namespace {
+
+constexpr int sweeps_for_a_tolerance = 100;
+
+std::vector<int> read_order(const std::string& name, int views) {
+  const std::vector<io::NumberLine> lines = io::read_number_lines(name);
+  std::vector<int> order;
+  for (const auto& [line, values] : lines) {
+    // Lines of two may be a table with an index, or numbers with decimal commas.
+    if (lines.size() > 1 && values.size() == 2 && lines[0].values.size() == 2) {
+      fail_input("{}, line {}: found two columns; expected a list of views", name, line);
+    }
+    for (const double view : values) {
+      if (view < 0 || view >= views || view != std::floor(view)) {
+        fail_input("{}, line {}: found view {}; expected a whole number from 0 to {}", name, line,
+                   view, views - 1);
+      }
+      order.push_back(static_cast<int>(view));
+    }
+  }
+  return order;
+}
+
+// Entry k is the rank of the fraction of k times the golden ratio.
+std::vector<int> golden_order(std::vector<int> by_fraction) {
+  const auto fraction = [](int k) { return std::fmod(0.6180339887 * k, 1); };
+  std::stable_sort(by_fraction.begin(), by_fraction.end(),
+                   [&](int a, int b) { return fraction(a) < fraction(b); });
+  std::vector<int> order(by_fraction.size());
+  for (int rank = 0; const int k : by_fraction) order[static_cast<std::size_t>(k)] = rank++;
+  return order;
+}
+
+std::vector<int> make_order(const SartOptions& options, int views) {
+  if (options.order == ViewOrder::from_file) return read_order(options.order_file, views);
+  std::vector<int> order(static_cast<std::size_t>(views));
+  std::iota(order.begin(), order.end(), 0);
+  if (options.order == ViewOrder::golden) return golden_order(order);
+  if (options.order == ViewOrder::random) {
+    Random random(options.seed.value_or(0), 0);
+    for (std::size_t i = order.size(); i > 1; --i)
+      std::swap(order[i - 1], order[random.next() % i]);
+  }
+  return order;
+}
+
+}  // namespace
+
+Schedule::Schedule(const SartOptions& options, int views, std::int64_t position)
+    : order(make_order(options, views)),
+      first(position % std::ssize(order)),
+      iterations(options.iterations.value_or(
+          std::int64_t{views} *
+          options.sweeps.value_or(options.tolerance ? sweeps_for_a_tolerance : 1))) {}
+
+}  // namespace asterism::sart

@@ -1,0 +1,75 @@
+#include "scan/open_frames.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "io/file_series.hpp"
+#include "io/hdf5_frames.hpp"
+#include "io/images.hpp"
+#include "io/text.hpp"
+#include "io/tiff_frames.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/log.hpp"
+
+namespace asterism::scan {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Flats that lie among the views would pass for views.
+void warn_of_strangers(const std::string& name, const std::vector<fs::path>& files,
+                       const RunOptions& run) {
+  const auto family_of = [](const fs::path& file) {
+    std::string stem = file.stem();
+    std::erase_if(stem, [](char c) {
+      return std::string_view("0123456789.+-").find(c) != std::string_view::npos;
+    });
+    return io::lower_case(stem);
+  };
+  const auto stranger = std::find_if(files.begin(), files.end(), [&](const fs::path& file) {
+    return family_of(file) != family_of(files.front());
+  });
+  if (stranger == files.end()) return;
+  log(run, LogLevel::warning,
+      "{} mixes names such as {} and {}, and all are used; a quoted pattern such as 'p*.tif' picks "
+      "some",
+      name, files.front().filename().string(), stranger->filename().string());
+}
+
+io::FrameSet open_dataset(const io::Hdf5Name& name) {
+  const io::Hdf5File file(name.file);
+  if (name.path.empty() && file.attribute("/", "asterism_format").empty())
+    fail_input("{} may hold several images; name one as {}", name.file.string(),
+               file.name_of("/path"));
+  return io::FrameSet::all_of(
+      io::open_hdf5_frames(file, name.path.empty() ? "/entry/data/data" : name.path));
+}
+
+}  // namespace
+
+io::FrameSet open_frames(const std::string& name, const std::vector<fs::path>& taken,
+                         const RunOptions& run) {
+  if (const io::Hdf5Name parts(name); !parts.path.empty() || parts.is_hdf5())
+    return open_dataset(parts);
+  std::vector<fs::path> files = io::list_series(name);
+  const std::string extension = io::extension_of(files.front());
+  if (files.size() == 1 && !io::is_tiff_name(files.front())) {
+    const io::InputFile file(files.front());
+    if (!std::set<std::string>{"mrc", "mrcs", "st", "ali", "rec"}.contains(extension)) {
+      fail_input("cannot tell the format of {}; expected HDF5, TIFF or MRC", name);
+    }
+    return io::FrameSet::all_of(
+        io::open_plain_frames(name, file.path(), io::read_layout(file, io::ImageFormat::mrc)));
+  }
+  std::set<fs::path> left_out;
+  for (const fs::path& file : taken) left_out.insert(fs::absolute(file).lexically_normal());
+  if (files.size() > 1)
+    std::erase_if(files, [&](const fs::path& file) {
+      return left_out.contains(fs::absolute(file).lexically_normal());
+    });
+  if (files.empty()) fail_input("{} holds only the flats and darks", name);
+  warn_of_strangers(name, files, run);
+  return io::FrameSet::all_of(io::open_tiff_frames(name, files));
+}
+
+}  // namespace asterism::scan

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+namespace asterism::scan {
+
+/// For half acquisition: weights from 0 to 2 for `count` columns, starting at `first`. Where
+/// opposite views overlap, each fades out as the other fades in.
+std::vector<float> overlap_weights(double axis, int width, int first, int count);
+
+/// Refuses an axis that leaves no overlap.
+void check_overlap(double axis, int width);
+
+}  // namespace asterism::scan

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
+
+namespace support {
+
+/// Tests that run once on each kind of device, in a scratch folder.
+class OnEachDevice : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "Gpu") {
+      REQUIRE_GPU();
+    }
+  }
+
+  static std::string run_there(const std::string& line) {
+    return run_ok(fmt::format("ASTERISM_DEVICE={} {}", GetParam() == "Gpu" ? "cuda" : "cpu", line));
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+/// Also links the tomography reference data as data/.
+class AgainstPeers : public OnEachDevice {
+ protected:
+  void SetUp() override {
+    REQUIRE_REFERENCE_DATA();
+    fs::create_directory_symlink(reference_data("tomography"), "data");
+    OnEachDevice::SetUp();
+  }
+};
+
+}  // namespace support
+
+#define ON_EACH_DEVICE(Suite)                                        \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("Cpu", "Gpu"), \
+                           [](const auto& each) { return each.param; })
