@@ -9,7 +9,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "codelets/sart/tiles-inl.hpp"
+#include "codelets/sart/single_slice-inl.hpp"
+#include "codelets/sart/stacked_slices-inl.hpp"
 #include "runtime/fftw.hpp"
 #include "runtime/stages.hpp"
 
@@ -32,21 +33,13 @@ HWY_NOINLINE void trace(const View& view, RaySpan span, Ray* rays) {
 }
 
 /// Adds a tile to the sums of its rays. Unless `rays` is a table already, it is filled on the way.
-/// `next` is fetched meanwhile, and may be null.
+/// `next` may be fetched meanwhile, unless it is null.
 template <class Layout>
 HWY_INLINE void project(const Tile& tile, const View& view, const Grid& grid, bool tabulated,
                         Ray* rays, float* sums, const float* next) {
   const RaySpan span = view.rays_through(grid, tile.column, tile.row, Layout::edge);
   if (!tabulated) trace(view, span, rays);
-  constexpr int line = 16;
-  constexpr int row = Layout::edge * Layout::depth;
-  for (int ray = span.first, rows = next != nullptr ? Layout::edge : 0; ray < span.end; ++ray) {
-    if (ray - span.first < rows) {
-      for (int i = 0; i < row; i += line) __builtin_prefetch(next + i, 1, 2);
-      next += row;
-    }
-    Layout::add_ray(tile, rays[ray], sums + ray * Layout::depth);
-  }
+  Layout::project(tile, rays, span, sums, next);
 }
 
 /// Calls `body` for as many slices at a time as a pixel has room for.
@@ -153,7 +146,7 @@ class Updater {
   TiledImages images_;
   std::vector<Ray> rays_ = std::vector<Ray>(size_of(grid_.rays));
   AlignedVector<float> sums_ = AlignedVector<float>(size_of(images_.bands(), grid_.rays* depth));
-  AlignedVector<float> corrections_ = AlignedVector<float>(size_of(grid_.rays + 1, depth));
+  AlignedVector<float> corrections_ = AlignedVector<float>(size_of(grid_.rays + table_size, depth));
 };
 
 /// One member's projections of whole images. It takes several views in each pass over them.

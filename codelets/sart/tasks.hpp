@@ -13,8 +13,8 @@ using runtime::Access;
 using runtime::Codelet;
 using runtime::Ref;
 
-/// Even with most lanes empty, a stack takes a CPU less time than gathering for each slice.
-inline Lanes lanes_for(int slices) { return slices > 2 ? Lanes::slices : Lanes::pixels; }
+/// However full it is, a stack takes a CPU about as long as five slices on their own.
+inline Lanes lanes_for(int slices) { return slices > 4 ? Lanes::slices : Lanes::pixels; }
 
 struct SettingRefs {
   Ref<View> views;

@@ -13,7 +13,7 @@ using runtime::Data;
 void probe(Lanes lanes, runtime::Job& job, double scale) {
   const int depth = lanes == Lanes::slices ? group_depth : 1;
   // One core makes about this many updates in a millisecond.
-  const double updates = scale * (lanes == Lanes::slices ? 2e6 : 4e5);
+  const double updates = scale * (lanes == Lanes::slices ? 2e6 : 8e5);
   // Enough views that packing the images counts for little, as in a real sweep.
   const int side = 32 * std::clamp(static_cast<int>(std::sqrt(updates / depth / 48) / 32), 1, 32);
   const int views = std::max(8, static_cast<int>(updates / depth / (side * side)));

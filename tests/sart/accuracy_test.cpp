@@ -102,17 +102,17 @@ std::vector<Case> cases() {
   return {
       {"OneSlice", round + "--center 33.3", parallel, 1, 46},
       {"TwoGroups", round + "--center 33.3", parallel, 18, 30},
-      {"OneView", oblong_flags, oblong, 3, 1},
+      {"OneView", oblong_flags, oblong, 18, 1},
       {"Fan", fan_flags, fan, 5, 46},
       {"PriorsOfEachSlice", oblong_flags + priors, with_priors(oblong, 19), 19, 30},
       {"SharedPriors", fan_flags + priors, with_priors(fan, 1), 2, 30},
       {"ParallelVectors", as_oblong + "--geometry parallel_vec --vectors vectors.txt",
-       wobbling(oblong), 4, 23},
+       wobbling(oblong), 6, 23},
       {"FanVectors", as_fan + "--geometry fanflat_vec --vectors vectors.txt", wobbling(fan), 1, 23},
       {"LargeVoxels", round + "--center 150 --size 33 --voxel-size 7.3",
-       circular(33, 33, 300, 7.3, {}), 3, 23},
+       circular(33, 33, 300, 7.3, {}), 17, 23},
       {"SmallVoxels", round + "--center 10 --size 130,40 --voxel-size 0.13",
-       circular(130, 40, 20, 0.13, {}), 3, 23},
+       circular(130, 40, 20, 0.13, {}), 17, 23},
       {"HalfAcquisition", round + "--center 9.9 --half-acquisition", half_acquired(), 1, 46}};
 }
 

@@ -56,7 +56,8 @@ TEST_F(SartSchedule, ReadsListsAsTheyAreSaved) {
 }
 
 TEST_F(SartSchedule, EachSliceStopsAtTheTolerance) {
-  // Slice 0 is empty, slice 1 is consistent, and slice 2 has noise that no image explains.
+  // Slice 0 is empty, slice 1 is consistent, and the others have noise that no image explains.
+  sinograms = support::noisy_sinograms(method, 6);
   const Stack clean = method.project(support::random_stack(20, 18, 1, 0, 99, 0.01));
   const std::size_t size = clean.values.size();
   std::fill_n(sinograms.values.begin(), size, 0);
@@ -70,7 +71,7 @@ TEST_F(SartSchedule, EachSliceStopsAtTheTolerance) {
 
   const support::Outcome outcome =
       support::run(command + std::string("--tolerance 0.012 --sweeps 9"));
-  EXPECT_THAT(outcome.err, HasSubstr("1 of 3 slices did not reach --tolerance"));
+  EXPECT_THAT(outcome.err, HasSubstr("4 of 6 slices did not reach --tolerance"));
   Stack expected = method.iterate(sinograms, 9 * views);
   std::copy_n(method.iterate(clean, sweeps * views).values.begin(), 20 * 18, &expected(1, 0, 0));
   EXPECT_LT(relative_error(read_tiff("out.tif"), expected), tolerance);
@@ -101,7 +102,7 @@ using SartContinued = support::OnEachDevice;
 TEST_P(SartContinued, EqualsOneLongerRunToTheBit) {
   const reference::Sart method{50, 40,    60,
                                1,  false, reference::vectors_of(support::even_angles(12, 180), {})};
-  support::write_tiff("sino.tif", support::noisy_sinograms(method, 4));
+  support::write_tiff("sino.tif", support::noisy_sinograms(method, 18));
   const std::string line =
       "asterism sart -i sino.tif --sinogram --center 30 --size 50,40 --min 0.1 --order random ";
   const double residual = residuals_in(run_there(line + "--iterations 36 -o whole.tif")).back();
