@@ -207,7 +207,6 @@ int multiprocessors() {
 
 /// Large tiles waste fewer rays, but there must be enough of them to fill the GPU.
 bool wants_large_tiles(const Grid& grid, int slices) {
-  if (const char* e = getenv("SART_EDGE")) return atoi(e) == 64;  // TRIAL
   return 1LL * slices * divide_up(grid.columns, 64) * divide_up(grid.rows, 64) >=
          2 * multiprocessors();
 }
