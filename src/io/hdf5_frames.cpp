@@ -29,7 +29,9 @@ std::optional<PixelFormat> format_of(const Hdf5Id& type) {
 }
 
 void require_numbers(const Hdf5Id& type, const std::string& name) {
-  if (H5Tget_class(type) != H5T_INTEGER && H5Tget_class(type) != H5T_FLOAT)
+  // h5py saves booleans as an enumeration.
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM)
     fail_input("{} does not hold numbers", name);
 }
 

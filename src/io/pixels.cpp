@@ -59,6 +59,10 @@ auto* converter(PixelType stored, PixelType wanted) {
       return convert<std::int32_t>;
     case PixelType::uint32:
       return convert<std::uint32_t>;
+    case PixelType::int64:
+      return convert<std::int64_t>;
+    case PixelType::uint64:
+      return convert<std::uint64_t>;
     case PixelType::float64:
       return convert<double>;
     default:

@@ -17,13 +17,15 @@ enum class PixelType : std::uint8_t {
   int32,
   uint32,
   float32,
+  int64,
+  uint64,
   float64
 };
 
 constexpr std::size_t bytes_of(PixelType type) {
   if (type <= PixelType::uint8) return 1;
   if (type <= PixelType::float16) return 2;
-  return type == PixelType::float64 ? 8 : 4;
+  return type <= PixelType::float32 ? 4 : 8;
 }
 
 /// Camera counts stay 16 bits wide on their way to a device; everything else becomes float.

@@ -56,19 +56,27 @@ LineReader::LineReader(std::filesystem::path path)
 bool LineReader::next() {
   for (words_.clear(); words_.empty();) {
     ++line_;
-    if (!stream_.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()))) {
-      if (stream_.bad()) fail_run("cannot read {}: {}", path_.string(), std::strerror(errno));
-      if (!stream_.eof()) fail(fmt::format("the line is longer than {} bytes", longest_line));
-      return false;
-    }
-    std::string_view text(buffer_.data(),
-                          static_cast<std::size_t>(stream_.gcount()) - (stream_.eof() ? 0 : 1));
-    if (text.find('\0') != std::string_view::npos) {
-      fail("found a zero byte; expected text in ASCII or UTF-8, not UTF-16 or binary data");
-    }
-    if (line_ == 1 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    split(text);
+    if (rest_.empty() && !fill()) return false;
+    // Spreadsheets on a Mac end lines with a carriage return alone.
+    const std::size_t end = std::min(rest_.find('\r'), rest_.size());
+    split(rest_.substr(0, end));
+    rest_.remove_prefix(std::min(end + 1, rest_.size()));
   }
+  return true;
+}
+
+bool LineReader::fill() {
+  if (!stream_.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()))) {
+    if (stream_.bad()) fail_run("cannot read {}: {}", path_.string(), std::strerror(errno));
+    if (!stream_.eof())
+      fail(fmt::format("the line is longer than {} bytes without a line feed", longest_line));
+    return false;
+  }
+  rest_ = {buffer_.data(), static_cast<std::size_t>(stream_.gcount()) - (stream_.eof() ? 0 : 1)};
+  if (rest_.find('\0') != std::string_view::npos) {
+    fail("found a zero byte; expected text in ASCII or UTF-8, not UTF-16 or binary data");
+  }
+  if (line_ == 1 && rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
   return true;
 }
 

@@ -37,11 +37,14 @@ class LineReader {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
+  /// Reads up to the next line feed.
+  bool fill();
   void split(std::string_view text);
 
   std::filesystem::path path_;
   std::ifstream stream_;
   std::vector<char> buffer_ = std::vector<char>(longest_line + 1);
+  std::string_view rest_;
   std::vector<std::string_view> words_;
   std::size_t line_ = 0;
 };

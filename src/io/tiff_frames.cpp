@@ -83,6 +83,8 @@ struct Shape {
   std::uint32_t width;
   std::uint32_t height;
   PixelType type;
+  /// Eight pixels to a byte, as masks are saved. They are read as uint8.
+  bool is_packed;
 
   [[nodiscard]] std::uint64_t row_bytes() const { return width * bytes_of(type); }
   bool operator==(const Shape&) const = default;
@@ -93,17 +95,19 @@ Shape shape_of(const Tiff& tiff, const fs::path& path) {
   const auto bits = tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const auto format = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   const auto samples = tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
-  std::array types = {uint8, uint16, uint32};
-  if (format == SAMPLEFORMAT_INT) types = {int8, int16, int32};
+  std::vector types = {uint8, uint16, uint32, uint64};
+  if (format == SAMPLEFORMAT_INT) types = {int8, int16, int32, int64};
   if (format == SAMPLEFORMAT_IEEEFP) types = {float16, float32, float64};
   for (const PixelType type : types) {
-    if (samples == 1 && format <= SAMPLEFORMAT_VOID && 8 * bytes_of(type) == bits) {
+    if (samples == 1 && format <= SAMPLEFORMAT_VOID &&
+        bytes_of(type) * 8 == (bits == 1 ? 8 : bits)) {
       return {tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-              tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH), type};
+              tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH), type, bits == 1};
     }
   }
   fail_input(
-      "{} has {} samples of {} bits in each pixel; expected one integer of 8, 16 or 32 bits, or "
+      "{} has {} samples of {} bits in each pixel; expected one integer of 1, 8, 16, 32 or 64 "
+      "bits, or "
       "one float",
       path.string(), samples, bits);
 }
@@ -115,7 +119,7 @@ std::uint32_t chunk_height(const Tiff& tiff, const Shape& shape) {
 }
 
 std::optional<std::uint64_t> plain_offset(const Tiff& tiff, const Shape& shape) {
-  if (TIFFIsTiled(tiff.get()) != 0 ||
+  if (shape.is_packed || TIFFIsTiled(tiff.get()) != 0 ||
       tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE)
     return std::nullopt;
   const std::uint64_t first = TIFFGetStrileOffset(tiff.get(), 0);
@@ -171,6 +175,15 @@ struct Index {
   }
 };
 
+// In place, so from the end. Each row starts with a byte of its own.
+void unpack_bits(std::span<std::byte> pixels, std::size_t width) {
+  for (std::size_t i = pixels.size(); i-- > 0;) {
+    const std::size_t column = i % width;
+    pixels[i] =
+        pixels[i / width * ((width + 7) / 8) + column / 8] >> (7 - column % 8) & std::byte{1};
+  }
+}
+
 class TiffFrames final : public Frames {
  public:
   TiffFrames(std::string name, const std::vector<fs::path>& files, Index index)
@@ -207,6 +220,7 @@ class TiffFrames final : public Frames {
             (tiled ? TIFFReadEncodedTile(tiff.get(), TIFFComputeTile(tiff.get(), left, top, 0, 0),
                                          chunk.data(), size)
                    : TIFFReadEncodedStrip(tiff.get(), top / height, chunk.data(), size)) > 0);
+        if (shape.is_packed) unpack_bits(chunk, width);
         for (std::size_t row = std::max(top, first); row < std::min(top + height, end); ++row) {
           convert_pixels(
               &chunk[(row - top) * width * bytes_of(shape.type)], {shape.type, false},

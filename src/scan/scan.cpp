@@ -59,7 +59,8 @@ void settle_references(const ScanOptions& options, const io::ScanFile& file, Sca
   if (options.darks.empty()) scan.darks = file.darks;
   if (scan.flats.size() == 0) {
     fail_input(
-        "{} has no flats; give --flats, or say --transmission or --line-integrals if it needs none",
+        "{} has no flats; give --flats, or say --transmission, --line-integrals or --sinogram if "
+        "it needs none",
         options.input);
   }
   for (const io::FrameSet& set : {scan.flats, scan.darks}) {

@@ -76,9 +76,10 @@ class Star : public testing::Test {
 
 TEST_F(Star, GivesTheSameParticlesHoweverItWasSaved) {
   for (const std::string& text :
-       {clean, replaced(clean, "\n", "\r\n"), replaced(clean, " ", "\t"), "\xEF\xBB\xBF" + clean,
-        replaced(clean, "\n", " \n\n  "), replaced(clean, "\n", "\n# a remark\n"),
-        clean.substr(0, clean.size() - 1), replaced(clean, "_rlnAngle", "_RLNANGLE"),
+       {clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
+        replaced(clean, " ", "\t"), "\xEF\xBB\xBF" + clean, replaced(clean, "\n", " \n\n  "),
+        replaced(clean, "\n", "\n# a remark\n"), clean.substr(0, clean.size() - 1),
+        replaced(clean, "_rlnAngle", "_RLNANGLE"),
         replaced(replaced(clean, "data_", "DATA_"), "loop_", "Loop_"),
         replaced(clean, "15000", "+1.5e+04"), replaced(clean, "21000 2 2", "21000 2.000000 2"),
         replaced(clean, "000003@a.mrcs", "\"3@a.mrcs\""),

@@ -28,9 +28,13 @@ std::string block_of(const Stack& stack, int page, int top, int left, int height
   for (int row = top; row < top + height; ++row) {
     for (int x = left; x < left + width; ++x) {
       const double value = row < stack.height && x < stack.width ? stack(page, row, x) : 0;
+      if (bits == 1 && (x - left) % 8 == 0) bytes += '\0';
+      if (bits == 1 && value != 0)
+        bytes.back() = static_cast<char>(bytes.back() | 128 >> (x - left) % 8);
       if (bits == 8) bytes += bytes_of(static_cast<std::uint8_t>(value));
       if (bits == 16) bytes += bytes_of(static_cast<std::uint16_t>(value));
       if (bits == 32) bytes += bytes_of(static_cast<float>(value));
+      if (bits == 64) bytes += bytes_of(static_cast<std::uint64_t>(value));
     }
   }
   return bytes;
@@ -164,7 +168,12 @@ void Hdf5Maker::frames(const std::string& path, const Stack& stack, hid_t type,
   const hid_t dataset =
       H5Dcreate2(file_, path.c_str(), type, H5Screate_simple(3, shape_of(stack).data(), nullptr),
                  links_, layout, H5P_DEFAULT);
-  H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, stack.values.data());
+  if (H5Tget_class(type) == H5T_ENUM) {
+    const std::vector<std::int8_t> truths(stack.values.begin(), stack.values.end());
+    H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, truths.data());
+  } else {
+    H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, stack.values.data());
+  }
 }
 
 void Hdf5Maker::numbers(const std::string& path, const std::vector<double>& values,

@@ -25,7 +25,7 @@ double relative_error(const Stack& a, const Stack& b);
 struct TiffStyle {
   /// As libtiff's modes: "w", and "b" for big-endian or "8" for BigTIFF.
   std::string mode = "w";
-  /// 8 or 16 for unsigned integers, 32 for floats.
+  /// 1, 8, 16 or 64 for unsigned integers, 32 for floats.
   int bits = 32;
   int compression = 1;
   int rows_per_strip = 3;
