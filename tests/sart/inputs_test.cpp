@@ -12,11 +12,9 @@ using SartInputs = support::SmallSinograms;
 TEST_F(SartInputs, OrdersAsTheyAreSaved) {
   method.order = {4, 0, 11, 7};
   const Stack expected = method.iterate(sinograms, views);
-  for (const char* text : {"4\n0\n11\n7\n",
-                           "\xEF\xBB\xBF"
-                           "4\r\n0\r\n\r\n11\r\n7",
-                           "4\t0\t11\t7", "# views\n4.0e+00\n0.0e+00\n1.1e+01\n7.0e+00\n",
-                           "[4, 0, 11, 7]", "View\n4,\n0,\n11,\n7,\n", "[ 4  0 11\n  7]"}) {
+  for (const char* text : {"4\n0\n11\n7\n", "\uFEFF4\r\n0\r\n\r\n11\r\n7", "4\t0\t11\t7",
+                           "# views\n4.0e+00\n0.0e+00\n1.1e+01\n7.0e+00\n", "[4, 0, 11, 7]",
+                           "View\n4,\n0,\n11,\n7,\n", "[ 4  0 11\n  7]"}) {
     support::write_file("my ordér.txt", text);
     EXPECT_LT(relative_error(slices("--order 'my ordér.txt'"), expected), tolerance) << text;
   }

@@ -71,7 +71,7 @@ class SartPhantom : public support::OnEachDevice {
         "sino.tif", chords({.rays = 120,
                             .is_fan = is_fan,
                             .views = vectors_of(even_angles(150, is_fan ? 360 : 180), circle)}));
-    const std::string flags = fmt::format(
+    std::string flags = fmt::format(
         "-i sino.tif --sinogram --size 100,90 --center 56.75 --voxel-size {} --detector-width {} ",
         unit, circle.detector_width * unit);
     if (!is_fan) return flags;
