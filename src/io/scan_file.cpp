@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "io/hdf5_frames.hpp"
-#include "io/number_table.hpp"
 #include "io/text.hpp"
 #include "runtime/fail.hpp"
 
@@ -89,17 +88,25 @@ void sort_by_keys(const std::string& keys_name, ScanFile& scan) {
   if (scan.views.numbers.empty()) fail_input("{} marks no frame as a view", keys_name);
 }
 
+// Not read_number_lines, which would take the decimal comma of 15,5 for a separator.
 std::vector<double> read_angle_lines(const std::string& name) {
-  const std::vector<NumberLine> lines = read_number_lines(name);
   std::vector<double> angles;
-  for (const auto& [line, values] : lines) {
-    if (lines.size() > 1 && values.size() > 1) {
-      fail_input(
-          "{}, line {}: found several values; expected one angle on each line, or all on one "
-          "line, with decimal points",
-          name, line);
+  for (LineReader lines(name); lines.next();) {
+    const std::vector<std::string_view>& words = lines.words();
+    // A heading may come first.
+    if (angles.empty() && words.size() == 1 &&
+        words[0].find_first_of("0123456789") == std::string_view::npos && lines.line() == 1)
+      continue;
+    if (words.size() > 1 && !angles.empty())
+      lines.fail("found several values; expected one angle on each line, or all on one line");
+    for (std::string_view word : words) {
+      if (word.ends_with(',')) word.remove_suffix(1);
+      const std::optional<double> angle = to_number(word);
+      if (!angle)
+        lines.fail(fmt::format("found '{:.40}'; expected an angle in degrees, with a decimal point",
+                               word));
+      angles.push_back(*angle);
     }
-    angles.insert(angles.end(), values.begin(), values.end());
   }
   return angles;
 }

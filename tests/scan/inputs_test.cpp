@@ -213,10 +213,10 @@ TEST_F(ScanFiles, AnglesFromText) {
   }
   support::write_file("angles.txt", "0\n15,5\n");
   expect_refusal(command + std::string("-i scan.h5 --angles angles.txt"),
-                 {"line 2", "decimal point"});
+                 {"line 2", "'15,5'", "decimal point"});
   support::write_file("angles.txt", "0 0\n1 15\n");
   expect_refusal(command + std::string("-i scan.h5 --angles angles.txt"),
-                 {"line 1", "one angle on each line"});
+                 {"line 2", "one angle on each line"});
   support::write_file("angles.txt", "0\n15\n");
   expect_refusal(command + std::string("-i scan.h5 --angles angles.txt"), {"2 angles", "12 views"});
 }
