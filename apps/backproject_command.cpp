@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "asterism/backproject.hpp"
-
 #include "scan_flags.hpp"
 #include "subcommands.hpp"
 

@@ -23,14 +23,10 @@ double settle_centre(const runtime::Engine& engine, const BackprojectOptions& op
     return usual_value(options, SliceParameter::x_centre, options.centre_x.value_or(0));
   }
   const auto [left, top] = options.projection_offset;
-  const double found = left + find_centre(engine, scan,
-                                          {is_tilted(options), options.half_acquisition,
-                                           centre_row(options, scan) - top, options.roll_angle},
-                                          run);
-  log(run, LogLevel::info,
-      "found the centre at x = {:.9g} (pixel i covers i to i + 1, so the middle is {})", found,
-      left + scan.width / 2.0);
-  return found;
+  return find_centre(engine, scan,
+                     {is_tilted(options), options.half_acquisition, centre_row(options, scan) - top,
+                      options.roll_angle, left},
+                     run);
 }
 
 void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
@@ -127,11 +123,10 @@ BackprojectResult reconstruct(runtime::Engine& engine, const BackprojectOptions&
                        plan.passes.size(), first.slabs.size(), first.pieces.size(),
                        first.pieces[0].block.views.count, first.pieces[0].block.rows.count));
 
-  scan::Destination destination{{name, make_header(options, scan, geometry)},
-                                run_options.preview.empty() ? -1 : geometry.slices.count / 2};
+  scan::Destination destination(name, make_header(options, scan, geometry), run_options);
   stream_slices(engine, run.ledger(), demand, plan, destination, run_options);
   run.mark("wrote the slices");
-  destination.finish(run, run_options);
+  destination.finish(run);
   run.finish(codelet_of(demand.kernel));
   return {geometry.x.count, geometry.y.count, geometry.slices.count, geometry.centre[0]};
 }

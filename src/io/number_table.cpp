@@ -1,6 +1,7 @@
 #include "io/number_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text.hpp"
 #include "runtime/fail.hpp"

@@ -107,8 +107,7 @@ Shape shape_of(const Tiff& tiff, const fs::path& path) {
   }
   fail_input(
       "{} has {} samples of {} bits in each pixel; expected one integer of 1, 8, 16, 32 or 64 "
-      "bits, or "
-      "one float",
+      "bits, or one float",
       path.string(), samples, bits);
 }
 

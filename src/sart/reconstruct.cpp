@@ -32,12 +32,8 @@ std::optional<double> settle_centre(const runtime::Engine& engine, const SartOpt
   if (has_vectors(options) || options.centre) return options.centre;
   if (is_fan(options) && !options.find_centre && !options.half_acquisition) return scan.width / 2.0;
   // In a fan, as in laminography, only the mean of a whole turn is its own mirror image.
-  const double found = find_centre(
-      engine, scan, {is_fan(options), options.half_acquisition, scan.height / 2.0, 0}, run);
-  log(run, LogLevel::info,
-      "found the centre at x = {:.9g} (pixel i covers i to i + 1, so the middle is {})", found,
-      scan.width / 2.0);
-  return found;
+  return find_centre(engine, scan,
+                     {is_fan(options), options.half_acquisition, scan.height / 2.0, 0}, run);
 }
 
 std::string describe_geometry(const SartOptions& o, std::optional<double> centre) {
@@ -125,8 +121,7 @@ SartResult reconstruct(runtime::Engine& engine, const SartOptions& options,
   run.mark(fmt::format("{} groups of {} slices, {} at a time", plan.groups.size(),
                        plan.groups.front().count, plan.groups_in_flight));
 
-  scan::Destination destination{{name, make_header(demand, about_geometry)},
-                                run_options.preview.empty() ? -1 : rows.count / 2};
+  scan::Destination destination(name, make_header(demand, about_geometry), run_options);
   Residuals residuals(rows.count, options.tolerance, run_options);
   stream_slices(engine, run.ledger(), demand, plan, destination, residuals, run_options);
   run.mark("wrote the slices");
@@ -135,7 +130,7 @@ SartResult reconstruct(runtime::Engine& engine, const SartOptions& options,
         rows.count - residuals.converged(), rows.count, *options.tolerance,
         residuals.norms().size());
   }
-  destination.finish(run, run_options);
+  destination.finish(run);
   run.finish(codelet_of<UpdateArguments>(lanes_for(plan.groups.front().count)));
   return {grid.columns, grid.rows, rows.count, centre, residuals.norms()};
 }

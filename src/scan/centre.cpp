@@ -225,7 +225,12 @@ double find_centre(const runtime::Engine& engine, const Scan& scan, const Centre
   const double before = best[-1];
   const double after = best[1];
   const double vertex = (before - after) / (2 * (before - 2 * *best + after));
-  return std::round(50 * (overlap + static_cast<double>(best - mismatches.begin()) + vertex)) / 100;
+  const double half_pixels = overlap + static_cast<double>(best - mismatches.begin()) + vertex;
+  const double found = search.first_column + std::round(50 * half_pixels) / 100;
+  log(run, LogLevel::info,
+      "found the centre at x = {:.9g} (pixel i covers i to i + 1, so the middle is {})", found,
+      search.first_column + scan.width / 2.0);
+  return found;
 }
 
 }  // namespace asterism::scan

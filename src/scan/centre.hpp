@@ -13,10 +13,12 @@ struct CentreSearch {
   /// The rows around this one are used, and fewer of them if the axis leans.
   double middle_row;
   double roll_degrees;
+  /// The detector's column at which cropped frames start.
+  int first_column = 0;
 };
 
-/// The column of the axis in the frames, of which the middle is width / 2. It does not depend on
-/// which slices are wanted, so a preview has the centre of the whole volume.
+/// Finds and logs the column of the axis on the detector. It does not depend on which slices are
+/// wanted, so a preview has the centre of the whole volume.
 double find_centre(const runtime::Engine& engine, const Scan& scan, const CentreSearch& search,
                    const RunOptions& run);
 

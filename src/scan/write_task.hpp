@@ -8,13 +8,16 @@ namespace asterism::scan {
 
 /// Where finished slices go.
 struct Destination {
+  Destination(const io::StackName& name, io::StackHeader header, const RunOptions& options)
+      : writer(name, std::move(header)), preview_path(options.preview) {}
+
   io::StackWriter writer;
-  /// If not negative, that slice is also copied to `preview`.
-  int previewed = -1;
+  /// If there is one, the middle slice is also copied to `preview`.
+  std::filesystem::path preview_path;
   std::vector<float> preview;
 
   /// Hands the whole files, and the preview, to the run.
-  void finish(runtime::Run& run, const RunOptions& options);
+  void finish(runtime::Run& run);
 };
 
 /// Checks the slices of a slab and writes them.
