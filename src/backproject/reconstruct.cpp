@@ -7,6 +7,7 @@
 #include "runtime/run.hpp"
 #include "scan/angles.hpp"
 #include "scan/centre.hpp"
+#include "scan/overlap.hpp"
 #include "scan/probes.hpp"
 
 namespace asterism {
@@ -33,9 +34,7 @@ void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
                     const Geometry& geometry, const RunOptions& run) {
   const bool needs_whole_turn = is_tilted(options) || options.half_acquisition;
   const double missing = scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing;
-  if (options.half_acquisition && missing > 90)
-    fail_input("--half-acquisition needs a whole turn, and the views miss {:.4g} degrees of it",
-               missing);
+  if (options.half_acquisition) scan::check_whole_turn(scan.angles);
   if (missing > 0)
     log(run, LogLevel::warning,
         "the views miss {:.4g} degrees of the {} that are needed, so the slices will be smeared",

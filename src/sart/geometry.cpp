@@ -143,6 +143,7 @@ Geometry::Geometry(const SartOptions& options, const scan::Scan& scan, std::opti
 
   double seen_rays = scan.width;
   if (options.half_acquisition) {
+    scan::check_whole_turn(scan.angles);
     scan::check_overlap(*centre, scan.width);
     gains = scan::overlap_weights(*centre, scan.width, 0, scan.width);
     seen_rays = 2 * std::max(*centre, scan.width - *centre);

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "runtime/fail.hpp"
+#include "scan/angles.hpp"
 
 namespace asterism::scan {
 
@@ -25,6 +26,12 @@ void check_overlap(double axis, int width) {
       "--half-acquisition needs the axis at least a pixel from the edge, and it is at column "
       "{:.9g} of {}",
       axis, width);
+}
+
+void check_whole_turn(const std::vector<double>& angles) {
+  if (const double missing = Coverage(angles, 360).missing; missing > 90)
+    fail_input("--half-acquisition needs a whole turn, and the views miss {:.4g} degrees of it",
+               missing);
 }
 
 }  // namespace asterism::scan

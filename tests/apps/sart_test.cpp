@@ -71,6 +71,10 @@ TEST_F(BadSart, ValuesOutOfRangeOrWithoutEffect) {
   expect_refused_flags("--center 12 --voxel-size 1e-6", {"field of view", "--voxel-size"});
 }
 
+TEST_F(BadSart, HalfAcquisitionOfHalfATurn) {
+  expect_refused_flags("--overall-angle 180 --center 3 --half-acquisition", {"whole turn"});
+}
+
 TEST_F(BadSart, ASourceInsideTheImage) {
   expect_refused_flags("--geometry fanflat --source-origin 9 --origin-detector 50 --size 20",
                        {"view 0", "source", "inside"});
