@@ -97,8 +97,11 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
                       const Host& host, int gpus) {
   // Each GPU needs a core to drive it. Workers beyond the cores would only slow the others.
   const int available = std::max(1, host.usable_cores - gpus);
+  // Workers spin, so a thread that shares a core with one would leave the GPUs waiting for tasks.
+  constexpr int fewest_to_spare_one = 4;
+  const int usual = gpus > 0 && available >= fewest_to_spare_one ? available - 1 : available;
   const int wanted = options.cpu_workers > 0 ? std::min(options.cpu_workers, available)
-                                             : environment.cpu_workers.value_or(available);
+                                             : environment.cpu_workers.value_or(usual);
   return std::min(wanted, STARPU_MAXCPUS);
 }
 
