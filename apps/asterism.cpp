@@ -4,13 +4,15 @@
 int main(int argc, char** argv) {
   using namespace asterism::apps;
   CLI::App app(
-      "Reconstructs X-ray scans, and holds Asterism's tools. Cryo-EM maps come from "
+      "Reconstructs X-ray scans, reduces diffraction frames, and holds Asterism's tools. Cryo-EM "
+      "maps come from "
       "reconstruct_fourier.",
       "asterism");
   app.require_subcommand(1);
   Console console;
   add_backproject(app, console);
   add_sart(app, console);
+  add_integrate(app, console);
   add_simulate(app, console);
   add_fsc(app);
   add_tuning(app);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "asterism/backproject.hpp"
+#include "lists.hpp"
 #include "scan_flags.hpp"
 #include "subcommands.hpp"
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "asterism/sart.hpp"
+#include "lists.hpp"
 #include "scan_flags.hpp"
 #include "subcommands.hpp"
 
@@ -38,14 +39,8 @@ void add_geometry_flags(CLI::App& app, SartOptions& o) {
 void add_slice_flags(CLI::App& app, SartOptions& o) {
   app.option_defaults()->group("Slices");
   add_slice_output(app, o.output);
-  app.add_option_function<std::string>(
-         "--rows",
-         [&o](const std::string& text) {
-           const std::vector<int> rows = parse_whole_list("--rows", text, 1, 2);
-           o.detector_rows = {rows[0], rows.size() > 1 ? rows[1] : rows[0] + 1};
-         },
-         "Only the slice of this detector row, or those up to TO, which is left out [all]")
-      ->type_name("FROM[,TO]");
+  add_span(app, "--rows", o.detector_rows,
+           "Only the slice of this detector row, or those up to TO, which is left out [all]");
   app.add_option_function<std::string>(
          "--size",
          [&o](const std::string& text) {

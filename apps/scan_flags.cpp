@@ -1,11 +1,5 @@
 #include "scan_flags.hpp"
 
-#include <fmt/format.h>
-
-#include <sstream>
-
-#include "asterism/error.hpp"
-
 namespace asterism::apps {
 
 void add_scan_flags(CLI::App& app, ScanOptions& scan) {
@@ -49,34 +43,6 @@ void add_scan_flags(CLI::App& app, ScanOptions& scan) {
 void add_slice_output(CLI::App& app, std::string& output) {
   app.add_option("-o,--output", output, ".tif, .h5, .mrc, or slice-%05d.tif for a file each")
       ->required();
-}
-
-std::vector<double> parse_list(const std::string& flag, const std::string& text, std::size_t least,
-                               std::size_t most) {
-  std::vector<double> values;
-  bool is_valid = true;
-  std::istringstream list(text);
-  for (std::string word; std::getline(list, word, ',');) {
-    std::istringstream number(word);
-    is_valid = number >> values.emplace_back() && (number >> std::ws).eof() && is_valid;
-  }
-  if (is_valid && values.size() >= least && values.size() <= most) return values;
-  if (most == 1) throw InputError(fmt::format("{} is '{}'; expected one number", flag, text));
-  throw InputError(
-      fmt::format("{} is '{}'; expected {} numbers with commas between them", flag, text,
-                  least == most ? fmt::to_string(most) : fmt::format("{} or {}", least, most)));
-}
-
-std::vector<int> parse_whole_list(const std::string& flag, const std::string& text,
-                                  std::size_t least, std::size_t most) {
-  std::vector<int> values;
-  for (const double value : parse_list(flag, text, least, most)) {
-    if (value != std::trunc(value) || std::abs(value) > 1e6)
-      throw InputError(
-          fmt::format("{} is '{}'; expected whole pixels, up to a million", flag, text));
-    values.push_back(static_cast<int>(value));
-  }
-  return values;
 }
 
 }  // namespace asterism::apps

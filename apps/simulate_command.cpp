@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "asterism/simulate.hpp"
+#include "lists.hpp"
 #include "subcommands.hpp"
 
 namespace asterism::apps {
@@ -66,6 +67,35 @@ void add_scan(CLI::App& simulate, Console& console) {
   });
 }
 
+void add_frames(CLI::App& simulate, Console& console) {
+  CLI::App& frames =
+      *simulate.add_subcommand("frames", "Diffraction frames, as an Eiger writes them");
+  frames.footer(
+      "Example:\n  asterism simulate frames --detector Eiger1M --count 100 -o powder_master.h5");
+  const auto s = std::make_shared<FrameSimulation>();
+  const auto run = std::make_shared<RunOptions>();
+  add_value<std::string>(frames, "-o", s->output,
+                         "NAME_master.h5; also writes its data files, NAME.poni and NAME_truth.xy")
+      ->required();
+  frames.add_option("-n,--count", s->count, "Frames [10]");
+  frames.add_option("--detector", s->detector, "By pyFAI's name [Eiger4M]");
+  add_pair(frames, "--shape", s->shape, "Or a detector without gaps")->type_name("ROWS,COLS");
+  add_value<std::string>(frames, "--poni", s->poni, "Or this geometry");
+  frames.add_option("--counts", s->counts, "Photons in a pixel of the background [1]");
+  frames.add_flag_callback(
+      "--no-noise", [s] { s->noise = false; }, "Counts as expected, rounded");
+  frames.add_option("--bits", s->bits, "8, 16 or 32 [32]");
+  add_choice(frames, "--compression", s->bitshuffle, {{"bslz4", true}, {"lz4", false}}, "[bslz4]");
+  frames.add_option("--frames-per-file", s->frames_per_file, "[1000]");
+  frames.add_option("--seed", s->seed, "The same seed gives the same data [1]");
+  add_console_flags(frames, console);
+  console.attach(*run);
+  frames.callback([s, run] {
+    Runtime runtime;
+    simulate_frames(runtime, *s, *run);
+  });
+}
+
 }  // namespace
 
 void add_simulate(CLI::App& app, Console& console) {
@@ -73,6 +103,7 @@ void add_simulate(CLI::App& app, Console& console) {
   simulate.require_subcommand(1);
   add_particles(simulate, console);
   add_scan(simulate, console);
+  add_frames(simulate, console);
 }
 
 }  // namespace asterism::apps

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -53,5 +54,29 @@ struct ScanSimulation {
 
 /// Writes exact projections of a phantom of spheres as 16-bit counts, with flats and darks.
 void simulate_scan(Runtime& runtime, const ScanSimulation& simulation, const RunOptions& run = {});
+
+struct FrameSimulation {
+  /// NAME_master.h5. Beside it go the data files, the true curve in NAME_truth.xy and, unless
+  /// `poni` is set, the geometry in NAME.poni.
+  std::filesystem::path output;
+  int count = 10;
+  /// A detector by pyFAI's name, or rows and columns without gaps, or a PONI file. By default an
+  /// Eiger 4M.
+  std::string detector;
+  std::optional<std::array<int, 2>> shape;
+  std::filesystem::path poni;
+  /// Photons in a pixel of the background.
+  double counts = 1;
+  bool noise = true;
+  int bits = 32;
+  /// Otherwise the compression is plain LZ4.
+  bool bitshuffle = true;
+  int frames_per_file = 1000;
+  std::uint64_t seed = 1;
+};
+
+/// Writes powder rings with Poisson noise, as an Eiger does.
+void simulate_frames(Runtime& runtime, const FrameSimulation& simulation,
+                     const RunOptions& run = {});
 
 }  // namespace asterism

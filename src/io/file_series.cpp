@@ -3,9 +3,11 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <map>
 #include <regex>
 
 #include "io/text.hpp"
+#include "io/tiff_frames.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -28,6 +30,13 @@ std::string natural_key(std::string_view name) {
   return key;
 }
 
+std::optional<std::string> kind_of(const fs::path& path) {
+  if (is_tiff_name(path)) return "tif";
+  const std::string extension = extension_of(extension_of(path) == "gz" ? path.stem() : path);
+  if (extension == "edf" || extension == "cbf") return extension;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<fs::path> list_series(const std::string& name) {
@@ -36,14 +45,19 @@ std::vector<fs::path> list_series(const std::string& name) {
   if (fs::is_directory(name, error)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(name, error)) {
       const fs::path& path = entry.path();
-      const std::string extension = extension_of(path);
-      if ((extension == "tif" || extension == "tiff") &&
-          !path.filename().string().starts_with('.')) {
+      if (kind_of(path) && !path.filename().string().starts_with('.'))
         found.emplace_back(natural_key(path.string()), path);
-      }
     }
+    // A mask or a flat is often the only file of its kind.
+    std::map<std::optional<std::string>, std::size_t> counts;
+    for (const auto& [key, path] : found) ++counts[kind_of(path)];
+    const auto commonest =
+        std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
+    std::erase_if(found,
+                  [&](const auto& file) { return kind_of(file.second) != commonest->first; });
     if (error) fail_input("cannot read {}: {}", name, error.message());
-    if (found.empty()) fail_input("the folder {} has no .tif or .tiff files", name);
+    if (found.empty())
+      fail_input("the folder {} has no .tif or .tiff files, and no .edf or .cbf", name);
   } else if (fs::exists(name, error) || name.find_first_of("*?[") == std::string::npos) {
     return {name};
   } else {

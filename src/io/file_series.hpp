@@ -7,8 +7,8 @@
 
 namespace asterism::io {
 
-/// The TIFF files of a folder, the matches of a pattern with * or ?, or one file. Runs of digits
-/// sort as numbers, so that p2 comes before p10.
+/// A folder's TIFF, EDF or CBF files, whichever are most; the matches of a pattern with * or ?; or
+/// one file. Runs of digits sort as numbers, so that p2 comes before p10.
 std::vector<std::filesystem::path> list_series(const std::string& name);
 
 /// The names of `count` files from a pattern such as slice-%05d.tif. Empty if it has no such field.

@@ -41,6 +41,19 @@ Frames::Frames(Description description) : about(std::move(description)) {
   }
 }
 
+std::vector<Lz4Block> Frames::read_packed(int frame, std::span<std::byte> /*chunk*/) const {
+  fail_run("{} changed while it was being read", name_of(frame));
+}
+
+std::string Frames::name_of(int frame) const {
+  return about.count > 1 ? fmt::format("frame {} of {}", frame, about.name) : about.name;
+}
+
+void Frames::fail_damaged(int frame) const {
+  fail_input("{} is damaged: its compressed data do not unpack to {} x {} pixels", name_of(frame),
+             about.width, about.height);
+}
+
 std::shared_ptr<Frames> open_plain_frames(std::string name, const std::filesystem::path& path,
                                           const ImageLayout& layout) {
   return std::make_shared<PlainFrames>(std::move(name), path, layout);

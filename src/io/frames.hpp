@@ -2,12 +2,22 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/image_layout.hpp"
+#include "io/lz4_block.hpp"
 
 namespace asterism::io {
+
+struct Packing {
+  /// Of the chunks' blocks before compression, which may differ from file to file.
+  std::size_t shortest_block;
+  std::size_t longest_block;
+  /// For each frame.
+  std::vector<std::uint32_t> stored_bytes;
+};
 
 /// A series of detector images of one shape, of which any thread may read any rows.
 class Frames {
@@ -22,6 +32,10 @@ class Frames {
     /// Reading fewer rows than these costs as much, because they are compressed together.
     int rows_per_chunk = 1;
     std::vector<std::filesystem::path> files;
+    /// Set if every frame is one chunk that another device can decode.
+    std::optional<Packing> packing{};
+    /// False if this object takes up no file descriptor.
+    bool holds_files = true;
   };
 
   /// Refuses shapes that are empty or too large.
@@ -35,6 +49,25 @@ class Frames {
 
   /// Throws InputError if the file has a place for this frame but no data in it.
   virtual void require(int /*frame*/) const {}
+
+  /// With a `packing`: reads a frame as it is stored, and says what its blocks are.
+  [[nodiscard]] virtual std::vector<Lz4Block> read_packed(int frame,
+                                                          std::span<std::byte> chunk) const;
+
+  /// The value of a key, motor or counter in the frame's own header, in any letter case.
+  [[nodiscard]] virtual std::optional<std::string> header_value(int /*frame*/,
+                                                                std::string_view /*key*/) const {
+    return std::nullopt;
+  }
+
+  /// For messages: which frame of which file this is.
+  [[nodiscard]] virtual std::string name_of(int frame) const;
+
+  [[noreturn]] void fail_damaged(int frame) const;
+
+  [[nodiscard]] std::size_t pixels() const {
+    return static_cast<std::size_t>(about.width) * static_cast<std::size_t>(about.height);
+  }
 
   const Description about;
 };

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <map>
 
 #include "io/input_file.hpp"
+#include "io/text.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -12,12 +15,23 @@ namespace {
 
 std::atomic<bool> is_damaged = false;
 
-std::recursive_mutex& library_mutex() {
+bool start_library() {
   // The library's own exit handler would crash on a file that it could not close.
-  [[maybe_unused]] static const bool replaced = H5dont_atexit() >= 0 && std::atexit([] {
-                                                                          if (!is_damaged)
-                                                                            H5close();
-                                                                        }) == 0;
+  if (H5dont_atexit() >= 0) {
+    std::atexit([] {
+      if (!is_damaged) H5close();
+    });
+  }
+  // Many cluster file systems lack locks. A property list would not reach linked files and virtual
+  // sources, which HDF5 then refuses, or reads as zeros, while we have them open too.
+  const char* locking = "HDF5_USE_FILE_LOCKING";
+  runtime::ScopedVariables variables;
+  if (std::getenv(locking) == nullptr) variables.set(locking, "FALSE");
+  return H5Fget_obj_count(static_cast<hid_t>(H5F_OBJ_ALL), H5F_OBJ_FILE) >= 0;
+}
+
+std::recursive_mutex& library_mutex() {
+  [[maybe_unused]] static const bool started = start_library();
   static std::recursive_mutex mutex;
   return mutex;
 }
@@ -25,8 +39,7 @@ std::recursive_mutex& library_mutex() {
 Hdf5Id open_file(const std::filesystem::path& path) {
   const InputFile readable(path);
   const Hdf5Lock lock;
-  const Hdf5Id access = unlocked_access();
-  Hdf5Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  Hdf5Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (!file.is_valid())
     fail_input("cannot read {} as HDF5: {}", path.string(), Hdf5Lock::last_error());
   return file;
@@ -97,11 +110,30 @@ bool Hdf5Id::close() {
   return false;
 }
 
-Hdf5Id unlocked_access() {
+hid_t hdf5_type(PixelFormat format) {
+  using enum PixelType;
   const Hdf5Lock lock;
-  Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
-  H5Pset_file_locking(access, false, true);
-  return access;
+  const std::map<PixelType, std::pair<hid_t, hid_t>> types = {
+      {int8, {H5T_STD_I8LE, H5T_STD_I8BE}},        {uint8, {H5T_STD_U8LE, H5T_STD_U8BE}},
+      {int16, {H5T_STD_I16LE, H5T_STD_I16BE}},     {uint16, {H5T_STD_U16LE, H5T_STD_U16BE}},
+      {int32, {H5T_STD_I32LE, H5T_STD_I32BE}},     {uint32, {H5T_STD_U32LE, H5T_STD_U32BE}},
+      {float32, {H5T_IEEE_F32LE, H5T_IEEE_F32BE}}, {float64, {H5T_IEEE_F64LE, H5T_IEEE_F64BE}}};
+  const auto [little, big] = types.at(format.type);
+  return format.big_endian ? big : little;
+}
+
+std::vector<hsize_t> shape_of(const Hdf5Id& dataset) {
+  const Hdf5Lock lock;
+  const Hdf5Id space(H5Dget_space(dataset));
+  std::vector<hsize_t> shape(
+      static_cast<std::size_t>(std::max(H5Sget_simple_extent_ndims(space), 0)));
+  H5Sget_simple_extent_dims(space, shape.data(), nullptr);
+  return shape;
+}
+
+bool is_hdf5_name(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == "h5" || extension == "hdf5" || extension == "nxs" || extension == "nx";
 }
 
 Hdf5Name::Hdf5Name(const std::string& name) : file(name.substr(0, name.find("::"))) {
@@ -130,7 +162,24 @@ bool Hdf5File::is_group(const std::string& path) const {
   return Hdf5Id(H5Gopen2(file_, path.c_str(), H5P_DEFAULT)).is_valid();
 }
 
-std::vector<std::string> Hdf5File::groups_in(const std::string& group) const {
+bool Hdf5File::is_same(const std::string& path, const std::string& other) const {
+  const Hdf5Lock lock;
+  // A file keeps its number only while it is open.
+  const Hdf5Id first(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
+  const Hdf5Id second(H5Oopen(file_, other.c_str(), H5P_DEFAULT));
+  H5G_stat_t a{};
+  H5G_stat_t b{};
+  H5Gget_objinfo(first, ".", true, &a);
+  H5Gget_objinfo(second, ".", true, &b);
+  return std::ranges::equal(a.fileno, b.fileno) && std::ranges::equal(a.objno, b.objno);
+}
+
+std::vector<hsize_t> Hdf5File::shape_of(const std::string& path) const {
+  const Hdf5Lock lock;
+  return io::shape_of(Hdf5Id(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+}
+
+std::vector<std::string> Hdf5File::links_in(const std::string& group) const {
   const Hdf5Lock lock;
   std::vector<std::string> paths;
   const auto keep = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
@@ -140,6 +189,11 @@ std::vector<std::string> Hdf5File::groups_in(const std::string& group) const {
   H5Literate_by_name(file_, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &paths,
                      H5P_DEFAULT);
   for (std::string& path : paths) path = std::filesystem::path(group) / path;
+  return paths;
+}
+
+std::vector<std::string> Hdf5File::groups_in(const std::string& group) const {
+  std::vector<std::string> paths = links_in(group);
   std::erase_if(paths, [&](const std::string& path) { return !is_group(path); });
   return paths;
 }

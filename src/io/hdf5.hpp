@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/pixels.hpp"
+
 namespace asterism::io {
 
 /// Held around every call: HDF5 need not be thread-safe, and would print its errors.
@@ -46,8 +48,14 @@ class Hdf5Id {
   hid_t id_;
 };
 
-/// File access without locks, which many cluster file systems lack.
-Hdf5Id unlocked_access();
+/// Of integers up to 32 bits and floats of 32 or 64.
+hid_t hdf5_type(PixelFormat format);
+
+/// Of a data set; empty if it is no array.
+std::vector<hsize_t> shape_of(const Hdf5Id& dataset);
+
+/// By its extension.
+bool is_hdf5_name(const std::filesystem::path& path);
 
 /// "file.h5::/path" in its parts. The path is empty if there is no "::".
 struct Hdf5Name {
@@ -74,8 +82,12 @@ class Hdf5File {
   /// True for a dangling link too, so that a needed one is reported and not passed over.
   [[nodiscard]] bool has_link(const std::string& path) const;
   [[nodiscard]] bool is_group(const std::string& path) const;
-  /// Their full paths.
+  [[nodiscard]] bool is_same(const std::string& path, const std::string& other) const;
+  /// Their full paths, in order.
+  [[nodiscard]] std::vector<std::string> links_in(const std::string& group) const;
   [[nodiscard]] std::vector<std::string> groups_in(const std::string& group) const;
+  /// Empty if it is no array.
+  [[nodiscard]] std::vector<hsize_t> shape_of(const std::string& path) const;
 
   /// Empty if absent. Strings may have a fixed or a variable length, and be arrays of one.
   [[nodiscard]] std::string text(const std::string& path) const;

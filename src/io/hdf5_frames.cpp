@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <climits>
 
+#include "io/hdf5_chunks.hpp"
 #include "io/hdf5_storage.hpp"
+#include "io/joined_frames.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -12,18 +14,10 @@ namespace {
 // Nothing for the types that HDF5 has to convert.
 std::optional<PixelFormat> format_of(const Hdf5Id& type) {
   using enum PixelType;
-  const std::array<std::tuple<PixelType, hid_t, hid_t>, 8> known = {
-      {{int8, H5T_STD_I8LE, H5T_STD_I8BE},
-       {uint8, H5T_STD_U8LE, H5T_STD_U8BE},
-       {int16, H5T_STD_I16LE, H5T_STD_I16BE},
-       {uint16, H5T_STD_U16LE, H5T_STD_U16BE},
-       {int32, H5T_STD_I32LE, H5T_STD_I32BE},
-       {uint32, H5T_STD_U32LE, H5T_STD_U32BE},
-       {float32, H5T_IEEE_F32LE, H5T_IEEE_F32BE},
-       {float64, H5T_IEEE_F64LE, H5T_IEEE_F64BE}}};
-  for (const auto& [pixel, little, big] : known) {
-    if (H5Tequal(type, little) > 0) return PixelFormat{pixel, false};
-    if (H5Tequal(type, big) > 0) return PixelFormat{pixel, true};
+  for (const PixelType pixel : {int8, uint8, int16, uint16, int32, uint32, float32, float64}) {
+    for (const bool big_endian : {false, true}) {
+      if (H5Tequal(type, hdf5_type({pixel, big_endian})) > 0) return PixelFormat{pixel, big_endian};
+    }
   }
   return std::nullopt;
 }
@@ -55,7 +49,7 @@ class Hdf5Frames final : public Frames {
         H5Screate_simple(static_cast<int>(3 - skipped), &count[skipped], nullptr));
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start[skipped], nullptr, &count[skipped],
                         nullptr);
-    const hid_t type = pixels.type == PixelType::uint16 ? H5T_NATIVE_UINT16 : H5T_NATIVE_FLOAT;
+    const hid_t type = hdf5_type({pixels.type, false});
     if (H5Dread(dataset_, type, in_memory, in_file, H5P_DEFAULT, pixels.data) < 0) {
       fail_input("cannot read frame {} of {}: {}", frame, about.name, Hdf5Lock::last_error());
     }
@@ -90,12 +84,32 @@ Hdf5Id caching_access(const Hdf5Storage& storage, const ImageLayout& layout) {
   return access;
 }
 
+// The sources of a virtual data set, if they simply follow one another and have its type.
+std::vector<FramePart> parts_of(Hdf5Storage storage, const Hdf5Id& type) {
+  std::ranges::sort(storage.stretches, {}, &Hdf5Storage::Stretch::first);
+  std::vector<FramePart> parts;
+  hsize_t next = 0;
+  for (const auto& [first, count, file, path, first_in_source] : storage.stretches) {
+    if (first != next ||
+        H5Tequal(type, Hdf5Id(H5Dget_type(Hdf5File(file).open_dataset(path)))) <= 0)
+      return {};
+    next += count;
+    parts.push_back({[file = file, path = path] { return open_hdf5_frames(Hdf5File(file), path); },
+                     static_cast<int>(first_in_source), static_cast<int>(count)});
+  }
+  if (!storage.mapped || parts.size() != storage.mapped->size() || next != storage.shape[0])
+    return {};
+  return parts;
+}
+
 }  // namespace
 
 std::shared_ptr<Frames> open_hdf5_frames(const Hdf5File& file, const std::string& path) {
   const Hdf5Lock lock;
-  const std::string name = file.name_of(path);
+  std::string name = file.name_of(path);
   Hdf5Storage storage = inspect_storage(file.open_dataset(path), name);
+  if (storage.files.front() != file.path())
+    name += fmt::format(" (in {})", storage.files.front().filename().string());
   const std::vector<hsize_t>& shape = storage.shape;
   if (shape.size() != 2 && shape.size() != 3)
     fail_input("{} has {} dimensions; expected frames, rows and columns", name, shape.size());
@@ -115,6 +129,11 @@ std::shared_ptr<Frames> open_hdf5_frames(const Hdf5File& file, const std::string
     return open_plain_frames(name, storage.files.front(), layout);
   Frames::Description description{name,        layout.width,           layout.height, layout.count,
                                   layout.type, side(storage.chunk[1]), storage.files};
+  if (format && !format->big_endian) {
+    if (auto frames = open_chunk_frames(description, dataset)) return frames;
+  }
+  if (std::vector<FramePart> parts = parts_of(storage, type); !parts.empty())
+    return join_frames(name, std::move(parts), {}, storage.files.front());
   return std::make_shared<Hdf5Frames>(std::move(description), std::move(dataset),
                                       std::move(storage));
 }

@@ -1,8 +1,8 @@
 #include "io/hdf5_storage.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "io/hdf5_filters.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -18,22 +18,6 @@ std::string name_from(Get get) {
   std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(nullptr, 0), 0)), '\0');
   get(name.data(), name.size() + 1);
   return name;
-}
-
-void check_filters(const Hdf5Id& layout, const std::string& name) {
-  const std::map<H5Z_filter_t, std::string_view> known = {
-      {32000, "LZF"},        {32001, "Blosc"},     {32004, "LZ4"},
-      {32008, "bitshuffle"}, {32015, "Zstandard"}, {32026, "Blosc2"}};
-  for (int i = 0; i < H5Pget_nfilters(layout); ++i) {
-    char stored_name[64] = "";
-    const H5Z_filter_t filter = H5Pget_filter2(layout, static_cast<unsigned>(i), nullptr, nullptr,
-                                               nullptr, sizeof stored_name, stored_name, nullptr);
-    if (H5Zfilter_avail(filter) > 0) continue;
-    fail_input(
-        "{} needs the HDF5 filter {} ({}), which is not installed; set HDF5_PLUGIN_PATH to its "
-        "folder",
-        name, filter, known.contains(filter) ? known.at(filter) : stored_name);
-  }
 }
 
 // In the order in which HDF5 itself tries.
@@ -67,6 +51,20 @@ bool covers(const std::vector<hsize_t>& shape, const Hdf5Id& wanted, const Hdf5I
   return true;
 }
 
+// The first and the number of the frames, if a selection is whole frames without a gap.
+std::optional<std::pair<hsize_t, hsize_t>> whole_frames(const Hdf5Id& selection,
+                                                        const std::vector<hsize_t>& shape) {
+  if (shape.size() != 3) return std::nullopt;
+  if (H5Sget_select_type(selection) == H5S_SEL_ALL) return std::pair(hsize_t{0}, shape[0]);
+  std::array<hsize_t, H5S_MAX_RANK> first{};
+  std::array<hsize_t, H5S_MAX_RANK> last{};
+  H5Sget_select_bounds(selection, first.data(), last.data());
+  const hsize_t count = last[0] - first[0] + 1;
+  if (static_cast<hsize_t>(H5Sget_select_npoints(selection)) != count * shape[1] * shape[2])
+    return std::nullopt;
+  return std::pair(first[0], count);
+}
+
 Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting);
 
 void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, int nesting,
@@ -93,6 +91,10 @@ void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, in
     fail_input("{} is a virtual data set that needs more of {} than its {}", name,
                source.name_of(path), fmt::join(inner.shape, " x "));
   }
+  const auto taken = whole_frames(Hdf5Id(H5Pget_virtual_srcspace(layout, i)), inner.shape);
+  const auto placed = whole_frames(filled, storage.shape);
+  if (taken && placed && taken->second == placed->second && inner.shape[2] == storage.shape[2])
+    storage.stretches.push_back({placed->first, placed->second, *found, path, taken->first});
   for (std::size_t axis = 0; axis < 3; ++axis)
     storage.chunk[axis] = std::max(storage.chunk[axis], inner.chunk[axis]);
   storage.files.insert(storage.files.end(), inner.files.begin(), inner.files.end());
@@ -105,8 +107,7 @@ Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting)
   storage.files.emplace_back(
       name_from([&](char* out, std::size_t size) { return H5Fget_name(dataset, out, size); }));
   const Hdf5Id space(H5Dget_space(dataset));
-  storage.shape.resize(static_cast<std::size_t>(std::max(H5Sget_simple_extent_ndims(space), 0)));
-  H5Sget_simple_extent_dims(space, storage.shape.data(), nullptr);
+  storage.shape = shape_of(dataset);
 
   const Hdf5Id layout(H5Dget_create_plist(dataset));
   if (H5Pget_layout(layout) == H5D_VIRTUAL) {
@@ -116,7 +117,7 @@ Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting)
     for (std::size_t i = 0; i < sources; ++i) add_source(layout, i, name, nesting, storage);
     return storage;
   }
-  check_filters(layout, name);
+  provide_filters(layout, name);
   if (H5Sget_simple_extent_npoints(space) > 0 && H5Dget_storage_size(dataset) == 0) {
     fail_input("{} was never written, so it would read as zeros", name);
   }

@@ -15,6 +15,16 @@ struct Hdf5Storage {
   std::vector<std::filesystem::path> files;
   /// If it is virtual: the ranges of the first axis, both ends included, that have a source.
   std::optional<std::vector<std::pair<hsize_t, hsize_t>>> mapped;
+
+  /// Whole frames of a virtual data set that follow one another in their source too.
+  struct Stretch {
+    hsize_t first;
+    hsize_t count;
+    std::filesystem::path file;
+    std::string path;
+    hsize_t first_in_source;
+  };
+  std::vector<Stretch> stretches;
 };
 
 /// Refuses a data set that HDF5 would not read or, worse, would read as zeros: a missing filter, a

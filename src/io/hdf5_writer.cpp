@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "io/hdf5_filters.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -26,9 +27,8 @@ hid_t Hdf5Writer::checked(hid_t result) const {
 }
 
 Hdf5Id Hdf5Writer::create() const {
-  const Hdf5Id access = unlocked_access();
   return Hdf5Id(
-      checked(H5Fcreate(output_.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
+      checked(H5Fcreate(output_.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)));
 }
 
 void Hdf5Writer::add_group(const std::string& path, const std::string& nexus_class) {
@@ -70,17 +70,59 @@ void Hdf5Writer::add_attribute(const std::string& path, const char* name,
   checked(H5Awrite(attribute, type, static_cast<const void*>(characters.data())));
 }
 
-std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type, int depth, int height,
-                                  int width) {
-  const std::array shape = {static_cast<hsize_t>(depth), static_cast<hsize_t>(height),
-                            static_cast<hsize_t>(width)};
-  const Hdf5Id space(H5Screate_simple(3, shape.data(), nullptr));
+void Hdf5Writer::add_attribute(const std::string& path, const char* name, std::int64_t value) {
+  const Hdf5Id space(H5Screate(H5S_SCALAR));
+  const Hdf5Id attribute(checked(H5Acreate_by_name(file_, path.c_str(), name, H5T_STD_I64LE, space,
+                                                   H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  checked(H5Awrite(attribute, H5T_NATIVE_INT64, &value));
+}
+
+void Hdf5Writer::add_scalar(const std::string& path, std::int64_t value) {
+  const Hdf5Id space(H5Screate(H5S_SCALAR));
+  const Hdf5Id dataset(checked(H5Dcreate2(file_, path.c_str(), H5T_STD_I64LE, space, H5P_DEFAULT,
+                                          H5P_DEFAULT, H5P_DEFAULT)));
+  checked(H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
+}
+
+void Hdf5Writer::add_link(const std::string& path, const std::string& target,
+                          const std::string& file) {
+  checked(file.empty()
+              ? H5Lcreate_soft(target.c_str(), file_, path.c_str(), H5P_DEFAULT, H5P_DEFAULT)
+              : H5Lcreate_external(file.c_str(), target.c_str(), file_, path.c_str(), H5P_DEFAULT,
+                                   H5P_DEFAULT));
+}
+
+Hdf5Id Hdf5Writer::add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
+                             const Hdf5Id& layout) {
+  const std::vector<hsize_t> sides(shape.begin(), shape.end());
+  const Hdf5Id space(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
+  return Hdf5Id(checked(H5Dcreate2(file_, path.c_str(), hdf5_type({type, false}), space,
+                                   H5P_DEFAULT, layout, H5P_DEFAULT)));
+}
+
+std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type,
+                                  const std::vector<int>& shape) {
   const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
-  const hid_t stored = type == PixelType::uint16 ? H5T_STD_U16LE : H5T_IEEE_F32LE;
-  return H5Dget_offset(Hdf5Id(
-      checked(H5Dcreate2(file_, path.c_str(), stored, space, H5P_DEFAULT, layout, H5P_DEFAULT))));
+  return H5Dget_offset(add_array(path, type, shape, layout));
+}
+
+void Hdf5Writer::add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,
+                            ChunkFormat format) {
+  std::vector<hsize_t> chunk(shape.begin(), shape.end());
+  chunk.front() = 1;
+  const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data());
+  set_lz4_filter(layout, format);
+  add_array(path, type, shape, layout);
+}
+
+void Hdf5Writer::write_packed(const std::string& path, int frame,
+                              std::span<const std::byte> chunk) {
+  const Hdf5Id dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+  const std::array<hsize_t, 3> corner = {static_cast<hsize_t>(frame), 0, 0};
+  checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), chunk.size(), chunk.data()));
 }
 
 void Hdf5Writer::close() {

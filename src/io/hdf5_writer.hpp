@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/hdf5.hpp"
+#include "io/lz4_chunk.hpp"
 #include "io/pixels.hpp"
 #include "runtime/output_file.hpp"
 
@@ -18,9 +19,18 @@ class Hdf5Writer {
   /// One text makes a scalar.
   void add_attribute(const std::string& path, const char* name,
                      const std::vector<std::string>& texts);
+  void add_attribute(const std::string& path, const char* name, std::int64_t value);
+  void add_scalar(const std::string& path, std::int64_t value);
+  /// To a path in this file, or in another.
+  void add_link(const std::string& path, const std::string& target, const std::string& file = "");
 
-  /// Returns where the values, of float32 or uint16, start in the file.
-  std::uint64_t reserve(const std::string& path, PixelType type, int depth, int height, int width);
+  /// Returns where the values start in the file.
+  std::uint64_t reserve(const std::string& path, PixelType type, const std::vector<int>& shape);
+
+  /// Frames that are one LZ4 chunk each, and that the caller compresses.
+  void add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,
+                  ChunkFormat format);
+  void write_packed(const std::string& path, int frame, std::span<const std::byte> chunk);
 
   void close();
 
@@ -28,6 +38,8 @@ class Hdf5Writer {
   /// HDF5's failures are negative.
   hid_t checked(hid_t result) const;
   [[nodiscard]] Hdf5Id create() const;
+  Hdf5Id add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
+                   const Hdf5Id& layout);
 
   Hdf5Lock lock_;
   const runtime::OutputFile& output_;

@@ -1,61 +1,17 @@
 #include "io/npy.hpp"
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "io/byte_order.hpp"
+#include "io/npy_header.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
 namespace {
 
-constexpr std::size_t longest_header = std::size_t{1} << 20U;
 constexpr std::size_t longest_record = std::size_t{1} << 20U;
-
-// Walks through the Python literal of a header. Once something is not as expected, it stays failed.
-struct Cursor {
-  std::string_view rest;
-  bool failed = false;
-
-  bool accept(char mark) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(" ,:"), rest.size()));
-    if (failed || !rest.starts_with(mark)) return false;
-    rest.remove_prefix(1);
-    return true;
-  }
-
-  void expect(char mark) { failed = !accept(mark); }
-
-  void seek(std::string_view key) {
-    const std::size_t found = rest.find(key);
-    failed = failed || found == std::string_view::npos;
-    if (!failed) rest.remove_prefix(found + key.size());
-  }
-
-  std::string_view quoted() {
-    accept('u');
-    expect('\'');
-    const std::string_view text = rest.substr(0, rest.find('\''));
-    seek("'");
-    return text;
-  }
-
-  /// The product of a tuple whose opening bracket has been accepted.
-  double product() {
-    double total = 1;
-    while (!failed && !accept(')')) {
-      std::uint32_t factor = 0;
-      const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), factor);
-      failed = error != std::errc();
-      rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
-      accept('L');
-      total *= factor;
-    }
-    return total;
-  }
-};
 
 template <class Byte, class Short, class Word, class Long>
 double load_integer(const std::byte* at, const RecordReader::Field& field) {
@@ -68,23 +24,9 @@ double load_integer(const std::byte* at, const RecordReader::Field& field) {
 }  // namespace
 
 RecordReader::RecordReader(std::filesystem::path path) : file_(std::move(path)) {
-  std::array<std::byte, 12> start{};
-  if (file_.size() >= start.size()) file_.read_at(0, start);
-  if (std::memcmp(start.data(), "\x93NUMPY", 6) != 0) {
-    fail_input("{} is not a NumPy array; a compressed .cs file has to be exported first",
-               file_.path().string());
-  }
-  const bool is_short = start[6] == std::byte{1};
-  const std::size_t length =
-      is_short ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
-  data_offset_ = (is_short ? 10 : 12) + length;
-  if (length > longest_header || data_offset_ > file_.size()) {
-    fail_input("{} is truncated or damaged: its header claims {} bytes", file_.path().string(),
-               length);
-  }
-  std::string header(length, ' ');
-  file_.read_at(data_offset_ - length, std::as_writable_bytes(std::span(header)));
-  parse_header(header);
+  const NpyHeader header = read_npy_header(file_);
+  data_offset_ = header.data_offset;
+  parse_header(header.text);
   if ((file_.size() - data_offset_) / record_bytes_ < rows_) {
     fail_input("{} is truncated: it has {} bytes, and its {} records need {}",
                file_.path().string(), file_.size(), rows_, data_offset_ + rows_ * record_bytes_);
@@ -92,7 +34,7 @@ RecordReader::RecordReader(std::filesystem::path path) : file_(std::move(path)) 
 }
 
 void RecordReader::parse_header(std::string_view header) {
-  Cursor list{header};
+  NpyCursor list{header};
   list.seek("'descr'");
   list.expect('[');
   while (list.accept('(')) {
@@ -111,7 +53,7 @@ void RecordReader::parse_header(std::string_view header) {
   }
   list.expect(']');
 
-  Cursor shape{header};
+  NpyCursor shape{header};
   shape.seek("'shape'");
   shape.expect('(');
   const double rows = shape.product();

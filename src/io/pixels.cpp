@@ -44,6 +44,11 @@ void convert(const std::byte* stored, bool big_endian, const PixelBuffer& pixels
 auto* converter(PixelType stored, PixelType wanted) {
   using std::uint16_t;
   const bool to_float = wanted == PixelType::float32;
+  if (stored == wanted) {
+    auto* copy = convert<float>;
+    with_exact_type(stored, [&]<class T>(T) { copy = convert<T, T>; });
+    return copy;
+  }
   switch (stored) {
     case PixelType::int8:
       return convert<std::int8_t>;
@@ -52,7 +57,7 @@ auto* converter(PixelType stored, PixelType wanted) {
     case PixelType::int16:
       return convert<std::int16_t>;
     case PixelType::uint16:
-      return to_float ? &convert<uint16_t> : &convert<uint16_t, uint16_t>;
+      return convert<uint16_t>;
     case PixelType::float16:
       return convert<Half>;
     case PixelType::int32:

@@ -5,28 +5,9 @@
 #include <span>
 
 #include "io/input_file.hpp"
+#include "io/pixel_type.hpp"
 
 namespace asterism::io {
-
-enum class PixelType : std::uint8_t {
-  int8,
-  uint8,
-  int16,
-  uint16,
-  float16,
-  int32,
-  uint32,
-  float32,
-  int64,
-  uint64,
-  float64
-};
-
-constexpr std::size_t bytes_of(PixelType type) {
-  if (type <= PixelType::uint8) return 1;
-  if (type <= PixelType::float16) return 2;
-  return type <= PixelType::float32 ? 4 : 8;
-}
 
 /// Camera counts stay 16 bits wide on their way to a device; everything else becomes float.
 constexpr PixelType working_type(PixelType stored) {
@@ -39,7 +20,7 @@ struct PixelFormat {
   bool big_endian;
 };
 
-/// Room for pixels, as float32 or in their working_type().
+/// Room for pixels, as float32 or in their working_type() or exact_type().
 struct PixelBuffer {
   PixelType type;
   void* data;

@@ -3,6 +3,8 @@
 #include <png.h>
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 #include <vector>
 
 #include "runtime/fail.hpp"
@@ -32,6 +34,27 @@ std::string draw_image(const std::vector<float>& values, std::size_t width) {
   }
   bytes.resize(size);
   return bytes;
+}
+
+std::string draw_curve(const std::vector<float>& values) {
+  constexpr std::size_t width = 1000;
+  constexpr std::size_t height = 400;
+  constexpr double margin = 10;
+  const double bottom = std::min(std::ranges::min(values), 0.0F);
+  const double range = std::max(std::ranges::max(values) - bottom, 1e-30);
+  const auto row_of = [&](double value) {
+    return static_cast<std::size_t>(std::lerp(height - margin, margin, (value - bottom) / range));
+  };
+  std::vector<float> pixels(width * height, 1);
+  for (std::size_t x = 0; x < width; ++x) {
+    pixels[row_of(0) * width + x] = 0.7F;
+    const std::size_t first = x * values.size() / width;
+    const std::size_t last = std::min((x + 1) * values.size() / width, values.size() - 1);
+    const auto [low, high] =
+        std::ranges::minmax(std::span(values).subspan(first, last - first + 1));
+    for (std::size_t y = row_of(high); y <= row_of(low); ++y) pixels[y * width + x] = 0;
+  }
+  return draw_image(pixels, width);
 }
 
 std::string draw_central_sections(const Map& map) {

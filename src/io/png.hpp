@@ -13,4 +13,7 @@ std::string draw_central_sections(const Map& map);
 /// A grey PNG of one image, with the first row on top.
 std::string draw_image(const std::vector<float>& values, std::size_t width);
 
+/// A grey PNG of values against their index, from zero or the least of them to the greatest.
+std::string draw_curve(const std::vector<float>& values);
+
 }  // namespace asterism::io

@@ -8,6 +8,7 @@
 #include "io/map.hpp"
 #include "io/mrc.hpp"
 #include "io/text.hpp"
+#include "io/tiff_frames.hpp"
 #include "io/tiff_header.hpp"
 #include "runtime/fail.hpp"
 
@@ -32,8 +33,8 @@ std::uint64_t lay_out_nexus(const runtime::OutputFile& file, const StackHeader& 
   writer.add_numbers("/entry/data/" + axis, header.values, header.parameter_unit);
   const auto [x, y, z] = header.spacing;
   if (x > 0) writer.add_numbers("/entry/voxel_size", {z, y, x}, "m");
-  const std::uint64_t offset =
-      writer.reserve("/entry/data/data", header.type, header.depth(), header.height, header.width);
+  const std::uint64_t offset = writer.reserve("/entry/data/data", header.type,
+                                              {header.depth(), header.height, header.width});
   writer.add_attribute("/entry/data/data", "units", {header.unit});
   writer.close();
   return offset;
@@ -60,7 +61,7 @@ Statistics pooled(const std::vector<Statistics>& parts) {
 StackName::StackName(const std::string& name, int depth) {
   const fs::path path = name.ends_with('/') ? name + "slice-%05d.tif" : name;
   const std::string extension = extension_of(path);
-  const bool is_tiff = extension == "tif" || extension == "tiff";
+  const bool is_tiff = is_tiff_name(path);
   paths = number_files(path, depth);
   if (!paths.empty()) {
     if (!is_tiff) fail_input("-o is '{}'; a file for each slice must be .tif", name);
@@ -71,7 +72,7 @@ StackName::StackName(const std::string& name, int depth) {
   paths = {path};
   if (is_tiff) {
     format = Format::tiff;
-  } else if (extension == "h5" || extension == "hdf5" || extension == "nxs" || extension == "nx") {
+  } else if (is_hdf5_name(path)) {
     format = Format::hdf5;
   } else if (extension == "mrc" || extension == "rec") {
     format = Format::mrc;

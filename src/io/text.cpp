@@ -31,6 +31,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string()).erase(0, 1);
 }
@@ -59,7 +65,8 @@ bool LineReader::next() {
     if (rest_.empty() && !fill()) return false;
     // Spreadsheets on a Mac end lines with a carriage return alone.
     const std::size_t end = std::min(rest_.find('\r'), rest_.size());
-    split(rest_.substr(0, end));
+    text_ = rest_.substr(0, end);
+    split(text_);
     rest_.remove_prefix(std::min(end + 1, rest_.size()));
   }
   return true;

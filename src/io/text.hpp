@@ -12,6 +12,9 @@ namespace asterism::io {
 
 std::string lower_case(std::string_view text);
 
+/// Without the blanks and line ends around it.
+std::string_view trimmed(std::string_view text);
+
 /// In lower case and without its dot.
 std::string extension_of(const std::filesystem::path& path);
 
@@ -30,6 +33,8 @@ class LineReader {
 
   /// Valid until next(). Quotes hold a word together and are dropped; brackets too, and are kept.
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+  /// The whole line, as long as words() is valid.
+  [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
@@ -45,6 +50,7 @@ class LineReader {
   std::ifstream stream_;
   std::vector<char> buffer_ = std::vector<char>(longest_line + 1);
   std::string_view rest_;
+  std::string_view text_;
   std::vector<std::string_view> words_;
   std::size_t line_ = 0;
 };

@@ -62,6 +62,9 @@ class Data {
   // NOLINTNEXTLINE(google-explicit-constructor): tasks are aggregates of references
   operator Ref<T>() const { return {handle_.get()}; }
 
+  /// For starting values: only before a task uses the array.
+  [[nodiscard]] std::span<T> to_fill() { return handle_->home().as<T>(); }
+
   [[nodiscard]] std::span<const T> fetch() const {
     handle_->fetch();
     return handle_->home().as<const T>();

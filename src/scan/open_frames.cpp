@@ -5,9 +5,8 @@
 
 #include "io/file_series.hpp"
 #include "io/hdf5_frames.hpp"
-#include "io/images.hpp"
+#include "io/image_files.hpp"
 #include "io/text.hpp"
-#include "io/tiff_frames.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
 
@@ -52,15 +51,6 @@ io::FrameSet open_frames(const std::string& name, const std::vector<fs::path>& t
   if (const io::Hdf5Name parts(name); !parts.path.empty() || parts.is_hdf5())
     return open_dataset(parts);
   std::vector<fs::path> files = io::list_series(name);
-  const std::string extension = io::extension_of(files.front());
-  if (files.size() == 1 && !io::is_tiff_name(files.front())) {
-    const io::InputFile file(files.front());
-    if (!std::set<std::string>{"mrc", "mrcs", "st", "ali", "rec"}.contains(extension)) {
-      fail_input("cannot tell the format of {}; expected HDF5, TIFF or MRC", name);
-    }
-    return io::FrameSet::all_of(
-        io::open_plain_frames(name, file.path(), io::read_layout(file, io::ImageFormat::mrc)));
-  }
   std::set<fs::path> left_out;
   for (const fs::path& file : taken) left_out.insert(fs::absolute(file).lexically_normal());
   if (files.size() > 1)
@@ -69,7 +59,7 @@ io::FrameSet open_frames(const std::string& name, const std::vector<fs::path>& t
     });
   if (files.empty()) fail_input("{} holds only the flats and darks", name);
   warn_of_strangers(name, files, run);
-  return io::FrameSet::all_of(io::open_tiff_frames(name, files));
+  return io::FrameSet::all_of(io::open_image_files(name, files));
 }
 
 }  // namespace asterism::scan

@@ -159,8 +159,9 @@ Files write_dxchange(const runtime::Engine& engine, const ScanSimulation& s, con
     writer.add_text("/exchange/title", description);
     writer.add_numbers("/exchange/theta", camera.angles, "degrees");
     for (const Series& series : all)
-      offsets.push_back(writer.reserve(series.dataset, io::PixelType::uint16,
-                                       static_cast<int>(series.angles.size()), s.height, s.width));
+      offsets.push_back(
+          writer.reserve(series.dataset, io::PixelType::uint16,
+                         {static_cast<int>(series.angles.size()), s.height, s.width}));
     writer.close();
   }
   for (std::size_t i = 0; i < all.size(); ++i) {

@@ -4,6 +4,8 @@
 
 #include "backproject/probes.hpp"
 #include "fourier/probes.hpp"
+#include "frames/probes.hpp"
+#include "integrate/probes.hpp"
 #include "io/svg.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/output_file.hpp"
@@ -21,7 +23,8 @@ using runtime::Placement;
 std::vector<runtime::Probe> every_probe() {
   std::vector<runtime::Probe> probes;
   for (const auto& of_operation :
-       {fourier::all_probes(), scan::all_probes(), backproject::all_probes(), sart::all_probes()}) {
+       {fourier::all_probes(), scan::all_probes(), backproject::all_probes(), sart::all_probes(),
+        frames::all_probes(), std::vector{integrate::binning_probe()}}) {
     probes.insert(probes.end(), of_operation.begin(), of_operation.end());
   }
   return probes;

@@ -176,6 +176,13 @@ void Hdf5Maker::frames(const std::string& path, const Stack& stack, hid_t type,
   }
 }
 
+void Hdf5Maker::image(const std::string& path, const Stack& image) const {
+  const hid_t dataset = H5Dcreate2(file_, path.c_str(), H5T_STD_U32LE,
+                                   H5Screate_simple(2, &shape_of(image)[1], nullptr), links_,
+                                   H5P_DEFAULT, H5P_DEFAULT);
+  H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, image.values.data());
+}
+
 void Hdf5Maker::numbers(const std::string& path, const std::vector<double>& values,
                         const std::string& units) const {
   const hsize_t count = values.size();

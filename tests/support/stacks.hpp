@@ -51,6 +51,8 @@ class Hdf5Maker {
   void frames(const std::string& path, const Stack& stack, hid_t type = H5T_STD_U16LE,
               const std::vector<hsize_t>& chunk = {},
               H5Z_filter_t filter = H5Z_FILTER_DEFLATE) const;
+  /// With two axes, of 32-bit integers.
+  void image(const std::string& path, const Stack& image) const;
   void numbers(const std::string& path, const std::vector<double>& values,
                const std::string& units = "") const;
   void text(const std::string& path, const std::string& value) const;

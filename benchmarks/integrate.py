@@ -1,0 +1,107 @@
+"""The figures of docs/performance.md. Every timed curve is checked against the true one."""
+
+import sys
+from bisect import bisect
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from harness import (
+    NO_GPU,
+    REPORT,
+    Command,
+    Result,
+    gpu_share,
+    print_header,
+    print_row,
+    run_suites,
+    tasks_of,
+)
+
+FLAGS = f"--poni p.poni --npt 1000 --report {REPORT}"
+FULL = "--split full"
+
+
+def read_curve(path: str) -> list[list[float]]:
+    lines = Path(path).read_text().splitlines()
+    return [[float(word) for word in line.split()] for line in lines if not line.startswith("#")]
+
+
+def check_curve(path: str) -> None:
+    """Splitting widens the rings, so the areas under the curves are compared."""
+    truth = read_curve("p_truth.xy")
+    places = [q for q, _ in truth]
+    curve = [row for row in read_curve(path) if 5 < row[0] < 40]
+    ratio = sum(row[1] for row in curve) / sum(truth[bisect(places, row[0])][1] for row in curve)
+    if abs(ratio - 1) > 0.005:
+        sys.exit(f"{path} is {ratio:.4f} times the true curve")
+
+
+def time_frames(
+    inputs: str,
+    flags: str,
+    repeats: int,
+    variables: Mapping[str, str] | None = None,
+    cores: int | None = None,
+) -> Result:
+    line = f"asterism integrate -i {inputs} {FLAGS} {flags}"
+    if "--npt-azim" not in flags:
+        Command(f"{line} --frames 0,40 -o curve-%d.xy", variables, cores).run()
+        check_curve("curve-39.xy")
+    return Command(f"{line} -o curves.h5", variables, cores).typical(repeats)
+
+
+def microseconds(codelet: str, frames: int) -> float:
+    return float(1e6 * sum(task["seconds"] for task in tasks_of(REPORT, codelet)) / frames)
+
+
+def on_gpu(repeats: int) -> None:
+    """The whole machine, on 4000 Eiger 4M frames named several times over."""
+    print_header("flags", "frames", "seconds", "frames/s", "decode, µs", "bin, µs", "on GPU", "GB")
+    Command("asterism simulate frames --count 4000 -o p_master.h5").run()
+    for flags, times in (
+        (FULL, 1),
+        (FULL, 10),
+        ("--split bbox --error-model azimuthal", 5),
+        ("--sigma-clip", 2),
+        (f"{FULL} --npt-azim 36", 1),
+    ):
+        frames = 4000 * times
+        result = time_frames("p_master.h5 " * times, flags, repeats)
+        print_row(
+            flags,
+            frames,
+            result.seconds,
+            round(frames / result.seconds),
+            microseconds("frames_decode", frames),
+            microseconds("integrate_bin", frames),
+            f"{gpu_share(tasks_of(REPORT, 'integrate_bin')):.0%}",
+            result.peak_bytes / 1e9,
+        )
+    result = time_frames("p_master.h5", FULL, 1, NO_GPU)
+    print(f"\nthe cores alone: {4000 / result.seconds:.0f} frames/s")
+
+
+def against_pyfai(repeats: int) -> None:
+    """Two cores, 600 Eiger 4M frames. This Python needs pyFAI and hdf5plugin."""
+    print_header("program", "seconds", "frames/s", "resident GB")
+    Command("asterism simulate frames --count 600 -o p_master.h5").run()
+    ours = time_frames("p_master.h5", FULL, repeats, NO_GPU, 2)
+    print_row("Asterism", ours.seconds, 600 / ours.seconds, ours.peak_bytes / 1e9)
+    script = Path(__file__).with_name("pyfai_curves.py")
+    times = []
+    for engine in ("csc", "csr"):
+        line = f"{sys.executable} {script} {engine} p_master.h5 p.poni pyfai.xy"
+        peer = Command(line, cores=2).run()
+        check_curve("pyfai.xy")
+        print_row(f"pyFAI, {engine}", peer.seconds, 600 / peer.seconds, peer.peak_bytes / 1e9)
+        times.append(peer.seconds)
+    print(f"\ntimes pyFAI's faster engine: {min(times) / ours.seconds:.1f}")
+    line = f"asterism integrate -i p_master.h5 {FLAGS} {FULL} --frames 0 -o one.dat"
+    print(f"one frame: {Command(line, NO_GPU, 2).typical(repeats).seconds:.2f} s")
+    check_curve("one.dat")
+
+
+SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "pyfai": against_pyfai}
+
+if __name__ == "__main__":
+    run_suites(SUITES, __doc__)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "codelets/frames/validity.hpp"
+#include "codelets/integrate/sums.hpp"
+#include "codelets/integrate/tile.hpp"
+#include "io/pixel_type.hpp"
+
+namespace asterism::runtime {
+class CudaWorker;
+class Team;
+}  // namespace asterism::runtime
+
+namespace asterism::integrate {
+
+struct Layout;
+
+/// One pass over a batch of frames, which replaces their sums.
+struct Binning {
+  const std::byte* pixels;
+  io::PixelType type;
+  std::size_t frames;
+  /// In bytes, from one frame to the next.
+  std::size_t pitch;
+  Tiling tiling;
+  frames::Validity validity;
+  double least_variance;
+
+  SumsView<double> sums;
+  Clipping clipping;
+  /// As [frame][bin], from round 1 on.
+  Bounds* bounds;
+};
+
+/// Kernels work on this many frames at once.
+inline constexpr std::size_t frame_group = 8;
+
+void bin(const Binning& binning, const Table& table, const runtime::Team& team);
+void bin(const Binning& binning, const Layout& layout, const runtime::Team& team);
+void bin(const Binning& binning, const Table& table, runtime::CudaWorker& worker);
+
+}  // namespace asterism::integrate

@@ -1,0 +1,191 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codelets/integrate/bin_cpu.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <functional>
+
+#include "codelets/integrate/partial_sums.hpp"
+#include "codelets/integrate/tile_maker.hpp"
+#include "runtime/team.hpp"
+
+// A vector holds one pixel of several frames, so that a share is read once for all of them.
+
+HWY_BEFORE_NAMESPACE();
+namespace asterism::integrate::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Doubles = hn::CappedTag<double, frame_group>;
+using Vector = hn::Vec<Doubles>;
+constexpr std::size_t lanes = hn::MaxLanes(Doubles());
+
+struct Terms {
+  double normalisation;
+  double dark;
+};
+
+// Asks for the next tile's pixels a few at a time: they lie in too many rows for the processor to
+// foresee.
+class Prefetcher {
+ public:
+  Prefetcher(const Binning& b, std::size_t tile, std::size_t first_frame) {
+    if (tile >= b.tiling.tiles()) return;
+    const TilePlace place = b.tiling.place_of(tile);
+    const std::size_t size = bytes_of(b.type);
+    row_bytes_ = place.columns * size;
+    for (std::size_t row = place.rows; row-- > 0;) {
+      for (std::size_t frame = first_frame; frame < lesser(first_frame + lanes, b.frames);
+           ++frame) {
+        rows_[left_++] =
+            b.pixels + frame * b.pitch + ((place.top + row) * b.tiling.width + place.left) * size;
+      }
+    }
+  }
+
+  HWY_INLINE void step() {
+    if (left_ == 0) return;
+    const std::byte* row = rows_[--left_];
+    for (std::size_t i = 0; i < row_bytes_; i += 64)
+      __builtin_prefetch(row + row_bytes_ - 1 - i, 0, 2);
+  }
+
+ private:
+  std::array<const std::byte*, tile_rows * lanes> rows_;
+  std::size_t left_ = 0;
+  std::size_t row_bytes_ = 0;
+};
+
+// As [pixel][frame], with NaN for what is left out. Spare lanes repeat the last frame.
+template <class T>
+HWY_NOINLINE void stage(const Binning& b, const TilePlace& place, std::size_t first_frame,
+                        double* HWY_RESTRICT staged) {
+  const frames::ValidValues<T> valid = b.validity.of_type<T>();
+  for (std::size_t row = 0; row < place.rows; ++row) {
+    const T* rows[lanes];
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::byte* frame = b.pixels + lesser(first_frame + lane, b.frames - 1) * b.pitch;
+      rows[lane] =
+          reinterpret_cast<const T*>(frame) + (place.top + row) * b.tiling.width + place.left;
+    }
+    HWY_ALIGN T turned[tile_columns * lanes];
+#pragma GCC ivdep
+    for (std::size_t column = 0; column < place.columns; ++column) {
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        turned[column * lanes + lane] = rows[lane][column];
+    }
+    double* out = staged + row * tile_columns * lanes;
+#pragma omp simd
+    for (std::size_t i = 0; i < place.columns * lanes; ++i)
+      out[i] = valid.include(turned[i]) ? static_cast<double>(turned[i]) : double{NAN};
+  }
+}
+
+template <std::size_t fields, bool clips>
+HWY_NOINLINE void add_runs(const Binning& b, const Tile& tile, const Terms* terms,
+                           const double* staged, std::size_t first_frame, PartialSums& partial,
+                           Prefetcher& prefetcher) {
+  const Doubles d;
+  const Vector least_variance = hn::Set(d, b.least_variance);
+  for (const Run& run : std::span(tile.runs, tile.run_count)) {
+    HWY_ALIGN double low[lanes] = {};
+    HWY_ALIGN double high[lanes] = {};
+    for (std::size_t lane = 0; clips && lane < lanes; ++lane) {
+      const Bounds& bounds =
+          b.bounds[lesser(first_frame + lane, b.frames - 1) * b.sums.bins + run.bin];
+      low[lane] = bounds.low;
+      high[lane] = bounds.high;
+    }
+    double* out = partial.of(run.bin) + first_frame * fields;
+    Vector sums[fields];
+    for (std::size_t i = 0; i < fields; ++i) sums[i] = hn::Load(d, out + i * lanes);
+
+    for (std::uint32_t i = run.first; i < run.first + run.count; ++i) {
+      if (i % 8 == 0) {
+        prefetcher.step();
+        __builtin_prefetch(tile.shares + i + 256);
+      }
+      const Share& share = tile.shares[i];
+      const Vector stored = hn::Load(d, staged + share.pixel * lanes);
+      const Vector normalisation = hn::Set(d, terms[share.pixel].normalisation);
+      auto is_valid = hn::Eq(stored, stored);
+      const Vector raw = hn::IfThenElseZero(is_valid, stored);
+      const Vector signal = raw - hn::Set(d, terms[share.pixel].dark);
+      if constexpr (clips) {
+        const Vector value = signal / normalisation;
+        is_valid =
+            hn::And(is_valid, hn::And(value >= hn::Load(d, low), value <= hn::Load(d, high)));
+      }
+      const Vector c = hn::IfThenElseZero(is_valid, hn::Set(d, share.share));
+      sums[signal_sum] = hn::MulAdd(c, signal, sums[signal_sum]);
+      sums[normalisation_sum] = hn::MulAdd(c, normalisation, sums[normalisation_sum]);
+      sums[count_sum] += c;
+      sums[variance_sum] = hn::MulAdd(c * c, hn::Max(raw, least_variance), sums[variance_sum]);
+      if constexpr (fields == spread_fields) {
+        const Vector cs = c * signal;
+        const Vector cn = c * normalisation;
+        sums[signal_squares] = hn::MulAdd(cs, cs, sums[signal_squares]);
+        sums[mixed_products] = hn::MulAdd(cs, cn, sums[mixed_products]);
+        sums[normalisation_squares] = hn::MulAdd(cn, cn, sums[normalisation_squares]);
+      }
+    }
+    for (std::size_t i = 0; i < fields; ++i) hn::Store(sums[i], d, out + i * lanes);
+  }
+}
+
+}  // namespace
+
+void bin_kernel(const Binning& b, const std::function<Tile(std::size_t)>& tile_at,
+                const runtime::Team& team) {
+  PartialSums partial(b, team.common<SharedSums>(b), lanes);
+  const auto staged = hwy::AllocateAligned<double>(tile_pixels * lanes);
+  std::vector<Terms> terms(tile_pixels);
+  auto* add = add_runs<plain_fields, false>;
+  if (b.sums.fields == spread_fields)
+    add = b.clipping.round > 0 ? add_runs<spread_fields, true> : add_runs<spread_fields, false>;
+  auto* stage_pixels = stage<float>;
+  io::with_exact_type(b.type, [&]<class T>(T) { stage_pixels = stage<T>; });
+
+  const std::size_t across = b.tiling.across();
+  team.share(b.tiling.bands(), [&](std::size_t band) HWY_ATTR {
+    for (std::size_t number = band * across; number < (band + 1) * across; ++number) {
+      const Tile tile = tile_at(number);
+      if (tile.run_count == 0) continue;
+      for (std::size_t i = 0; i < tile_pixels; ++i)
+        terms[i] = {tile.terms[i].normalisation, tile.terms[i].dark};
+      for (std::size_t frame = 0; frame < b.frames; frame += lanes) {
+        stage_pixels(b, b.tiling.place_of(number), frame, staged.get());
+        const bool is_last = frame + lanes >= b.frames;
+        Prefetcher prefetcher(b, is_last ? number + 1 : number, is_last ? 0 : frame + lanes);
+        add(b, tile, terms.data(), staged.get(), frame, partial, prefetcher);
+      }
+    }
+  });
+  partial.flush();
+}
+
+}  // namespace asterism::integrate::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace asterism::integrate {
+
+HWY_EXPORT(bin_kernel);
+
+void bin(const Binning& binning, const Table& table, const runtime::Team& team) {
+  HWY_DYNAMIC_DISPATCH(bin_kernel)
+  (
+      binning, [&](std::size_t tile) { return table[tile]; }, team);
+}
+
+void bin(const Binning& binning, const Layout& layout, const runtime::Team& team) {
+  const auto maker = std::make_unique<TileMaker>(layout);
+  HWY_DYNAMIC_DISPATCH(bin_kernel)
+  (
+      binning, [&](std::size_t tile) { return maker->make(tile); }, team);
+}
+
+}  // namespace asterism::integrate
+#endif

@@ -1,0 +1,45 @@
+#include "codelets/integrate/outlines.hpp"
+
+#include <memory>
+
+namespace asterism::integrate {
+
+void Outlines::locate(const Layout& layout, const TilePlace& place, bool with_chi) {
+  const auto fill = [&](Places& places, double offset, std::size_t more) {
+    for (std::size_t row = 0; row < place.rows + more; ++row) {
+      const Points points{static_cast<double>(place.top + row) + offset,
+                          static_cast<double>(place.left) + offset, place.columns + more};
+      integrate::locate(layout.geometry, points, places.radial[row].data(),
+                        with_chi ? places.chi[row].data() : nullptr);
+    }
+  };
+  if (layout.splitting != Splitting::full) fill(centres_, 0.5, 0);
+  if (layout.splitting != Splitting::none) fill(corners_, 0, 1);
+}
+
+Coverage survey_band(const Layout& layout, std::size_t band, bool with_chi) {
+  const Tiling& tiling = layout.tiling;
+  const auto outlines = std::make_unique<Outlines>();
+  Coverage coverage;
+  with_splitting(layout.splitting, [&](auto splitting) {
+    for (std::size_t i = 0; i < tiling.across(); ++i) {
+      const TilePlace place = tiling.place_of(band * tiling.across() + i);
+      outlines->locate(layout, place, with_chi);
+      for (std::size_t row = 0; row < place.rows; ++row) {
+        const std::uint8_t* mask = &layout.mask[(place.top + row) * tiling.width + place.left];
+        for (std::size_t column = 0; column < place.columns; ++column) {
+          if (mask[column] != 0) continue;
+          coverage.radial.include(outlines->radial_extent<splitting>(row, column));
+          if (!with_chi) continue;
+          // pyFAI takes a full pixel's corners as they are, on either side of the cut.
+          coverage.chi.include(splitting == Splitting::full
+                                   ? span_of(outlines->cut_chi_corners(row, column))
+                                   : outlines->chi_extent<splitting>(row, column));
+        }
+      }
+    }
+  });
+  return coverage;
+}
+
+}  // namespace asterism::integrate

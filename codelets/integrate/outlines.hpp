@@ -1,0 +1,95 @@
+#pragma once
+
+#include "codelets/integrate/layout.hpp"
+
+namespace asterism::integrate {
+
+using Corners = std::array<double, 4>;
+
+inline Interval span_of(const Corners& c) {
+  return {lesser(lesser(c[0], c[1]), lesser(c[2], c[3])),
+          greater(greater(c[0], c[1]), greater(c[2], c[3]))};
+}
+
+/// Where the pixels of a tile lie in the plane of the radial unit and chi.
+class Outlines {
+ public:
+  /// Finds only the points that the splitting needs.
+  void locate(const Layout& layout, const TilePlace& place, bool with_chi);
+
+  [[nodiscard]] Corners radial_corners(std::size_t row, std::size_t column) const {
+    return corners_of(corners_.radial, row, column);
+  }
+
+  [[nodiscard]] Corners cut_chi_corners(std::size_t row, std::size_t column) const {
+    return corners_of(corners_.chi, row, column);
+  }
+
+  /// All on one side of the cut at 180 degrees.
+  [[nodiscard]] Corners chi_corners(std::size_t row, std::size_t column) const {
+    Corners chi = cut_chi_corners(row, column);
+    if (span_of(chi).length() <= 180) return chi;
+    for (double& one : chi) one += one < 0 ? 360 : 0;
+    if (chi[0] + chi[1] + chi[2] + chi[3] <= 4 * 180) return chi;
+    for (double& one : chi) one -= 360;
+    return chi;
+  }
+
+  template <Splitting splitting>
+  [[nodiscard]] Interval radial_extent(std::size_t row, std::size_t column) const {
+    if constexpr (splitting == Splitting::full) return span_of(radial_corners(row, column));
+    const double centre = centres_.radial[row][column];
+    if constexpr (splitting == Splitting::none) return {centre, centre};
+    const Interval corners = span_of(radial_corners(row, column));
+    const double half = greater(corners.high - centre, centre - corners.low);
+    return {centre - half, centre + half};
+  }
+
+  template <Splitting splitting>
+  [[nodiscard]] Interval chi_extent(std::size_t row, std::size_t column) const {
+    if constexpr (splitting == Splitting::full) return span_of(chi_corners(row, column));
+    const double centre = centres_.chi[row][column];
+    if constexpr (splitting == Splitting::none) return {centre, centre};
+    double half = 0;
+    for (const double corner : cut_chi_corners(row, column)) {
+      const double apart = std::abs(corner - centre);
+      half = greater(half, lesser(apart, 360 - apart));
+    }
+    return {centre - half, centre + half};
+  }
+
+ private:
+  using Grid = std::array<std::array<double, tile_columns + widest_vector>, tile_rows + 1>;
+
+  struct Places {
+    Grid radial;
+    Grid chi;
+  };
+
+  static Corners corners_of(const Grid& grid, std::size_t row, std::size_t column) {
+    return {grid[row][column], grid[row + 1][column], grid[row + 1][column + 1],
+            grid[row][column + 1]};
+  }
+
+  Places centres_{};
+  Places corners_{};
+};
+
+/// Calls `body` with the splitting as a constant.
+template <class Body>
+void with_splitting(Splitting splitting, Body&& body) {
+  using enum Splitting;
+  if (splitting == none) return body(std::integral_constant<Splitting, none>());
+  if (splitting == full) return body(std::integral_constant<Splitting, full>());
+  body(std::integral_constant<Splitting, bounding_box>());
+}
+
+struct Coverage {
+  Interval radial;
+  Interval chi;
+};
+
+/// What the unmasked pixels of a row of tiles cover.
+Coverage survey_band(const Layout& layout, std::size_t band, bool with_chi);
+
+}  // namespace asterism::integrate

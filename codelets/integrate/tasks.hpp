@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+
+#include "codelets/integrate/bin.hpp"
+#include "runtime/task.hpp"
+
+namespace asterism::integrate {
+
+using runtime::Ref;
+
+struct TableRefs {
+  Ref<TileStart> starts;
+  Ref<PixelTerms> terms;
+  Ref<Run> runs;
+  Ref<Share> shares;
+
+  [[nodiscard]] Table bind(const runtime::Arrays& arrays) const {
+    return {arrays[starts], arrays[terms], arrays[runs], arrays[shares]};
+  }
+};
+
+struct BinTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "integrate_bin", .version = 1, .unit = "pixel", .has_variants = true};
+
+  const Layout* layout;
+  /// Without one, the job must keep to the CPU's dynamic variant.
+  std::optional<TableRefs> table;
+  Ref<std::byte> pixels;
+  Ref<double> sums;
+  /// From round 1 on.
+  Ref<Bounds> bounds;
+  /// With its pointers left empty.
+  Binning shape;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    const int round = shape.clipping.round;
+    std::vector all = {reads(pixels), round > 0 ? updates(sums) : writes(sums)};
+    if (round > 0) all.push_back(round > 1 ? updates(bounds) : writes(bounds));
+    if (table) {
+      all.insert(all.end(), {reads(table->starts), reads(table->terms), reads(table->runs),
+                             reads(table->shares)});
+    }
+    return all;
+  }
+
+  [[nodiscard]] double work() const {
+    return static_cast<double>(divide_up(shape.frames, frame_group) * frame_group *
+                               shape.tiling.width * shape.tiling.height);
+  }
+
+  [[nodiscard]] Binning bind(const runtime::Arrays& arrays) const {
+    Binning bound = shape;
+    bound.pixels = arrays[pixels];
+    bound.sums.values = arrays[sums];
+    if (shape.clipping.round > 0) bound.bounds = arrays[bounds];
+    return bound;
+  }
+
+  void run(const runtime::CpuContext& on) const {
+    if (on.variant == runtime::Variant::dynamic) return bin(bind(on.arrays), *layout, on.team);
+    bin(bind(on.arrays), table.value().bind(on.arrays), on.team);
+  }
+  void run(const runtime::CudaContext& on) const {
+    bin(bind(on.arrays), table.value().bind(on.arrays), on.worker);
+  }
+};
+
+}  // namespace asterism::integrate

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/host_device.hpp"
+
+// The detector is cut into tiles. For each bin that a tile touches, a run lists its pixels' shares.
+
+namespace asterism::integrate {
+
+inline constexpr std::size_t tile_rows = 16;
+inline constexpr std::size_t tile_columns = 64;
+inline constexpr std::size_t tile_pixels = tile_rows * tile_columns;
+
+struct TilePlace {
+  std::size_t top;
+  std::size_t left;
+  std::size_t rows;
+  std::size_t columns;
+};
+
+struct Tiling {
+  std::size_t width;
+  std::size_t height;
+
+  [[nodiscard]] ASTERISM_SHARED std::size_t across() const {
+    return divide_up(width, tile_columns);
+  }
+  /// Rows of tiles.
+  [[nodiscard]] ASTERISM_SHARED std::size_t bands() const { return divide_up(height, tile_rows); }
+  [[nodiscard]] ASTERISM_SHARED std::size_t tiles() const { return across() * bands(); }
+
+  [[nodiscard]] ASTERISM_SHARED TilePlace place_of(std::size_t tile) const {
+    const std::size_t top = tile / across() * tile_rows;
+    const std::size_t left = tile % across() * tile_columns;
+    return {top, left, lesser(tile_rows, height - top), lesser(tile_columns, width - left)};
+  }
+};
+
+struct alignas(8) PixelTerms {
+  /// Flat times solid angle times polarisation.
+  float normalisation;
+  float dark;
+};
+
+struct alignas(8) Share {
+  /// Within the tile.
+  std::uint32_t pixel;
+  float share;
+};
+
+struct Run {
+  std::uint32_t bin;
+  /// Among the tile's shares.
+  std::uint32_t first;
+  std::uint32_t count;
+};
+
+struct Tile {
+  const PixelTerms* terms;
+  const Run* runs;
+  std::size_t run_count;
+  const Share* shares;
+};
+
+struct TileStart {
+  std::size_t run;
+  std::size_t share;
+};
+
+/// Every tile, worked out beforehand.
+struct Table {
+  /// One more than there are tiles.
+  const TileStart* starts;
+  const PixelTerms* terms;
+  const Run* runs;
+  const Share* shares;
+
+  ASTERISM_SHARED Tile operator[](std::size_t tile) const {
+    const TileStart start = starts[tile];
+    return {terms + tile * tile_pixels, runs + start.run, starts[tile + 1].run - start.run,
+            shares + start.share};
+  }
+};
+
+}  // namespace asterism::integrate

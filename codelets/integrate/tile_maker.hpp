@@ -1,0 +1,46 @@
+#pragma once
+
+#include "codelets/integrate/outlines.hpp"
+
+namespace asterism::integrate {
+
+/// Works out the shares of one tile after another.
+class TileMaker {
+ public:
+  explicit TileMaker(const Layout& layout) : layout_(layout) {}
+
+  /// Valid until the next call. Pixels that no frame can use have no share.
+  Tile make(std::size_t tile);
+
+  [[nodiscard]] std::size_t share_count() const { return pieces_.size(); }
+
+ private:
+  struct Piece {
+    int radial_bin;
+    int chi_bin;
+    Share share;
+  };
+
+  /// False if the whole tile is left out.
+  bool find_terms(const TilePlace& place);
+  template <Splitting splitting>
+  void split_for_curve(std::size_t row, std::size_t column);
+  template <Splitting splitting>
+  void split_for_cake(std::size_t row, std::size_t column);
+  void split_box(const Interval& radial, int chi_bin, double weight);
+  void split_shape(const Corners& radial, const Corners& chi);
+  void add(int radial_bin, int chi_bin, double share);
+  void sort_into_runs();
+
+  const Layout& layout_;
+  Outlines outlines_;
+  std::array<PixelTerms, tile_pixels> terms_{};
+  std::uint32_t pixel_ = 0;
+  std::vector<Piece> pieces_;
+  std::vector<double> areas_;
+  std::vector<std::uint32_t> places_;
+  std::vector<Run> runs_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace asterism::integrate

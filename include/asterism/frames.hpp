@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace asterism {
+
+/// A photon's energy in keV times its wavelength in Å.
+inline constexpr double kev_angstroms = 12.398419843320026;
+
+/// The frames of a diffraction experiment. docs/integrate.md lists the formats.
+struct FrameOptions {
+  /// Files, "file.h5::/path", folders, patterns, or text files that list such names.
+  std::vector<std::string> inputs;
+  /// The first frame and the one after the last; by default all.
+  std::optional<std::array<int, 2>> range;
+  /// An image that is not zero where a pixel is bad. The detector's and the file's masks also hold.
+  std::string mask;
+  /// A value that marks a pixel as bad in its frame, and how far from it a value may be.
+  std::optional<double> dummy;
+  std::optional<double> delta_dummy;
+};
+
+}  // namespace asterism

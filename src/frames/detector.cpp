@@ -1,0 +1,190 @@
+#include "frames/detector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "io/text.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::frames {
+
+using Pair = std::array<int, 2>;
+
+/// A family of detectors, whose modules start at pixel 0 and alternate with gaps.
+struct DetectorModel {
+  std::string_view family;
+  double micrometres;
+  /// Each member's name after the family's, and its shape.
+  std::vector<std::pair<std::string_view, Pair>> members;
+  /// Zero if it is of one piece, and then it can be binned.
+  Pair module{};
+  Pair gap{};
+  /// The first and the last column of each module that a CdTe sensor leaves blind.
+  std::optional<Pair> seam{};
+  bool has_dummies = false;
+  bool is_round = false;
+};
+
+namespace {
+
+std::vector<DetectorModel> list_models() {
+  return {
+      {"pilatus",
+       172,
+       {{"100k", {195, 487}},
+        {"200k", {407, 487}},
+        {"300k", {619, 487}},
+        {"300kw", {195, 1475}},
+        {"900k", {619, 1475}},
+        {"900kw", {195, 4439}},
+        {"1m", {1043, 981}},
+        {"2m", {1679, 1475}},
+        {"6m", {2527, 2463}}},
+       {195, 487},
+       {17, 7},
+       Pair{242, 244},
+       true},
+      {"pilatus4",
+       150,
+       {{"260k", {530, 513}},
+        {"260kw", {255, 1033}},
+        {"1m", {1080, 1033}},
+        {"2m", {1630, 1553}},
+        {"4m", {2180, 2073}}},
+       {255, 513},
+       {20, 7},
+       Pair{256, 256},
+       true},
+      {"eiger",
+       75,
+       {{"500k", {514, 1030}},
+        {"1m", {1065, 1030}},
+        {"4m", {2167, 2070}},
+        {"9m", {3269, 3110}},
+        {"16m", {4371, 4150}}},
+       {514, 1030},
+       {37, 10},
+       {},
+       true},
+      {"eiger2",
+       75,
+       {{"250k", {512, 512}},
+        {"500k", {512, 1028}},
+        {"1m", {1062, 1028}},
+        {"1mw", {512, 2068}},
+        {"2mw", {512, 4148}},
+        {"4m", {2162, 2068}},
+        {"9m", {3262, 3108}},
+        {"16m", {4362, 4148}}},
+       {512, 1028},
+       {38, 12},
+       Pair{513, 514},
+       true},
+      {"jungfrau",
+       75,
+       {{"1m", {1064, 1030}}, {"4m", {2164, 2068}}},
+       {514, 1030},
+       {36, 8},
+       {},
+       true},
+      {"maxipix",
+       55,
+       {{"", {256, 256}}, {"2x2", {516, 516}}, {"5x1", {256, 1296}}},
+       {256, 256},
+       {4, 4}},
+      {"lambda",
+       55,
+       {{"60k", {256, 256}}, {"250k", {516, 516}}, {"750k", {516, 1556}}, {"2m", {1556, 1556}}},
+       {256, 256},
+       {4, 4}},
+      {"perkin", 200, {{"", {2048, 2048}}}},
+      {"rayonixmx225", 73.242, {{"", {3072, 3072}}}},
+      {.family = "mar345", .micrometres = 100, .members = {{"", {3450, 3450}}}, .is_round = true},
+      {.family = "mar165", .micrometres = 39.5, .members = {{"", {4096, 4096}}}, .is_round = true},
+      {.family = "rayonixsx165",
+       .micrometres = 39.5,
+       .members = {{"", {4096, 4096}}},
+       .is_round = true}};
+}
+
+std::string plain_name(const std::string& name) {
+  std::string plain = io::lower_case(name);
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return plain;
+}
+
+void refuse_unequal_pixels(const io::Poni& poni) {
+  const std::string plain = plain_name(poni.detector);
+  const auto names = [&](std::string_view start) { return plain.starts_with(start); };
+  if (plain == "jungfrau" || plain == "jungfrau500k" ||
+      std::ranges::any_of(std::array{"imxpad", "xpad", "pixirad", "cirpad", "aarhus", "rapid",
+                                     "jungfrau16m", "nexus"},
+                          names)) {
+    fail_input(
+        "{} names the detector {}, whose pixels are not one flat, even grid; that is not supported",
+        poni.name, poni.detector);
+  }
+}
+
+}  // namespace
+
+Detector::Detector(const io::Poni& poni) : name(poni.detector), shape(poni.shape) {
+  static const std::vector<DetectorModel> models = list_models();
+  refuse_unequal_pixels(poni);
+  std::string plain = plain_name(name);
+  if (const std::size_t material = plain.find("cdte"); material != std::string::npos)
+    plain.erase(material, 4);
+  Pair full{};
+  for (const DetectorModel& model : models) {
+    for (const auto& [member, its_shape] : model.members) {
+      if (plain != std::string(model.family).append(member)) continue;
+      model_ = &model;
+      full = its_shape;
+    }
+  }
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    if (!is_known() && !poni.pixel[axis]) {
+      fail_input("{} gives no pixel size, and its detector '{}' is not a known one", poni.name,
+                 name.empty() ? "Detector" : name);
+    }
+    const double usual = is_known() ? 1e-6 * model_->micrometres : 0;
+    pixel[axis] = poni.pixel[axis].value_or(usual);
+    if (is_known() && model_->module[axis] == 0)
+      full[axis] = static_cast<int>(std::min(std::round(full[axis] * usual / pixel[axis]), 1e9));
+  }
+  if (is_known() && (!shape || model_->module[0] == 0)) shape = full;
+}
+
+bool Detector::has_dummies() const { return is_known() && model_->has_dummies; }
+
+void Detector::mask_blind_pixels(int width, std::span<std::uint8_t> mask) const {
+  if (!is_known()) return;
+  const DetectorModel& model = *model_;
+  const auto in_module = [&](std::size_t axis, int index) {
+    return model.module[axis] == 0 ? -1 : index % (model.module[axis] + model.gap[axis]);
+  };
+  const Pair seam = plain_name(name).find("cdte") != std::string::npos
+                        ? model.seam.value_or(Pair{1, 0})
+                        : Pair{1, 0};
+  std::vector<std::uint8_t> blind_columns;
+  for (int column = 0; column < width; ++column) {
+    const int place = in_module(1, column);
+    blind_columns.push_back(place >= model.module[1] || (place >= seam[0] && place <= seam[1]));
+  }
+  const int height = static_cast<int>(std::ssize(mask) / width);
+  const Pair middle = {height / 2, width / 2};
+  for (int row = 0; row < height; ++row) {
+    const std::span pixels =
+        mask.subspan(static_cast<std::size_t>(row) * blind_columns.size(), blind_columns.size());
+    std::ranges::transform(pixels, blind_columns, pixels.begin(), std::bit_or());
+    if (in_module(0, row) >= model.module[0]) std::ranges::fill(pixels, 1);
+    const double room = std::pow(middle[0], 2) - std::pow(row + 0.5 - middle[0], 2);
+    for (int column = 0; model.is_round && column < width; ++column) {
+      if (std::pow(column + 0.5 - middle[1], 2) > room)
+        pixels[static_cast<std::size_t>(column)] = 1;
+    }
+  }
+}
+
+}  // namespace asterism::frames

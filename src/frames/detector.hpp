@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "io/poni.hpp"
+
+namespace asterism::frames {
+
+struct DetectorModel;
+
+/// What a PONI file and the table of named detectors say together. Pairs are for rows, then
+/// columns.
+class Detector {
+ public:
+  /// Refuses one with unequal pixels, or whose pixel size is not known.
+  explicit Detector(const io::Poni& poni);
+
+  /// For messages.
+  std::string name;
+  std::array<double, 2> pixel{};
+  std::optional<std::array<int, 2>> shape;
+
+  [[nodiscard]] bool is_known() const { return model_ != nullptr; }
+  /// Whether it marks bad pixels with -1 and -2, as Dectris's do.
+  [[nodiscard]] bool has_dummies() const;
+
+  /// Sets the gaps between modules, and what else never sees a photon, to 1.
+  void mask_blind_pixels(int width, std::span<std::uint8_t> mask) const;
+
+ private:
+  const DetectorModel* model_ = nullptr;
+};
+
+}  // namespace asterism::frames

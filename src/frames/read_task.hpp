@@ -1,0 +1,47 @@
+#pragma once
+
+#include "io/frames.hpp"
+#include "runtime/task.hpp"
+
+namespace asterism::frames {
+
+/// Reads frames as pixels.
+struct ReadTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_read", .version = 1, .unit = "byte", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  int count;
+  runtime::Ref<std::byte> pixels;
+  std::size_t pitch;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {writes(pixels)}; }
+  [[nodiscard]] double work() const { return count * static_cast<double>(pitch); }
+  void run(const runtime::CpuContext& on) const;
+};
+
+/// Reads frames as they are stored, one after another, and lists their blocks for a DecodeTask.
+struct ReadPackedTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_read_packed", .version = 1, .unit = "byte", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  int count;
+  runtime::Ref<std::byte> packed;
+  runtime::Ref<io::Lz4Block> blocks;
+  std::size_t blocks_per_frame;
+  std::size_t pitch;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    return {writes(packed), writes(blocks)};
+  }
+  [[nodiscard]] double work() const;
+  void run(const runtime::CpuContext& on) const;
+};
+
+/// Of frames that have a packing.
+std::size_t stored_bytes(const io::Frames& frames, int first, int count);
+
+}  // namespace asterism::frames

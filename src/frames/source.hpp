@@ -1,0 +1,48 @@
+#pragma once
+
+#include "asterism/frames.hpp"
+#include "codelets/frames/validity.hpp"
+#include "frames/detector.hpp"
+#include "io/detector_file.hpp"
+#include "runtime/engine.hpp"
+
+namespace asterism::frames {
+
+/// A frame has at most this many pixels.
+inline constexpr std::size_t most_pixels = std::size_t{1} << 28U;
+
+/// Frames, and which of their pixels count.
+struct Source {
+  std::shared_ptr<const io::Frames> frames;
+  /// Those that were asked for.
+  int first = 0;
+  int count = 0;
+  /// As [row][column]: 1 where the user's, a file's or the detector's mask says so.
+  std::vector<std::uint8_t> mask{};
+  Validity validity{};
+  /// Every file that is read.
+  std::vector<std::filesystem::path> files{};
+
+  [[nodiscard]] io::PixelType type() const { return exact_type(frames->about.type); }
+
+  /// The mean of the images in a file, which must have the frames' shape.
+  std::vector<float> read_image(std::string_view flag, const std::string& name);
+
+  /// A finite number for each frame that was asked for. `name` is a text or NumPy file,
+  /// "file.h5::/path", or a key of the frames' headers.
+  std::vector<double> read_values(std::string_view flag, const std::string& name);
+
+  /// For the log.
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Opens one HDF5 input.
+using Hdf5Opener = std::function<io::DetectorFile(const io::Hdf5Name&)>;
+
+/// `detector` may be null. Refuses frames of another shape than it has, and a mask that leaves
+/// nothing.
+Source open_source(const runtime::Engine& engine, const FrameOptions& options,
+                   const Detector* detector, const RunOptions& run,
+                   const Hdf5Opener& open_hdf5 = io::open_detector_file);
+
+}  // namespace asterism::frames

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "integrate/demand.hpp"
+#include "runtime/output_file.hpp"
+
+namespace asterism::integrate {
+
+/// One frame's result, for each bin.
+struct Pattern {
+  std::vector<double> intensities;
+  std::vector<double> errors;
+  std::vector<double> normalisations;
+  std::vector<double> variances;
+  std::span<const double> signals;
+  std::span<const double> counts;
+};
+
+std::vector<double> centres_of(const Axis& axis);
+
+/// The patterns of a stack, where pyFAI puts them in its own files.
+class NexusPatterns {
+ public:
+  NexusPatterns(const runtime::OutputFile& file, const Demand& demand);
+
+  /// From any thread.
+  void write(std::size_t number, const Pattern& pattern) const;
+
+ private:
+  const runtime::OutputFile& file_;
+  /// Where each array starts in the file.
+  std::uint64_t intensities_, errors_, signals_, normalisations_, variances_, counts_;
+};
+
+}  // namespace asterism::integrate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "asterism/integrate.hpp"
+#include "io/poni.hpp"
+
+namespace asterism::integrate {
+
+/// Refuses values out of range, and flags that would have no effect.
+void check_options(const IntegrateOptions& options);
+
+/// The PONI file, with what the options override.
+io::Poni settle_poni(const IntegrateOptions& options);
+
+Splitting splitting_of(const IntegrateOptions& options);
+ErrorModel error_model_of(const IntegrateOptions& options);
+/// 0 without sigma clipping.
+int clip_rounds_of(const IntegrateOptions& options);
+
+std::string_view name_of(Splitting splitting);
+std::string_view name_of(ErrorModel model);
+
+}  // namespace asterism::integrate

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace asterism::io {
+
+enum class PixelType : std::uint8_t {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  float16,
+  int32,
+  uint32,
+  float32,
+  int64,
+  uint64,
+  float64
+};
+
+constexpr std::size_t bytes_of(PixelType type) {
+  if (type <= PixelType::uint8) return 1;
+  if (type <= PixelType::float16) return 2;
+  return type <= PixelType::float32 ? 4 : 8;
+}
+
+/// The type in which integration and regridding take a detector's values, so that no count is
+/// rounded and the largest can mark a bad pixel.
+constexpr PixelType exact_type(PixelType stored) {
+  return stored == PixelType::float16 || stored > PixelType::float32 ? PixelType::float32 : stored;
+}
+
+/// Calls `body` with a zero of that exact_type().
+template <class Body>
+void with_exact_type(PixelType type, Body&& body) {
+  if (type == PixelType::int8) return body(std::int8_t{});
+  if (type == PixelType::uint8) return body(std::uint8_t{});
+  if (type == PixelType::int16) return body(std::int16_t{});
+  if (type == PixelType::uint16) return body(std::uint16_t{});
+  if (type == PixelType::int32) return body(std::int32_t{});
+  if (type == PixelType::uint32) return body(std::uint32_t{});
+  body(float{});
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace asterism::io {
+
+/// A calibration of pyFAI's, in metres and radians. Pairs are for rows, then columns.
+struct Poni {
+  /// For messages.
+  std::string name;
+  /// Empty for a generic one.
+  std::string detector{};
+  std::array<std::optional<double>, 2> pixel{};
+  std::optional<std::array<int, 2>> shape{};
+  int orientation = 3;
+  double distance = 0;
+  std::array<double, 2> poni{};
+  std::array<double, 3> rotation{};
+  std::optional<double> wavelength{};
+  bool parallax = false;
+  std::string sensor_material{};
+  double sensor_thickness = 0;
+};
+
+/// Versions 1 to 3. Refuses splines.
+Poni read_poni(const std::filesystem::path& path);
+
+/// Version 2.1, or 3 with parallax.
+std::string format_poni(const Poni& poni);
+
+}  // namespace asterism::io

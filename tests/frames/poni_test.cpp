@@ -1,0 +1,60 @@
+#include "frames/detector.hpp"
+#include "support/small_frames.hpp"
+
+namespace {
+
+using asterism::frames::Detector;
+using asterism::io::Poni;
+using support::replaced;
+
+using PoniFiles = support::SmallFrames;
+
+TEST_F(PoniFiles, AsUsersSaveThem) {
+  const std::string clean = method.calibration.text();
+  const std::string old = "PixelSize1: 1e-3\nPixelSize2: 1e-3\nDistance: 3\nSplineFile: None\n";
+  for (const std::string& text :
+       {"\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n\r\n"), replaced(clean, "\n", "\r"),
+        replaced(replaced(clean, "Distance: ", "  DIST\t:\t"), "Rot1", "rot1"),
+        "# Calibration done at 12:00\n" + old + clean.substr(0, clean.size() - 1),
+        replaced(clean, "Poni1: 0.0041", "Poni1: +4.1E-3 # refined"),
+        clean + "PixelSize1: 2e-4\nPixelSize2: 1.5e-4\nSplineFile: none\nParallax: False\n"}) {
+    support::write_file("setup.poni", text);
+    SCOPED_TRACE(text);
+    expect_right_patterns("-i frames.h5");
+  }
+}
+
+TEST_F(PoniFiles, FlagsOverrideTheWavelength) {
+  support::write_file("setup.poni", replaced(method.calibration.text(), "Wavelength: 1e-10", ""));
+  method.radial_range = {2, 12};
+  expect_right_patterns("-i frames.h5 --radial-range 2,12 --wavelength 1");
+  expect_right_patterns("-i frames.h5 --radial-range 2,12 --energy 12.398419843320026");
+}
+
+// The counts are those of pyFAI's masks.
+TEST(NamedDetectors, HaveTheirShapesAndGaps) {
+  for (const auto& [name, rows, columns, blind] : {std::tuple("Pilatus1M", 1043, 981, 73533),
+                                                   {"Pilatus 1M CdTe", 1043, 981, 79383},
+                                                   {"Pilatus4_1M", 1080, 1033, 69120},
+                                                   {"EIGER 4M", 2167, 2070, 250330},
+                                                   {"Eiger2CdTe_1M", 1062, 1028, 41112},
+                                                   {"Jungfrau1M", 1064, 1030, 37080},
+                                                   {"Lambda2M", 1556, 1556, 61840},
+                                                   {"Maxipix2x2", 516, 516, 4112},
+                                                   {"Perkin", 2048, 2048, 0},
+                                                   {"Mar345", 3450, 3450, 2554284},
+                                                   {"RayonixSx165", 4096, 4096, 3600424}}) {
+    const Detector detector(Poni{.detector = name});
+    EXPECT_EQ(detector.shape, (std::array{rows, columns})) << name;
+    std::vector<std::uint8_t> mask(static_cast<std::size_t>(rows * columns));
+    detector.mask_blind_pixels(columns, mask);
+    EXPECT_EQ(std::ranges::count(mask, 1), blind) << name;
+  }
+}
+
+TEST(NamedDetectors, OfOnePieceCanBeBinned) {
+  EXPECT_EQ(Detector(Poni{.detector = "MAR165", .pixel = {79e-6, 79e-6}}).shape,
+            (std::array{2048, 2048}));
+}
+
+}  // namespace

@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include "io/hdf5.hpp"
+#include "io/poni.hpp"
+#include "support/small_frames.hpp"
+
+namespace {
+
+using support::read_columns;
+using support::read_file;
+using support::read_result;
+using support::run_ok;
+using support::worst_error;
+using testing::HasSubstr;
+
+using IntegratedFiles = support::SmallFrames;
+
+const std::string to = "asterism integrate --poni setup.poni --npt 40 -o ";
+
+TEST_F(IntegratedFiles, TextHoldsOneCurve) {
+  const reference::Patterns expected = method.integrate(support::pages_of(frames, 1, 1));
+  for (const auto& [name, columns] : {std::pair("out.dat", 3U), {"out.XY", 2U}, {"out.chi", 2U}}) {
+    run_ok(to + name + " -i frames.h5 --frames 1");
+    const auto found = read_columns(name, name == std::string("out.chi") ? 4 : 0);
+    ASSERT_EQ(found.size(), columns);
+    EXPECT_LT(worst_error(found[1], expected.intensities.values), 1e-6);
+  }
+  EXPECT_LT(worst_error(read_columns("out.dat")[2], expected.errors.values), 1e-6);
+  EXPECT_THAT(read_file("out.dat"), HasSubstr("\n# Distance: 0.02\n"));
+  EXPECT_THAT(read_file("out.chi"), HasSubstr("\nq_nm^-1\nIntensity\n40\n"));
+}
+
+TEST_F(IntegratedFiles, APatternGivesAFileForEachFrame) {
+  run_ok(to + "curve-%02d.xy -i frames.h5 --preview curve.png");
+  EXPECT_LT(worst_error(read_columns("curve-02.xy")[1],
+                        method.integrate(support::pages_of(frames, 2, 1)).intensities.values),
+            1e-6);
+  EXPECT_TRUE(read_file("curve.png").starts_with("\x89PNG"));
+}
+
+TEST_F(IntegratedFiles, ANameWithALineEndStaysInTheHeader) {
+  support::fs::copy("frames.h5", "a\n1 2 \"\xff.h5");
+  for (const auto& [name, skipped] : {std::pair("out.dat", 0), {"out.chi", 4}}) {
+    run_ok(to + name + " -i a*.h5 --frames 0");
+    EXPECT_EQ(read_columns(name, skipped)[0].size(), 40U);
+  }
+}
+
+TEST_F(IntegratedFiles, NexusLeadsToTheCurvesAndKeepsSumsAndSettings) {
+  run_ok(to + "out.h5 -i frames.h5 --npt-azim 5 --normalization-factor 4 --preview cake.png");
+  const asterism::io::Hdf5File file("out.h5");
+  support::fs::path group = "/";
+  while (!file.attribute(group, "default").empty()) group /= file.attribute(group, "default");
+  EXPECT_EQ(file.attribute(group, "NX_class"), "NXdata");
+  EXPECT_THAT(file.shape_of(group / file.attribute(group, "signal")),
+              testing::ElementsAre(3, 5, 40));
+
+  std::vector<double> intensities = read_result("sum_signal");
+  std::vector<double> errors = read_result("sum_variance");
+  for (std::size_t i = 0; const double normalisation : read_result("sum_normalization")) {
+    intensities[i] /= std::max(normalisation, 1e-300);
+    errors[i] = std::sqrt(errors[i]) / std::max(normalisation, 1e-300);
+    ++i;
+  }
+  EXPECT_LT(worst_error(read_result("data"), intensities), 1e-7);
+  EXPECT_LT(worst_error(read_result("data_errors"), errors), 1e-7);
+
+  const auto settings =
+      nlohmann::json::parse(file.text("/entry_0000/integrate/configuration/data"));
+  EXPECT_EQ(settings["nbpt_azim"], 5);
+  EXPECT_EQ(settings["normalization_factor"], 4);
+  support::write_file("kept.poni", file.text("/entry_0000/integrate/poni/data"));
+  EXPECT_EQ(asterism::io::read_poni("kept.poni").rotation, (std::array{0.1, -0.07, 0.3}));
+}
+
+TEST_F(IntegratedFiles, EmptyBinsHoldTheValueAskedFor) {
+  run_ok(to + "out.dat -i frames.h5 --frames 0 --radial-range 0,100 --empty nan");
+  EXPECT_TRUE(std::isnan(read_columns("out.dat")[1].back()));
+  run_ok(to + "out.dat -i frames.h5 --frames 0 --radial-range 0 100 --empty -1");
+  EXPECT_EQ(read_columns("out.dat")[2].back(), -1);
+}
+
+}  // namespace
