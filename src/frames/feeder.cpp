@@ -72,7 +72,10 @@ Batch Feeder::feed(int first, int count, const runtime::Sequel& sequel) {
     return {&frames_, first, count, pixels_[turn], std::nullopt};
   }
   const std::size_t blocks = blocks_per_frame(frames_);
-  job_.submit(ReadPackedTask{&frames_, first, count, packed_[turn], blocks_[turn], blocks, pitch});
+  std::vector<io::ChunkReader> readers(static_cast<std::size_t>(count));
+  for (int frame = first; io::ChunkReader & reader : readers) reader = frames_.find_chunk(frame++);
+  job_.submit(ReadPackedTask{&frames_, first, std::move(readers), packed_[turn], blocks_[turn],
+                             blocks, pitch});
   const std::size_t longest = frames_.about.packing->longest_block;
   const DecodeArguments arguments{packed_[turn],
                                   blocks_[turn],

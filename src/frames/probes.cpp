@@ -15,7 +15,7 @@ using runtime::Data;
 template <class Task>
 void probe(runtime::Job& job, double scale, bool is_shuffled) {
   // One core decodes about this many pixels in a millisecond. Long blocks take a GPU far longer.
-  const double pixels = is_shuffled ? scale * 1e6 : std::min(scale, 16.0) * 1e5;
+  const double pixels = is_shuffled ? std::min(scale, 128.0) * 1e6 : std::min(scale, 16.0) * 1e5;
   const auto frames = static_cast<std::size_t>(std::max(16.0, pixels / 2.5e5));
   std::vector<std::uint32_t> counts(static_cast<std::size_t>(pixels) / frames / 16 * 16 + 16);
   Random random(1, 0);

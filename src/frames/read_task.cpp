@@ -17,19 +17,19 @@ void ReadTask::run(const runtime::CpuContext& on) const {
 }
 
 double ReadPackedTask::work() const {
-  return static_cast<double>(stored_bytes(*frames, first, count));
+  return static_cast<double>(stored_bytes(*frames, first, static_cast<int>(readers.size())));
 }
 
 void ReadPackedTask::run(const runtime::CpuContext& on) const {
   const std::size_t longest =
       std::min<std::size_t>(frames->about.packing.value().longest_block, io::longest_short_block);
-  on.team.share(static_cast<std::size_t>(count), [&](std::size_t i) {
+  on.team.share(readers.size(), [&](std::size_t i) {
     const int frame = first + static_cast<int>(i);
     const std::size_t start = stored_bytes(*frames, first, static_cast<int>(i));
     std::vector<io::Lz4Block> list =
-        frames->read_packed(frame, {on.arrays[packed] + start, stored_bytes(*frames, frame, 1)});
+        readers[i]({on.arrays[packed] + start, stored_bytes(*frames, frame, 1)});
     // Room was made for blocks like those of each file's first frame.
-    if (list.size() > blocks_per_frame) frames->fail_damaged(frame);
+    if (list.empty() || list.size() > blocks_per_frame) frames->fail_damaged(frame);
     for (io::Lz4Block& block : list) {
       if (block.coding == io::Lz4Block::Coding::bitshuffle_lz4 && block.raw_bytes > longest)
         frames->fail_damaged(frame);

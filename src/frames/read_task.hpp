@@ -28,7 +28,8 @@ struct ReadPackedTask {
 
   const io::Frames* frames;
   int first;
-  int count;
+  /// One for each frame.
+  std::vector<io::ChunkReader> readers;
   runtime::Ref<std::byte> packed;
   runtime::Ref<io::Lz4Block> blocks;
   std::size_t blocks_per_frame;

@@ -11,28 +11,26 @@
 namespace asterism::integrate {
 namespace {
 
-Pattern pattern_of(const Demand& demand, double factor, const SumsView<const double>& sums,
-                   std::size_t frame) {
+Patterns patterns_of(const Demand& demand, std::span<const double> factors,
+                     const SumsView<const double>& sums) {
   const bool is_azimuthal = error_model_of(demand.options) == ErrorModel::azimuthal;
-  const std::vector<double> empty(sums.bins, demand.options.empty);
-  const std::vector<double> zeros(sums.bins);
-  Pattern pattern{empty,
-                  empty,
-                  zeros,
-                  zeros,
-                  {&sums(frame, signal_sum, 0), sums.bins},
-                  {&sums(frame, count_sum, 0), sums.bins}};
-  for (std::size_t bin = 0; bin < sums.bins; ++bin) {
-    const double normalisation = factor * sums(frame, normalisation_sum, bin);
-    if (normalisation == 0) continue;
-    const double variance =
-        is_azimuthal ? sums.azimuthal_variance(frame, bin) : sums(frame, variance_sum, bin);
-    pattern.intensities[bin] = pattern.signals[bin] / normalisation;
-    pattern.errors[bin] = std::sqrt(variance) / std::abs(normalisation);
-    pattern.normalisations[bin] = normalisation;
-    pattern.variances[bin] = variance;
+  const std::vector<double> empty(factors.size() * sums.bins, demand.options.empty);
+  const std::vector<double> zeros(empty.size());
+  Patterns patterns{empty, empty, zeros, zeros, zeros, zeros};
+  for (std::size_t frame = 0; frame < factors.size(); ++frame) {
+    for (std::size_t bin = 0, i = frame * sums.bins; bin < sums.bins; ++bin, ++i) {
+      const double normalisation = factors[frame] * sums(frame, normalisation_sum, bin);
+      if (normalisation == 0) continue;
+      patterns.signals[i] = sums(frame, signal_sum, bin);
+      patterns.counts[i] = sums(frame, count_sum, bin);
+      patterns.normalisations[i] = normalisation;
+      patterns.variances[i] =
+          is_azimuthal ? sums.azimuthal_variance(frame, bin) : sums(frame, variance_sum, bin);
+      patterns.intensities[i] = patterns.signals[i] / normalisation;
+      patterns.errors[i] = std::sqrt(patterns.variances[i]) / std::abs(normalisation);
+    }
   }
-  return pattern;
+  return patterns;
 }
 
 }  // namespace
@@ -62,16 +60,25 @@ Destination::Destination(const Demand& demand, std::vector<std::filesystem::path
   if (io::is_hdf5_name(paths_[0])) nexus_.emplace(files_[0].emplace_back(paths_[0]), demand);
 }
 
-void Destination::write(std::size_t number, const SumsView<const double>& sums,
-                        std::size_t frame_in_sums) {
-  const Pattern pattern = pattern_of(demand_, demand_.factors[number], sums, frame_in_sums);
-  if (std::ranges::all_of(pattern.counts, [](double count) { return count == 0; })) ++empty_frames_;
-  if (number == 0) preview_.assign(pattern.intensities.begin(), pattern.intensities.end());
-  if (nexus_) return nexus_->write(number, pattern);
-  write_text(number, pattern);
+std::size_t Destination::frames_per_write() const {
+  return nexus_ ? divide_up(std::size_t{1} << 16U, demand_.layout.bins()) : 1;
 }
 
-void Destination::write_text(std::size_t number, const Pattern& pattern) {
+void Destination::write(std::size_t number, std::size_t frames,
+                        const SumsView<const double>& sums) {
+  const Patterns patterns =
+      patterns_of(demand_, std::span(demand_.factors).subspan(number, frames), sums);
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    const std::span counts(&sums(frame, count_sum, 0), sums.bins);
+    if (std::ranges::all_of(counts, [](double count) { return count == 0; })) ++empty_frames_;
+  }
+  if (number == 0)
+    preview_.assign(patterns.intensities.data(), patterns.intensities.data() + sums.bins);
+  if (nexus_) return nexus_->write(number * sums.bins, patterns);
+  write_text(number, patterns);
+}
+
+void Destination::write_text(std::size_t number, const Patterns& pattern) {
   const frames::Source& source = demand_.source;
   const std::string extension = io::extension_of(paths_[number]);
   const std::vector<double> radial = centres_of(demand_.layout.radial);
@@ -117,8 +124,11 @@ std::vector<runtime::Access> WriteTask::accesses() const {
 
 void WriteTask::run(const runtime::CpuContext& on) const {
   batch.require_whole(on.arrays);
-  on.team.share(static_cast<std::size_t>(batch.count), [&](std::size_t i) {
-    destination->write(number + i, {on.arrays[sums], fields, bins}, i);
+  const auto frames = static_cast<std::size_t>(batch.count);
+  const std::size_t step = destination->frames_per_write();
+  on.team.share(divide_up(frames, step), [&](std::size_t i) {
+    destination->write(number + i * step, std::min(step, frames - i * step),
+                       {on.arrays[sums] + i * step * fields * bins, fields, bins});
   });
 }
 

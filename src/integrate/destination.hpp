@@ -18,14 +18,17 @@ class Destination {
               const RunOptions& options);
 
   /// From any thread. `number` counts from the first frame that was asked for.
-  void write(std::size_t number, const SumsView<const double>& sums, std::size_t frame_in_sums);
+  void write(std::size_t number, std::size_t frames, const SumsView<const double>& sums);
+
+  /// Writers of one file wait for each other, so each write should be large.
+  [[nodiscard]] std::size_t frames_per_write() const;
 
   /// Hands the whole files, and the preview, to the run. Refuses a result in which no pixel
   /// counted.
   void finish(runtime::Run& run);
 
  private:
-  void write_text(std::size_t number, const Pattern& pattern);
+  void write_text(std::size_t number, const Patterns& pattern);
 
   const Demand& demand_;
   const RunOptions& options_;

@@ -66,17 +66,16 @@ NexusPatterns::NexusPatterns(const runtime::OutputFile& file, const Demand& dema
   writer.close();
 }
 
-void NexusPatterns::write(std::size_t number, const Pattern& pattern) const {
+void NexusPatterns::write(std::size_t first_cell, const Patterns& patterns) const {
   const auto put = [&](std::uint64_t start, const auto& values) {
-    const std::span bytes = std::as_bytes(std::span(values));
-    file_.write_at(start + number * bytes.size(), bytes);
+    file_.write_at(start + first_cell * sizeof(values[0]), std::as_bytes(std::span(values)));
   };
-  put(intensities_, std::vector<float>(pattern.intensities.begin(), pattern.intensities.end()));
-  put(errors_, std::vector<float>(pattern.errors.begin(), pattern.errors.end()));
-  put(signals_, pattern.signals);
-  put(normalisations_, pattern.normalisations);
-  put(variances_, pattern.variances);
-  put(counts_, pattern.counts);
+  put(intensities_, std::vector<float>(patterns.intensities.begin(), patterns.intensities.end()));
+  put(errors_, std::vector<float>(patterns.errors.begin(), patterns.errors.end()));
+  put(signals_, patterns.signals);
+  put(normalisations_, patterns.normalisations);
+  put(variances_, patterns.variances);
+  put(counts_, patterns.counts);
 }
 
 }  // namespace asterism::integrate

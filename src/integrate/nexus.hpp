@@ -5,14 +5,14 @@
 
 namespace asterism::integrate {
 
-/// One frame's result, for each bin.
-struct Pattern {
+/// The results of some frames, as [frame][bin].
+struct Patterns {
   std::vector<double> intensities;
   std::vector<double> errors;
   std::vector<double> normalisations;
   std::vector<double> variances;
-  std::span<const double> signals;
-  std::span<const double> counts;
+  std::vector<double> signals;
+  std::vector<double> counts;
 };
 
 std::vector<double> centres_of(const Axis& axis);
@@ -23,7 +23,7 @@ class NexusPatterns {
   NexusPatterns(const runtime::OutputFile& file, const Demand& demand);
 
   /// From any thread.
-  void write(std::size_t number, const Pattern& pattern) const;
+  void write(std::size_t first_cell, const Patterns& patterns) const;
 
  private:
   const runtime::OutputFile& file_;

@@ -22,7 +22,7 @@ Layout make_layout(std::size_t side) {
 
 void probe(runtime::Job& job, double scale) {
   // One core bins about this many pixels in a millisecond.
-  const double pixels = scale * 4e5;
+  const double pixels = std::min(scale, 256.0) * 4e5;
   const std::size_t frames = frame_group * (pixels > 3e7 ? 4 : 1);
   const double side = std::sqrt(pixels / static_cast<double>(frames));
   const Layout layout =

@@ -41,7 +41,7 @@ Frames::Frames(Description description) : about(std::move(description)) {
   }
 }
 
-std::vector<Lz4Block> Frames::read_packed(int frame, std::span<std::byte> /*chunk*/) const {
+ChunkReader Frames::find_chunk(int frame) const {
   fail_run("{} changed while it was being read", name_of(frame));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@ struct Packing {
   /// For each frame.
   std::vector<std::uint32_t> stored_bytes;
 };
+
+/// Reads a frame as it is stored, from any thread. Returns its blocks, or none if it is damaged.
+using ChunkReader = std::function<std::vector<Lz4Block>(std::span<std::byte> chunk)>;
 
 /// A series of detector images of one shape, of which any thread may read any rows.
 class Frames {
@@ -50,9 +54,9 @@ class Frames {
   /// Throws InputError if the file has a place for this frame but no data in it.
   virtual void require(int /*frame*/) const {}
 
-  /// With a `packing`: reads a frame as it is stored, and says what its blocks are.
-  [[nodiscard]] virtual std::vector<Lz4Block> read_packed(int frame,
-                                                          std::span<std::byte> chunk) const;
+  /// With a `packing`: finds where a frame is stored. That takes a library's lock, for which
+  /// readers would queue, so one thread does it for all.
+  [[nodiscard]] virtual ChunkReader find_chunk(int frame) const;
 
   /// The value of a key, motor or counter in the frame's own header, in any letter case.
   [[nodiscard]] virtual std::optional<std::string> header_value(int /*frame*/,

@@ -9,12 +9,20 @@
 namespace asterism::io {
 namespace {
 
+using Corner = std::array<hsize_t, 3>;
+
+Corner corner_of(int frame) { return {static_cast<hsize_t>(frame), 0, 0}; }
+
+/// Fills a chunk, and says whether it went through its filter.
+using RawReader = std::function<bool(std::span<std::byte>)>;
+
 class Chunks {
  public:
   Chunks(Hdf5Id dataset, const std::filesystem::path& path)
-      : dataset_(std::move(dataset)), file_(path) {
+      : dataset_(std::make_shared<Hdf5Id>(std::move(dataset))),
+        file_(std::make_shared<InputFile>(path)) {
     hsize_t user_block = 0;
-    H5Pget_userblock(Hdf5Id(H5Fget_create_plist(Hdf5Id(H5Iget_file_id(dataset_)))), &user_block);
+    H5Pget_userblock(Hdf5Id(H5Fget_create_plist(Hdf5Id(H5Iget_file_id(*dataset_)))), &user_block);
     // Versions of HDF5 differ in whether an address includes that.
     has_plain_addresses_ = user_block == 0;
   }
@@ -23,76 +31,93 @@ class Chunks {
   [[nodiscard]] std::uint32_t bytes_of(int frame) const {
     const Hdf5Lock lock;
     hsize_t bytes = 0;
-    if (H5Dget_chunk_storage_size(dataset_, corner_of(frame).data(), &bytes) < 0) return 0;
+    if (H5Dget_chunk_storage_size(*dataset_, corner_of(frame).data(), &bytes) < 0) return 0;
     return static_cast<std::uint32_t>(bytes);
   }
 
-  /// False if the chunk was stored without its filter.
-  [[nodiscard]] bool read(int frame, std::span<std::byte> chunk) const {
+  [[nodiscard]] RawReader find(int frame) const {
+    const Hdf5Lock lock;
     // HDF5 finds an address by counting chunks, and each costs as much as reading these bytes.
     constexpr std::size_t bytes_per_step = 200;
-    const bool by_address =
-        has_plain_addresses_ && static_cast<std::size_t>(frame) * bytes_per_step < chunk.size();
-    unsigned skipped_filters = 0;
-    haddr_t address = 0;
-    {
-      const Hdf5Lock lock;
-      hsize_t bytes = 0;
-      if (bytes_of(frame) != chunk.size())
-        fail_run("{} changed while it was being read", file_.path().string());
-      const std::array corner = corner_of(frame);
-      if ((by_address ? H5Dget_chunk_info_by_coord(dataset_, corner.data(), &skipped_filters,
-                                                   &address, &bytes)
-                      : H5Dread_chunk(dataset_, H5P_DEFAULT, corner.data(), &skipped_filters,
-                                      chunk.data())) < 0) {
-        fail_input("cannot read frame {} of {}: {}", frame, file_.path().string(),
-                   Hdf5Lock::last_error());
-      }
-    }
-    if (by_address) file_.read_at(address, chunk);
-    return skipped_filters == 0;
+    constexpr int few_steps = 256;
+    const std::size_t size = bytes_of(frame);
+    const bool is_quick =
+        frame < few_steps || static_cast<std::size_t>(frame) * bytes_per_step < size;
+    const RawReader read = has_plain_addresses_ && is_quick ? by_address(frame) : by_library(frame);
+    return [read, size, path = file_->path()](std::span<std::byte> chunk) {
+      if (chunk.size() != size) fail_run("{} changed while it was being read", path.string());
+      return read(chunk);
+    };
   }
 
  private:
-  static std::array<hsize_t, 3> corner_of(int frame) { return {static_cast<hsize_t>(frame), 0, 0}; }
+  static void check(herr_t status, int frame, const std::filesystem::path& path) {
+    if (status < 0)
+      fail_input("cannot read frame {} of {}: {}", frame, path.string(), Hdf5Lock::last_error());
+  }
 
-  Hdf5Id dataset_;
-  InputFile file_;
+  // It keeps no file open, because a batch may have more files than there are descriptors.
+  [[nodiscard]] RawReader by_address(int frame) const {
+    unsigned skipped_filters = 0;
+    haddr_t address = 0;
+    hsize_t bytes = 0;
+    check(H5Dget_chunk_info_by_coord(*dataset_, corner_of(frame).data(), &skipped_filters, &address,
+                                     &bytes),
+          frame, file_->path());
+    return [=, open = std::weak_ptr(file_), path = file_->path()](std::span<std::byte> chunk) {
+      const std::shared_ptr<InputFile> file = open.lock();
+      (file ? file : std::make_shared<InputFile>(path))->read_at(address, chunk);
+      return skipped_filters == 0;
+    };
+  }
+
+  [[nodiscard]] RawReader by_library(int frame) const {
+    return [frame, dataset = dataset_, path = file_->path()](std::span<std::byte> chunk) {
+      const Hdf5Lock lock;
+      unsigned skipped_filters = 0;
+      check(H5Dread_chunk(*dataset, H5P_DEFAULT, corner_of(frame).data(), &skipped_filters,
+                          chunk.data()),
+            frame, path);
+      return skipped_filters == 0;
+    };
+  }
+
+  std::shared_ptr<Hdf5Id> dataset_;
+  std::shared_ptr<InputFile> file_;
   bool has_plain_addresses_;
 };
 
 class ChunkFrames final : public Frames {
  public:
-  ChunkFrames(Description description, std::unique_ptr<Chunks> chunks, ChunkFormat format)
+  ChunkFrames(Description description, Chunks chunks, ChunkFormat format)
       : Frames(std::move(description)), chunks_(std::move(chunks)), format_(format) {}
 
   void require(int frame) const override {
-    if (chunks_->bytes_of(frame) == 0)
+    if (chunks_.bytes_of(frame) == 0)
       fail_input("{} was never written, so it would read as zeros", name_of(frame));
   }
 
-  [[nodiscard]] std::vector<Lz4Block> read_packed(int frame,
-                                                  std::span<std::byte> chunk) const override {
-    const auto size = static_cast<std::uint32_t>(chunk.size());
-    std::vector<Lz4Block> blocks;
-    if (chunks_->read(frame, chunk)) {
-      blocks = list_blocks(chunk, format_, raw_bytes());
-    } else if (size == raw_bytes()) {
-      blocks = {{0, 0, size, size, Lz4Block::Coding::stored}};
-    }
-    if (blocks.empty()) fail_damaged(frame);
-    return blocks;
+  [[nodiscard]] ChunkReader find_chunk(int frame) const override {
+    return [read = chunks_.find(frame), format = format_,
+            raw = raw_bytes()](std::span<std::byte> chunk) {
+      if (read(chunk)) return list_blocks(chunk, format, raw);
+      const auto size = static_cast<std::uint32_t>(chunk.size());
+      return std::vector<Lz4Block>(size == raw ? 1 : 0,
+                                   {0, 0, size, size, Lz4Block::Coding::stored});
+    };
   }
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
     require(frame);
-    std::vector<std::byte> chunk(chunks_->bytes_of(frame));
+    std::vector<std::byte> chunk(chunks_.bytes_of(frame));
+    const std::vector<Lz4Block> blocks = find_chunk(frame)(chunk);
+    if (blocks.empty()) fail_damaged(frame);
     const std::size_t size = bytes_of(about.type);
     const std::size_t first =
         static_cast<std::size_t>(first_row) * static_cast<std::size_t>(about.width) * size;
     const std::unique_ptr<std::byte[]> raw(new std::byte[raw_bytes()]);
     std::vector<std::byte> scratch;
-    for (const Lz4Block& block : read_packed(frame, chunk)) {
+    for (const Lz4Block& block : blocks) {
       if (block.to + block.raw_bytes <= first || block.to >= first + pixels.count * size) continue;
       if (!decode_block(block, chunk.data(), size, raw.get(), scratch)) fail_damaged(frame);
     }
@@ -102,7 +127,7 @@ class ChunkFrames final : public Frames {
  private:
   [[nodiscard]] std::size_t raw_bytes() const { return pixels() * bytes_of(about.type); }
 
-  std::unique_ptr<Chunks> chunks_;
+  Chunks chunks_;
   ChunkFormat format_;
 };
 
@@ -119,7 +144,7 @@ std::optional<Packing> packing_of(const Chunks& chunks, const Frames::Descriptio
   }
   std::vector<std::byte> first(packing.stored_bytes.front());
   const std::optional<ChunkHeader> header =
-      chunks.read(0, first) ? read_chunk_header(first, format) : std::nullopt;
+      chunks.find(0)(first) ? read_chunk_header(first, format) : std::nullopt;
   constexpr std::size_t shortest_worth_listing = 256;
   if (!header || header->block_bytes < shortest_worth_listing ||
       exact_type(about.type) != about.type ||
@@ -144,8 +169,8 @@ std::shared_ptr<Frames> open_chunk_frames(Frames::Description description, Hdf5I
   if (H5Pget_chunk(layout, 3, shape.data()) != 3 || shape != one_frame || description.count < 1)
     return nullptr;
 
-  auto chunks = std::make_unique<Chunks>(std::move(dataset), description.files.front());
-  description.packing = packing_of(*chunks, description, *format);
+  Chunks chunks(std::move(dataset), description.files.front());
+  description.packing = packing_of(chunks, description, *format);
   return std::make_shared<ChunkFrames>(std::move(description), std::move(chunks), *format);
 }
 

@@ -39,10 +39,9 @@ class JoinedFrames final : public Frames {
     frames->require(number);
   }
 
-  [[nodiscard]] std::vector<Lz4Block> read_packed(int frame,
-                                                  std::span<std::byte> chunk) const override {
+  [[nodiscard]] ChunkReader find_chunk(int frame) const override {
     const auto [frames, number] = find(frame);
-    return frames->read_packed(number, chunk);
+    return frames->find_chunk(number);
   }
 
   [[nodiscard]] std::optional<std::string> header_value(int frame,

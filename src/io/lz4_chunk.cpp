@@ -44,6 +44,7 @@ std::vector<Lz4Block> list_blocks(std::span<const std::byte> chunk, ChunkFormat 
   std::vector<Lz4Block> blocks;
   std::size_t from = ChunkHeader::bytes;
   const std::size_t coded = coded_bytes(raw_bytes, format);
+  blocks.reserve(std::min(coded / header->block_bytes + 2, chunk.size() / length_bytes));
   for (std::size_t to = 0; to < coded; to += header->block_bytes) {
     if (chunk.size() - from < length_bytes) return {};
     const auto stored = load<std::uint32_t>(&chunk[from], true);
