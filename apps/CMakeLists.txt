@@ -8,8 +8,8 @@ add_executable(reconstruct_fourier reconstruct_fourier.cpp fourier_flags.cpp)
 target_link_libraries(reconstruct_fourier PRIVATE asterism_command_line)
 
 add_executable(asterism_tool asterism.cpp backproject_command.cpp frame_flags.cpp fsc_command.cpp
-  integrate_command.cpp lists.cpp sart_command.cpp scan_flags.cpp simulate_command.cpp
-  tuning_commands.cpp)
+  integrate_command.cpp lists.cpp regrid_command.cpp sart_command.cpp scan_flags.cpp
+  simulate_command.cpp tuning_commands.cpp)
 set_target_properties(asterism_tool PROPERTIES OUTPUT_NAME asterism)
 target_link_libraries(asterism_tool PRIVATE asterism_command_line)
 

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   add_backproject(app, console);
   add_sart(app, console);
   add_integrate(app, console);
+  add_regrid(app, console);
   add_simulate(app, console);
   add_fsc(app);
   add_tuning(app);

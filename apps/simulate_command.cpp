@@ -74,14 +74,25 @@ void add_frames(CLI::App& simulate, Console& console) {
       "Example:\n  asterism simulate frames --detector Eiger1M --count 100 -o powder_master.h5");
   const auto s = std::make_shared<FrameSimulation>();
   const auto run = std::make_shared<RunOptions>();
-  add_value<std::string>(frames, "-o", s->output,
-                         "NAME_master.h5; also writes its data files, NAME.poni and NAME_truth.xy")
+  add_value<std::string>(
+      frames, "-o", s->output,
+      "NAME_master.h5; also writes its data files, NAME.poni and a powder's NAME_truth.xy")
       ->required();
+  add_choice(frames, "--sample", s->sample,
+             {{"powder", DiffractionSample::powder}, {"object", DiffractionSample::object}},
+             "Rings for integrate, or a turning object for regrid [powder]");
+  add_value<double>(frames, "--angle-step", s->angle_step,
+                    "Of the object, in degrees [180 / count]");
+  add_value<std::string>(frames, "--truth", s->truth,
+                         "Also write the object's volume, as regrid would")
+      ->type_name("FILE.npy");
   frames.add_option("-n,--count", s->count, "Frames [10]");
-  frames.add_option("--detector", s->detector, "By pyFAI's name [Eiger4M]");
+  frames.add_option("--detector", s->detector,
+                    "By pyFAI's name [Eiger4M; for the object, 568 x 568]");
   add_pair(frames, "--shape", s->shape, "Or a detector without gaps")->type_name("ROWS,COLS");
   add_value<std::string>(frames, "--poni", s->poni, "Or this geometry");
-  frames.add_option("--counts", s->counts, "Photons in a pixel of the background [1]");
+  frames.add_option("--counts", s->counts,
+                    "Photons in a pixel of the background, or at the edge [1]");
   frames.add_flag_callback(
       "--no-noise", [s] { s->noise = false; }, "Counts as expected, rounded");
   frames.add_option("--bits", s->bits, "8, 16 or 32 [32]");

@@ -55,17 +55,25 @@ struct ScanSimulation {
 /// Writes exact projections of a phantom of spheres as 16-bit counts, with flats and darks.
 void simulate_scan(Runtime& runtime, const ScanSimulation& simulation, const RunOptions& run = {});
 
+enum class DiffractionSample { powder, object };
+
 struct FrameSimulation {
-  /// NAME_master.h5. Beside it go the data files, the true curve in NAME_truth.xy and, unless
-  /// `poni` is set, the geometry in NAME.poni.
+  /// NAME_master.h5. Beside it go the data files, a powder's true curve in NAME_truth.xy and,
+  /// unless `poni` is set, the geometry in NAME.poni.
   std::filesystem::path output;
+  DiffractionSample sample = DiffractionSample::powder;
+  /// For the object: degrees from one frame to the next; by default half a turn in all.
+  std::optional<double> angle_step;
+  /// For the object: if set, its pattern is written to this .npy file, as a cube as wide as the
+  /// frames.
+  std::filesystem::path truth;
   int count = 10;
   /// A detector by pyFAI's name, or rows and columns without gaps, or a PONI file. By default an
-  /// Eiger 4M.
+  /// Eiger 4M, or for the object 568 x 568.
   std::string detector;
   std::optional<std::array<int, 2>> shape;
   std::filesystem::path poni;
-  /// Photons in a pixel of the background.
+  /// Photons in a pixel of a powder's background, or at the edge of the object's pattern.
   double counts = 1;
   bool noise = true;
   int bits = 32;
@@ -75,7 +83,7 @@ struct FrameSimulation {
   std::uint64_t seed = 1;
 };
 
-/// Writes powder rings with Poisson noise, as an Eiger does.
+/// Writes powder rings, or the speckles of a turning object, as an Eiger does.
 void simulate_frames(Runtime& runtime, const FrameSimulation& simulation,
                      const RunOptions& run = {});
 

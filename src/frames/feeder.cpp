@@ -3,7 +3,6 @@
 #include "codelets/frames/tasks.hpp"
 #include "frames/probes.hpp"
 #include "frames/read_task.hpp"
-#include "runtime/host_device.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -11,9 +10,15 @@ namespace {
 // One is decoded while the other is used.
 constexpr std::size_t decoded_batches = 2;
 
+std::size_t row_bytes(const io::Frames& frames) {
+  return static_cast<std::size_t>(frames.about.width) * bytes_of(exact_type(frames.about.type));
+}
+
 // The last block may be short, and a few elements may follow it.
 std::size_t blocks_per_frame(const io::Frames& frames) {
-  return pitch_of(frames) / frames.about.packing.value().shortest_block + 2;
+  return frames.pixels() * bytes_of(frames.about.type) /
+             frames.about.packing.value().shortest_block +
+         2;
 }
 
 std::size_t largest_packed_batch(const Source& source, int depth) {
@@ -27,72 +32,77 @@ std::size_t largest_packed_batch(const Source& source, int depth) {
 
 }  // namespace
 
-void Batch::require_whole(const runtime::Arrays& arrays) const {
-  for (int i = 0; damage && i < count; ++i) {
-    if (arrays[*damage][i] != 0) frames->fail_damaged(first + i);
-  }
-}
-
-std::size_t pitch_of(const io::Frames& frames) {
+// Blocks do not end with rows, so decoded frames keep their whole shape.
+std::size_t Feeder::pitch_of(const Source& source, int most_rows) {
   constexpr std::size_t alignment = 64;
-  return divide_up(frames.pixels() * bytes_of(exact_type(frames.about.type)), alignment) *
-         alignment;
-}
-
-double Feeder::bytes_for(const Source& source, int depth, std::size_t in_flight) {
   const io::Frames& frames = *source.frames;
-  const auto count = static_cast<std::size_t>(depth);
-  const std::size_t pixels = count * pitch_of(frames);
-  if (!frames.about.packing) return static_cast<double>(in_flight * pixels);
-  const std::size_t packed =
-      largest_packed_batch(source, depth) + count * blocks_per_frame(frames) * sizeof(io::Lz4Block);
-  return static_cast<double>(in_flight * packed + std::min(in_flight, decoded_batches) * pixels);
+  const auto rows =
+      static_cast<std::size_t>(frames.about.packing ? frames.about.height : most_rows);
+  return divide_up(rows * row_bytes(frames), alignment) * alignment;
 }
 
-Feeder::Feeder(runtime::Job& job, const Source& source, int depth, std::size_t in_flight)
-    : job_(job), frames_(*source.frames) {
-  const auto turns = static_cast<std::size_t>(divide_up(source.count, depth));
-  const auto count = static_cast<std::size_t>(depth);
+double Feeder::bytes_for(const Source& source, const Setup& setup) {
+  const io::Frames& frames = *source.frames;
+  const auto depth = static_cast<std::size_t>(setup.depth);
+  const std::size_t pixels = depth * pitch_of(source, setup.most_rows);
+  if (!frames.about.packing) return static_cast<double>(setup.in_flight * pixels);
+  const std::size_t packed = largest_packed_batch(source, setup.depth) +
+                             depth * blocks_per_frame(frames) * sizeof(io::Lz4Block);
+  return static_cast<double>(setup.in_flight * packed +
+                             std::min(setup.in_flight, decoded_batches) * pixels);
+}
+
+Feeder::Feeder(runtime::Job& job, const Source& source, const Setup& setup)
+    : job_(job), frames_(*source.frames), pitch_(pitch_of(source, setup.most_rows)) {
+  const std::size_t turns =
+      setup.passes * static_cast<std::size_t>(divide_up(source.count, setup.depth));
+  const auto depth = static_cast<std::size_t>(setup.depth);
   if (!frames_.about.packing) {
-    pixels_ = {turns, in_flight, count * pitch_of(frames_)};
+    pixels_ = {turns, setup.in_flight, depth * pitch_};
     return;
   }
-  packed_ = {turns, in_flight, largest_packed_batch(source, depth)};
-  blocks_ = {turns, in_flight, count * blocks_per_frame(frames_)};
-  damage_ = {turns, in_flight, count};
+  packed_ = {turns, setup.in_flight, largest_packed_batch(source, setup.depth)};
+  blocks_ = {turns, setup.in_flight, depth * blocks_per_frame(frames_)};
+  damage_ = {turns, setup.in_flight, depth};
   // These are made where they are used, so none is meant to cross the bus.
-  pixels_ = {0, std::min(in_flight, decoded_batches), count * pitch_of(frames_)};
+  pixels_ = {0, std::min(setup.in_flight, decoded_batches), depth * pitch_};
 }
 
-Batch Feeder::feed(int first, int count, const runtime::Sequel& sequel) {
+Batch Feeder::feed(int first, int count, Rows rows, const runtime::Sequel& sequel) {
   const std::size_t turn = turn_++;
-  const std::size_t pitch = pitch_of(frames_);
-  if (!frames_.about.packing) {
-    job_.submit(ReadTask{&frames_, first, count, pixels_[turn], pitch});
-    return {&frames_, first, count, pixels_[turn], std::nullopt};
+  if (frames_.about.packing) {
+    decode(turn, first, count, rows, sequel);
+    return {pixels_[turn], pitch_, 0};
   }
+  job_.submit(ReadTask{&frames_, first, count, rows.first, rows.count, pixels_[turn], pitch_});
+  return {pixels_[turn], pitch_, rows.first};
+}
+
+void Feeder::decode(std::size_t turn, int first, int count, Rows rows,
+                    const runtime::Sequel& sequel) {
   const std::size_t blocks = blocks_per_frame(frames_);
+  const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames_);
+  const std::size_t bytes = static_cast<std::size_t>(rows.count) * row_bytes(frames_);
   std::vector<io::ChunkReader> readers(static_cast<std::size_t>(count));
   for (int frame = first; io::ChunkReader & reader : readers) reader = frames_.find_chunk(frame++);
-  job_.submit(ReadPackedTask{&frames_, first, std::move(readers), packed_[turn], blocks_[turn],
-                             blocks, pitch});
-  const std::size_t longest = frames_.about.packing->longest_block;
-  const DecodeArguments arguments{packed_[turn],
-                                  blocks_[turn],
-                                  pixels_[turn],
-                                  damage_[turn],
-                                  {.frames = count,
-                                   .blocks_per_frame = blocks,
-                                   .element_bytes = bytes_of(frames_.about.type),
-                                   .longest_block = static_cast<std::uint32_t>(
-                                       std::min<std::size_t>(longest, io::longest_short_block))},
-                                  pitch};
+  job_.submit(ReadPackedTask{&frames_, first, std::move(readers), first_byte, first_byte + bytes,
+                             packed_[turn], blocks_[turn], blocks, pitch_});
+
+  const std::size_t longest =
+      std::min<std::size_t>(frames_.about.packing.value().longest_block, io::longest_short_block);
+  const Decoding shape{.frames = count,
+                       .blocks_per_frame = blocks,
+                       .element_bytes = bytes_of(frames_.about.type),
+                       .longest_block = static_cast<std::uint32_t>(longest)};
+  DecodeArguments arguments{packed_[turn], blocks_[turn], pixels_[turn],
+                            damage_[turn], shape,         bytes};
   if (has_long_blocks(frames_)) {
+    arguments.frame_bytes = pitch_;
     job_.submit(DecodeLongTask{arguments}, sequel);
   } else {
     job_.submit(DecodeTask{arguments}, sequel);
   }
-  return {&frames_, first, count, pixels_[turn], damage_[turn]};
+  job_.submit(CheckTask{&frames_, first, count, damage_[turn]});
 }
 
 }  // namespace asterism::frames

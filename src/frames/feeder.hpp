@@ -6,40 +6,50 @@
 
 namespace asterism::frames {
 
-/// Frames on their way to a device, in the source's exact type.
-struct Batch {
-  const io::Frames* frames;
-  /// Among all of `frames`.
-  int first;
-  int count;
-  runtime::Ref<std::byte> pixels;
-  /// If a task decodes them: for each frame, not zero if it is damaged.
-  std::optional<runtime::Ref<int>> damage;
-
-  /// For a task on the CPU that declares `damage`. Throws InputError.
-  void require_whole(const runtime::Arrays& arrays) const;
+struct Rows {
+  int first = 0;
+  int count = 0;
 };
 
-/// The bytes from one frame of a batch to the next.
-std::size_t pitch_of(const io::Frames& frames);
+/// Frames on their way to a device, in the source's exact type.
+struct Batch {
+  runtime::Ref<std::byte> pixels;
+  /// The bytes from one frame to the next.
+  std::size_t pitch;
+  /// The row with which each starts.
+  int first_row;
+};
 
 /// Submits the tasks that read batches and, if they are compressed, decode them where they are
 /// needed.
 class Feeder {
  public:
-  /// For batches of up to `depth` frames that follow one another from the source's first, of which
-  /// `in_flight` are read ahead.
-  Feeder(runtime::Job& job, const Source& source, int depth, std::size_t in_flight);
+  struct Setup {
+    /// Batches have up to this many frames, and follow one another from the source's first.
+    int depth;
+    std::size_t in_flight;
+    int most_rows;
+    /// How often all the frames are fed.
+    std::size_t passes = 1;
+  };
 
-  /// `sequel` is what will use the pixels.
-  Batch feed(int first, int count, const runtime::Sequel& sequel);
+  Feeder(runtime::Job& job, const Source& source, const Setup& setup);
+
+  /// Only these rows of the batch are valid. `sequel` is what will use them.
+  Batch feed(int first, int count, Rows rows, const runtime::Sequel& sequel);
+
+  /// The bytes of one frame of a batch.
+  static std::size_t pitch_of(const Source& source, int most_rows);
 
   /// The host memory that it may take.
-  static double bytes_for(const Source& source, int depth, std::size_t in_flight);
+  static double bytes_for(const Source& source, const Setup& setup);
 
  private:
+  void decode(std::size_t turn, int first, int count, Rows rows, const runtime::Sequel& sequel);
+
   runtime::Job& job_;
   const io::Frames& frames_;
+  std::size_t pitch_;
   std::size_t turn_ = 0;
   runtime::Ring<std::byte> packed_;
   runtime::Ring<io::Lz4Block> blocks_;

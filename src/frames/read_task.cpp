@@ -11,8 +11,10 @@ std::size_t stored_bytes(const io::Frames& frames, int first, int count) {
 
 void ReadTask::run(const runtime::CpuContext& on) const {
   on.team.share(static_cast<std::size_t>(count), [&](std::size_t i) {
-    frames->read(first + static_cast<int>(i), 0,
-                 {exact_type(frames->about.type), on.arrays[pixels] + i * pitch, frames->pixels()});
+    const std::size_t size =
+        static_cast<std::size_t>(rows) * static_cast<std::size_t>(frames->about.width);
+    frames->read(first + static_cast<int>(i), first_row,
+                 {exact_type(frames->about.type), on.arrays[pixels] + i * pitch, size});
   });
 }
 
@@ -30,6 +32,9 @@ void ReadPackedTask::run(const runtime::CpuContext& on) const {
         readers[i]({on.arrays[packed] + start, stored_bytes(*frames, frame, 1)});
     // Room was made for blocks like those of each file's first frame.
     if (list.empty() || list.size() > blocks_per_frame) frames->fail_damaged(frame);
+    std::erase_if(list, [&](const io::Lz4Block& block) {
+      return block.to >= end_byte || block.to + block.raw_bytes <= first_byte;
+    });
     for (io::Lz4Block& block : list) {
       if (block.coding == io::Lz4Block::Coding::bitshuffle_lz4 && block.raw_bytes > longest)
         frames->fail_damaged(frame);
@@ -39,6 +44,12 @@ void ReadPackedTask::run(const runtime::CpuContext& on) const {
     list.resize(blocks_per_frame);
     std::ranges::copy(list, on.arrays[blocks] + i * blocks_per_frame);
   });
+}
+
+void CheckTask::run(const runtime::CpuContext& on) const {
+  for (int i = 0; i < count; ++i) {
+    if (on.arrays[damage][i] != 0) frames->fail_damaged(first + i);
+  }
 }
 
 }  // namespace asterism::frames

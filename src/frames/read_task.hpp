@@ -13,6 +13,8 @@ struct ReadTask {
   const io::Frames* frames;
   int first;
   int count;
+  int first_row;
+  int rows;
   runtime::Ref<std::byte> pixels;
   std::size_t pitch;
 
@@ -30,6 +32,9 @@ struct ReadPackedTask {
   int first;
   /// One for each frame.
   std::vector<io::ChunkReader> readers;
+  /// Only the blocks with these bytes of a frame are listed.
+  std::size_t first_byte;
+  std::size_t end_byte;
   runtime::Ref<std::byte> packed;
   runtime::Ref<io::Lz4Block> blocks;
   std::size_t blocks_per_frame;
@@ -39,6 +44,21 @@ struct ReadPackedTask {
     return {writes(packed), writes(blocks)};
   }
   [[nodiscard]] double work() const;
+  void run(const runtime::CpuContext& on) const;
+};
+
+/// Throws InputError for a frame that a DecodeTask found damaged.
+struct CheckTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_check", .version = 1, .unit = "frame", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  int count;
+  runtime::Ref<int> damage;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(damage)}; }
+  [[nodiscard]] double work() const { return count; }
   void run(const runtime::CpuContext& on) const;
 };
 

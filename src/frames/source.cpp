@@ -68,11 +68,13 @@ void check_shape(const io::Frames& frames, const Detector* detector) {
   }
 }
 
-std::vector<double> read_number_file(const io::Hdf5Name& name) {
+}  // namespace
+
+std::vector<double> read_number_file(const std::string& text) {
+  const io::Hdf5Name name(text);
   if (!name.path.empty()) return io::read_hdf5_numbers(io::Hdf5File(name.file), name.path);
   if (name.is_hdf5())
     fail_input("{0} is an HDF5 file; name its data set as {0}::/path", name.file.string());
-  if (io::extension_of(name.file) == "npy") return io::read_npy_numbers(name.file);
   const std::vector<io::NumberLine> lines = io::read_number_lines(name.file);
   std::vector<double> values;
   for (const io::NumberLine& line : lines) {
@@ -84,8 +86,6 @@ std::vector<double> read_number_file(const io::Hdf5Name& name) {
   }
   return values;
 }
-
-}  // namespace
 
 std::vector<float> Source::read_image(std::string_view flag, const std::string& name) {
   const std::shared_ptr<const io::Frames> images = open_images(flag, name, *this);
@@ -102,13 +102,15 @@ std::vector<float> Source::read_image(std::string_view flag, const std::string& 
   return image;
 }
 
-std::vector<double> Source::read_values(std::string_view flag, const std::string& name) {
+std::vector<double> Source::read_values(std::string_view flag, const std::string& name,
+                                        std::vector<double> (*read_file)(const std::string&)) {
   const io::Hdf5Name parts(name);
   std::error_code absent;
   std::vector<double> values;
-  if (!parts.path.empty() || std::filesystem::exists(parts.file, absent)) {
+  if (read_file != nullptr &&
+      (!parts.path.empty() || std::filesystem::exists(parts.file, absent))) {
     files.push_back(parts.file);
-    values = read_number_file(parts);
+    values = io::extension_of(name) == "npy" ? io::read_npy_numbers(name) : read_file(name);
     if (std::ssize(values) == frames->about.count) {
       values = {values.begin() + first, values.begin() + first + count};
     } else if (std::ssize(values) != count) {

@@ -30,11 +30,16 @@ struct Source {
 
   /// A finite number for each frame that was asked for. `name` is a text or NumPy file,
   /// "file.h5::/path", or a key of the frames' headers.
-  std::vector<double> read_values(std::string_view flag, const std::string& name);
+  /// `read_file` reads all but NumPy files; without it, `name` is a key.
+  std::vector<double> read_values(std::string_view flag, const std::string& name,
+                                  std::vector<double> (*read_file)(const std::string&));
 
   /// For the log.
   [[nodiscard]] std::string describe() const;
 };
+
+/// One column or row of a text file, or "file.h5::/path".
+std::vector<double> read_number_file(const std::string& text);
 
 /// Opens one HDF5 input.
 using Hdf5Opener = std::function<io::DetectorFile(const io::Hdf5Name&)>;

@@ -116,15 +116,7 @@ void Destination::finish(runtime::Run& run) {
   run.adopt(std::move(all));
 }
 
-std::vector<runtime::Access> WriteTask::accesses() const {
-  std::vector all = {reads(sums)};
-  if (batch.damage) all.push_back(reads(*batch.damage));
-  return all;
-}
-
 void WriteTask::run(const runtime::CpuContext& on) const {
-  batch.require_whole(on.arrays);
-  const auto frames = static_cast<std::size_t>(batch.count);
   const std::size_t step = destination->frames_per_write();
   on.team.share(divide_up(frames, step), [&](std::size_t i) {
     destination->write(number + i * step, std::min(step, frames - i * step),

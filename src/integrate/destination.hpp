@@ -2,7 +2,6 @@
 
 #include <list>
 
-#include "frames/feeder.hpp"
 #include "integrate/nexus.hpp"
 #include "runtime/run.hpp"
 
@@ -44,16 +43,16 @@ struct WriteTask {
       .name = "integrate_write", .version = 1, .unit = "byte", .has_cuda = false};
 
   Destination* destination;
-  frames::Batch batch;
   /// Of the batch's first frame, counted as Destination does.
   std::size_t number;
+  std::size_t frames;
   runtime::Ref<double> sums;
   std::size_t fields;
   std::size_t bins;
 
-  [[nodiscard]] std::vector<runtime::Access> accesses() const;
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(sums)}; }
   [[nodiscard]] double work() const {
-    return batch.count * static_cast<double>(fields * bins * sizeof(double));
+    return static_cast<double>(frames * fields * bins * sizeof(double));
   }
   void run(const runtime::CpuContext& on) const;
 };

@@ -28,12 +28,11 @@ Geometry make_geometry(const io::Poni& poni, const frames::Detector& detector, c
                     .scale = unit.factor * std::pow(1e10 * poni.wavelength.value_or(1), unit.power),
                     .corrects_solid_angle = true};
 
-  const std::array is_reversed = {poni.orientation <= 2, poni.orientation % 3 == 1};
   const std::array sides = {static_cast<double>(frame.height), static_cast<double>(frame.width)};
   for (std::size_t axis = 0; axis < 2; ++axis) {
     const double pixel = detector.pixel[axis];
-    geometry.step[axis] = is_reversed[axis] ? -pixel : pixel;
-    geometry.origin[axis] = (is_reversed[axis] ? sides[axis] * pixel : 0) - poni.poni[axis];
+    geometry.step[axis] = poni.reverses(axis) ? -pixel : pixel;
+    geometry.origin[axis] = (poni.reverses(axis) ? sides[axis] * pixel : 0) - poni.poni[axis];
   }
   return geometry;
 }

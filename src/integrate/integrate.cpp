@@ -14,7 +14,8 @@ namespace {
 
 std::vector<double> read_factors(const IntegrateOptions& options, frames::Source& source) {
   std::vector<double> factors(static_cast<std::size_t>(source.count), 1);
-  if (!options.monitor.empty()) factors = source.read_values("--monitor", options.monitor);
+  if (!options.monitor.empty())
+    factors = source.read_values("--monitor", options.monitor, frames::read_number_file);
   for (int frame = source.first; double& factor : factors) {
     if (factor <= 0) {
       fail_input("--monitor {} is {} for {}; expected more than zero", options.monitor, factor,

@@ -8,10 +8,11 @@ namespace asterism::integrate {
 Plan make_plan(runtime::Engine& engine, const Demand& demand) {
   const runtime::Machine& machine = engine.machine();
   const frames::Source& source = demand.source;
+  const int rows = source.frames->about.height;
   const Layout& layout = demand.layout;
   const auto sums =
       static_cast<double>(layout.bins() * (demand.fields() * sizeof(double) + sizeof(Bounds)));
-  const double frame = static_cast<double>(frames::pitch_of(*source.frames)) + sums;
+  const double frame = static_cast<double>(frames::Feeder::pitch_of(source, rows)) + sums;
 
   // A GPU needs long tasks, and frames that are read as pixels need pinned memory.
   const bool has_gpu = !machine.gpus.empty();
@@ -25,7 +26,7 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand) {
   const auto fixed = static_cast<double>(layout.mask.size() +
                                          (layout.flat.size() + layout.dark.size()) * sizeof(float));
   const auto needed = [&] {
-    return fixed + frames::Feeder::bytes_for(source, depth, in_flight) +
+    return fixed + frames::Feeder::bytes_for(source, {depth, in_flight, rows}) +
            static_cast<double>(in_flight) * depth * sums;
   };
   const auto memory = static_cast<double>(engine.host().memory);

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "frames/feeder.hpp"
 #include "frames/probes.hpp"
 #include "integrate/plan.hpp"
 #include "integrate/probes.hpp"
@@ -36,7 +37,6 @@ std::optional<TableDraft> draft_table(runtime::Engine& engine, const Demand& dem
 Binning shape_of(const Demand& demand) {
   const IntegrateOptions& options = demand.options;
   return {.type = demand.source.type(),
-          .pitch = frames::pitch_of(*demand.source.frames),
           .tiling = demand.layout.tiling,
           .validity = demand.source.validity,
           .least_variance = options.variance_floor.value_or(1),
@@ -70,7 +70,8 @@ void stream_frames(runtime::Engine& engine, runtime::Run& run, const Demand& dem
 
   const auto batches = static_cast<std::size_t>(divide_up(source.count, plan.depth));
   const std::size_t cells = static_cast<std::size_t>(plan.depth) * demand.layout.bins();
-  frames::Feeder feeder(job, source, plan.depth, plan.batches_in_flight);
+  const frames::Rows rows{0, source.frames->about.height};
+  frames::Feeder feeder(job, source, {plan.depth, plan.batches_in_flight, rows.count});
   runtime::Ring<double> sums(batches, plan.batches_in_flight, cells * demand.fields());
   runtime::Ring<Bounds> bounds(0, plan.batches_in_flight, cells);
   runtime::Window<std::monostate> window(job,
@@ -84,16 +85,17 @@ void stream_frames(runtime::Engine& engine, runtime::Run& run, const Demand& dem
     const int count = std::min(plan.depth, source.count - done);
     task.shape.frames = static_cast<std::size_t>(count);
     window.next(task.shape.frames);
-    const frames::Batch batch =
-        feeder.feed(source.first + done, count, {&BinTask::codelet, (rounds + 1) * task.work()});
+    const frames::Batch batch = feeder.feed(source.first + done, count, rows,
+                                            {&BinTask::codelet, (rounds + 1) * task.work()});
     task.pixels = batch.pixels;
+    task.shape.pitch = batch.pitch;
     task.sums = sums[turn];
     if (rounds > 0) task.bounds = bounds[turn];
     for (int round = 0; round <= rounds; ++round) {
       task.shape.clipping.round = round;
       job.submit(task);
     }
-    job.submit(WriteTask{&destination, batch, static_cast<std::size_t>(done), task.sums,
+    job.submit(WriteTask{&destination, static_cast<std::size_t>(done), task.shape.frames, task.sums,
                          demand.fields(), demand.layout.bins()});
   }
   window.drain();

@@ -15,6 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::optional<std::string> kind_of(const fs::path& path) {
+  if (is_tiff_name(path)) return "tif";
+  const std::string extension = extension_of(extension_of(path) == "gz" ? path.stem() : path);
+  if (extension == "edf" || extension == "cbf") return extension;
+  return std::nullopt;
+}
+
+}  // namespace
+
 // Digits gain their number's length in front, and letters lose their case.
 std::string natural_key(std::string_view name) {
   constexpr std::string_view digits = "0123456789";
@@ -29,15 +38,6 @@ std::string natural_key(std::string_view name) {
   }
   return key;
 }
-
-std::optional<std::string> kind_of(const fs::path& path) {
-  if (is_tiff_name(path)) return "tif";
-  const std::string extension = extension_of(extension_of(path) == "gz" ? path.stem() : path);
-  if (extension == "edf" || extension == "cbf") return extension;
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::vector<fs::path> list_series(const std::string& name) {
   std::vector<std::pair<std::string, fs::path>> found;

@@ -78,10 +78,16 @@ void Hdf5Writer::add_attribute(const std::string& path, const char* name, std::i
 }
 
 void Hdf5Writer::add_scalar(const std::string& path, std::int64_t value) {
-  const Hdf5Id space(H5Screate(H5S_SCALAR));
-  const Hdf5Id dataset(checked(H5Dcreate2(file_, path.c_str(), H5T_STD_I64LE, space, H5P_DEFAULT,
-                                          H5P_DEFAULT, H5P_DEFAULT)));
+  const Hdf5Id dataset =
+      add_array(path, PixelType::int32, {}, Hdf5Id(H5Pcreate(H5P_DATASET_CREATE)));
   checked(H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
+}
+
+void Hdf5Writer::add_number(const std::string& path, double value, const std::string& units) {
+  const Hdf5Id dataset =
+      add_array(path, PixelType::float64, {}, Hdf5Id(H5Pcreate(H5P_DATASET_CREATE)));
+  checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
+  add_attribute(path, "units", {units});
 }
 
 void Hdf5Writer::add_link(const std::string& path, const std::string& target,

@@ -20,6 +20,7 @@ class Hdf5Writer {
   void add_attribute(const std::string& path, const char* name,
                      const std::vector<std::string>& texts);
   void add_attribute(const std::string& path, const char* name, std::int64_t value);
+  void add_number(const std::string& path, double value, const std::string& units);
   void add_scalar(const std::string& path, std::int64_t value);
   /// To a path in this file, or in another.
   void add_link(const std::string& path, const std::string& target, const std::string& file = "");

@@ -40,6 +40,8 @@ struct Statistics {
   float maximum = 0;
   float mean = 0;
   float deviation = 0;
+  /// Of the values.
+  double count = 0;
 };
 
 }  // namespace asterism::io

@@ -44,7 +44,24 @@ Statistics statistics_of(std::span<const float> values) {
   const auto count = static_cast<double>(values.size());
   const double mean = sum / count;
   return {minimum, maximum, static_cast<float>(mean),
-          static_cast<float>(std::sqrt(std::max(0.0, squares / count - mean * mean)))};
+          static_cast<float>(std::sqrt(std::max(0.0, squares / count - mean * mean))), count};
+}
+
+Statistics pooled(const std::vector<Statistics>& parts) {
+  Statistics all{parts.front().minimum, parts.front().maximum};
+  double sum = 0;
+  double squares = 0;
+  for (const Statistics& part : parts) {
+    all.minimum = std::min(all.minimum, part.minimum);
+    all.maximum = std::max(all.maximum, part.maximum);
+    all.count += part.count;
+    sum += part.mean * part.count;
+    squares += (std::pow(part.deviation, 2.0) + std::pow(part.mean, 2.0)) * part.count;
+  }
+  const double mean = sum / all.count;
+  all.mean = static_cast<float>(mean);
+  all.deviation = static_cast<float>(std::sqrt(std::max(0.0, squares / all.count - mean * mean)));
+  return all;
 }
 
 void write_map(const runtime::OutputFile& file, ImageFormat format, const Map& map,

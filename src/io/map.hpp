@@ -39,6 +39,7 @@ class Map {
 Map read_map(std::string_view name);
 
 Statistics statistics_of(std::span<const float> values);
+Statistics pooled(const std::vector<Statistics>& parts);
 
 /// `description` goes into the header.
 void write_map(const runtime::OutputFile& file, ImageFormat format, const Map& map,

@@ -26,4 +26,12 @@ NpyHeader read_npy_header(const InputFile& file) {
   return {text, data_offset};
 }
 
+std::string format_npy_header(const std::vector<int>& shape) {
+  // With the ten bytes in front, the data start at 128.
+  constexpr char length = 118;
+  const std::string text = fmt::format(
+      "{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}", fmt::join(shape, ", "));
+  return fmt::format("{}\1{}{}{}{:{}}\n", npy_mark, '\0', length, '\0', text, length - 1);
+}
+
 }  // namespace asterism::io

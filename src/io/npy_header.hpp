@@ -19,6 +19,9 @@ struct NpyHeader {
 
 NpyHeader read_npy_header(const InputFile& file);
 
+/// For an array of floats with two or more axes.
+std::string format_npy_header(const std::vector<int>& shape);
+
 /// Walks through the Python literal of a header. Once something is not as expected, it stays
 /// failed.
 struct NpyCursor {

@@ -23,6 +23,11 @@ struct Poni {
   bool parallax = false;
   std::string sensor_material{};
   double sensor_thickness = 0;
+
+  /// Whether the orientation counts rows (axis 0) or columns (1) from the far end.
+  [[nodiscard]] bool reverses(std::size_t axis) const {
+    return orientation == 1 || orientation == (axis == 0 ? 2 : 4);
+  }
 };
 
 /// Versions 1 to 3. Refuses splines.

@@ -40,22 +40,6 @@ std::uint64_t lay_out_nexus(const runtime::OutputFile& file, const StackHeader& 
   return offset;
 }
 
-Statistics pooled(const std::vector<Statistics>& parts) {
-  Statistics all = parts.front();
-  double mean = 0;
-  double square = 0;
-  for (const Statistics& part : parts) {
-    all.minimum = std::min(all.minimum, part.minimum);
-    all.maximum = std::max(all.maximum, part.maximum);
-    mean += part.mean / static_cast<double>(parts.size());
-    square += (std::pow(part.deviation, 2.0) + std::pow(part.mean, 2.0)) /
-              static_cast<double>(parts.size());
-  }
-  all.mean = static_cast<float>(mean);
-  all.deviation = static_cast<float>(std::sqrt(std::max(0.0, square - mean * mean)));
-  return all;
-}
-
 }  // namespace
 
 StackName::StackName(const std::string& name, int depth) {

@@ -1,5 +1,8 @@
 #include "integrate/powder.hpp"
 #include "io/hdf5.hpp"
+#include "io/npy_header.hpp"
+#include "io/text.hpp"
+#include "regrid/speckles.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"
 
@@ -17,17 +20,24 @@ void check(const FrameSimulation& s, const RunOptions& run) {
   for (const int side : s.shape.value_or(std::array{1, 1})) check_range("--shape", side, 1, 16384);
   refuse_if(!s.detector.empty() && (s.shape || !s.poni.empty()),
             "--detector excludes --shape and --poni");
+  refuse_if(s.sample != DiffractionSample::object && (s.angle_step || !s.truth.empty()),
+            "--angle-step and --truth need --sample object");
+  check_range("--angle-step", s.angle_step, -360, 360);
+  refuse_if(!s.truth.empty() && io::extension_of(s.truth) != "npy", "--truth needs a .npy file");
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "simulated frames have no report, trace or preview");
 }
 
-// Without a PONI file the detector is slightly tilted, and as far away as it is wide.
+// Without a PONI file, a powder's detector is slightly tilted and as far away as it is wide, and an
+// object's is square to the beam and far away.
 io::Poni settle_poni(const FrameSimulation& s) {
+  const bool is_object = s.sample == DiffractionSample::object;
   io::Poni poni{.name = "--detector"};
   if (!s.poni.empty()) {
     poni = io::read_poni(s.poni);
-  } else if (s.shape) {
-    poni.pixel = {75e-6, 75e-6};
+  } else if (s.shape || (is_object && s.detector.empty())) {
+    poni.pixel[0] = poni.pixel[1] = is_object ? 55e-6 : 75e-6;
+    poni.shape = s.shape.value_or(std::array{568, 568});
   } else {
     poni.detector = s.detector.empty() ? "Eiger4M" : s.detector;
   }
@@ -39,11 +49,29 @@ io::Poni settle_poni(const FrameSimulation& s) {
   const frames::Detector detector(poni);
   const double height = detector.shape.value()[0] * detector.pixel[0];
   const double width = detector.shape.value()[1] * detector.pixel[1];
-  poni.distance = std::max(width, height);
-  poni.poni = {0.58 * height, 0.55 * width};
-  poni.rotation = {0.005, 0.001, 0};
-  poni.wavelength = 0.9e-10;
+  poni.distance = is_object ? 3.3 : std::max(width, height);
+  poni.poni = is_object ? std::array{0.507 * height, 0.496 * width}
+                        : std::array{0.58 * height, 0.55 * width};
+  if (!is_object) poni.rotation = {0.005, 0.001, 0};
+  poni.wavelength = is_object ? 1.5e-10 : 0.9e-10;
   return poni;
+}
+
+void write_truth(const runtime::Engine& engine, const runtime::OutputFile& file,
+                 const regrid::Speckles& speckles, int side) {
+  const std::string header = io::format_npy_header({side, side, side});
+  file.write(header);
+  const int middle = side / 2;
+  engine.parallel_for(static_cast<std::size_t>(side), [&](std::size_t section) {
+    const auto z = static_cast<float>(static_cast<int>(section) - middle);
+    std::vector<float> values;
+    for (int y = -middle; y < side - middle; ++y) {
+      for (int x = -middle; x < side - middle; ++x)
+        values.push_back(speckles.at(static_cast<float>(x), static_cast<float>(y), z));
+    }
+    const std::span bytes = std::as_bytes(std::span(values));
+    file.write_at(header.size() + section * bytes.size(), bytes);
+  });
 }
 
 }  // namespace
@@ -55,7 +83,9 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);
   std::vector<std::filesystem::path> names = frames::name_eiger_files(s);
-  const std::filesystem::path truth = frames::beside_master(s.output, "_truth.xy");
+  const bool is_object = s.sample == DiffractionSample::object;
+  const std::filesystem::path truth =
+      is_object ? s.truth : frames::beside_master(s.output, "_truth.xy");
   const std::filesystem::path geometry =
       s.poni.empty() ? frames::beside_master(s.output, ".poni") : "";
   names.insert(names.end(), {truth, geometry});
@@ -64,13 +94,29 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   const runtime::Engine& engine = runtime.engine();
   engine.require_memory(8.0 * width * height * (engine.host().usable_cores + 1),
                         "simulating these frames");
-  const integrate::PowderPattern powder =
-      integrate::make_powder_pattern(engine, poni, detector, s.counts);
-  frames::Exposures exposures{width, height, std::vector<std::uint8_t>(powder.means.size()),
-                              [&](int, std::vector<float>&) { return std::span(powder.means); }};
+  frames::Exposures exposures{
+      width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width * height)), {}};
   detector.mask_blind_pixels(width, exposures.blind);
-  std::list<runtime::OutputFile> files = write_eiger_files(engine, s, exposures, run);
-  files.emplace_back(truth).write(powder.truth);
+  std::list<runtime::OutputFile> files;
+  if (is_object) {
+    const regrid::Speckles speckles(regrid::stand_of(poni, detector, width, height), width, height,
+                                    s.counts);
+    for (int i = 0; i < s.count; ++i)
+      exposures.angles.push_back(i * s.angle_step.value_or(180.0 / s.count));
+    exposures.means = [&](int frame, std::vector<float>& room) {
+      speckles.expose(exposures.angles[static_cast<std::size_t>(frame)], room);
+      return std::span(room);
+    };
+    files = write_eiger_files(engine, s, exposures, run);
+    if (!truth.empty())
+      write_truth(engine, files.emplace_back(truth), speckles, std::max(width, height));
+  } else {
+    const integrate::PowderPattern powder =
+        integrate::make_powder_pattern(engine, poni, detector, s.counts);
+    exposures.means = [&](int, std::vector<float>&) { return std::span(powder.means); };
+    files = write_eiger_files(engine, s, exposures, run);
+    files.emplace_back(truth).write(powder.truth);
+  }
   if (!geometry.empty()) files.emplace_back(geometry).write(format_poni(poni));
   for (runtime::OutputFile& file : files) file.commit();
   log(run, LogLevel::info, "wrote {} with {} frames of {} rows and {} columns", s.output.string(),

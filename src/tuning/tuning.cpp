@@ -7,6 +7,7 @@
 #include "frames/probes.hpp"
 #include "integrate/probes.hpp"
 #include "io/svg.hpp"
+#include "regrid/probes.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/output_file.hpp"
 #include "runtime/report.hpp"
@@ -24,7 +25,8 @@ std::vector<runtime::Probe> every_probe() {
   std::vector<runtime::Probe> probes;
   for (const auto& of_operation :
        {fourier::all_probes(), scan::all_probes(), backproject::all_probes(), sart::all_probes(),
-        frames::all_probes(), std::vector{integrate::binning_probe()}}) {
+        frames::all_probes(),
+        std::vector{integrate::binning_probe(), regrid::regridding_probe()}}) {
     probes.insert(probes.end(), of_operation.begin(), of_operation.end());
   }
   return probes;

@@ -12,7 +12,7 @@ using support::worst_error;
 using support::write_file;
 using support::write_packed;
 
-class Patterns : public support::OnEachImplementation {
+class Patterns : public support::OnEachImplementation<support::SmallFrames> {
  protected:
   // Outlines around the beam cross themselves, and have no one right area.
   void mask_the_beam() {

@@ -10,7 +10,7 @@ using support::read_result;
 using support::worst_error;
 using Values = std::vector<double>;
 
-class AgainstPyfai : public support::OnEachImplementation {
+class AgainstPyfai : public support::OnEachImplementation<support::SmallFrames> {
  protected:
   void SetUp() override {
     REQUIRE_REFERENCE_DATA();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "support/files.hpp"
 #include "support/process.hpp"
 
@@ -35,8 +37,28 @@ class AgainstPeers : public OnEachDevice {
   }
 };
 
+/// Tests that run once with each implementation of the kernels, through the fixture's `variables`.
+template <class Fixture>
+class OnEachImplementation : public Fixture, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    const std::map<std::string, std::string> settings = {
+        {"Dynamic", "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=dynamic "},
+        {"Lookup", "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=lookup "},
+        {"Gpu", "ASTERISM_DEVICE=cuda "}};
+    this->variables = settings.at(GetParam());
+    if (GetParam() == "Gpu") {
+      REQUIRE_GPU();
+    }
+  }
+};
+
 }  // namespace support
 
 #define ON_EACH_DEVICE(Suite)                                        \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("Cpu", "Gpu"), \
+                           [](const auto& each) { return each.param; })
+
+#define ON_EACH_IMPLEMENTATION(Suite)                                              \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("Dynamic", "Lookup", "Gpu"), \
                            [](const auto& each) { return each.param; })

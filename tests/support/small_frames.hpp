@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "reference/integration.hpp"
+#include "support/each_device.hpp"
 #include "support/frame_files.hpp"
 #include "support/refusal.hpp"
 
@@ -71,23 +71,4 @@ class SmallFrames : public testing::Test {
   Stack frames = random_stack(83, 37, 3, 0, 120);
 };
 
-/// Tests that run once with each implementation of the kernels.
-class OnEachImplementation : public SmallFrames, public testing::WithParamInterface<std::string> {
- protected:
-  void SetUp() override {
-    const std::map<std::string, std::string> settings = {
-        {"Dynamic", "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=dynamic "},
-        {"Lookup", "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=lookup "},
-        {"Gpu", "ASTERISM_DEVICE=cuda "}};
-    variables = settings.at(GetParam());
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
-};
-
 }  // namespace support
-
-#define ON_EACH_IMPLEMENTATION(Suite)                                              \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("Dynamic", "Lookup", "Gpu"), \
-                           [](const auto& each) { return each.param; })

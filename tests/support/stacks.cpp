@@ -204,6 +204,12 @@ void Hdf5Maker::text(const std::string& path, const std::string& value) const {
   H5Dwrite(dataset, text_type(value), H5S_ALL, H5S_ALL, H5P_DEFAULT, value.data());
 }
 
+void Hdf5Maker::nexus_class(const std::string& group, const std::string& name) const {
+  H5Awrite(H5Acreate2(H5Gcreate2(file_, group.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT),
+                      "NX_class", text_type(name), H5Screate(H5S_SCALAR), H5P_DEFAULT, H5P_DEFAULT),
+           text_type(name), name.data());
+}
+
 void Hdf5Maker::link(const std::string& path, const std::string& file,
                      const std::string& target) const {
   H5Lcreate_external(file.c_str(), target.c_str(), file_, path.c_str(), links_, H5P_DEFAULT);

@@ -56,6 +56,8 @@ class Hdf5Maker {
   void numbers(const std::string& path, const std::vector<double>& values,
                const std::string& units = "") const;
   void text(const std::string& path, const std::string& value) const;
+  /// Makes a group.
+  void nexus_class(const std::string& group, const std::string& name) const;
   void link(const std::string& path, const std::string& file, const std::string& target) const;
   /// Shaped like `stack`, of which the first `mapped` pages come from that file's /frames.
   void virtual_frames(const std::string& path, const Stack& stack, const std::string& file,

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cmath>
+
+#include "runtime/host_device.hpp"
+
+// Where a sample of a pixel lies in reciprocal space. Every sum of a product is a fused one, so
+// that all devices round alike and a sample on a border goes to the same voxel on each.
+
+namespace asterism::regrid {
+
+/// A row of samples across the detector.
+struct SampleRow {
+  /// From the beam, in pixels and in voxels.
+  float y;
+  float y_in_voxels;
+  /// The layer of the volume that it would reach on a flat sphere, and how far into that layer.
+  /// Kept apart, they leave the curvature all its digits.
+  int layer;
+  float fraction;
+};
+
+/// Before the sample turns, in pixels.
+struct SpherePoint {
+  float x;
+  float z;
+  int layer;
+};
+
+/// The cosine and sine of an angle, over the scale.
+struct alignas(8) Turn {
+  float cosine;
+  float sine;
+};
+
+/// `focus` is the detector's distance in pixels.
+ASTERISM_SHARED SpherePoint point_on_sphere(float x, const SampleRow& row, float focus) {
+  const float across = fmaf(x, x, row.y * row.y);
+  const float ray = sqrtf(fmaf(focus, focus, across));
+  // 1 - focus / ray, which would cancel.
+  const float shortfall = across / (ray * (ray + focus));
+  return {fmaf(-x, shortfall, x), -focus * shortfall,
+          row.layer + static_cast<int>(floorf(fmaf(-row.y_in_voxels, shortfall, row.fraction)))};
+}
+
+/// The floors of these two are the voxel, counted from the middle one.
+ASTERISM_SHARED float turned_x(const SpherePoint& point, const Turn& turn) {
+  return fmaf(point.x, turn.cosine, fmaf(point.z, turn.sine, 0.5F));
+}
+
+ASTERISM_SHARED float turned_z(const SpherePoint& point, const Turn& turn) {
+  return fmaf(-point.x, turn.sine, fmaf(point.z, turn.cosine, 0.5F));
+}
+
+}  // namespace asterism::regrid

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "codelets/frames/validity.hpp"
+#include "codelets/regrid/ewald.hpp"
+#include "codelets/regrid/slab.hpp"
+#include "io/pixel_type.hpp"
+
+namespace asterism::regrid {
+
+/// The samples of the detector's pixels.
+struct Sampling {
+  int width;
+  /// Along each side of a pixel, and for each frame.
+  int per_side;
+  int turns;
+  /// The detector's distance in pixels.
+  float focus;
+  float scale;
+  /// In radians, between two turns of a frame.
+  float turn_step;
+  /// Each has `per_side` for each column or row of pixels.
+  const float* columns;
+  const SampleRow* rows;
+  /// As [row][column]: not zero where a pixel is left out.
+  const std::uint8_t* mask;
+
+  [[nodiscard]] ASTERISM_SHARED SpherePoint point(int column, int i, int row, int j) const {
+    return point_on_sphere(columns[column * per_side + i], rows[row * per_side + j], focus);
+  }
+};
+
+/// Adds some rows of a batch of frames to a slab.
+struct Scattering {
+  Sampling sampling;
+  int first_row;
+  int rows;
+
+  /// Where `first_row` of the first frame is, and the bytes from one frame to the next.
+  const std::byte* pixels;
+  std::size_t pitch;
+  io::PixelType type;
+  int frames;
+  frames::Validity validity;
+  /// As [frame][turn].
+  const Turn* turns;
+
+  Slab slab;
+  /// The slab's first batch replaces what it held.
+  bool clears;
+};
+
+/// `table`, if not null, has the points of every pixel from `first_row` on, as [row][column][j][i].
+void scatter(const Scattering& scattering, const SpherePoint* table, const runtime::Team& team);
+void scatter(const Scattering& scattering, runtime::CudaWorker& worker);
+
+/// The points of one row of pixels, as [column][j][i].
+void tabulate_row(const Sampling& sampling, int row, SpherePoint* points);
+
+}  // namespace asterism::regrid

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/host_device.hpp"
+
+namespace asterism::runtime {
+class CudaWorker;
+class Team;
+}  // namespace asterism::runtime
+
+namespace asterism::regrid {
+
+/// The kernels' voxel numbers have room for no more.
+inline constexpr int longest_side = 8192;
+
+/// Some layers along the axis of rotation, as [z][layer][x].
+struct Slab {
+  /// Doubles, so that a voxel on the axis, which every frame reaches, loses nothing.
+  double* signal;
+  std::uint32_t* counts;
+  int side;
+  int first_layer;
+  int layers;
+
+  [[nodiscard]] ASTERISM_SHARED std::size_t plane() const {
+    return static_cast<std::size_t>(layers) * static_cast<std::size_t>(side);
+  }
+  [[nodiscard]] ASTERISM_SHARED std::size_t voxels() const {
+    return plane() * static_cast<std::size_t>(side);
+  }
+
+  /// x and z count from the middle. Returns voxels() for what is outside.
+  [[nodiscard]] ASTERISM_SHARED std::size_t index_of(int x, int layer, int z) const {
+    const auto column = static_cast<unsigned>(x + side / 2);
+    const auto row = static_cast<unsigned>(layer - first_layer);
+    const auto section = static_cast<unsigned>(z + side / 2);
+    const auto width = static_cast<unsigned>(side);
+    if (column >= width || section >= width || row >= static_cast<unsigned>(layers))
+      return voxels();
+    return section * plane() + row * width + column;
+  }
+};
+
+/// Turns some of a slab's voxels into means, and copies their counts.
+struct Averaging {
+  Slab slab;
+  std::size_t first;
+  std::size_t count;
+  float empty;
+  float* means;
+  std::uint32_t* counts;
+
+  ASTERISM_SHARED void average(std::size_t i) const {
+    const std::uint32_t samples = slab.counts[first + i];
+    means[i] = samples > 0 ? static_cast<float>(slab.signal[first + i] / samples) : empty;
+    counts[i] = samples;
+  }
+};
+
+void average(const Averaging& averaging, const runtime::Team& team);
+void average(const Averaging& averaging, runtime::CudaWorker& worker);
+
+}  // namespace asterism::regrid

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <optional>
+
+#include "codelets/regrid/scatter.hpp"
+#include "runtime/task.hpp"
+
+// Each holds its kernel's arguments with their pointers left empty.
+
+namespace asterism::regrid {
+
+using runtime::Access;
+using runtime::Ref;
+
+struct SlabRefs {
+  Ref<double> signal;
+  Ref<std::uint32_t> counts;
+};
+
+struct SamplingRefs {
+  Ref<float> columns;
+  Ref<SampleRow> rows;
+  Ref<std::uint8_t> mask;
+  Ref<Turn> turns;
+};
+
+struct ScatterTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "regrid_scatter", .version = 1, .unit = "sample", .has_variants = true};
+
+  SamplingRefs sampling;
+  /// Among `sampling.turns`.
+  std::size_t first_turn;
+  /// From the task's first row on. Without one, the job must keep to the dynamic variant.
+  const SpherePoint* table;
+  Ref<std::byte> pixels;
+  std::size_t first_byte;
+  SlabRefs slab;
+  Scattering shape;
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    return {reads(sampling.columns),
+            reads(sampling.rows),
+            reads(sampling.mask),
+            reads(sampling.turns),
+            reads(pixels),
+            shape.clears ? writes(slab.signal) : accumulates(slab.signal),
+            shape.clears ? writes(slab.counts) : accumulates(slab.counts)};
+  }
+
+  /// A pixel costs about as much as this many samples, however few it has.
+  [[nodiscard]] double work() const {
+    constexpr double least_samples = 64;
+    const Sampling& s = shape.sampling;
+    return (least_samples + s.per_side * s.per_side * s.turns) * s.width * greater(shape.rows, 1) *
+           shape.frames;
+  }
+
+  [[nodiscard]] Scattering bind(const runtime::Arrays& arrays) const {
+    Scattering bound = shape;
+    bound.sampling.columns = arrays[sampling.columns];
+    bound.sampling.rows = arrays[sampling.rows];
+    bound.sampling.mask = arrays[sampling.mask];
+    bound.turns = arrays[sampling.turns] + first_turn;
+    bound.pixels = arrays[pixels] + first_byte;
+    bound.slab.signal = arrays[slab.signal];
+    bound.slab.counts = arrays[slab.counts];
+    return bound;
+  }
+
+  void run(const runtime::CpuContext& on) const {
+    scatter(bind(on.arrays), on.variant == runtime::Variant::lookup ? table : nullptr, on.team);
+  }
+  void run(const runtime::CudaContext& on) const { scatter(bind(on.arrays), on.worker); }
+};
+
+struct AverageTask {
+  static constexpr runtime::Codelet codelet{"regrid_average", 1, "voxel"};
+
+  SlabRefs slab;
+  Ref<float> means;
+  Ref<std::uint32_t> counts;
+  Averaging shape;
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    return {reads(slab.signal), reads(slab.counts), writes(means), writes(counts)};
+  }
+  [[nodiscard]] double work() const { return static_cast<double>(shape.count); }
+
+  [[nodiscard]] Averaging bind(const runtime::Arrays& arrays) const {
+    Averaging bound = shape;
+    bound.slab.signal = arrays[slab.signal];
+    bound.slab.counts = arrays[slab.counts];
+    bound.means = arrays[means];
+    bound.counts = arrays[counts];
+    return bound;
+  }
+
+  void run(const runtime::CpuContext& on) const { average(bind(on.arrays), on.team); }
+  void run(const runtime::CudaContext& on) const { average(bind(on.arrays), on.worker); }
+};
+
+}  // namespace asterism::regrid

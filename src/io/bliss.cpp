@@ -1,0 +1,107 @@
+#include "io/bliss.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+#include "io/file_series.hpp"
+#include "io/hdf5_frames.hpp"
+#include "io/joined_frames.hpp"
+#include "io/text.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+std::vector<std::string> groups_of_class(const Hdf5File& file, const std::string& parent,
+                                         std::string_view nexus_class) {
+  std::vector<std::string> groups = file.groups_in(parent);
+  std::erase_if(groups, [&](const std::string& group) {
+    return file.attribute(group, "NX_class") != nexus_class;
+  });
+  return groups;
+}
+
+bool matches(const std::string& title, const BlissScans& scans) {
+  std::istringstream text(title);
+  const std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
+  return title.starts_with(scans.title) && words.size() > 1 && words.end()[-2] == scans.length;
+}
+
+class ScanFrame final : public Frames {
+ public:
+  ScanFrame(std::shared_ptr<const Hdf5File> file, std::string instrument,
+            std::shared_ptr<const Frames> images)
+      : Frames({images->about.name, images->about.width, images->about.height, 1,
+                PixelType::float32, images->about.rows_per_chunk, images->about.files}),
+        file_(std::move(file)),
+        instrument_(std::move(instrument)),
+        images_(std::move(images)) {}
+
+  void require(int /*frame*/) const override {
+    for (int i = 0; i < std::min(images_->about.count, 2); ++i) images_->require(i);
+  }
+
+  void read(int /*frame*/, int first_row, const PixelBuffer& pixels) const override {
+    images_->read(0, first_row, pixels);
+    if (images_->about.count == 1) return;
+    std::vector<float> background(pixels.count);
+    images_->read(1, first_row, PixelBuffer::of(background));
+    auto* values = static_cast<float*>(pixels.data);
+    std::transform(values, values + pixels.count, background.begin(), values, std::minus());
+  }
+
+  [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,
+                                                        std::string_view key) const override {
+    for (const std::string& motors : groups_of_class(*file_, instrument_, "NXcollection")) {
+      const std::string path = fmt::format("{}/{}", motors, key);
+      if (file_->has_link(path)) return fmt::to_string(read_hdf5_numbers(*file_, path).front());
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<const Hdf5File> file_;
+  std::string instrument_;
+  std::shared_ptr<const Frames> images_;
+};
+
+std::optional<FramePart> part_of(const Hdf5File& file, const std::string& entry) {
+  for (const std::string& instrument : groups_of_class(file, entry, "NXinstrument")) {
+    for (const std::string& detector : groups_of_class(file, instrument, "NXdetector")) {
+      const std::string data = detector + "/data";
+      if (lower_case(file.text(detector + "/type")) != "lima" || !file.has_link(data)) continue;
+      if (const auto shape = file.shape_of(data); !shape.empty() && shape.front() == 0) continue;
+      return FramePart{[path = file.path(), instrument, data] {
+        auto opened = std::make_shared<const Hdf5File>(path);
+        return std::make_shared<ScanFrame>(opened, instrument, open_hdf5_frames(*opened, data));
+      }};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<DetectorFile> open_bliss_file(const std::filesystem::path& path,
+                                            const BlissScans& scans) {
+  const Hdf5File file(path);
+  std::vector<std::string> entries = groups_of_class(file, "/", "NXentry");
+  std::erase_if(entries, [&](const std::string& entry) {
+    return !matches(file.text(entry + "/title"), scans);
+  });
+  if (entries.empty()) return std::nullopt;
+  std::ranges::sort(entries, {}, natural_key);
+  std::vector<FramePart> parts;
+  for (const std::string& entry : entries) {
+    // A scan that was aborted has no image.
+    if (std::optional<FramePart> part = part_of(file, entry)) parts.push_back(std::move(*part));
+  }
+  if (parts.empty())
+    fail_input("no scan '{}' of {} has images from a detector of type lima", scans.title,
+               path.string());
+  return DetectorFile{.frames = join_frames(path, std::move(parts), {}, path),
+                      .planned_frames = static_cast<double>(entries.size())};
+}
+
+}  // namespace asterism::io

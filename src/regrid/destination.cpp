@@ -1,0 +1,87 @@
+#include "regrid/destination.hpp"
+
+#include <algorithm>
+
+#include "io/map.hpp"
+#include "io/png.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::regrid {
+
+Destination::Destination(runtime::Run& run, VolumeFormat format, const Demand& demand,
+                         const RunOptions& options)
+    : run_(run),
+      format_(format),
+      demand_(demand),
+      options_(options),
+      side_(static_cast<std::size_t>(demand.options.side)),
+      // Viewers of MRC files cannot scale a map that holds NaN.
+      empty_(
+          static_cast<float>(demand.options.empty.value_or(format == VolumeFormat::mrc ? 0 : NAN))),
+      file_(run.create(demand.options.output)),
+      arrays_(write_volume_header(file_, format, demand)),
+      preview_(options.preview.empty() ? 0 : 3 * side_ * side_) {}
+
+void Destination::write(int section, int first_layer, std::span<const float> means,
+                        std::span<const std::uint32_t> counts) {
+  const std::size_t first =
+      (static_cast<std::size_t>(section) * side_ + static_cast<std::size_t>(first_layer)) * side_;
+  std::vector<std::uint8_t> mask(counts.size());
+  std::uint64_t samples = 0;
+  std::uint32_t empty = 0;
+  for (std::uint8_t* is_empty = mask.data(); const std::uint32_t count : counts) {
+    samples += count;
+    empty += * is_empty++ = count == 0 ? 1 : 0;
+  }
+  samples_ += samples;
+  filled_ += counts.size() - empty;
+  file_.write_at(arrays_.means + first * sizeof(float), std::as_bytes(means));
+  if (arrays_.counts)
+    file_.write_at(*arrays_.counts + first * sizeof(std::uint32_t), std::as_bytes(counts));
+  if (arrays_.mask) file_.write_at(*arrays_.mask + first, std::as_bytes(std::span(mask)));
+  if (!preview_.empty()) keep_for_preview(section, first_layer, means);
+  if (format_ != VolumeFormat::mrc) return;
+  const io::Statistics statistics = io::statistics_of(means);
+  const std::lock_guard lock(mutex_);
+  statistics_[first] = statistics;
+}
+
+// On a logarithmic scale, as the intensity falls by decades.
+void Destination::keep_for_preview(int section, int first_layer, std::span<const float> means) {
+  const auto z = static_cast<std::size_t>(section);
+  const std::size_t middle = side_ / 2;
+  const auto keep = [&](std::size_t picture, std::size_t row, std::size_t column, float value) {
+    preview_[(row * 3 + picture) * side_ + column] = std::isnan(value) ? 0 : std::asinh(value);
+  };
+  for (std::size_t i = 0; i < means.size(); i += side_) {
+    const std::size_t y = static_cast<std::size_t>(first_layer) + i / side_;
+    for (std::size_t x = 0; z == middle && x < side_; ++x) keep(0, y, x, means[i + x]);
+    for (std::size_t x = 0; y == middle && x < side_; ++x) keep(1, z, x, means[i + x]);
+    keep(2, y, z, means[i + middle]);
+  }
+}
+
+void Destination::finish(RegridResult& result) {
+  result.samples = samples_;
+  result.filled_voxels = filled_;
+  if (result.samples == 0) {
+    fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
+               fmt::join(demand_.stand.beam, ","), side_, demand_.options.scale);
+  }
+  if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
+    std::vector<io::Statistics> parts;
+    for (const auto& [place, part] : statistics_) parts.push_back(part);
+    write_volume_header(file_, format_, demand_, pooled(parts));
+  }
+  if (!preview_.empty()) run_.create(options_.preview).write(io::draw_image(preview_, 3 * side_));
+}
+
+void WriteTask::run(const runtime::CpuContext& on) const {
+  const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
+  on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
+    destination->write(piece.first_section + static_cast<int>(i), piece.first_layer,
+                       {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size});
+  });
+}
+
+}  // namespace asterism::regrid

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+
+#include "regrid/volume_file.hpp"
+#include "runtime/run.hpp"
+
+namespace asterism::regrid {
+
+/// Some sections of a slab, as [z][layer][x].
+struct Piece {
+  int first_section;
+  int sections;
+  int first_layer;
+  int layers;
+};
+
+/// Where finished voxels go.
+class Destination {
+ public:
+  Destination(runtime::Run& run, VolumeFormat format, const Demand& demand,
+              const RunOptions& options);
+
+  [[nodiscard]] float empty() const { return empty_; }
+
+  /// From any thread: some layers of one section.
+  void write(int section, int first_layer, std::span<const float> means,
+             std::span<const std::uint32_t> counts);
+
+  /// Refuses a volume that no sample reached.
+  void finish(RegridResult& result);
+
+ private:
+  void keep_for_preview(int section, int first_layer, std::span<const float> means);
+
+  runtime::Run& run_;
+  VolumeFormat format_;
+  const Demand& demand_;
+  const RunOptions& options_;
+  std::size_t side_;
+  float empty_;
+  const runtime::OutputFile& file_;
+  VolumeArrays arrays_;
+  std::atomic<std::uint64_t> samples_ = 0;
+  std::atomic<std::uint64_t> filled_ = 0;
+  std::mutex mutex_;
+  /// By their place, so that their sum does not depend on the schedule.
+  std::map<std::size_t, io::Statistics> statistics_;
+  /// The central sections across z, y and x, side by side.
+  std::vector<float> preview_;
+};
+
+struct WriteTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "regrid_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  Destination* destination;
+  runtime::Ref<float> means;
+  runtime::Ref<std::uint32_t> counts;
+  Piece piece;
+  int side;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    return {reads(means), reads(counts)};
+  }
+  [[nodiscard]] double work() const { return 8.0 * piece.sections * piece.layers * side; }
+  void run(const runtime::CpuContext& on) const;
+};
+
+}  // namespace asterism::regrid

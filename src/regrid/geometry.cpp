@@ -1,0 +1,97 @@
+#include "regrid/geometry.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::regrid {
+namespace {
+
+constexpr double radians = std::numbers::pi / 180;
+
+// Of sample i of n, from the middle of their span.
+double offset_of(int i, int n) { return (i - (n - 1) / 2.0) / n; }
+
+}  // namespace
+
+Stand stand_of(const io::Poni& poni, const frames::Detector& detector, int width, int height) {
+  const auto [down, along] = detector.pixel;
+  if (std::abs(down / along - 1) > 1e-6)
+    fail_input("{} has pixels of {} x {} m; regridding needs square ones", poni.name, down, along);
+  if (poni.parallax) fail_input("{} corrects parallax, which regridding does not", poni.name);
+  constexpr double tolerated_pixels = 0.05;
+  const double lever = std::hypot(poni.distance / along, width, height);
+  if (std::ranges::any_of(poni.rotation,
+                          [&](double turn) { return std::abs(turn) * lever > tolerated_pixels; })) {
+    fail_input(
+        "{} has the rotations {} rad; regridding needs an untilted detector, or --distance and "
+        "--beam",
+        poni.name, fmt::join(poni.rotation, ", "));
+  }
+  const double row = poni.poni[0] / down;
+  const double column = poni.poni[1] / along;
+  return {poni.distance,
+          along,
+          {(poni.reverses(1) ? width - column : column) - 0.5,
+           (poni.reverses(0) ? height - row : row) - 0.5},
+          poni.wavelength};
+}
+
+Geometry::Geometry(const RegridOptions& options, const Stand& stand, int width, int height,
+                   const std::vector<double>& angles, double angle_step)
+    : shape_{.width = width,
+             .per_side = options.pixel_oversampling,
+             .turns = options.angle_oversampling,
+             .focus = static_cast<float>(stand.focus()),
+             .scale = static_cast<float>(options.scale),
+             .turn_step =
+                 static_cast<float>(radians * std::abs(angle_step) / options.angle_oversampling)},
+      stand_(stand),
+      height_(height),
+      side_(options.side) {
+  const int n = shape_.per_side;
+  for (int i = 0; i < width * n; ++i) {
+    const int column = i / n;
+    columns.push_back(static_cast<float>(column + offset_of(i % n, n) - stand.beam[0]));
+  }
+  for (int j = 0; j < height * n; ++j) {
+    const int row = j / n;
+    const double y = row + offset_of(j % n, n) - stand.beam[1];
+    const double place = y / options.scale + 0.5;
+    rows.push_back({static_cast<float>(y), static_cast<float>(y / options.scale),
+                    static_cast<int>(std::floor(place)) + side_ / 2,
+                    static_cast<float>(place - std::floor(place))});
+  }
+  for (const double middle : angles) {
+    for (int k = 0; k < shape_.turns; ++k) {
+      const double angle = radians * (middle + angle_step * offset_of(k, shape_.turns));
+      turns.push_back({static_cast<float>(std::cos(angle) / options.scale),
+                       static_cast<float>(std::sin(angle) / options.scale)});
+    }
+  }
+}
+
+Sampling Geometry::sampling() const {
+  Sampling sampling = shape_;
+  sampling.columns = columns.data();
+  sampling.rows = rows.data();
+  return sampling;
+}
+
+frames::Rows Geometry::rows_for(int first_layer, int layers) const {
+  const auto [beam_x, beam_y] = stand_.beam;
+  const double farthest = std::hypot(std::max(beam_x + 1, shape_.width - beam_x),
+                                     std::max(beam_y + 1, height_ - beam_y), stand_.focus());
+  const double stretch = farthest / stand_.focus();
+  const int middle = side_ / 2;
+  const double low = shape_.scale * (first_layer - middle - 0.5);
+  const double high = shape_.scale * (first_layer + layers - middle - 0.5);
+  const auto row_at = [&](double row) {
+    return static_cast<int>(std::clamp<double>(row, 0, height_));
+  };
+  const int first = row_at(std::floor(beam_y + std::min(low, stretch * low) - 0.5));
+  return {first, row_at(std::ceil(beam_y + std::max(high, stretch * high) + 0.5) + 1) - first};
+}
+
+}  // namespace asterism::regrid

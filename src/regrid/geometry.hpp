@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "asterism/regrid.hpp"
+#include "codelets/regrid/scatter.hpp"
+#include "frames/feeder.hpp"
+
+namespace asterism::regrid {
+
+/// Where a detector stands across the beam. Lengths are metres.
+struct Stand {
+  double distance;
+  double pixel_size;
+  /// Column and row, where the first pixel's centre is 0.
+  std::array<double, 2> beam;
+  std::optional<double> wavelength;
+
+  [[nodiscard]] double focus() const { return distance / pixel_size; }
+};
+
+/// Refuses a tilt, parallax and pixels that are not square.
+Stand stand_of(const io::Poni& poni, const frames::Detector& detector, int width, int height);
+
+/// The samples of a run, as its kernels take them.
+class Geometry {
+ public:
+  /// Angles are degrees.
+  Geometry(const RegridOptions& options, const Stand& stand, int width, int height,
+           const std::vector<double>& angles, double angle_step);
+
+  /// Points into this object, and has no mask.
+  [[nodiscard]] Sampling sampling() const;
+
+  /// Those that can reach these layers; perhaps none.
+  [[nodiscard]] frames::Rows rows_for(int first_layer, int layers) const;
+
+  std::vector<float> columns;
+  std::vector<SampleRow> rows;
+  std::vector<Turn> turns;
+
+ private:
+  Sampling shape_;
+  Stand stand_;
+  int height_;
+  int side_;
+};
+
+}  // namespace asterism::regrid

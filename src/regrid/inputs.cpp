@@ -1,0 +1,144 @@
+#include "regrid/inputs.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "io/bliss.hpp"
+#include "io/scan_file.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/log.hpp"
+
+namespace asterism::regrid {
+namespace {
+
+// With the least scale, the kernels' numbers then stay whole in single precision.
+constexpr double farthest_beam = 1e5;
+
+void check_options(const RegridOptions& o) {
+  check_range("--shape", o.side, 1, unbounded);
+  check_range("--scale", o.scale, 0.1, 1000);
+  check_range("--oversampling-img", o.pixel_oversampling, 1, 64);
+  check_range("--oversampling-rot", o.angle_oversampling, 1, 1024);
+  check_range("--angle-step", o.angle_step, -360, 360);
+  check_range("--distance", o.distance, 1e-6, 1e6);
+  check_range("--pixel-size", o.pixel_size, 1e-9, 1e3);
+  check_range("--wavelength", o.wavelength, 1e-3, 1e4);
+  check_range("--maxi", o.most_frames, 1, unbounded);
+  if (!std::isnan(o.empty.value_or(0))) check_range("--empty", o.empty, -FLT_MAX, FLT_MAX);
+  refuse_if(o.poni.empty() && !o.distance,
+            "the geometry lacks --distance; give it and --beam, or --poni");
+  refuse_if(o.poni.empty() && !o.beam,
+            "the geometry lacks --beam; give it and --distance, or --poni");
+}
+
+frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o,
+                           const frames::Detector* detector, const RunOptions& run) {
+  const io::BlissScans scans{o.scan_title.value_or("dscan sz"), o.scan_length.value_or("1")};
+  const auto is_bliss = std::make_shared<bool>(false);
+  const bool wants_bliss = o.scan_title || o.scan_length;
+  const auto refuse_without_scans = [scans](const std::string& name) {
+    fail_input(
+        "{} has no BLISS scan whose title starts with --scan '{}' and has --scan-len '{}' before "
+        "its last word",
+        name, scans.title, scans.length);
+  };
+  frames::Source source =
+      open_source(engine, o.frames, detector, run, [=](const io::Hdf5Name& name) {
+        if (auto found = name.path.empty() ? open_bliss_file(name.file, scans) : std::nullopt) {
+          *is_bliss = true;
+          return *found;
+        }
+        if (wants_bliss) refuse_without_scans(name.file);
+        return open_detector_file(name);
+      });
+  if (wants_bliss && !*is_bliss) refuse_without_scans(source.frames->about.name);
+  source.count = std::min(source.count, o.most_frames.value_or(source.count));
+  // Frames of floats have had a background taken off, so -1 is a value like any other.
+  if (source.type() == io::PixelType::float32 && !o.frames.dummy) source.validity = {};
+  return source;
+}
+
+std::vector<double> read_angles(const RegridOptions& o, frames::Source& source) {
+  const std::string usual_motor = "ths";
+  if (!o.angles.empty()) return source.read_values("--angles", o.angles, io::read_angles);
+  if (source.frames->header_value(source.first, usual_motor))
+    return source.read_values("--angles", usual_motor, nullptr);
+  if (!o.angle_step) {
+    fail_input("{} has no motor {} in its header; give --angles, or --angle-step for even steps",
+               source.frames->name_of(source.first), usual_motor);
+  }
+  std::vector<double> angles(static_cast<std::size_t>(source.count));
+  for (int frame = source.first; double& angle : angles) angle = *o.angle_step * frame++;
+  return angles;
+}
+
+// A motor that returns to an angle misses it by a little, and that is no step.
+double least_step(std::vector<double> angles, const RegridOptions& o) {
+  std::ranges::sort(angles);
+  const double mean_gap = (angles.back() - angles.front()) / static_cast<double>(angles.size());
+  double least = HUGE_VAL;
+  for (std::size_t i = 1; i < angles.size(); ++i) {
+    const double gap = angles[i] - angles[i - 1];
+    if (gap > 0.02 * mean_gap) least = std::min(least, gap);
+  }
+  if (least <= 360) return least;
+  refuse_if(o.angle_oversampling > 1,
+            "the angles show no step; give --angle-step, or --oversampling-rot 1");
+  return 0;
+}
+
+// Far from the beam the sphere packs more pixels into a voxel.
+void check_counts(const Demand& demand) {
+  const RegridOptions& o = demand.options;
+  const io::Frames::Description& about = demand.source.frames->about;
+  const auto [x, y] = demand.stand.beam;
+  const double stretch = std::hypot(std::max(x, about.width - x), std::max(y, about.height - y),
+                                    demand.stand.focus()) /
+                         demand.stand.focus();
+  const double side = std::sqrt(3.0) * o.scale * o.pixel_oversampling + 1;
+  const double in_frame = std::min(side * side * std::pow(stretch, 3),
+                                   std::pow(o.pixel_oversampling, 2) * about.width * about.height);
+  const double most = in_frame * o.angle_oversampling * demand.source.count;
+  if (most > UINT32_MAX) {
+    fail_input(
+        "a voxel might get {:.2g} samples, more than its count can hold; lower --scale or the "
+        "oversampling",
+        most);
+  }
+}
+
+}  // namespace
+
+Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const RunOptions& run) {
+  check_options(o);
+  std::optional<io::Poni> poni;
+  std::optional<frames::Detector> detector;
+  if (!o.poni.empty()) detector.emplace(poni.emplace(io::read_poni(o.poni)));
+  frames::Source source = open_frames(engine, o, detector ? &*detector : nullptr, run);
+  source.files.push_back(o.poni);
+  const io::Frames::Description& about = source.frames->about;
+  check_range("the frames' rows", about.height, 1, UINT16_MAX);
+
+  Stand stand{0, 172e-6, {}, std::nullopt};
+  if (poni && detector) stand = stand_of(*poni, *detector, about.width, about.height);
+  if (!poni && !o.pixel_size)
+    log(run, LogLevel::warning, "no --pixel-size is given, so pixels are taken to be 172 µm");
+  stand.distance = o.distance.value_or(stand.distance);
+  stand.pixel_size = o.pixel_size.value_or(stand.pixel_size);
+  stand.beam = o.beam.value_or(stand.beam);
+  if (o.wavelength) stand.wavelength = *o.wavelength / 1e10;
+  for (const double place : stand.beam) check_range("--beam", place, -farthest_beam, farthest_beam);
+  if (stand.focus() < 1 || stand.focus() > 1e9) {
+    fail_input(
+        "--distance {} is {:.3g} times --pixel-size {}; expected 1 to 1e9, with both in metres",
+        stand.distance, stand.focus(), stand.pixel_size);
+  }
+
+  std::vector<double> angles = read_angles(o, source);
+  const double step = o.angle_step ? *o.angle_step : least_step(angles, o);
+  Demand demand{o, std::move(source), stand, std::move(angles), step};
+  check_counts(demand);
+  return demand;
+}
+
+}  // namespace asterism::regrid

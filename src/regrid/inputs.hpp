@@ -1,0 +1,21 @@
+#pragma once
+
+#include "regrid/geometry.hpp"
+
+namespace asterism::regrid {
+
+/// What a run has settled before its tasks start.
+struct Demand {
+  const RegridOptions& options;
+  frames::Source source;
+  Stand stand;
+  /// In degrees.
+  std::vector<double> angles;
+  double angle_step;
+};
+
+/// Checks the options, and opens the frames with their geometry and angles.
+Demand open_inputs(const runtime::Engine& engine, const RegridOptions& options,
+                   const RunOptions& run);
+
+}  // namespace asterism::regrid

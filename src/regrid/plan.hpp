@@ -1,0 +1,34 @@
+#pragma once
+
+#include "regrid/inputs.hpp"
+
+namespace asterism::regrid {
+
+struct SlabPlace {
+  int first_layer;
+  int layers;
+  frames::Rows rows;
+};
+
+/// The slabs that take the frames together, and the rows that they need.
+struct Pass {
+  std::vector<SlabPlace> slabs;
+  frames::Rows rows;
+};
+
+struct Plan {
+  std::vector<Pass> passes;
+  /// A pass is written while the next is made, if there is room for both.
+  std::size_t slabs_in_flight;
+  frames::Feeder::Setup feeding;
+  /// A slab is averaged and written in pieces of this many sections.
+  int sections_per_piece;
+  std::size_t pieces_in_flight;
+  /// Whether the CPU's lookup variant gets its table.
+  bool has_table;
+};
+
+/// Refuses a volume of which not even one layer fits.
+Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& geometry);
+
+}  // namespace asterism::regrid

@@ -1,0 +1,143 @@
+#include "regrid/volume_file.hpp"
+
+#include <fmt/chrono.h>
+
+#include <numbers>
+
+#include "io/hdf5_writer.hpp"
+#include "io/mrc.hpp"
+#include "io/npy_header.hpp"
+#include "io/text.hpp"
+#include "runtime/fail.hpp"
+
+namespace asterism::regrid {
+namespace {
+
+// In 1/m, as 2π over a length.
+std::optional<double> voxel_width(const Demand& demand) {
+  const Stand& stand = demand.stand;
+  if (!stand.wavelength) return std::nullopt;
+  return 2 * std::numbers::pi * demand.options.scale / (stand.focus() * *stand.wavelength);
+}
+
+void add_beam(io::Hdf5Writer& writer, const std::string& instrument, double wavelength) {
+  constexpr double joules_per_kev = 1.602176634e-16;
+  writer.add_group(instrument + "/source_1", "NXsource");
+  writer.add_number(instrument + "/source_1/energy",
+                    joules_per_kev * kev_angstroms / (1e10 * wavelength), "J");
+  writer.add_group(instrument + "/beam_1", "NXbeam");
+  writer.add_number(instrument + "/beam_1/incident_wavelength", wavelength, "m");
+}
+
+VolumeArrays write_cxi(const runtime::OutputFile& file, const Demand& demand) {
+  const std::string instrument = "/entry_1/instrument_1";
+  const std::string detector = instrument + "/detector_1";
+  const std::string data = "/entry_1/data_1";
+  const Stand& stand = demand.stand;
+  io::Hdf5Writer writer(file);
+  writer.add_attribute("/", "default", {"entry_1"});
+  writer.add_attribute("/", "asterism_format", {"1"});
+  writer.add_scalar("/cxi_version", 140);
+  writer.add_group("/entry_1", "NXentry");
+  writer.add_attribute("/entry_1", "default", {"data_1"});
+  writer.add_text("/entry_1/program_name", fmt::format("Asterism {}", version()));
+  writer.add_text("/entry_1/start_time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))));
+  writer.add_group(instrument, "NXinstrument");
+  if (stand.wavelength) add_beam(writer, instrument, *stand.wavelength);
+  writer.add_group(detector, "NXdetector");
+  writer.add_number(detector + "/distance", stand.distance, "m");
+  // Phase retrieval works the voxel's size out from these.
+  for (const char* name : {"/x_pixel_size", "/y_pixel_size"})
+    writer.add_number(detector + name, stand.pixel_size * demand.options.scale, "m");
+
+  writer.add_group(data, "NXdata");
+  writer.add_attribute(data, "signal", {"data"});
+  writer.add_attribute(data, "interpretation", {"image"});
+  writer.add_link(data + "/data", detector + "/data");
+  writer.add_group(data + "/process_1", "NXprocess");
+  writer.add_text(data + "/process_1/command", format_command(demand));
+  writer.add_numbers(data + "/process_1/angles", demand.angles, "degrees");
+  if (const auto width = voxel_width(demand))
+    writer.add_number(data + "/process_1/voxel_size", *width, "1/m");
+  const std::vector shape(3, demand.options.side);
+  const VolumeArrays arrays{writer.reserve(detector + "/data", io::PixelType::float32, shape),
+                            writer.reserve(detector + "/counts", io::PixelType::uint32, shape),
+                            writer.reserve(detector + "/mask", io::PixelType::uint8, shape)};
+  writer.close();
+  return arrays;
+}
+
+}  // namespace
+
+VolumeFormat settle_format(const RegridOptions& options) {
+  const std::string extension = io::extension_of(options.output);
+  VolumeFormat format = extension == "npy" ? VolumeFormat::npy : VolumeFormat::mrc;
+  if (extension == "cxi" || io::is_hdf5_name(options.output)) {
+    format = VolumeFormat::cxi;
+  } else if (extension != "npy" && extension != "mrc") {
+    fail_input("-o is '{}'; expected .cxi, .h5, .npy or .mrc", options.output.string());
+  }
+  const double bytes = std::pow(options.side, 3) * (format == VolumeFormat::cxi ? 9 : 4);
+  std::error_code reported_on_writing;
+  const auto room = static_cast<double>(
+      std::filesystem::space(std::filesystem::absolute(options.output).parent_path(),
+                             reported_on_writing)
+          .available);
+  if (bytes > room || options.side > longest_side) {
+    fail_input("--shape {} needs {} for {}; the disk has {} free, and the longest side is {}",
+               options.side, describe_bytes(bytes), options.output.string(), describe_bytes(room),
+               longest_side);
+  }
+  return format;
+}
+
+std::string format_command(const Demand& demand) {
+  const RegridOptions& o = demand.options;
+  const frames::Source& source = demand.source;
+  std::string text = fmt::format(
+      "asterism regrid --shape {} --scale {} --oversampling-img {} --oversampling-rot {} "
+      "--distance {} "
+      "--pixel-size {} --beam {} --angle-step {} --frames {},{}",
+      o.side, o.scale, o.pixel_oversampling, o.angle_oversampling, demand.stand.distance,
+      demand.stand.pixel_size, fmt::join(demand.stand.beam, ","), demand.angle_step, source.first,
+      source.first + source.count);
+  const auto add = [&](std::string_view flag, const std::string& name) {
+    if (name.empty()) return;
+    text += fmt::format(" {} '", flag);
+    for (const char c : name) text += c == '\'' ? R"('\'')" : std::string(1, c);
+    text += '\'';
+  };
+  if (o.frames.dummy)
+    text += fmt::format(" --dummy {} --delta-dummy {}", *o.frames.dummy,
+                        o.frames.delta_dummy.value_or(0));
+  add("--poni", o.poni);
+  add("--angles", o.angles);
+  add("--mask", o.frames.mask);
+  add("--scan", o.scan_title.value_or(""));
+  add("--scan-len", o.scan_length.value_or(""));
+  for (const std::string& input : o.frames.inputs) add("-i", input);
+  return text;
+}
+
+VolumeArrays write_volume_header(const runtime::OutputFile& file, VolumeFormat format,
+                                 const Demand& demand,
+                                 const std::optional<io::Statistics>& statistics) {
+  if (format == VolumeFormat::cxi) return write_cxi(file, demand);
+  const int side = demand.options.side;
+  if (format == VolumeFormat::npy) {
+    const std::string header = io::format_npy_header({side, side, side});
+    file.write(header);
+    return {header.size()};
+  }
+  const double spacing = voxel_width(demand).value_or(1e10) / 1e10;
+  const std::vector<std::byte> header =
+      io::format_mrc_header({{side, side, side},
+                             true,
+                             {spacing, spacing, spacing},
+                             statistics,
+                             fmt::format("Asterism {}: {}", version(), format_command(demand))});
+  file.write_at(0, header);
+  return {header.size()};
+}
+
+}  // namespace asterism::regrid
