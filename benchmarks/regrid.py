@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md. Every timed volume is checked against the object's formula."""
+"""The figures of docs/performance.md. Each job's .npy file is checked against the object's formula."""
 
 import cmath
 import math
@@ -8,7 +8,16 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from harness import NO_GPU, REPORT, Command, print_header, print_row, run_suites, tasks_of
+from harness import (
+    NO_GPU,
+    REPORT,
+    Command,
+    median_of,
+    print_header,
+    print_row,
+    run_suites,
+    tasks_of,
+)
 
 COUNTS = 10
 PARTICLES = ((0.6, (0, 0, 0)), (0.25, (0.031, 0.012, -0.008)), (0.15, (-0.009, 0.021, 0.027)))
@@ -22,21 +31,11 @@ def intensity(q: list[int], side: int) -> float:
     return 1e4 * COUNTS * abs(amplitude / (1 + (20 * math.hypot(*q) / side) ** 2)) ** 2
 
 
-def start_of_means(path: str, side: int) -> int:
-    size = 4 * side**3
-    if path.endswith(".npy"):
-        return Path(path).stat().st_size - size
-    # HDF5 notes where a plain array starts just before its size. The means are the first.
-    with open(path, "rb") as volume:
-        header = volume.read(1 << 16)
-    return int(struct.unpack_from("<Q", header, header.index(struct.pack("<Q", size)) - 8)[0])
-
-
 def check_volume(path: str, side: int, degrees: float) -> None:
     """Compares some voxels that the frames swept."""
     draw = random.Random(1)
     errors = []
-    start = start_of_means(path, side)
+    start = Path(path).stat().st_size - 4 * side**3
     with open(path, "rb") as volume:
         for _ in range(300):
             radius = draw.uniform(0.1, 0.25) * side
@@ -55,36 +54,29 @@ def measure(
     side: int,
     frames: int,
     oversampling: int,
-    output: str,
     repeats: int,
     variables: Mapping[str, str] | None = None,
     cores: int | None = None,
 ) -> None:
     line = (
-        f"asterism regrid -i o_master.h5 --poni o.poni --angle-step 0.2 --maxi {frames} "
-        f"--shape {side} --oversampling-img {oversampling} --oversampling-rot {oversampling} "
-        f"--report {REPORT} -o {output}"
+        f"asterism regrid -i o_master.h5 --poni o.poni --angle-step 0.2 --shape {side} "
+        f"--oversampling-img {oversampling} --oversampling-rot {oversampling} --report {REPORT}"
     )
-    results = []
-    for _ in range(repeats):
-        # Freeing the last result would count as this run's time.
-        Path(output).unlink(missing_ok=True)
-        results.append(Command(line, variables, cores).run())
-    result = sorted(results, key=lambda one: one.seconds)[(repeats - 1) // 2]
-    check_volume(output, side, 0.2 * frames)
-    print_row(
-        f"{frames} of {side}² at {oversampling}, {oversampling}",
-        f"{output}, {Path(output).stat().st_size / 1e9:.1f} GB",
-        result.seconds,
-        1e3 * sum(task["seconds"] for task in tasks_of(REPORT, "regrid_scatter")) / frames,
-        float(sum(task["seconds"] for task in tasks_of(REPORT, "regrid_write"))),
-        result.peak_bytes / 1e9,
-    )
-    Path(output).unlink()
+    cells: list[object] = [f"{frames} of {side}² at {oversampling}, {oversampling}"]
+    for output in (Path("volume.npy"), Path("volume.cxi")):
+        results = []
+        for _ in range(repeats):
+            # Freeing the last result would count as this run's time.
+            output.unlink(missing_ok=True)
+            results.append(Command(f"{line} -o {output}", variables, cores).run())
+        cells += [median_of(results).seconds, output.stat().st_size / 1e9]
+    check_volume("volume.npy", side, 0.2 * frames)
+    kernel = 1e3 * sum(task["seconds"] for task in tasks_of(REPORT, "regrid_scatter")) / frames
+    print_row(*cells, kernel, results[0].peak_bytes / 1e9)
 
 
 def simulate(side: int, frames: int) -> None:
-    print_header("frames", "output", "seconds", "kernel, ms a frame", "writing, s", "resident GB")
+    print_header("frames", ".npy, s", "GB", ".cxi, s", "GB", "kernel, ms a frame", "resident GB")
     Command(
         f"asterism simulate frames --sample object --shape {side},{side} --count {frames} "
         f"--counts {COUNTS} --angle-step 0.2 -o o_master.h5"
@@ -94,16 +86,14 @@ def simulate(side: int, frames: int) -> None:
 def on_gpu(repeats: int) -> None:
     """The whole machine, into 1024³."""
     simulate(1024, 1800)
-    measure(1024, 1800, 8, "volume.cxi", repeats)
-    measure(1024, 1800, 8, "volume.npy", repeats)
-    measure(1024, 1800, 4, "volume.npy", 1)
-    measure(1024, 1800, 1, "volume.npy", 1)
+    for oversampling in (8, 4, 1):
+        measure(1024, 1800, oversampling, repeats if oversampling == 8 else 1)
 
 
 def on_one_core(repeats: int) -> None:
     """One core, into 568³."""
     simulate(568, 200)
-    measure(568, 200, 7, "volume.cxi", min(repeats, 1), NO_GPU, 1)
+    measure(568, 200, 7, min(repeats, 1), NO_GPU, 1)
 
 
 SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "core": on_one_core}

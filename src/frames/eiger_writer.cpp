@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frames/photons.hpp"
+#include "io/hdf5_chunk_writer.hpp"
 #include "io/hdf5_writer.hpp"
 #include "runtime/host_device.hpp"
 
@@ -10,6 +11,8 @@ namespace asterism::frames {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* frames_path = "/entry/data/data";
 
 io::PixelType type_of(const FrameSimulation& s) {
   if (s.bits == 8) return io::PixelType::uint8;
@@ -50,6 +53,18 @@ void expose(const FrameSimulation& s, const Exposures& exposures, int frame, Wor
   work.chunk = encode_chunk(bytes.first(means.size() * size), format_of(s));
 }
 
+void lay_out_data_file(const runtime::OutputFile& file, const FrameSimulation& s,
+                       const Exposures& exposures, int first, int count) {
+  io::Hdf5Writer writer(file);
+  writer.add_group("/entry", "NXentry");
+  writer.add_group("/entry/data", "NXdata");
+  writer.add_packed(frames_path, type_of(s), {count, exposures.height, exposures.width},
+                    format_of(s));
+  writer.add_attribute(frames_path, "image_nr_low", first + 1);
+  writer.add_attribute(frames_path, "image_nr_high", first + count);
+  writer.close();
+}
+
 void write_master(const runtime::OutputFile& file, const FrameSimulation& s,
                   const Exposures& exposures, const std::vector<fs::path>& names) {
   const std::string settings = "/entry/instrument/detector/detectorSpecific";
@@ -60,8 +75,7 @@ void write_master(const runtime::OutputFile& file, const FrameSimulation& s,
                   fmt::format("Asterism {} simulate frames: seed {}", version(), s.seed));
   writer.add_group("/entry/data", "NXdata");
   for (std::size_t i = 1; i < names.size(); ++i)
-    writer.add_link(fmt::format("/entry/data/data_{:06}", i), "/entry/data/data",
-                    names[i].filename());
+    writer.add_link(fmt::format("/entry/data/data_{:06}", i), frames_path, names[i].filename());
   if (!exposures.angles.empty()) {
     writer.add_group("/entry/sample", "NXsample");
     writer.add_numbers("/entry/sample/rotation_angle", exposures.angles, "degrees");
@@ -111,19 +125,14 @@ std::list<runtime::OutputFile> write_eiger_files(const runtime::Engine& engine,
   for (int first = 0; first < s.count; first += s.frames_per_file) {
     const int count = std::min(s.frames_per_file, s.count - first);
     runtime::OutputFile& file = files.emplace_back(names[files.size() + 1]);
-    io::Hdf5Writer writer(file);
-    writer.add_group("/entry", "NXentry");
-    writer.add_group("/entry/data", "NXdata");
-    const std::string path = "/entry/data/data";
-    writer.add_packed(path, type_of(s), {count, exposures.height, exposures.width}, format_of(s));
-    writer.add_attribute(path, "image_nr_low", first + 1);
-    writer.add_attribute(path, "image_nr_high", first + count);
+    lay_out_data_file(file, s, exposures, first, count);
+    io::Hdf5ChunkWriter writer(file, {frames_path});
     for (int done = 0; done < count;) {
       const std::size_t round = std::min(works.size(), static_cast<std::size_t>(count - done));
       engine.parallel_for(round, [&](std::size_t i) {
         expose(s, exposures, first + done + static_cast<int>(i), works[i]);
       });
-      for (std::size_t i = 0; i < round; ++i) writer.write_packed(path, done++, works[i].chunk);
+      for (std::size_t i = 0; i < round; ++i) writer.write(0, {done++, 0, 0}, works[i].chunk);
       report(first + done);
     }
     writer.close();

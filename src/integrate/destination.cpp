@@ -11,12 +11,15 @@
 namespace asterism::integrate {
 namespace {
 
-Patterns patterns_of(const Demand& demand, std::span<const double> factors,
-                     const SumsView<const double>& sums) {
+void find_patterns(const Demand& demand, std::span<const double> factors,
+                   const SumsView<const double>& sums, Patterns& patterns) {
   const bool is_azimuthal = error_model_of(demand.options) == ErrorModel::azimuthal;
-  const std::vector<double> empty(factors.size() * sums.bins, demand.options.empty);
-  const std::vector<double> zeros(empty.size());
-  Patterns patterns{empty, empty, zeros, zeros, zeros, zeros};
+  const std::size_t cells = factors.size() * sums.bins;
+  for (auto* values : {&patterns.intensities, &patterns.errors})
+    values->assign(cells, demand.options.empty);
+  for (auto* values :
+       {&patterns.signals, &patterns.normalisations, &patterns.variances, &patterns.counts})
+    values->assign(cells, 0);
   for (std::size_t frame = 0; frame < factors.size(); ++frame) {
     for (std::size_t bin = 0, i = frame * sums.bins; bin < sums.bins; ++bin, ++i) {
       const double normalisation = factors[frame] * sums(frame, normalisation_sum, bin);
@@ -30,7 +33,6 @@ Patterns patterns_of(const Demand& demand, std::span<const double> factors,
       patterns.errors[i] = std::sqrt(patterns.variances[i]) / std::abs(normalisation);
     }
   }
-  return patterns;
 }
 
 }  // namespace
@@ -66,8 +68,9 @@ std::size_t Destination::frames_per_write() const {
 
 void Destination::write(std::size_t number, std::size_t frames,
                         const SumsView<const double>& sums) {
-  const Patterns patterns =
-      patterns_of(demand_, std::span(demand_.factors).subspan(number, frames), sums);
+  // Fresh memory for each batch would cost as much as writing it.
+  thread_local Patterns patterns;
+  find_patterns(demand_, std::span(demand_.factors).subspan(number, frames), sums, patterns);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     const std::span counts(&sums(frame, count_sum, 0), sums.bins);
     if (std::ranges::all_of(counts, [](double count) { return count == 0; })) ++empty_frames_;

@@ -124,11 +124,14 @@ void Hdf5Writer::add_packed(const std::string& path, PixelType type, const std::
   add_array(path, type, shape, layout);
 }
 
-void Hdf5Writer::write_packed(const std::string& path, int frame,
-                              std::span<const std::byte> chunk) {
-  const Hdf5Id dataset(checked(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
-  const std::array<hsize_t, 3> corner = {static_cast<hsize_t>(frame), 0, 0};
-  checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), chunk.size(), chunk.data()));
+void Hdf5Writer::add_deflated(const std::string& path, PixelType type,
+                              const std::vector<int>& shape, const std::vector<int>& chunk) {
+  const std::vector<hsize_t> sides(chunk.begin(), chunk.end());
+  const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_chunk(layout, static_cast<int>(sides.size()), sides.data());
+  H5Pset_shuffle(layout);
+  H5Pset_deflate(layout, 1);
+  add_array(path, type, shape, layout);
 }
 
 void Hdf5Writer::close() {

@@ -28,10 +28,12 @@ class Hdf5Writer {
   /// Returns where the values start in the file.
   std::uint64_t reserve(const std::string& path, PixelType type, const std::vector<int>& shape);
 
-  /// Frames that are one LZ4 chunk each, and that the caller compresses.
+  /// Arrays for an Hdf5ChunkWriter to fill: of frames that are one LZ4 chunk each, or of chunks
+  /// that are shuffled and deflated.
   void add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,
                   ChunkFormat format);
-  void write_packed(const std::string& path, int frame, std::span<const std::byte> chunk);
+  void add_deflated(const std::string& path, PixelType type, const std::vector<int>& shape,
+                    const std::vector<int>& chunk);
 
   void close();
 

@@ -9,7 +9,7 @@
 namespace asterism::regrid {
 
 Destination::Destination(runtime::Run& run, VolumeFormat format, const Demand& demand,
-                         const RunOptions& options)
+                         int slab_layers, const RunOptions& options)
     : run_(run),
       format_(format),
       demand_(demand),
@@ -19,11 +19,17 @@ Destination::Destination(runtime::Run& run, VolumeFormat format, const Demand& d
       empty_(
           static_cast<float>(demand.options.empty.value_or(format == VolumeFormat::mrc ? 0 : NAN))),
       file_(run.create(demand.options.output)),
-      arrays_(write_volume_header(file_, format, demand)),
-      preview_(options.preview.empty() ? 0 : 3 * side_ * side_) {}
+      chunk_voxels_(side_ * static_cast<std::size_t>(slab_layers)),
+      preview_(options.preview.empty() ? 0 : 3 * side_ * side_) {
+  if (format == VolumeFormat::cxi) {
+    chunks_.emplace(file_, lay_out_cxi(file_, demand, slab_layers));
+  } else {
+    means_offset_ = write_plain_header(file_, format, demand);
+  }
+}
 
 void Destination::write(int section, int first_layer, std::span<const float> means,
-                        std::span<const std::uint32_t> counts) {
+                        std::span<const std::uint32_t> counts, io::ChunkDeflater& deflater) {
   const std::size_t first =
       (static_cast<std::size_t>(section) * side_ + static_cast<std::size_t>(first_layer)) * side_;
   std::vector<std::uint8_t> mask(counts.size());
@@ -35,10 +41,16 @@ void Destination::write(int section, int first_layer, std::span<const float> mea
   }
   samples_ += samples;
   filled_ += counts.size() - empty;
-  file_.write_at(arrays_.means + first * sizeof(float), std::as_bytes(means));
-  if (arrays_.counts)
-    file_.write_at(*arrays_.counts + first * sizeof(std::uint32_t), std::as_bytes(counts));
-  if (arrays_.mask) file_.write_at(*arrays_.mask + first, std::as_bytes(std::span(mask)));
+  if (chunks_) {
+    for (std::size_t array = 0;
+         const std::span<const std::byte> bytes :
+         {std::as_bytes(means), std::as_bytes(counts), std::as_bytes(std::span(mask))}) {
+      chunks_->write(array++, {section, first_layer, 0},
+                     deflater.deflate(bytes, bytes.size() / means.size(), chunk_voxels_));
+    }
+  } else {
+    file_.write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
+  }
   if (!preview_.empty()) keep_for_preview(section, first_layer, means);
   if (format_ != VolumeFormat::mrc) return;
   const io::Statistics statistics = io::statistics_of(means);
@@ -68,19 +80,23 @@ void Destination::finish(RegridResult& result) {
     fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
                fmt::join(demand_.stand.beam, ","), side_, demand_.options.scale);
   }
+  if (chunks_) chunks_->close();
   if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
     std::vector<io::Statistics> parts;
     for (const auto& [place, part] : statistics_) parts.push_back(part);
-    write_volume_header(file_, format_, demand_, pooled(parts));
+    write_plain_header(file_, format_, demand_, pooled(parts));
   }
   if (!preview_.empty()) run_.create(options_.preview).write(io::draw_image(preview_, 3 * side_));
 }
 
 void WriteTask::run(const runtime::CpuContext& on) const {
   const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
+  // Fresh memory for each piece would cost as much as compressing it.
+  thread_local io::ChunkDeflater deflater;
   on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
     destination->write(piece.first_section + static_cast<int>(i), piece.first_layer,
-                       {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size});
+                       {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size},
+                       deflater);
   });
 }
 

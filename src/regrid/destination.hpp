@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "io/deflate_chunk.hpp"
+#include "io/hdf5_chunk_writer.hpp"
 #include "regrid/volume_file.hpp"
 #include "runtime/run.hpp"
 
@@ -18,14 +20,14 @@ struct Piece {
 /// Where finished voxels go.
 class Destination {
  public:
-  Destination(runtime::Run& run, VolumeFormat format, const Demand& demand,
+  Destination(runtime::Run& run, VolumeFormat format, const Demand& demand, int slab_layers,
               const RunOptions& options);
 
   [[nodiscard]] float empty() const { return empty_; }
 
-  /// From any thread: some layers of one section.
+  /// From any thread, each with its own deflater: one section of a slab.
   void write(int section, int first_layer, std::span<const float> means,
-             std::span<const std::uint32_t> counts);
+             std::span<const std::uint32_t> counts, io::ChunkDeflater& deflater);
 
   /// Refuses a volume that no sample reached.
   void finish(RegridResult& result);
@@ -40,7 +42,10 @@ class Destination {
   std::size_t side_;
   float empty_;
   const runtime::OutputFile& file_;
-  VolumeArrays arrays_;
+  std::size_t chunk_voxels_;
+  /// One of these two is in use.
+  std::optional<io::Hdf5ChunkWriter> chunks_;
+  std::uint64_t means_offset_ = 0;
   std::atomic<std::uint64_t> samples_ = 0;
   std::atomic<std::uint64_t> filled_ = 0;
   std::mutex mutex_;

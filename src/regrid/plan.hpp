@@ -26,6 +26,9 @@ struct Plan {
   std::size_t pieces_in_flight;
   /// Whether the CPU's lookup variant gets its table.
   bool has_table;
+
+  /// Only the last slab may have fewer.
+  [[nodiscard]] int slab_layers() const { return passes.front().slabs.front().layers; }
 };
 
 /// Refuses a volume of which not even one layer fits.

@@ -36,15 +36,15 @@ RegridResult regrid(runtime::Engine& engine, const RegridOptions& options,
                           demand.angles, demand.angle_step);
   const Plan plan = make_plan(engine, demand, geometry);
   run.mark(fmt::format("{} passes with {} slabs of {} layers; batches of {} frames",
-                       plan.passes.size(), plan.passes.front().slabs.size(),
-                       plan.passes.front().slabs.front().layers, plan.feeding.depth));
+                       plan.passes.size(), plan.passes.front().slabs.size(), plan.slab_layers(),
+                       plan.feeding.depth));
   RegridResult result{demand.source.count, demand.angle_step};
   if (options.dry_run) return result;
 
   std::vector<runtime::Probe> probes = frames::probes_for(frames);
   probes.push_back(regridding_probe());
   run.prepare(probes);
-  Destination destination(run, format, demand, run_options);
+  Destination destination(run, format, demand, plan.slab_layers(), run_options);
   stream_passes(engine, run.ledger(), demand, geometry, plan, destination, run_options);
   destination.finish(result);
   log(run_options, LogLevel::info, "{} samples filled {:.1f} % of the voxels", result.samples,

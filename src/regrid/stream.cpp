@@ -40,7 +40,7 @@ class Stream {
                        {0, plan.passes.size() * size_of(source_.count),
                         plan.passes.size() > 1 ? "frames of all passes" : "frames"},
                        options.progress}) {
-    const int layers = plan.passes.front().slabs.front().layers;
+    const int layers = plan.slab_layers();
     const std::size_t plane = size_of(side_) * size_of(layers);
     signals_ = {0, plan.slabs_in_flight, plane * size_of(side_)};
     counts_ = {0, plan.slabs_in_flight, plane * size_of(side_)};

@@ -29,44 +29,6 @@ void add_beam(io::Hdf5Writer& writer, const std::string& instrument, double wave
   writer.add_number(instrument + "/beam_1/incident_wavelength", wavelength, "m");
 }
 
-VolumeArrays write_cxi(const runtime::OutputFile& file, const Demand& demand) {
-  const std::string instrument = "/entry_1/instrument_1";
-  const std::string detector = instrument + "/detector_1";
-  const std::string data = "/entry_1/data_1";
-  const Stand& stand = demand.stand;
-  io::Hdf5Writer writer(file);
-  writer.add_attribute("/", "default", {"entry_1"});
-  writer.add_attribute("/", "asterism_format", {"1"});
-  writer.add_scalar("/cxi_version", 140);
-  writer.add_group("/entry_1", "NXentry");
-  writer.add_attribute("/entry_1", "default", {"data_1"});
-  writer.add_text("/entry_1/program_name", fmt::format("Asterism {}", version()));
-  writer.add_text("/entry_1/start_time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))));
-  writer.add_group(instrument, "NXinstrument");
-  if (stand.wavelength) add_beam(writer, instrument, *stand.wavelength);
-  writer.add_group(detector, "NXdetector");
-  writer.add_number(detector + "/distance", stand.distance, "m");
-  // Phase retrieval works the voxel's size out from these.
-  for (const char* name : {"/x_pixel_size", "/y_pixel_size"})
-    writer.add_number(detector + name, stand.pixel_size * demand.options.scale, "m");
-
-  writer.add_group(data, "NXdata");
-  writer.add_attribute(data, "signal", {"data"});
-  writer.add_attribute(data, "interpretation", {"image"});
-  writer.add_link(data + "/data", detector + "/data");
-  writer.add_group(data + "/process_1", "NXprocess");
-  writer.add_text(data + "/process_1/command", format_command(demand));
-  writer.add_numbers(data + "/process_1/angles", demand.angles, "degrees");
-  if (const auto width = voxel_width(demand))
-    writer.add_number(data + "/process_1/voxel_size", *width, "1/m");
-  const std::vector shape(3, demand.options.side);
-  const VolumeArrays arrays{writer.reserve(detector + "/data", io::PixelType::float32, shape),
-                            writer.reserve(detector + "/counts", io::PixelType::uint32, shape),
-                            writer.reserve(detector + "/mask", io::PixelType::uint8, shape)};
-  writer.close();
-  return arrays;
-}
-
 }  // namespace
 
 VolumeFormat settle_format(const RegridOptions& options) {
@@ -77,7 +39,8 @@ VolumeFormat settle_format(const RegridOptions& options) {
   } else if (extension != "npy" && extension != "mrc") {
     fail_input("-o is '{}'; expected .cxi, .h5, .npy or .mrc", options.output.string());
   }
-  const double bytes = std::pow(options.side, 3) * (format == VolumeFormat::cxi ? 9 : 4);
+  // What CXI saves on the means, its counts and mask may take.
+  const double bytes = std::pow(options.side, 3) * sizeof(float);
   std::error_code reported_on_writing;
   const auto room = static_cast<double>(
       std::filesystem::space(std::filesystem::absolute(options.output).parent_path(),
@@ -119,15 +82,56 @@ std::string format_command(const Demand& demand) {
   return text;
 }
 
-VolumeArrays write_volume_header(const runtime::OutputFile& file, VolumeFormat format,
+std::vector<std::string> lay_out_cxi(const runtime::OutputFile& file, const Demand& demand,
+                                     int chunk_layers) {
+  const std::string instrument = "/entry_1/instrument_1";
+  const std::string detector = instrument + "/detector_1";
+  const std::string data = "/entry_1/data_1";
+  const Stand& stand = demand.stand;
+  io::Hdf5Writer writer(file);
+  writer.add_attribute("/", "default", {"entry_1"});
+  writer.add_attribute("/", "asterism_format", {"1"});
+  writer.add_scalar("/cxi_version", 140);
+  writer.add_group("/entry_1", "NXentry");
+  writer.add_attribute("/entry_1", "default", {"data_1"});
+  writer.add_text("/entry_1/program_name", fmt::format("Asterism {}", version()));
+  writer.add_text("/entry_1/start_time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))));
+  writer.add_group(instrument, "NXinstrument");
+  if (stand.wavelength) add_beam(writer, instrument, *stand.wavelength);
+  writer.add_group(detector, "NXdetector");
+  writer.add_number(detector + "/distance", stand.distance, "m");
+  // Phase retrieval works the voxel's size out from these.
+  for (const char* name : {"/x_pixel_size", "/y_pixel_size"})
+    writer.add_number(detector + name, stand.pixel_size * demand.options.scale, "m");
+
+  writer.add_group(data, "NXdata");
+  writer.add_attribute(data, "signal", {"data"});
+  writer.add_attribute(data, "interpretation", {"image"});
+  writer.add_link(data + "/data", detector + "/data");
+  writer.add_group(data + "/process_1", "NXprocess");
+  writer.add_text(data + "/process_1/command", format_command(demand));
+  writer.add_numbers(data + "/process_1/angles", demand.angles, "degrees");
+  if (const auto width = voxel_width(demand))
+    writer.add_number(data + "/process_1/voxel_size", *width, "1/m");
+  const int side = demand.options.side;
+  std::vector<std::string> paths;
+  using enum io::PixelType;
+  for (const auto& [name, type] :
+       {std::pair("/data", float32), {"/counts", uint32}, {"/mask", uint8}})
+    writer.add_deflated(paths.emplace_back(detector + name), type, {side, side, side},
+                        {1, chunk_layers, side});
+  writer.close();
+  return paths;
+}
+
+std::uint64_t write_plain_header(const runtime::OutputFile& file, VolumeFormat format,
                                  const Demand& demand,
                                  const std::optional<io::Statistics>& statistics) {
-  if (format == VolumeFormat::cxi) return write_cxi(file, demand);
   const int side = demand.options.side;
   if (format == VolumeFormat::npy) {
     const std::string header = io::format_npy_header({side, side, side});
     file.write(header);
-    return {header.size()};
+    return header.size();
   }
   const double spacing = voxel_width(demand).value_or(1e10) / 1e10;
   const std::vector<std::byte> header =
@@ -137,7 +141,7 @@ VolumeArrays write_volume_header(const runtime::OutputFile& file, VolumeFormat f
                              statistics,
                              fmt::format("Asterism {}: {}", version(), format_command(demand))});
   file.write_at(0, header);
-  return {header.size()};
+  return header.size();
 }
 
 }  // namespace asterism::regrid

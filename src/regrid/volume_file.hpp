@@ -14,16 +14,13 @@ VolumeFormat settle_format(const RegridOptions& options);
 /// The settings of a run, as a command line.
 std::string format_command(const Demand& demand);
 
-/// Where each array of [z][y][x] starts in the file.
-struct VolumeArrays {
-  std::uint64_t means;
-  /// Only in CXI.
-  std::optional<std::uint64_t> counts{};
-  std::optional<std::uint64_t> mask{};
-};
+/// Writes all of a CXI file but its arrays, whose chunks are `chunk_layers` of one section. Returns
+/// the paths of the means, the counts and the mask.
+std::vector<std::string> lay_out_cxi(const runtime::OutputFile& file, const Demand& demand,
+                                     int chunk_layers);
 
-/// Writes all but the arrays. MRC's header is written again once the statistics are known.
-VolumeArrays write_volume_header(const runtime::OutputFile& file, VolumeFormat format,
+/// Of a NumPy or MRC file. Returns where the means start.
+std::uint64_t write_plain_header(const runtime::OutputFile& file, VolumeFormat format,
                                  const Demand& demand,
                                  const std::optional<io::Statistics>& statistics = {});
 

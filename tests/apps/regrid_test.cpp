@@ -45,7 +45,7 @@ TEST_F(BadRegridding, GeometryThatIsMissingOrCannotBeUsed) {
 }
 
 TEST_F(BadRegridding, AVolumeThatCannotFit) {
-  expect_refusal(placed + "--beam 1,2 --shape 100000", {"--shape 100000 needs 8381903.2 GiB"});
+  expect_refusal(placed + "--beam 1,2 --shape 100000", {"--shape 100000 needs 3725290.3 GiB"});
   expect_refusal("STARPU_LIMIT_CPU_MEM=1 " + placed + "--beam 1,2 --shape 400",
                  {"400 x 400 x 400", "needs", "STARPU_LIMIT_CPU_MEM is 1 MiB"});
   expect_refusal(

@@ -1,0 +1,47 @@
+#include "io/hdf5_chunk_writer.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include "runtime/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+Hdf5Id reopen(const runtime::OutputFile& output) {
+  const Hdf5Lock lock;
+  return Hdf5Id(H5Fopen(output.partial_path().c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+}
+
+}  // namespace
+
+Hdf5ChunkWriter::Hdf5ChunkWriter(const runtime::OutputFile& output,
+                                 const std::vector<std::string>& paths)
+    : output_(output), file_(reopen(output)) {
+  const Hdf5Lock lock;
+  for (const std::string& path : paths) {
+    if (!arrays_.emplace_back(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)).is_valid())
+      fail(Hdf5Lock::last_error());
+  }
+}
+
+void Hdf5ChunkWriter::write(std::size_t array, const std::array<int, 3>& corner,
+                            std::span<const std::byte> chunk) const {
+  const std::vector<hsize_t> place(corner.begin(), corner.end());
+  const Hdf5Lock lock;
+  errno = 0;
+  if (H5Dwrite_chunk(arrays_[array], H5P_DEFAULT, 0, place.data(), chunk.size(), chunk.data()) < 0)
+    fail(errno != 0 ? std::strerror(errno) : Hdf5Lock::last_error());
+}
+
+void Hdf5ChunkWriter::close() {
+  bool is_whole = true;
+  for (Hdf5Id& array : arrays_) is_whole = array.close() && is_whole;
+  if (!file_.close() || !is_whole) fail(std::strerror(errno));
+}
+
+void Hdf5ChunkWriter::fail(std::string_view cause) const {
+  fail_run("cannot write {}: {}", output_.path().string(), cause);
+}
+
+}  // namespace asterism::io
