@@ -86,7 +86,7 @@ def simulate(side: int, frames: int) -> None:
 def on_gpu(repeats: int) -> None:
     """The whole machine, into 1024³."""
     simulate(1024, 1800)
-    for oversampling in (8, 4, 1):
+    for oversampling in (8, 4):
         measure(1024, 1800, oversampling, repeats if oversampling == 8 else 1)
 
 
