@@ -26,11 +26,24 @@ Hdf5ChunkWriter::Hdf5ChunkWriter(const runtime::OutputFile& output,
 }
 
 void Hdf5ChunkWriter::write(std::size_t array, const std::array<int, 3>& corner,
-                            std::span<const std::byte> chunk) const {
-  const std::vector<hsize_t> place(corner.begin(), corner.end());
+                            std::span<const std::byte> chunk) {
+  Chunk copy{array, {corner.begin(), corner.end()}, {chunk.begin(), chunk.end()}};
+  std::unique_lock lock(mutex_);
+  waiting_.push_back(std::move(copy));
+  if (waiting_.size() > 1) return;
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    const Chunk& next = waiting_.front();
+    lock.unlock();
+    store(next);
+    lock.lock();
+  }
+}
+
+void Hdf5ChunkWriter::store(const Chunk& chunk) const {
   const Hdf5Lock lock;
   errno = 0;
-  if (H5Dwrite_chunk(arrays_[array], H5P_DEFAULT, 0, place.data(), chunk.size(), chunk.data()) < 0)
+  if (H5Dwrite_chunk(arrays_[chunk.array], H5P_DEFAULT, 0, chunk.corner.data(), chunk.bytes.size(),
+                     chunk.bytes.data()) < 0)
     fail(errno != 0 ? std::strerror(errno) : Hdf5Lock::last_error());
 }
 

@@ -17,6 +17,12 @@ namespace {
 
 using Setup = StarpuSession::Setup;
 
+// Workers spin, so a thread that shared a core with one would leave the GPUs waiting for tasks.
+int cores_kept_free(int cores, int gpus) {
+  constexpr int fewest_to_spare_one = 4;
+  return gpus > 0 && cores - gpus >= fewest_to_spare_one ? 1 : 0;
+}
+
 void choose_gpus(const Setup& setup, int visible, starpu_conf& conf) {
   const std::vector<int>& chosen = setup.options.gpus;
   const int most = std::min(visible, STARPU_MAXCUDADEVS);
@@ -54,7 +60,9 @@ void choose_cores(const Setup& setup, starpu_conf& conf, ScopedVariables& variab
     conf.workers_bindid[i] = cores[i % cores.size()];
   }
   // Jobs that each take a part of the same cores would all bind to the first ones.
-  if (static_cast<std::size_t>(conf.ncpus + conf.ncuda) != cores.size() &&
+  const int taken = conf.ncpus + conf.ncuda;
+  const int spare = static_cast<int>(cores.size()) - taken;
+  if (spare != 0 && spare != cores_kept_free(static_cast<int>(cores.size()), conf.ncuda) &&
       !setup.environment.is_set("STARPU_WORKERS_NOBIND")) {
     variables.set("STARPU_WORKERS_NOBIND", "1");
   }
@@ -97,9 +105,7 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
                       const Host& host, int gpus) {
   // Each GPU needs a core to drive it. Workers beyond the cores would only slow the others.
   const int available = std::max(1, host.usable_cores - gpus);
-  // Workers spin, so a thread that shares a core with one would leave the GPUs waiting for tasks.
-  constexpr int fewest_to_spare_one = 4;
-  const int usual = gpus > 0 && available >= fewest_to_spare_one ? available - 1 : available;
+  const int usual = available - cores_kept_free(host.usable_cores, gpus);
   const int wanted = options.cpu_workers > 0 ? std::min(options.cpu_workers, available)
                                              : environment.cpu_workers.value_or(usual);
   return std::min(wanted, STARPU_MAXCPUS);
