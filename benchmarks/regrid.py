@@ -28,7 +28,8 @@ def intensity(q: list[int], side: int) -> float:
         weight * cmath.exp(2j * math.pi * sum(a * b for a, b in zip(q, place, strict=True)))
         for weight, place in PARTICLES
     )
-    return 1e4 * COUNTS * abs(amplitude / (1 + (20 * math.hypot(*q) / side) ** 2)) ** 2
+    envelope = 1 / (1 + (20 * math.hypot(*q) / side) ** 2)
+    return float(1e4 * COUNTS * abs(amplitude * envelope) ** 2)
 
 
 def check_volume(path: str, side: int, degrees: float) -> None:

@@ -8,7 +8,7 @@ namespace asterism::frames {
 void decode(const Decoding& d, const runtime::Team& team) {
   const std::size_t blocks = static_cast<std::size_t>(d.frames) * d.blocks_per_frame;
   const std::size_t together = std::min<std::size_t>(d.blocks_per_frame, 64);
-  std::vector<std::byte> scratch(d.longest_block);
+  std::vector<std::byte> scratch(d.longest_block + io::decoder_slack);
   runtime::Stages stages(team);
   stages.share(1, [&](int) { std::fill_n(d.damage, d.frames, 0); });
   stages.share(static_cast<int>(divide_up(blocks, together)), [&](int item) {

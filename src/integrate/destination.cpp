@@ -37,16 +37,17 @@ void find_patterns(const Demand& demand, std::span<const double> factors,
 
 }  // namespace
 
-std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int frames) {
+std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
+                                                int frames) {
   const std::string& name = options.output;
-  std::vector<std::filesystem::path> numbered = io::number_files(name, frames);
+  std::vector<std::filesystem::path> numbered = io::number_files(name, first + frames);
   if (io::is_hdf5_name(name) && numbered.empty()) return {name};
   const std::string extension = io::extension_of(name);
   if (extension != "dat" && extension != "xy" && extension != "chi")
     fail_input("-o is '{}'; expected .dat, .xy, .chi, a pattern such as curve-%04d.dat, or one .h5",
                name);
   if (options.azimuthal_bins) fail_input("-o is '{}', but a cake needs an .h5 file", name);
-  if (!numbered.empty()) return numbered;
+  if (!numbered.empty()) return {numbered.begin() + first, numbered.end()};
   if (frames > 1) {
     fail_input(
         "-o is '{}', which holds one curve, but there are {} frames; use .h5, a pattern such as "

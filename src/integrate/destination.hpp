@@ -8,7 +8,8 @@
 namespace asterism::integrate {
 
 /// The files that `-o` names. Refuses a format that cannot hold the result.
-std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int frames);
+std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
+                                                int frames);
 
 /// Where the sums of finished frames go.
 class Destination {

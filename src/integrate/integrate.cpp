@@ -71,7 +71,7 @@ IntegrateResult integrate(runtime::Engine& engine, const IntegrateOptions& optio
 
   Layout layout = make_layout(options, poni, detector, unit, source);
   const Demand demand{options, poni, unit, source, layout, read_factors(options, source)};
-  std::vector<std::filesystem::path> outputs = name_outputs(options, source.count);
+  std::vector<std::filesystem::path> outputs = name_outputs(options, source.first, source.count);
   source.files.push_back(options.poni);
   run.check(outputs, source.files);
   settle_axes(engine, options, layout);

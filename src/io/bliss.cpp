@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 #include "io/file_series.hpp"
@@ -13,12 +14,12 @@
 namespace asterism::io {
 namespace {
 
-std::vector<std::string> groups_of_class(const Hdf5File& file, const std::string& parent,
-                                         std::string_view nexus_class) {
-  std::vector<std::string> groups = file.groups_in(parent);
-  std::erase_if(groups, [&](const std::string& group) {
-    return file.attribute(group, "NX_class") != nexus_class;
-  });
+// Scans have hundreds of counters, so each group is looked at once.
+std::map<std::string, std::vector<std::string>> groups_by_class(const Hdf5File& file,
+                                                                const std::string& parent) {
+  std::map<std::string, std::vector<std::string>> groups;
+  for (const std::string& path : file.links_in(parent))
+    groups[file.attribute(path, "NX_class")].push_back(path);
   return groups;
 }
 
@@ -28,14 +29,23 @@ bool matches(const std::string& title, const BlissScans& scans) {
   return title.starts_with(scans.title) && words.size() > 1 && words.end()[-2] == scans.length;
 }
 
+using SharedFile = std::shared_ptr<const Hdf5File>;
+
 class ScanFrame final : public Frames {
  public:
-  ScanFrame(std::shared_ptr<const Hdf5File> file, std::string instrument,
+  ScanFrame(SharedFile file, std::vector<std::string> collections,
             std::shared_ptr<const Frames> images)
-      : Frames({images->about.name, images->about.width, images->about.height, 1,
-                PixelType::float32, images->about.rows_per_chunk, images->about.files}),
+      : Frames({images->about.name,
+                images->about.width,
+                images->about.height,
+                1,
+                PixelType::float32,
+                images->about.rows_per_chunk,
+                images->about.files,
+                {},
+                images->about.holds_files}),
         file_(std::move(file)),
-        instrument_(std::move(instrument)),
+        collections_(std::move(collections)),
         images_(std::move(images)) {}
 
   void require(int /*frame*/) const override {
@@ -53,7 +63,7 @@ class ScanFrame final : public Frames {
 
   [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,
                                                         std::string_view key) const override {
-    for (const std::string& motors : groups_of_class(*file_, instrument_, "NXcollection")) {
+    for (const std::string& motors : collections_) {
       const std::string path = fmt::format("{}/{}", motors, key);
       if (file_->has_link(path)) return fmt::to_string(read_hdf5_numbers(*file_, path).front());
     }
@@ -61,20 +71,23 @@ class ScanFrame final : public Frames {
   }
 
  private:
-  std::shared_ptr<const Hdf5File> file_;
-  std::string instrument_;
+  SharedFile file_;
+  std::vector<std::string> collections_;
   std::shared_ptr<const Frames> images_;
 };
 
-std::optional<FramePart> part_of(const Hdf5File& file, const std::string& entry) {
-  for (const std::string& instrument : groups_of_class(file, entry, "NXinstrument")) {
-    for (const std::string& detector : groups_of_class(file, instrument, "NXdetector")) {
+std::optional<FramePart> part_of(const SharedFile& file, const std::string& entry) {
+  auto in_entry = groups_by_class(*file, entry);
+  for (const std::string& instrument : in_entry["NXinstrument"]) {
+    auto groups = groups_by_class(*file, instrument);
+    for (const std::string& detector : groups["NXdetector"]) {
+      const std::string type = detector + "/type";
       const std::string data = detector + "/data";
-      if (lower_case(file.text(detector + "/type")) != "lima" || !file.has_link(data)) continue;
-      if (const auto shape = file.shape_of(data); !shape.empty() && shape.front() == 0) continue;
-      return FramePart{[path = file.path(), instrument, data] {
-        auto opened = std::make_shared<const Hdf5File>(path);
-        return std::make_shared<ScanFrame>(opened, instrument, open_hdf5_frames(*opened, data));
+      if (!file->has_link(type) || lower_case(file->text(type)) != "lima" || !file->has_link(data))
+        continue;
+      if (const auto shape = file->shape_of(data); !shape.empty() && shape.front() == 0) continue;
+      return FramePart{[file, collections = groups["NXcollection"], data] {
+        return std::make_shared<ScanFrame>(file, collections, open_hdf5_frames(*file, data));
       }};
     }
   }
@@ -85,10 +98,10 @@ std::optional<FramePart> part_of(const Hdf5File& file, const std::string& entry)
 
 std::optional<DetectorFile> open_bliss_file(const std::filesystem::path& path,
                                             const BlissScans& scans) {
-  const Hdf5File file(path);
-  std::vector<std::string> entries = groups_of_class(file, "/", "NXentry");
+  const auto file = std::make_shared<const Hdf5File>(path);
+  std::vector<std::string> entries = groups_by_class(*file, "/")["NXentry"];
   std::erase_if(entries, [&](const std::string& entry) {
-    return !matches(file.text(entry + "/title"), scans);
+    return !matches(file->text(entry + "/title"), scans);
   });
   if (entries.empty()) return std::nullopt;
   std::ranges::sort(entries, {}, natural_key);

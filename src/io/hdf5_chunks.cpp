@@ -29,13 +29,25 @@ class Chunks {
 
   /// 0 if it was never written.
   [[nodiscard]] std::uint32_t bytes_of(int frame) const {
+    if (!dataset_) return found_[static_cast<std::size_t>(frame)].first;
     const Hdf5Lock lock;
     hsize_t bytes = 0;
     if (H5Dget_chunk_storage_size(*dataset_, corner_of(frame).data(), &bytes) < 0) return 0;
     return static_cast<std::uint32_t>(bytes);
   }
 
+  /// Finds every chunk now and closes the file, if they are few: a scan may have a file for each.
+  bool let_go(int frames) {
+    constexpr int few = 16;
+    if (!has_plain_addresses_ || frames > few) return false;
+    for (int frame = 0; frame < frames; ++frame) found_.emplace_back(bytes_of(frame), find(frame));
+    dataset_.reset();
+    file_.reset();
+    return true;
+  }
+
   [[nodiscard]] RawReader find(int frame) const {
+    if (!dataset_) return found_[static_cast<std::size_t>(frame)].second;
     const Hdf5Lock lock;
     // HDF5 finds an address by counting chunks, and each costs as much as reading these bytes.
     constexpr std::size_t bytes_per_step = 200;
@@ -85,6 +97,7 @@ class Chunks {
   std::shared_ptr<Hdf5Id> dataset_;
   std::shared_ptr<InputFile> file_;
   bool has_plain_addresses_;
+  std::vector<std::pair<std::uint32_t, RawReader>> found_;
 };
 
 class ChunkFrames final : public Frames {
@@ -171,6 +184,7 @@ std::shared_ptr<Frames> open_chunk_frames(Frames::Description description, Hdf5I
 
   Chunks chunks(std::move(dataset), description.files.front());
   description.packing = packing_of(chunks, description, *format);
+  description.holds_files = !(description.packing && chunks.let_go(description.count));
   return std::make_shared<ChunkFrames>(std::move(description), std::move(chunks), *format);
 }
 

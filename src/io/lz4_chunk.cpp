@@ -68,11 +68,12 @@ bool decode_block(const Lz4Block& block, const std::byte* chunk, std::size_t ele
     return true;
   }
   const bool is_shuffled = block.coding == Coding::bitshuffle_lz4;
-  if (is_shuffled && scratch.size() < block.raw_bytes) scratch.resize(block.raw_bytes);
   const auto size = static_cast<int>(block.raw_bytes);
+  const int room = is_shuffled ? size + decoder_slack : size;
+  if (is_shuffled && std::ssize(scratch) < room) scratch.resize(static_cast<std::size_t>(room));
   if (LZ4_decompress_safe(reinterpret_cast<const char*>(chunk + block.from),
                           reinterpret_cast<char*>(is_shuffled ? scratch.data() : raw + block.to),
-                          static_cast<int>(block.stored_bytes), size) != size) {
+                          static_cast<int>(block.stored_bytes), room) != size) {
     return false;
   }
   if (is_shuffled) unshuffle_bits(scratch.data(), block.raw_bytes, element_bytes, raw + block.to);

@@ -28,6 +28,10 @@ std::optional<ChunkHeader> read_chunk_header(std::span<const std::byte> chunk, C
 std::vector<Lz4Block> list_blocks(std::span<const std::byte> chunk, ChunkFormat format,
                                   std::size_t raw_bytes);
 
+/// LZ4 copies a match slowly unless it has this much room behind it, and the high bit planes of
+/// counts are one long match at the end of their block.
+inline constexpr int decoder_slack = 128;
+
 /// Decodes a block into its place in `raw`. False if it is damaged.
 bool decode_block(const Lz4Block& block, const std::byte* chunk, std::size_t element_bytes,
                   std::byte* raw, std::vector<std::byte>& scratch);

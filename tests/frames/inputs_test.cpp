@@ -114,11 +114,13 @@ TEST_F(FrameFiles, AnEigerMasterWithItsMaskAndMarkersAndSpareLinks) {
 }
 
 TEST_F(FrameFiles, MoreDataFilesThanDescriptors) {
-  frames = random_stack(20, 10, 300, 0, 120);
-  support::write_eiger("a", frames, 1, 300);
   variables = "ulimit -n 200;";
-  expect_right_patterns("-i a_master.h5");
-  expect_right_patterns("-i 'a_data_*.h5'");
+  for (const int per_file : {1, 17}) {
+    frames = random_stack(10, 8, 300 * per_file, 0, 120);
+    support::write_eiger("a", frames, per_file, 300);
+    expect_right_patterns("-i a_master.h5");
+    expect_right_patterns("-i 'a_data_*.h5'");
+  }
 }
 
 TEST_F(FrameFiles, AVirtualDataSetIsDecodedByTasks) {

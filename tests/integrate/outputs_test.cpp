@@ -31,7 +31,7 @@ TEST_F(IntegratedFiles, TextHoldsOneCurve) {
 }
 
 TEST_F(IntegratedFiles, APatternGivesAFileForEachFrame) {
-  run_ok(to + "curve-%02d.xy -i frames.h5 --preview curve.png");
+  run_ok(to + "curve-%02d.xy -i frames.h5 --frames 1,3 --preview curve.png");
   EXPECT_LT(worst_error(read_columns("curve-02.xy")[1],
                         method.integrate(support::pages_of(frames, 2, 1)).intensities.values),
             1e-6);
