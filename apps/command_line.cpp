@@ -8,6 +8,7 @@
 #include <new>
 
 #include "asterism/error.hpp"
+#include "signals.hpp"
 
 namespace asterism::apps {
 
@@ -31,6 +32,10 @@ int run_program(CLI::App& app, const std::function<Arguments()>& arguments) {
     return fail(2, fmt::format("{} (see --help)", error.what()));
   } catch (const InputError& error) {
     return fail(2, error.what());
+  } catch (const Cancelled&) {
+    const int status = fail(1, "interrupted; no file was changed");
+    end_by_signal();
+    return status;
   } catch (const std::bad_alloc&) {
     return fail(1, "out of memory");
   } catch (const std::exception& error) {

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <string>
 
+#include "signals.hpp"
+
 namespace asterism::apps {
 
 void Console::log(LogLevel level, std::string_view text) {
@@ -38,6 +40,7 @@ void Console::progress(const Progress& progress) {
 void Console::attach(RunOptions& run) {
   run.log = [this](LogLevel level, std::string_view text) { log(level, text); };
   run.progress = [this](const Progress& state) { progress(state); };
+  run.cancel = is_interrupted;
 }
 
 void Console::clear_bar() {

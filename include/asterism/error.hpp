@@ -22,4 +22,10 @@ class RunError : public Error {
   using Error::Error;
 };
 
+/// The run's `cancel` callback asked for a stop.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace asterism

@@ -26,6 +26,8 @@ struct RuntimeOptions {
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.
+/// Several threads may run operations on one Runtime at once. If StarPU is already running in the
+/// process, its workers and scheduler are used, and the options cannot choose any.
 class Runtime {
  public:
   explicit Runtime(const RuntimeOptions& options = {});
@@ -58,6 +60,9 @@ struct RunOptions {
   std::filesystem::path trace;
   /// PNG: a quick look at the result.
   std::filesystem::path preview;
+  /// Asked many times a second. Once it returns true, the operation waits for the tasks that have
+  /// started, leaves every file as it was, and throws Cancelled.
+  std::function<bool()> cancel;
 };
 
 }  // namespace asterism

@@ -9,6 +9,7 @@
 #include "io/mrc.hpp"
 #include "io/png.hpp"
 #include "io/text.hpp"
+#include "runtime/cancellation.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
@@ -179,6 +180,7 @@ void write_stacks(const runtime::Engine& engine, const ParticleSimulation& simul
 
 void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                         const RunOptions& run) {
+  const runtime::Cancellation cancellation(run);
   fourier::check(simulation);
   if (!run.report.empty() || !run.trace.empty())
     fail_input("a simulation runs no tasks to report or trace");

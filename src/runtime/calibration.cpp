@@ -68,7 +68,7 @@ void measure(Engine& engine, const Probe& probe, const Placement& placement, dou
 }  // namespace
 
 std::size_t calibrate(Engine& engine, const std::vector<Probe>& probes, Effort effort) {
-  if (!engine.environment().scheduler_uses_models() && effort == Effort::brief) return 0;
+  if (!engine.machine().scheduler_uses_models() && effort == Effort::brief) return 0;
   const std::vector<double> scales =
       effort == Effort::brief ? std::vector{1.5} : std::vector{0.25, 2.0, 12.0};
   std::size_t measured = 0;

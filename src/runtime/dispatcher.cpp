@@ -7,6 +7,8 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "runtime/fail.hpp"
@@ -185,9 +187,7 @@ std::vector<bool> gpus_allowed(const AnyTask& task, const Machine& machine, cons
   return allowed;
 }
 
-}  // namespace
-
-struct Dispatcher::Registered {
+struct Registered {
   std::string name;
   starpu_perfmodel model{};
   starpu_codelet anywhere{};
@@ -220,17 +220,20 @@ struct Dispatcher::Registered {
   }
 };
 
+// StarPU reads these until it shuts down, which a host may do at any later time.
+Registered& registered(const Codelet& codelet) {
+  static std::mutex mutex;
+  static auto* const codelets = new std::map<const Codelet*, Registered>;
+  const std::lock_guard lock(mutex);
+  return codelets->try_emplace(&codelet, codelet).first->second;
+}
+
+}  // namespace
+
 Dispatcher::Dispatcher(const StarpuSession::Setup& setup)
     : session_(setup), cuda_workers_(starpu_worker_get_count()) {}
 
 Dispatcher::~Dispatcher() = default;
-
-Dispatcher::Registered& Dispatcher::registered(const Codelet& codelet) {
-  const std::lock_guard lock(mutex_);
-  std::unique_ptr<Registered>& entry = codelets_[&codelet];
-  if (!entry) entry = std::make_unique<Registered>(codelet);
-  return *entry;
-}
 
 CudaWorker& Dispatcher::cuda_worker(int worker_id) {
   std::shared_ptr<CudaWorker>& worker = cuda_workers_.at(static_cast<std::size_t>(worker_id));

@@ -2,9 +2,7 @@
 
 #include <atomic>
 #include <exception>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/sequel.hpp"
@@ -58,12 +56,7 @@ class Dispatcher {
   CudaWorker& cuda_worker(int worker_id);
 
  private:
-  struct Registered;
-  Registered& registered(const Codelet& codelet);
-
-  std::mutex mutex_;
-  // StarPU reads the codelets until it has shut down, and the workers need it running.
-  std::map<const Codelet*, std::unique_ptr<Registered>> codelets_;
+  // First, because the workers need StarPU running.
   StarpuSession session_;
   std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
 };

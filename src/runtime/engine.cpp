@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 
+#include "runtime/cancellation.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism {
@@ -50,12 +51,15 @@ void Engine::require_memory(double bytes, std::string_view purpose) const {
 void Engine::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const {
   [[maybe_unused]] const int threads =
       std::max(1, count_cpu_workers(options_, environment_, host_, 0));
+  // The other threads may leave this one no iteration in which to ask.
+  Cancellation::check();
   std::atomic<std::size_t> first_failure = count;
   std::exception_ptr error;
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
   for (std::size_t i = 0; i < count; ++i) {
     if (i > first_failure.load(std::memory_order_relaxed)) continue;
     try {
+      Cancellation::check();
       body(i);
     } catch (...) {
 #pragma omp critical(asterism_first_failure)

@@ -156,10 +156,6 @@ bool Environment::is_set(string_view name) const {
                      [&](const auto& variable) { return variable.first == name; });
 }
 
-bool Environment::scheduler_uses_models() const {
-  return scheduler == "pheft" || scheduler.starts_with("dm");
-}
-
 Environment read_environment() {
   Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {

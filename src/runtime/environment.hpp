@@ -33,7 +33,6 @@ struct Environment {
   std::vector<std::pair<std::string, std::string>> variables;
 
   [[nodiscard]] bool is_set(std::string_view name) const;
-  [[nodiscard]] bool scheduler_uses_models() const;
 };
 
 Environment read_environment();

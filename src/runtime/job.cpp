@@ -1,5 +1,7 @@
 #include "runtime/job.hpp"
 
+#include "runtime/cancellation.hpp"
+
 namespace asterism::runtime {
 
 Job::Job(Engine& engine, Ledger& ledger, const Limits& limits)
@@ -45,16 +47,28 @@ void Job::submit_erased(std::unique_ptr<AnyTask> task, const std::optional<Seque
   }
 }
 
+void Job::wait_until(const std::function<bool()>& is_done) {
+  constexpr std::chrono::milliseconds between_questions(20);
+  for (;;) {
+    // As a failure, so that the tasks that are left do nothing.
+    try {
+      Cancellation::check();
+    } catch (...) {
+      task_failed(std::current_exception());
+    }
+    std::unique_lock lock(mutex_);
+    if (!group_ended_.wait_for(lock, between_questions, is_done)) continue;
+    if (error_) std::rethrow_exception(error_);
+    return;
+  }
+}
+
 void Job::wait_for_group(std::size_t group) {
-  std::unique_lock lock(mutex_);
-  group_ended_.wait(lock, [&] { return !unfinished_.contains(group); });
-  if (error_) std::rethrow_exception(error_);
+  wait_until([&] { return !unfinished_.contains(group); });
 }
 
 void Job::wait() {
-  std::unique_lock lock(mutex_);
-  group_ended_.wait(lock, [&] { return unfinished_.empty(); });
-  if (error_) std::rethrow_exception(error_);
+  wait_until([&] { return unfinished_.empty(); });
 }
 
 void Job::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {

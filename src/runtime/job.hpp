@@ -39,6 +39,8 @@ class Job final : private TaskListener {
   void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
  private:
+  /// `is_done` is called with the mutex held.
+  void wait_until(const std::function<bool()>& is_done);
   void submit_erased(std::unique_ptr<AnyTask> task, const std::optional<Sequel>& sequel);
   const Predictions& predictions_for(const Codelet& codelet);
 

@@ -27,6 +27,10 @@ struct Machine {
   std::vector<Gpu> gpus;
   std::string scheduler;
 
+  [[nodiscard]] bool scheduler_uses_models() const {
+    return scheduler.find("heft") != std::string::npos || scheduler.starts_with("dm");
+  }
+
   /// Of the GPU that has least; infinite without one.
   [[nodiscard]] double gpu_memory() const {
     double least = HUGE_VAL;

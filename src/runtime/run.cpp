@@ -1,5 +1,6 @@
 #include "runtime/run.hpp"
 
+#include "runtime/fail.hpp"
 #include "runtime/log.hpp"
 #include "runtime/report.hpp"
 
@@ -10,11 +11,15 @@ double Run::seconds() const {
 }
 
 void Run::mark(std::string_view stage) const {
+  Cancellation::check();
   log(options_, LogLevel::detail, "{:7.3f} s: {}", seconds(), stage);
 }
 
 void Run::check(std::vector<std::filesystem::path> outputs,
                 const std::vector<std::filesystem::path>& inputs) const {
+  const std::string picture = options_.preview.extension();
+  if (!options_.preview.empty() && picture != ".png" && picture != ".PNG")
+    fail_input("--preview is '{}'; expected a .png file", options_.preview.string());
   outputs.insert(outputs.end(), {options_.report, options_.trace, options_.preview});
   check_outputs(outputs, inputs);
 }
@@ -38,6 +43,7 @@ void Run::finish(const Codelet& main_codelet) {
   if (!options_.report.empty()) {
     create(options_.report).write(format_report(ledger_, engine_.machine(), seconds()));
   }
+  Cancellation::check();
   for (OutputFile& file : files_) file.commit();
 
   for (const std::string& line : describe_work(ledger_)) {

@@ -7,6 +7,7 @@
 
 #include "asterism/runtime.hpp"
 #include "runtime/calibration.hpp"
+#include "runtime/cancellation.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/output_file.hpp"
@@ -27,7 +28,7 @@ class Run {
   /// Starts the workers and gives the probes' codelets the models that they lack.
   void prepare(const std::vector<Probe>& probes);
 
-  /// Logs, as a detail, when the run got this far.
+  /// Logs, as a detail, when the run got this far. It may be cancelled here.
   void mark(std::string_view stage) const;
 
   [[nodiscard]] Ledger& ledger() { return ledger_; }
@@ -45,6 +46,7 @@ class Run {
 
   Engine& engine_;
   const RunOptions& options_;
+  Cancellation cancellation_{options_};
   Ledger ledger_;
   std::list<OutputFile> files_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

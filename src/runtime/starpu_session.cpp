@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <mutex>
 #include <set>
 
 #include "runtime/bus_model.hpp"
@@ -111,8 +112,35 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
   return std::min(wanted, STARPU_MAXCPUS);
 }
 
-StarpuSession::Running::Running(const Setup& setup) {
-  if (starpu_is_initialized() != 0) fail_run("StarPU is already running in this process");
+struct StarpuSession::Running {
+  explicit Running(const Setup& setup) : is_the_hosts(starpu_is_initialized() != 0) {
+    // StarPU counts its users, and stops after the last.
+    if (!is_the_hosts) {
+      start(setup);
+    } else if (const int status = starpu_init(nullptr); status != 0) {
+      fail_run("StarPU did not start: {}", std::strerror(-status));
+    }
+    profiling = starpu_profiling_status_get();
+    if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
+    if (!is_the_hosts) starpu_pause();
+  }
+
+  ~Running() {
+    if (!is_the_hosts) starpu_resume();
+    if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(profiling);
+    starpu_shutdown();
+  }
+
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+  static void start(const Setup& setup);
+
+  bool is_the_hosts;
+  int profiling;
+};
+
+void StarpuSession::Running::start(const Setup& setup) {
   const std::vector<std::string> gpus = visible_gpus();
 
   ScopedVariables variables;
@@ -151,16 +179,30 @@ StarpuSession::Running::Running(const Setup& setup) {
     form_teams(
         choose_team_sizes(static_cast<int>(starpu_cpu_worker_get_count()), setup.environment));
   }
-  starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
-  starpu_pause();
 }
 
-StarpuSession::Running::~Running() {
-  starpu_resume();
-  starpu_shutdown();
+// All the sessions of a process share one start. The lock keeps a new one from meeting the end of
+// the last.
+std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) {
+  static std::mutex mutex;
+  // Not owned by a static, which would shut StarPU down while the process exits.
+  static Running* running = nullptr;
+  static int users = 0;
+  const std::lock_guard lock(mutex);
+  if (starpu_is_initialized() != 0 &&
+      (setup.options.cpu_workers > 0 || !setup.options.gpus.empty()))
+    fail_input(
+        "workers or GPUs were chosen, but StarPU is already running in this process with its own");
+  if (users == 0) running = new Running(setup);
+  ++users;
+  return {running, [](Running* shared) {
+            const std::lock_guard leaving(mutex);
+            if (--users == 0) delete shared;
+          }};
 }
 
-StarpuSession::StarpuSession(const Setup& setup) : running_(setup), machine_(describe(setup)) {
+StarpuSession::StarpuSession(const Setup& setup)
+    : running_(join(setup)), machine_(describe(setup)) {
   const std::vector<int>& sizes = machine_.team_sizes;
   const std::optional<int> forced = setup.environment.limits.team_size;
   if (forced && !sizes.empty() && std::find(sizes.begin(), sizes.end(), *forced) == sizes.end()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "asterism/runtime.hpp"
@@ -10,7 +11,7 @@
 
 namespace asterism::runtime {
 
-/// StarPU, from start-up to shutdown. Its workers sleep unless an Awake exists.
+/// The use of StarPU. If Asterism started it, its workers sleep unless an Awake exists.
 class StarpuSession {
  public:
   struct Setup {
@@ -29,14 +30,10 @@ class StarpuSession {
   [[nodiscard]] int gpu_index(int device_number) const;
 
  private:
-  struct Running {
-    explicit Running(const Setup& setup);
-    ~Running();
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
-  };
+  struct Running;
+  static std::shared_ptr<Running> join(const Setup& setup);
 
-  Running running_;
+  std::shared_ptr<Running> running_;
   Machine machine_;
 };
 

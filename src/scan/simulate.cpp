@@ -6,6 +6,7 @@
 #include "io/hdf5_writer.hpp"
 #include "io/stack_writer.hpp"
 #include "io/text.hpp"
+#include "runtime/cancellation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/log.hpp"
@@ -211,6 +212,7 @@ void check(const ScanSimulation& s, const RunOptions& run) {
 
 void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& run) {
   using Kind = scan::Camera::Kind;
+  const runtime::Cancellation cancellation(run);
   scan::check(s, run);
   const runtime::Engine& engine = runtime.engine();
   const scan::Camera camera(s);

@@ -3,6 +3,7 @@
 #include "io/npy_header.hpp"
 #include "io/text.hpp"
 #include "regrid/speckles.hpp"
+#include "runtime/cancellation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"
 
@@ -77,6 +78,7 @@ void write_truth(const runtime::Engine& engine, const runtime::OutputFile& file,
 }  // namespace
 
 void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOptions& run) {
+  const runtime::Cancellation cancellation(run);
   check(s, run);
   const io::Poni poni = settle_poni(s);
   const frames::Detector detector(poni);

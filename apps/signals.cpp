@@ -1,0 +1,34 @@
+#include "signals.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <initializer_list>
+
+namespace asterism::apps {
+namespace {
+
+std::atomic<int> caught = 0;
+
+bool start_catching() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    // As under nohup, or in the background of a script.
+    if (action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = [](int which) { caught = which; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    sigaction(number, &action, nullptr);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool is_interrupted() {
+  [[maybe_unused]] static const bool is_catching = start_catching();
+  return caught != 0;
+}
+
+void end_by_signal() { std::raise(caught); }
+
+}  // namespace asterism::apps
