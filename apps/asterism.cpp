@@ -1,3 +1,4 @@
+#include "lists.hpp"
 #include "subcommands.hpp"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the flags' names could
@@ -17,5 +18,8 @@ int main(int argc, char** argv) {
   add_simulate(app, console);
   add_fsc(app);
   add_tuning(app);
-  return run_program(app, [&] { return Arguments(argv + 1, argv + argc); });
+  return run_program(app, [&] {
+    return join_pairs({argv + 1, argv + argc},
+                      {"-b", "--beam", "--radial-range", "--azimuth-range"});
+  });
 }

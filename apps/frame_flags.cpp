@@ -1,15 +1,27 @@
 #include "frame_flags.hpp"
 
+#include "asterism/error.hpp"
 #include "lists.hpp"
 
 namespace asterism::apps {
 
 void add_frame_flags(CLI::App& app, FrameOptions& frames) {
   app.option_defaults()->group("Frames");
-  app.add_option("-i,--input,FRAMES", frames.inputs,
-                 "Eiger master or NeXus files, EDF, CBF, TIFF or .npy; file.h5::/path, a folder, a "
-                 "pattern, or a .txt file of names")
-      ->required();
+  CLI::Option* named =
+      app.add_option("-i,--input", frames.inputs,
+                     "Eiger master or NeXus files, EDF, CBF, TIFF or .npy; file.h5::/path, a "
+                     "folder, a pattern, or a .txt file of names");
+  // Beside -i, these are most likely the rest of an unquoted pattern of darks or flats.
+  app.add_option_function<std::vector<std::string>>(
+      "FRAMES",
+      [&frames, named](const std::vector<std::string>& names) {
+        if (named->count() > 0)
+          throw InputError("'" + names.front() +
+                           "' follows no flag, though there is -i; several darks or flats need a "
+                           "quoted pattern");
+        frames.inputs = names;
+      },
+      "Or the same without -i");
   add_span(app, "--frames", frames.range,
            "Only this frame, counted from 0, or those up to TO, which is left out [all]");
   app.add_option(
@@ -27,7 +39,7 @@ void add_wavelength_flags(CLI::App& app, std::optional<double>& wavelength) {
   app.add_option_function<double>(
          "-e,--energy", [&wavelength](double energy) { wavelength = kev_angstroms / energy; },
          "Or in keV")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(0.01, 1e4))
       ->excludes(direct);
 }
 

@@ -41,9 +41,9 @@ void add_bin_flags(CLI::App& app, IntegrateOptions& o) {
 
 void add_correction_flags(CLI::App& app, IntegrateOptions& o) {
   app.option_defaults()->group("Corrections");
-  app.add_option("-d,--dark", o.dark, "An image to subtract; several are averaged");
-  app.add_option("-f,--flat", o.flat,
-                 "An image of the pixels' sensitivities; several are averaged");
+  app.add_option("-d,--dark", o.dark,
+                 "An image to subtract; a stack or a quoted pattern is averaged");
+  app.add_option("-f,--flat", o.flat, "An image of the pixels' sensitivities; likewise");
   add_value<double>(app, "-P,--polarization", o.polarization,
                     "The factor from -1 to 1; 0 is an unpolarised beam [no correction]");
   app.add_flag_callback(

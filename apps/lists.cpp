@@ -36,6 +36,19 @@ std::vector<int> parse_whole_list(const std::string& flag, const std::string& te
   return values;
 }
 
+Arguments join_pairs(Arguments words, const std::set<std::string>& flags) {
+  const auto is_number = [](const std::string& word) {
+    double value = 0;
+    return CLI::detail::lexical_cast(word, value);
+  };
+  for (auto word = words.begin(); words.end() - word > 2; ++word) {
+    if (!flags.contains(word[0]) || !is_number(word[1]) || !is_number(word[2])) continue;
+    word[1] += ',' + word[2];
+    words.erase(word + 2);
+  }
+  return words;
+}
+
 CLI::Option* add_span(CLI::App& app, const std::string& flag,
                       std::optional<std::array<int, 2>>& span, const std::string& help) {
   return app

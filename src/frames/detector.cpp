@@ -17,7 +17,7 @@ struct DetectorModel {
   double micrometres;
   /// Each member's name after the family's, and its shape.
   std::vector<std::pair<std::string_view, Pair>> members;
-  /// Zero if it is of one piece, and then it can be binned.
+  /// Zero if it is of one piece.
   Pair module{};
   Pair gap{};
   /// The first and the last column of each module that a CdTe sensor leaves blind.
@@ -150,10 +150,16 @@ Detector::Detector(const io::Poni& poni) : name(poni.detector), shape(poni.shape
     }
     const double usual = is_known() ? 1e-6 * model_->micrometres : 0;
     pixel[axis] = poni.pixel[axis].value_or(usual);
-    if (is_known() && model_->module[axis] == 0)
-      full[axis] = static_cast<int>(std::min(std::round(full[axis] * usual / pixel[axis]), 1e9));
+    if (!is_known()) continue;
+    const double ratio = pixel[axis] / usual;
+    if (model_->module[axis] == 0) {
+      full[axis] = static_cast<int>(std::min(std::round(full[axis] / ratio), 1e9));
+    } else if (ratio > 1.5 && ratio < full[axis] && std::abs(ratio - std::round(ratio)) < 1e-3) {
+      binning_[axis] = static_cast<int>(std::round(ratio));
+      full[axis] /= binning_[axis];
+    }
   }
-  if (is_known() && (!shape || model_->module[0] == 0)) shape = full;
+  if (is_known() && (!shape || model_->module[0] == 0 || binning_ != Pair{1, 1})) shape = full;
 }
 
 bool Detector::has_dummies() const { return is_known() && model_->has_dummies; }
@@ -161,24 +167,26 @@ bool Detector::has_dummies() const { return is_known() && model_->has_dummies; }
 void Detector::mask_blind_pixels(int width, std::span<std::uint8_t> mask) const {
   if (!is_known()) return;
   const DetectorModel& model = *model_;
-  const auto in_module = [&](std::size_t axis, int index) {
-    return model.module[axis] == 0 ? -1 : index % (model.module[axis] + model.gap[axis]);
+  const Pair none = {1, 0};
+  const std::array<Pair, 2> seams = {
+      none, plain_name(name).find("cdte") != std::string::npos ? model.seam.value_or(none) : none};
+  const auto is_blind = [&](std::size_t axis, int index) {
+    for (int i = 0; model.module[axis] > 0 && i < binning_[axis]; ++i) {
+      const int place = (index * binning_[axis] + i) % (model.module[axis] + model.gap[axis]);
+      if (place >= model.module[axis] || (place >= seams[axis][0] && place <= seams[axis][1]))
+        return true;
+    }
+    return false;
   };
-  const Pair seam = plain_name(name).find("cdte") != std::string::npos
-                        ? model.seam.value_or(Pair{1, 0})
-                        : Pair{1, 0};
-  std::vector<std::uint8_t> blind_columns;
-  for (int column = 0; column < width; ++column) {
-    const int place = in_module(1, column);
-    blind_columns.push_back(place >= model.module[1] || (place >= seam[0] && place <= seam[1]));
-  }
+  std::vector<std::uint8_t> blind_columns(static_cast<std::size_t>(width));
+  for (int column = 0; std::uint8_t & blind : blind_columns) blind = is_blind(1, column++) ? 1 : 0;
   const int height = static_cast<int>(std::ssize(mask) / width);
   const Pair middle = {height / 2, width / 2};
   for (int row = 0; row < height; ++row) {
     const std::span pixels =
         mask.subspan(static_cast<std::size_t>(row) * blind_columns.size(), blind_columns.size());
     std::ranges::transform(pixels, blind_columns, pixels.begin(), std::bit_or());
-    if (in_module(0, row) >= model.module[0]) std::ranges::fill(pixels, 1);
+    if (is_blind(0, row)) std::ranges::fill(pixels, 1);
     const double room = std::pow(middle[0], 2) - std::pow(row + 0.5 - middle[0], 2);
     for (int column = 0; model.is_round && column < width; ++column) {
       if (std::pow(column + 0.5 - middle[1], 2) > room)

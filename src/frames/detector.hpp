@@ -30,6 +30,8 @@ class Detector {
 
  private:
   const DetectorModel* model_ = nullptr;
+  /// Of a detector with modules.
+  std::array<int, 2> binning_{1, 1};
 };
 
 }  // namespace asterism::frames

@@ -78,6 +78,7 @@ Inputs open_inputs(const std::vector<std::string>& names, const Hdf5Opener& open
     inputs.frames = io::open_image_files(name, {files.begin(), files.end()}, for_each);
   } else {
     std::vector<io::FramePart> parts;
+    parts.reserve(files.size());
     std::vector<fs::path> linked;
     for (const std::string& file : files) {
       // The first opening also takes what the file says besides its frames.
@@ -93,6 +94,8 @@ Inputs open_inputs(const std::vector<std::string>& names, const Hdf5Opener& open
           log(run, LogLevel::warning, "{} has {} frames of the {} that were planned", file,
               about.count, found.planned_frames);
         }
+        for (const std::string& warning : found.warnings)
+          log(run, LogLevel::warning, "{}", warning);
         return found.frames;
       }});
     }

@@ -26,6 +26,23 @@ std::shared_ptr<const io::Frames> open_images(std::string_view flag, const std::
   return images.frames;
 }
 
+void check_shape(const io::Frames& frames, const Detector* detector) {
+  const io::Frames::Description& about = frames.about;
+  if (frames.pixels() > most_pixels)
+    fail_input("{} has frames of {} pixels; the most is {}", about.name, frames.pixels(),
+               most_pixels);
+  if (detector == nullptr || !detector->shape) return;
+  const auto [rows, columns] = *detector->shape;
+  if (about.height != rows || about.width != columns) {
+    fail_input(
+        "{} has frames of {} x {} (rows x columns), but the PONI file's detector{}{} has {} x {}",
+        about.name, about.height, about.width, detector->name.empty() ? "" : " ", detector->name,
+        rows, columns);
+  }
+}
+
+}  // namespace
+
 Validity settle_validity(const FrameOptions& options, io::PixelType type, bool has_dummies,
                          bool is_eiger, const RunOptions& run) {
   refuse_if(options.delta_dummy && !options.dummy, "--delta-dummy needs --dummy");
@@ -52,23 +69,6 @@ Validity settle_validity(const FrameOptions& options, io::PixelType type, bool h
   });
   return validity;
 }
-
-void check_shape(const io::Frames& frames, const Detector* detector) {
-  const io::Frames::Description& about = frames.about;
-  if (frames.pixels() > most_pixels)
-    fail_input("{} has frames of {} pixels; the most is {}", about.name, frames.pixels(),
-               most_pixels);
-  if (detector == nullptr || !detector->shape) return;
-  const auto [rows, columns] = *detector->shape;
-  if (about.height != rows || about.width != columns) {
-    fail_input(
-        "{} has frames of {} x {} (rows x columns), but the PONI file's detector{}{} has {} x {}",
-        about.name, about.height, about.width, detector->name.empty() ? "" : " ", detector->name,
-        rows, columns);
-  }
-}
-
-}  // namespace
 
 std::vector<double> read_number_file(const std::string& text) {
   const io::Hdf5Name name(text);

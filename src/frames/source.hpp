@@ -38,6 +38,10 @@ struct Source {
   [[nodiscard]] std::string describe() const;
 };
 
+/// From the options' dummy, or else from what the detector and its files use as markers.
+Validity settle_validity(const FrameOptions& options, io::PixelType type, bool has_dummies,
+                         bool is_eiger, const RunOptions& run);
+
 /// One column or row of a text file, or "file.h5::/path".
 std::vector<double> read_number_file(const std::string& text);
 

@@ -33,7 +33,7 @@ using SharedFile = std::shared_ptr<const Hdf5File>;
 
 class ScanFrame final : public Frames {
  public:
-  ScanFrame(SharedFile file, std::vector<std::string> collections,
+  ScanFrame(const BlissScans& scans, SharedFile file, std::vector<std::string> collections,
             std::shared_ptr<const Frames> images)
       : Frames({images->about.name,
                 images->about.width,
@@ -44,6 +44,7 @@ class ScanFrame final : public Frames {
                 images->about.files,
                 {},
                 images->about.holds_files}),
+        read_(scans.read),
         file_(std::move(file)),
         collections_(std::move(collections)),
         images_(std::move(images)) {}
@@ -53,12 +54,12 @@ class ScanFrame final : public Frames {
   }
 
   void read(int /*frame*/, int first_row, const PixelBuffer& pixels) const override {
-    images_->read(0, first_row, pixels);
+    const std::span values(static_cast<float*>(pixels.data), pixels.count);
+    read_(*images_, 0, first_row, values);
     if (images_->about.count == 1) return;
     std::vector<float> background(pixels.count);
-    images_->read(1, first_row, PixelBuffer::of(background));
-    auto* values = static_cast<float*>(pixels.data);
-    std::transform(values, values + pixels.count, background.begin(), values, std::minus());
+    read_(*images_, 1, first_row, background);
+    std::ranges::transform(values, background, values.begin(), std::minus());
   }
 
   [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,
@@ -71,12 +72,15 @@ class ScanFrame final : public Frames {
   }
 
  private:
+  decltype(BlissScans::read) read_;
   SharedFile file_;
   std::vector<std::string> collections_;
   std::shared_ptr<const Frames> images_;
 };
 
-std::optional<FramePart> part_of(const SharedFile& file, const std::string& entry) {
+// Counts the scan in `without_background` if it has one image only.
+std::optional<FramePart> part_of(const BlissScans& scans, const SharedFile& file,
+                                 const std::string& entry, std::size_t& without_background) {
   auto in_entry = groups_by_class(*file, entry);
   for (const std::string& instrument : in_entry["NXinstrument"]) {
     auto groups = groups_by_class(*file, instrument);
@@ -85,9 +89,11 @@ std::optional<FramePart> part_of(const SharedFile& file, const std::string& entr
       const std::string data = detector + "/data";
       if (!file->has_link(type) || lower_case(file->text(type)) != "lima" || !file->has_link(data))
         continue;
-      if (const auto shape = file->shape_of(data); !shape.empty() && shape.front() == 0) continue;
-      return FramePart{[file, collections = groups["NXcollection"], data] {
-        return std::make_shared<ScanFrame>(file, collections, open_hdf5_frames(*file, data));
+      const std::vector<hsize_t> shape = file->shape_of(data);
+      if (!shape.empty() && shape.front() == 0) continue;
+      if (shape.size() != 3 || shape.front() == 1) ++without_background;
+      return FramePart{[scans, file, collections = groups["NXcollection"], data] {
+        return std::make_shared<ScanFrame>(scans, file, collections, open_hdf5_frames(*file, data));
       }};
     }
   }
@@ -106,15 +112,24 @@ std::optional<DetectorFile> open_bliss_file(const std::filesystem::path& path,
   if (entries.empty()) return std::nullopt;
   std::ranges::sort(entries, {}, natural_key);
   std::vector<FramePart> parts;
+  std::size_t without_background = 0;
   for (const std::string& entry : entries) {
     // A scan that was aborted has no image.
-    if (std::optional<FramePart> part = part_of(file, entry)) parts.push_back(std::move(*part));
+    if (std::optional<FramePart> part = part_of(scans, file, entry, without_background))
+      parts.push_back(std::move(*part));
   }
   if (parts.empty())
     fail_input("no scan '{}' of {} has images from a detector of type lima", scans.title,
                path.string());
+  std::vector<std::string> warnings;
+  if (without_background > 0 && without_background < parts.size()) {
+    warnings.push_back(fmt::format(
+        "{} of the {} scans of {} have no second image, so no background is taken off them",
+        without_background, parts.size(), path.string()));
+  }
   return DetectorFile{.frames = join_frames(path, std::move(parts), {}, path),
-                      .planned_frames = static_cast<double>(entries.size())};
+                      .planned_frames = static_cast<double>(entries.size()),
+                      .warnings = warnings};
 }
 
 }  // namespace asterism::io

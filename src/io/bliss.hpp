@@ -9,6 +9,8 @@ struct BlissScans {
   /// How their titles start, and the word before their last.
   std::string title;
   std::string length;
+  /// Reads rows of one image with NaN for its bad pixels, which a difference would hide.
+  std::function<void(const Frames& images, int image, int first_row, std::span<float> values)> read;
 };
 
 /// Each frame is a scan's first image less its second, if it has one. The motors are the frames'

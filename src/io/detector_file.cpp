@@ -52,15 +52,18 @@ std::optional<std::string> default_signal(const Hdf5File& file) {
 
 // Each data set of images once, however many links lead to it.
 void find_images(const Hdf5File& file, const std::string& group, int depth,
-                 std::vector<std::string>& paths) {
+                 std::vector<std::string>& paths, std::vector<std::string>& others) {
   constexpr int deepest = 4;
   for (const std::string& path : file.links_in(group)) {
     const std::size_t axes = file.shape_of(path).size();
     const auto is_same = [&](const std::string& other) { return file.is_same(path, other); };
-    if ((axes == 2 || axes == 3) && std::none_of(paths.begin(), paths.end(), is_same))
-      paths.push_back(path);
-    if (depth < deepest && paths.size() < 100 && file.is_group(path))
-      find_images(file, path, depth + 1, paths);
+    if (axes == 2 || axes == 3) {
+      if (std::none_of(paths.begin(), paths.end(), is_same)) paths.push_back(path);
+    } else if (!file.is_group(path)) {
+      others.push_back(path);
+    } else if (depth < deepest && paths.size() < 100) {
+      find_images(file, path, depth + 1, paths, others);
+    }
   }
 }
 
@@ -71,10 +74,15 @@ std::string find_frames(const Hdf5File& file) {
     if (file.has_link(usual)) return usual;
   }
   std::vector<std::string> paths;
-  find_images(file, "/", 0, paths);
+  std::vector<std::string> others;
+  find_images(file, "/", 0, paths, others);
   const auto is_data = [](const std::string& path) { return path.ends_with("/data"); };
   if (std::any_of(paths.begin(), paths.end(), is_data)) std::erase_if(paths, std::not_fn(is_data));
-  if (paths.empty()) fail_input("{} holds no images", file.path().string());
+  if (paths.empty()) {
+    // One that cannot be opened may be the cause.
+    for (const std::string& path : others) std::ignore = file.open_dataset(path);
+    fail_input("{} holds no images: no data set has two or three axes", file.path().string());
+  }
   if (paths.size() > 1) {
     fail_input("{} holds several sets of images, such as {} and {}; name one as {}",
                file.path().string(), paths[0], paths[1], file.name_of(paths[0]));

@@ -14,6 +14,7 @@ struct DetectorFile {
   bool is_eiger = false;
   /// How many frames the acquisition was set up for; 0 if that is not known.
   double planned_frames = 0;
+  std::vector<std::string> warnings{};
 };
 
 /// Looks for the frames if the name has no path.

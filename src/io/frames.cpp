@@ -50,8 +50,8 @@ std::string Frames::name_of(int frame) const {
 }
 
 void Frames::fail_damaged(int frame) const {
-  fail_input("{} is damaged: its compressed data do not unpack to {} x {} pixels", name_of(frame),
-             about.width, about.height);
+  fail_input("{} is damaged: its compressed data do not unpack to {} pixels", name_of(frame),
+             pixels());
 }
 
 std::shared_ptr<Frames> open_plain_frames(std::string name, const std::filesystem::path& path,

@@ -219,8 +219,14 @@ Hdf5Id Hdf5File::open_dataset(const std::string& path, hid_t access) const {
   const Hdf5Lock lock;
   Hdf5Id dataset(H5Dopen2(file_, path.c_str(), access));
   if (dataset.is_valid()) return dataset;
+  const std::string cause = Hdf5Lock::last_error();
   if (const auto target = dangling_target(file_, path)) {
-    fail_input("{} is a link to {}, which is missing", name_of(path), *target);
+    fail_input("{} is a link to {}, which is missing or cannot be read ({})", name_of(path),
+               *target, cause);
+  }
+  if (has_link(path) && !is_group(path)) {
+    fail_input("cannot read {}: {}. If a newer HDF5 wrote it, note that this one is {}.{}",
+               name_of(path), cause, H5_VERS_MAJOR, H5_VERS_MINOR);
   }
   fail_input("{} has no data set {}", path_.string(), path);
 }

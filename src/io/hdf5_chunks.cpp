@@ -23,8 +23,12 @@ class Chunks {
         file_(std::make_shared<InputFile>(path)) {
     hsize_t user_block = 0;
     H5Pget_userblock(Hdf5Id(H5Fget_create_plist(Hdf5Id(H5Iget_file_id(*dataset_)))), &user_block);
-    // Versions of HDF5 differ in whether an address includes that.
-    has_plain_addresses_ = user_block == 0;
+    Corner sides{};
+    Corner most{};
+    H5Sget_simple_extent_dims(Hdf5Id(H5Dget_space(*dataset_)), sides.data(), most.data());
+    // Versions of HDF5 differ in whether an address includes a user block, and some give another
+    // chunk's if the frames themselves can grow.
+    has_plain_addresses_ = user_block == 0 && sides[1] == most[1] && sides[2] == most[2];
   }
 
   /// 0 if it was never written.

@@ -57,17 +57,33 @@ class Hdf5Frames final : public Frames {
 
   void require(int frame) const override {
     const auto number = static_cast<hsize_t>(frame);
-    const auto holds = [&](const auto& range) {
-      return range.first <= number && number <= range.second;
-    };
+    const auto holds = [&](const Hdf5Storage::Mapped& part) { return part.holds(number); };
     if (storage_.mapped && storage_.shape.size() == 3 &&
         std::none_of(storage_.mapped->begin(), storage_.mapped->end(), holds)) {
       fail_input("frame {} of the virtual data set {} has no source, so it would read as zeros",
                  frame, about.name);
     }
+    if (!is_written(number))
+      fail_input("{} was never written, so it would read as zeros", name_of(frame));
   }
 
  private:
+  // A scan that was aborted leaves frames without a single chunk.
+  [[nodiscard]] bool is_written(hsize_t frame) const {
+    const Hdf5Lock lock;
+    std::array<hsize_t, 3> chunk{};
+    if (H5Pget_chunk(Hdf5Id(H5Dget_create_plist(dataset_)), 3, chunk.data()) != 3) return true;
+    for (hsize_t row = 0; row < storage_.shape[1]; row += chunk[1]) {
+      for (hsize_t column = 0; column < storage_.shape[2]; column += chunk[2]) {
+        const std::array corner = {frame / chunk[0] * chunk[0], row, column};
+        hsize_t bytes = 0;
+        if (H5Dget_chunk_storage_size(dataset_, corner.data(), &bytes) >= 0 && bytes > 0)
+          return true;
+      }
+    }
+    return false;
+  }
+
   Hdf5Id dataset_;
   Hdf5Storage storage_;
 };

@@ -77,7 +77,13 @@ void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, in
   std::array<hsize_t, H5S_MAX_RANK> first{};
   std::array<hsize_t, H5S_MAX_RANK> last{};
   H5Sget_select_bounds(filled, first.data(), last.data());
-  storage.mapped->emplace_back(first[0], last[0]);
+  Hdf5Storage::Mapped mapped{first[0], last[0]};
+  std::array<hsize_t, H5S_MAX_RANK> stride{};
+  std::array<hsize_t, H5S_MAX_RANK> block{};
+  if (H5Sget_regular_hyperslab(filled, nullptr, stride.data(), nullptr, block.data()) >= 0 &&
+      stride[0] > 0)
+    mapped = {first[0], last[0], stride[0], block[0]};
+  storage.mapped->push_back(mapped);
   // Numbered sources make the data set only as long as they are.
   if ((file + path).find("%b") != std::string::npos) return;
 

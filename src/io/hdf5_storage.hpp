@@ -13,8 +13,20 @@ struct Hdf5Storage {
   std::array<hsize_t, 3> chunk{1, 1, 1};
   /// The file that holds the data set comes first.
   std::vector<std::filesystem::path> files;
-  /// If it is virtual: the ranges of the first axis, both ends included, that have a source.
-  std::optional<std::vector<std::pair<hsize_t, hsize_t>>> mapped;
+
+  /// From `first` to `last`, both included: `block` frames of every `stride`.
+  struct Mapped {
+    hsize_t first;
+    hsize_t last;
+    hsize_t stride = 1;
+    hsize_t block = 1;
+
+    [[nodiscard]] bool holds(hsize_t frame) const {
+      return first <= frame && frame <= last && (frame - first) % stride < block;
+    }
+  };
+  /// If it is virtual: the parts of the first axis that have a source.
+  std::optional<std::vector<Mapped>> mapped;
 
   /// Whole frames of a virtual data set that follow one another in their source too.
   struct Stretch {

@@ -84,11 +84,9 @@ class JoinedFrames final : public Frames {
 void append(const Frames::Description& next, const FramePart& part, const std::string& first_name,
             Frames::Description& all) {
   if (next.width != all.width || next.height != all.height || next.type != all.type) {
-    fail_input(
-        "{} has frames of {} x {} with {} bits; expected {} x {} with {} bits of the same type, "
-        "like {}",
-        next.name, next.width, next.height, 8 * bytes_of(next.type), all.width, all.height,
-        8 * bytes_of(all.type), first_name);
+    fail_input("{} has frames of {} x {} (rows x columns) in {}; expected {} x {} in {}, like {}",
+               next.name, next.height, next.width, name_of(next.type), all.height, all.width,
+               name_of(all.type), first_name);
   }
   const int count = part.count.value_or(next.count - part.first);
   if (count > next.count - part.first)

@@ -25,6 +25,12 @@ constexpr std::size_t bytes_of(PixelType type) {
   return type <= PixelType::float32 ? 4 : 8;
 }
 
+inline const char* name_of(PixelType type) {
+  constexpr const char* names[] = {"int8",   "uint8",   "int16", "uint16", "float16", "int32",
+                                   "uint32", "float32", "int64", "uint64", "float64"};
+  return names[static_cast<int>(type)];
+}
+
 /// The type in which integration and regridding take a detector's values, so that no count is
 /// rounded and the largest can mark a bad pixel.
 constexpr PixelType exact_type(PixelType stored) {

@@ -31,9 +31,32 @@ void check_options(const RegridOptions& o) {
             "the geometry lacks --beam; give it and --distance, or --poni");
 }
 
+// Frames of floats have had a background taken off, so -1 is a value like any other.
+frames::Validity validity_of(const FrameOptions& options, io::PixelType type, bool has_dummies) {
+  return frames::settle_validity(options, type, has_dummies && type != io::PixelType::float32,
+                                 false, {});
+}
+
+auto image_reader(const FrameOptions& options, bool has_dummies) {
+  return [&options, has_dummies](const io::Frames& images, int image, int first_row,
+                                 std::span<float> values) {
+    const io::PixelType type = exact_type(images.about.type);
+    io::with_exact_type(type, [&]<class T>(T) {
+      std::vector<T> raw(values.size());
+      images.read(image, first_row, {type, raw.data(), raw.size()});
+      const frames::ValidValues<T> valid = validity_of(options, type, has_dummies).of_type<T>();
+      std::ranges::transform(raw, values.begin(), [&](T one) {
+        return valid.include(one) ? static_cast<float>(one) : NAN;
+      });
+    });
+  };
+}
+
 frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o,
                            const frames::Detector* detector, const RunOptions& run) {
-  const io::BlissScans scans{o.scan_title.value_or("dscan sz"), o.scan_length.value_or("1")};
+  const io::BlissScans scans{
+      o.scan_title.value_or("dscan sz"), o.scan_length.value_or("1"),
+      image_reader(o.frames, detector != nullptr && detector->has_dummies())};
   const auto is_bliss = std::make_shared<bool>(false);
   const bool wants_bliss = o.scan_title || o.scan_length;
   const auto refuse_without_scans = [scans](const std::string& name) {
@@ -53,8 +76,8 @@ frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o
       });
   if (wants_bliss && !*is_bliss) refuse_without_scans(source.frames->about.name);
   source.count = std::min(source.count, o.most_frames.value_or(source.count));
-  // Frames of floats have had a background taken off, so -1 is a value like any other.
-  if (source.type() == io::PixelType::float32 && !o.frames.dummy) source.validity = {};
+  if (source.type() == io::PixelType::float32)
+    source.validity = *is_bliss ? frames::Validity() : validity_of(o.frames, source.type(), false);
   return source;
 }
 
@@ -73,15 +96,22 @@ std::vector<double> read_angles(const RegridOptions& o, frames::Source& source) 
 }
 
 // A motor that returns to an angle misses it by a little, and that is no step.
-double least_step(std::vector<double> angles, const RegridOptions& o) {
+double least_step(std::vector<double> angles, const RegridOptions& o, const RunOptions& run) {
   std::ranges::sort(angles);
   const double mean_gap = (angles.back() - angles.front()) / static_cast<double>(angles.size());
-  double least = HUGE_VAL;
+  std::vector<double> gaps;
   for (std::size_t i = 1; i < angles.size(); ++i) {
-    const double gap = angles[i] - angles[i - 1];
-    if (gap > 0.02 * mean_gap) least = std::min(least, gap);
+    if (const double gap = angles[i] - angles[i - 1]; gap > 0.02 * mean_gap && gap <= 360)
+      gaps.push_back(gap);
   }
-  if (least <= 360) return least;
+  std::ranges::sort(gaps);
+  if (!gaps.empty() && gaps.front() < 0.5 * gaps[gaps.size() / 2]) {
+    log(run, LogLevel::warning,
+        "each frame covers the least gap between the angles, {:.4g}, though most are {:.4g} apart; "
+        "see --angle-step",
+        gaps.front(), gaps[gaps.size() / 2]);
+  }
+  if (!gaps.empty()) return gaps.front();
   refuse_if(o.angle_oversampling > 1,
             "the angles show no step; give --angle-step, or --oversampling-rot 1");
   return 0;
@@ -111,6 +141,8 @@ void check_counts(const Demand& demand) {
 
 Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const RunOptions& run) {
   check_options(o);
+  refuse_if(o.dry_run && !(run.report.empty() && run.trace.empty() && run.preview.empty()),
+            "--dry-run writes no report, trace or preview");
   std::optional<io::Poni> poni;
   std::optional<frames::Detector> detector;
   if (!o.poni.empty()) detector.emplace(poni.emplace(io::read_poni(o.poni)));
@@ -120,6 +152,7 @@ Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const 
   check_range("the frames' rows", about.height, 1, UINT16_MAX);
 
   Stand stand{0, 172e-6, {}, std::nullopt};
+  if (poni && o.distance && o.beam) poni->rotation = {};
   if (poni && detector) stand = stand_of(*poni, *detector, about.width, about.height);
   if (!poni && !o.pixel_size)
     log(run, LogLevel::warning, "no --pixel-size is given, so pixels are taken to be 172 µm");
@@ -135,7 +168,9 @@ Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const 
   }
 
   std::vector<double> angles = read_angles(o, source);
-  const double step = o.angle_step ? *o.angle_step : least_step(angles, o);
+  const double step = o.angle_step ? *o.angle_step : least_step(angles, o, run);
+  if (angles.size() > 1 && std::ranges::min(angles) == std::ranges::max(angles))
+    log(run, LogLevel::warning, "every frame is at {} degrees", angles.front());
   Demand demand{o, std::move(source), stand, std::move(angles), step};
   check_counts(demand);
   return demand;

@@ -73,6 +73,8 @@ std::string format_command(const Demand& demand) {
   if (o.frames.dummy)
     text += fmt::format(" --dummy {} --delta-dummy {}", *o.frames.dummy,
                         o.frames.delta_dummy.value_or(0));
+  if (o.wavelength) text += fmt::format(" --wavelength {}", *o.wavelength);
+  if (o.empty) text += fmt::format(" --empty {}", *o.empty);
   add("--poni", o.poni);
   add("--angles", o.angles);
   add("--mask", o.frames.mask);

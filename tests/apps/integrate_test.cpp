@@ -37,7 +37,8 @@ TEST_F(BadIntegration, PoniFilesThatCannotBeUsed) {
            {replaced(good, config, "{}") + "Detector: Homemade", {"Homemade", "no pixel size"}},
            {good + "Detector: ImXPadS140", {"ImXPadS140", "not supported"}},
            {good + "Parallax: True", {"parallax", "Si, CdTe or GaAs"}},
-           {good + "Detector: Eiger4M", {"37 x 83", "Eiger4M has 2167 x 2070"}},
+           {replaced(good, config, "{}") + "Detector: Eiger4M",
+            {"37 x 83", "Eiger4M has 2167 x 2070"}},
            {replaced(good, "{", R"({"max_shape": [83, 37], )"), {"37 x 83", "83 x 37"}}}) {
     write_file("setup.poni", text);
     expect_refused("-i frames.h5", parts);
@@ -59,6 +60,21 @@ TEST_F(BadIntegration, DataFilesThatAreMissingOrTwiceNamed) {
   chunks[1].clear();
   support::write_chunks("frames.h5", frames, {}, chunks);
   expect_refused("-i frames.h5", {"frame 1 of frames.h5", "never written"});
+}
+
+TEST_F(BadIntegration, FramesThatAnAbortedScanLeftUnwritten) {
+  const support::ChunkStyle style;
+  std::vector<std::string> rows = support::compress_frames({83, 1, frames.values}, style);
+  std::fill(rows.begin() + 2 * 37, rows.end(), "");
+  support::write_chunks("rows.h5", frames, style, rows, 1);
+  expect_refused("-i rows.h5", {"frame 2 of rows.h5", "never written"});
+  support::Hdf5Maker("source.h5").frames("/frames", frames);
+  support::Hdf5Maker("every_other.h5").virtual_frames("/frames", frames, "source.h5", 2, 2);
+  expect_refused("-i every_other.h5", {"frame 1", "no source"});
+}
+
+TEST_F(BadIntegration, ASecondDarkIsNotTakenForAFrame) {
+  expect_refused("-i frames.h5 --dark frames.h5 more.h5", {"more.h5", "quoted pattern"});
 }
 
 TEST_F(BadIntegration, ImageFilesThatAreCutOrDiffer) {
@@ -109,12 +125,27 @@ TEST_F(BadIntegration, NothingLeftToIntegrate) {
 }
 
 TEST_F(BadIntegration, ValuesOutOfRangeOrWithoutEffect) {
-  for (const std::string flags :
-       {"--npt-azim 0", "--npt-azim 1000000", "--unit q", "--split half", "--radial-range 5,1",
-        "--radial-range 1", "--azimuth-range 0,400", "--azimuth-range 10,10", "--polarization 1.5",
-        "--orientation 5", "--normalization-factor 0", "--delta-dummy 1", "--dummy nan",
-        "--sigma-clip 3 --split bbox", "--clip-rounds 2", "--frames 3", "--wavelength 0",
-        "--variance-floor 0 --error-model azimuthal", "--empty inf"}) {
+  for (const std::string flags : {"--npt-azim 0",
+                                  "--npt-azim 1000000",
+                                  "--unit q",
+                                  "--split half",
+                                  "--radial-range 5,1",
+                                  "--radial-range 1",
+                                  "--azimuth-range 0,400",
+                                  "--azimuth-range 10,10",
+                                  "--polarization 1.5",
+                                  "--orientation 5",
+                                  "--normalization-factor 0",
+                                  "--delta-dummy 1",
+                                  "--dummy nan",
+                                  "--sigma-clip 3 --split bbox",
+                                  "--clip-rounds 2",
+                                  "--frames 3",
+                                  "--wavelength 0",
+                                  "--variance-floor 0 --error-model azimuthal",
+                                  "--empty inf",
+                                  "--preview curve.jpg",
+                                  "--energy 12400"}) {
     expect_refused("-i frames.h5 " + flags, {flags.substr(0, flags.find(' '))});
   }
   const std::string line = "asterism integrate --poni setup.poni -i frames.h5 -o ";

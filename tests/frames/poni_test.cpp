@@ -52,7 +52,12 @@ TEST(NamedDetectors, HaveTheirShapesAndGaps) {
   }
 }
 
-TEST(NamedDetectors, OfOnePieceCanBeBinned) {
+TEST(NamedDetectors, CanBeBinned) {
+  const Detector eiger(Poni{.detector = "Eiger1M", .pixel = {150e-6, 150e-6}});
+  EXPECT_EQ(eiger.shape, (std::array{532, 515}));
+  std::vector<std::uint8_t> mask(532 * 515);
+  eiger.mask_blind_pixels(515, mask);
+  EXPECT_EQ(std::ranges::count(mask, 1), 19 * 515);
   EXPECT_EQ(Detector(Poni{.detector = "MAR165", .pixel = {79e-6, 79e-6}}).shape,
             (std::array{2048, 2048}));
 }

@@ -58,6 +58,28 @@ TEST_F(SeriesFiles, BlissScansLessTheirBackgrounds) {
   support::expect_refusal(command() + "bliss.h5 --scan mesh", {"bliss.h5", "--scan 'mesh'"});
 }
 
+TEST_F(SeriesFiles, BlissDummiesAreFoundBeforeTheBackgroundIsTakenOff) {
+  {
+    const Hdf5Maker file("bliss.h5");
+    for (int i = 0; i < frames.pages(); ++i) {
+      Stack images = random_stack(37, 27, 2, 0, 20);
+      for (int pixel = 0; pixel < 37 * 27; ++pixel) {
+        const double image = images(0, 0, pixel), background = images(1, 0, pixel);
+        frames(i, 0, pixel) = image == 7 || background == 7 ? NAN : image - background;
+      }
+      add_scan(file, fmt::format("/{}.1", i), "dscan sz 0 1 1 0.1", images,
+               method.angles[static_cast<std::size_t>(i)]);
+    }
+  }
+  expect_right_volume("bliss.h5 --dummy 7");
+}
+
+TEST_F(SeriesFiles, AnOddlySmallGapBetweenAnglesIsPointedOut) {
+  write_file("angles.txt", "0 1 2 3 4 5 6 7 7.1");
+  EXPECT_THAT(support::run(command() + "frames.h5 --angles angles.txt").err,
+              testing::HasSubstr("0.1, though most are 1 apart"));
+}
+
 TEST_F(SeriesFiles, EdfHeadersWithRepeatedAndUnsortedAngles) {
   method.angles = {14, 0, 7, 7, 21.0001, 21, -7, 35, 0};
   method.angle_step = 7;
@@ -101,6 +123,11 @@ TEST_F(SeriesFiles, GeometryFromPoniFilesOrTheOriginalsFlags) {
   EXPECT_FALSE(support::fs::exists("reciprocal_volume.cxi"));
   run_ok(line + "-d 0.011 -b 17.3 12.6 --pixelsize 55e-6 --profile");
   support::fs::rename("reciprocal_volume.cxi", "out.cxi");
+  expect_right_file();
+  write_file("setup.poni", support::replaced(read_file("setup.poni"), "Rot1: 0", "Rot1: 0.1"));
+  run_ok(
+      "asterism regrid --angles angles.txt -s 32 --oversampling-img 3 --oversampling-rot 3 --poni "
+      "setup.poni -o out.cxi -d 0.011 -b 17.3 12.6 frames.h5");
   expect_right_file();
 }
 

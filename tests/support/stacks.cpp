@@ -216,12 +216,13 @@ void Hdf5Maker::link(const std::string& path, const std::string& file,
 }
 
 void Hdf5Maker::virtual_frames(const std::string& path, const Stack& stack, const std::string& file,
-                               int mapped) const {
+                               int mapped, hsize_t stride) const {
   const std::array<hsize_t, 3> origin{};
   const std::array<hsize_t, 3> part = shape_of(pages_of(stack, 0, mapped));
   const hid_t space = H5Screate_simple(3, shape_of(stack).data(), nullptr);
   const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
-  H5Sselect_hyperslab(space, H5S_SELECT_SET, origin.data(), nullptr, part.data(), nullptr);
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, origin.data(),
+                      std::array<hsize_t, 3>{stride, 1, 1}.data(), part.data(), nullptr);
   H5Pset_virtual(layout, space, file.c_str(), "/frames", H5Screate_simple(3, part.data(), nullptr));
   H5Dcreate2(file_, path.c_str(), H5T_STD_U16LE, space, links_, layout, H5P_DEFAULT);
 }

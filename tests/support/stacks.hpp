@@ -59,9 +59,10 @@ class Hdf5Maker {
   /// Makes a group.
   void nexus_class(const std::string& group, const std::string& name) const;
   void link(const std::string& path, const std::string& file, const std::string& target) const;
-  /// Shaped like `stack`, of which the first `mapped` pages come from that file's /frames.
+  /// Shaped like `stack`, of which the first `mapped` pages, `stride` apart, come from that file's
+  /// /frames.
   void virtual_frames(const std::string& path, const Stack& stack, const std::string& file,
-                      int mapped) const;
+                      int mapped, hsize_t stride = 1) const;
 
  private:
   hid_t file_;
