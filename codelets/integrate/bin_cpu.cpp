@@ -57,11 +57,13 @@ class Prefetcher {
   std::size_t row_bytes_ = 0;
 };
 
-// As [pixel][frame], with NaN for what is left out. Spare lanes repeat the last frame.
+// As [pixel][frame], with NaN for what is left out. Spare lanes repeat the last frame. Returns
+// whether nothing is.
 template <class T>
-HWY_NOINLINE void stage(const Binning& b, const TilePlace& place, std::size_t first_frame,
+HWY_NOINLINE bool stage(const Binning& b, const TilePlace& place, std::size_t first_frame,
                         double* HWY_RESTRICT staged) {
   const frames::ValidValues<T> valid = b.validity.of_type<T>();
+  bool is_whole = true;
   for (std::size_t row = 0; row < place.rows; ++row) {
     const T* rows[lanes];
     for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -77,9 +79,50 @@ HWY_NOINLINE void stage(const Binning& b, const TilePlace& place, std::size_t fi
         turned[column * lanes + lane] = rows[lane][column];
     }
     double* out = staged + row * tile_columns * lanes;
+    unsigned left_out = 0;
+#pragma omp simd reduction(| : left_out)
+    for (std::size_t i = 0; i < place.columns * lanes; ++i) {
+      out[i] = static_cast<double>(turned[i]);
+      left_out |= valid.include(turned[i]) ? 0U : 1U;
+    }
+    if (left_out == 0) continue;
+    is_whole = false;
 #pragma omp simd
     for (std::size_t i = 0; i < place.columns * lanes; ++i)
-      out[i] = valid.include(turned[i]) ? static_cast<double>(turned[i]) : double{NAN};
+      out[i] = valid.include(turned[i]) ? out[i] : double{NAN};
+  }
+  return is_whole;
+}
+
+// Most tiles lose no pixel to a dummy, and then only the counts have to be summed.
+HWY_NOINLINE void add_whole_runs(const Binning& b, const Tile& tile, const double* staged,
+                                 std::size_t first_frame, PartialSums& partial,
+                                 Prefetcher& prefetcher) {
+  const Doubles d;
+  const Vector least_variance = hn::Set(d, b.least_variance);
+  for (const Run& run : std::span(tile.runs, tile.run_count)) {
+    double* out = partial.of(run.bin) + first_frame * plain_fields;
+    Vector signal = hn::Set(d, -run.darks);
+    Vector variance = hn::Zero(d);
+    const auto add = [&](const Share& share) HWY_ATTR {
+      const Vector raw = hn::Load(d, staged + share.pixel * lanes);
+      const Vector c = hn::Set(d, share.share);
+      signal = hn::MulAdd(c, raw, signal);
+      variance = hn::MulAdd(c * c, hn::Max(raw, least_variance), variance);
+    };
+    const Share* share = tile.shares + run.first;
+    const Share* end = share + run.count;
+    for (; end - share >= 8; share += 8) {
+      prefetcher.step();
+      __builtin_prefetch(share + 256);
+#pragma GCC unroll 8
+      for (int i = 0; i < 8; ++i) add(share[i]);
+    }
+    for (; share != end; ++share) add(*share);
+    const Vector sums[plain_fields] = {signal, hn::Set(d, run.normalisations),
+                                       hn::Set(d, run.shares), variance};
+    for (std::size_t i = 0; i < plain_fields; ++i)
+      hn::Store(hn::Load(d, out + i * lanes) + sums[i], d, out + i * lanes);
   }
 }
 
@@ -153,12 +196,18 @@ void bin_kernel(const Binning& b, const std::function<Tile(std::size_t)>& tile_a
     for (std::size_t number = band * across; number < (band + 1) * across; ++number) {
       const Tile tile = tile_at(number);
       if (tile.run_count == 0) continue;
-      for (std::size_t i = 0; i < tile_pixels; ++i)
-        terms[i] = {tile.terms[i].normalisation, tile.terms[i].dark};
+      bool has_terms = false;
       for (std::size_t frame = 0; frame < b.frames; frame += lanes) {
-        stage_pixels(b, b.tiling.place_of(number), frame, staged.get());
+        const bool is_whole = stage_pixels(b, b.tiling.place_of(number), frame, staged.get());
         const bool is_last = frame + lanes >= b.frames;
         Prefetcher prefetcher(b, is_last ? number + 1 : number, is_last ? 0 : frame + lanes);
+        if (is_whole && b.sums.fields == plain_fields) {
+          add_whole_runs(b, tile, staged.get(), frame, partial, prefetcher);
+          continue;
+        }
+        for (std::size_t i = 0; !has_terms && i < tile_pixels; ++i)
+          terms[i] = {tile.terms[i].normalisation, tile.terms[i].dark};
+        has_terms = true;
         add(b, tile, terms.data(), staged.get(), frame, partial, prefetcher);
       }
     }

@@ -55,6 +55,10 @@ struct Run {
   /// Among the tile's shares.
   std::uint32_t first;
   std::uint32_t count;
+  /// Sums over the shares, which hold for every frame that has no dummy in the tile.
+  double shares = 0;
+  double normalisations = 0;
+  double darks = 0;
 };
 
 struct Tile {

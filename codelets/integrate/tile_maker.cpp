@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <span>
 #include <utility>
 
 #include "codelets/integrate/quadrilateral.hpp"
@@ -233,6 +234,15 @@ void TileMaker::sort_into_runs() {
   if (shares_.size() < pieces_.size()) shares_.resize(pieces_.size());
   for (const Piece& piece : pieces_)
     shares_[places_[cell_of(piece.radial_bin, piece.chi_bin)]++] = piece.share;
+  for (Run& run : runs_) {
+    Run summed = run;
+    for (const auto& [pixel, share] : std::span(&shares_[run.first], run.count)) {
+      summed.shares += share;
+      summed.normalisations += double{share} * terms_[pixel].normalisation;
+      summed.darks += double{share} * terms_[pixel].dark;
+    }
+    run = summed;
+  }
 }
 
 Tile TileMaker::make(std::size_t tile) {
