@@ -199,16 +199,16 @@ TEST_F(Placements, TeamsOfOneAndTwoAgree) {
   }
 }
 
-TEST_F(Placements, OneFrameNeedsNoTableAndManyUseOne) {
+TEST_F(Placements, OneFrameNeedsNoTableAndManyGetOne) {
   variables = "STARPU_NCUDA=0 STARPU_NCPU=1";
   expect_right_patterns("-i frames.h5 --report report.json");
   EXPECT_THAT(support::placements("report.json", "integrate_bin"),
               testing::ElementsAre("cpu 1 dynamic"));
   support::run_ok("asterism simulate frames --shape 400,400 --count 200 -o many.h5");
-  support::run_ok(variables +
-                  " asterism integrate -i many.h5 --poni many.poni -o out.h5 --report report.json");
-  EXPECT_THAT(support::placements("report.json", "integrate_bin"),
-              testing::ElementsAre("cpu 1 lookup"));
+  const std::string line =
+      variables + " asterism integrate -i many.h5 --poni many.poni -o out.h5 --verbose";
+  EXPECT_THAT(support::run(line).err, testing::HasSubstr("made a table"));
+  EXPECT_THAT(support::run(line + " --frames 7").err, testing::HasSubstr("needs no table"));
 }
 
 TEST_F(Placements, OtherSchedulersAndLittleMemory) {
