@@ -49,10 +49,7 @@ void Hdf5Writer::add_text(const std::string& path, const std::string& text) {
 
 void Hdf5Writer::add_numbers(const std::string& path, const std::vector<double>& values,
                              const std::string& units) {
-  const hsize_t count = values.size();
-  const Hdf5Id space(H5Screate_simple(1, &count, nullptr));
-  const Hdf5Id dataset(checked(H5Dcreate2(file_, path.c_str(), H5T_IEEE_F64LE, space, H5P_DEFAULT,
-                                          H5P_DEFAULT, H5P_DEFAULT)));
+  const Hdf5Id dataset = add_array(path, PixelType::float64, {static_cast<int>(values.size())});
   checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   if (!units.empty()) add_attribute(path, "units", {units});
 }
@@ -78,14 +75,12 @@ void Hdf5Writer::add_attribute(const std::string& path, const char* name, std::i
 }
 
 void Hdf5Writer::add_scalar(const std::string& path, std::int64_t value) {
-  const Hdf5Id dataset =
-      add_array(path, PixelType::int32, {}, Hdf5Id(H5Pcreate(H5P_DATASET_CREATE)));
+  const Hdf5Id dataset = add_array(path, PixelType::int32, {});
   checked(H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
 }
 
 void Hdf5Writer::add_number(const std::string& path, double value, const std::string& units) {
-  const Hdf5Id dataset =
-      add_array(path, PixelType::float64, {}, Hdf5Id(H5Pcreate(H5P_DATASET_CREATE)));
+  const Hdf5Id dataset = add_array(path, PixelType::float64, {});
   checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
   add_attribute(path, "units", {units});
 }
@@ -99,7 +94,7 @@ void Hdf5Writer::add_link(const std::string& path, const std::string& target,
 }
 
 Hdf5Id Hdf5Writer::add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
-                             const Hdf5Id& layout) {
+                             hid_t layout) {
   const std::vector<hsize_t> sides(shape.begin(), shape.end());
   const Hdf5Id space(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
   return Hdf5Id(checked(H5Dcreate2(file_, path.c_str(), hdf5_type({type, false}), space,

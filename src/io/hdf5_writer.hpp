@@ -42,7 +42,7 @@ class Hdf5Writer {
   hid_t checked(hid_t result) const;
   [[nodiscard]] Hdf5Id create() const;
   Hdf5Id add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
-                   const Hdf5Id& layout);
+                   hid_t layout = H5P_DEFAULT);
 
   Hdf5Lock lock_;
   const runtime::OutputFile& output_;

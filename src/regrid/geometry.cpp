@@ -15,6 +15,11 @@ double offset_of(int i, int n) { return (i - (n - 1) / 2.0) / n; }
 
 }  // namespace
 
+double Stand::stretch(int width, int height) const {
+  const auto [x, y] = beam;
+  return std::hypot(std::max(x + 1, width - x), std::max(y + 1, height - y), focus()) / focus();
+}
+
 Stand stand_of(const io::Poni& poni, const frames::Detector& detector, int width, int height) {
   const auto [down, along] = detector.pixel;
   if (std::abs(down / along - 1) > 1e-6)
@@ -80,10 +85,8 @@ Sampling Geometry::sampling() const {
 }
 
 frames::Rows Geometry::rows_for(int first_layer, int layers) const {
-  const auto [beam_x, beam_y] = stand_.beam;
-  const double farthest = std::hypot(std::max(beam_x + 1, shape_.width - beam_x),
-                                     std::max(beam_y + 1, height_ - beam_y), stand_.focus());
-  const double stretch = farthest / stand_.focus();
+  const double beam_y = stand_.beam[1];
+  const double stretch = stand_.stretch(shape_.width, height_);
   const int middle = side_ / 2;
   const double low = shape_.scale * (first_layer - middle - 0.5);
   const double high = shape_.scale * (first_layer + layers - middle - 0.5);

@@ -17,6 +17,10 @@ struct Stand {
   std::optional<double> wavelength;
 
   [[nodiscard]] double focus() const { return distance / pixel_size; }
+
+  /// The longest ray to a detector of this size, over the distance. The sphere packs pixels closer
+  /// by that.
+  [[nodiscard]] double stretch(int width, int height) const;
 };
 
 /// Refuses a tilt, parallax and pixels that are not square.

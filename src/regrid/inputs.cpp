@@ -1,7 +1,6 @@
 #include "regrid/inputs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "io/bliss.hpp"
 #include "io/scan_file.hpp"
@@ -117,14 +116,10 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   return 0;
 }
 
-// Far from the beam the sphere packs more pixels into a voxel.
 void check_counts(const Demand& demand) {
   const RegridOptions& o = demand.options;
   const io::Frames::Description& about = demand.source.frames->about;
-  const auto [x, y] = demand.stand.beam;
-  const double stretch = std::hypot(std::max(x, about.width - x), std::max(y, about.height - y),
-                                    demand.stand.focus()) /
-                         demand.stand.focus();
+  const double stretch = demand.stand.stretch(about.width, about.height);
   const double side = std::sqrt(3.0) * o.scale * o.pixel_oversampling + 1;
   const double in_frame = std::min(side * side * std::pow(stretch, 3),
                                    std::pow(o.pixel_oversampling, 2) * about.width * about.height);

@@ -53,8 +53,7 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& ge
   const int slabs = std::min(
       pass_layers, std::max(static_cast<int>(std::ceil(pass_layers * layer / largest_slab)),
                             std::max(1, 2 * static_cast<int>(machine.gpus.size()))));
-  const int slab_layers =
-      std::min(divide_up(pass_layers, slabs), std::max(1, most_layers / slabs + 1));
+  const int slab_layers = divide_up(pass_layers, slabs);
 
   Plan plan{.passes = cut_volume(geometry, side, slab_layers, slabs),
             .pieces_in_flight = has_gpu ? 4U : 2U};

@@ -181,8 +181,7 @@ void StarpuSession::Running::start(const Setup& setup) {
   }
 }
 
-// All the sessions of a process share one start. The lock keeps a new one from meeting the end of
-// the last.
+// All the Runtimes of a process share one StarPU. The lock keeps a start from meeting a shutdown.
 std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) {
   static std::mutex mutex;
   // Not owned by a static, which would shut StarPU down while the process exits.
