@@ -4,7 +4,9 @@ project(asterism VERSION 0.1.0 LANGUAGES CXX)
 option(ASTERISM_TESTS "Build the tests" ON)
 # The presets and CI turn this on. A newer compiler's warnings should not stop a user's build.
 option(ASTERISM_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+option(ASTERISM_BUNDLE_STARPU "Install a copy of StarPU's libraries" ON)
 set(ASTERISM_CUDA AUTO CACHE STRING "Build the CUDA codelets: AUTO, ON or OFF")
+set(ASTERISM_MPI AUTO CACHE STRING "Build for several nodes: AUTO, ON or OFF")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,16 +16,22 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+foreach(language CXX CUDA)
+  set(CMAKE_${language}_VISIBILITY_PRESET hidden)
+endforeach()
 
 include(cmake/dependencies.cmake)
+if(ASTERISM_BUNDLE_STARPU)
+  include(cmake/bundled_starpu.cmake)
+endif()
 include(cmake/warnings.cmake)
 
-add_library(asterism STATIC)
-add_library(asterism::asterism ALIAS asterism)
-target_include_directories(asterism PUBLIC include)
-target_link_libraries(asterism PRIVATE asterism_internals)
-target_compile_definitions(asterism PRIVATE ASTERISM_VERSION="${PROJECT_VERSION}")
+add_library(asterism_objects OBJECT)
+target_include_directories(asterism_objects PUBLIC include)
+target_link_libraries(asterism_objects PRIVATE asterism_internals)
+target_compile_definitions(asterism_objects PRIVATE ASTERISM_VERSION="${PROJECT_VERSION}")
 
 # What the library's own sources, and its tests, need beyond the public headers.
 add_library(asterism_internals INTERFACE)
@@ -42,9 +50,30 @@ if(ASTERISM_WITH_CUDA)
   target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_CUDA)
   target_link_libraries(asterism_internals INTERFACE CUDA::cudart CUDA::cufft)
 endif()
+if(ASTERISM_WITH_MPI)
+  target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_MPI)
+  target_link_libraries(asterism_internals INTERFACE PkgConfig::starpu_mpi MPI::MPI_CXX)
+endif()
 
-# Each program loads only what it uses: HDF5 alone brings some thirty libraries.
+# Our programs link an archive, so that each loads only what it uses: HDF5 alone brings some thirty
+# libraries.
 add_link_options(LINKER:--as-needed)
+add_library(asterism_static STATIC $<TARGET_OBJECTS:asterism_objects>)
+target_include_directories(asterism_static PUBLIC include)
+
+# Other programs link this, and so need none of its dependencies' headers.
+add_library(asterism SHARED $<TARGET_OBJECTS:asterism_objects>)
+add_library(asterism::asterism ALIAS asterism)
+target_compile_features(asterism INTERFACE cxx_std_20)
+target_include_directories(asterism INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_options(asterism PRIVATE LINKER:--no-undefined)
+# Options gain members from one release to the next, so each release has its own ABI.
+set_target_properties(asterism PROPERTIES SOVERSION ${PROJECT_VERSION})
+foreach(library asterism asterism_static)
+  target_link_libraries(${library} PRIVATE asterism_internals)
+  set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
+endforeach()
 
 add_subdirectory(src)
 add_subdirectory(codelets)
@@ -52,10 +81,13 @@ add_subdirectory(apps)
 if(ASTERISM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # For the linters. They are run from an installation.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()
 
-# The programs look for the shipped models beside their own folder, built or installed.
+# The programs and the library look for the shipped models beside their own folder, built or installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/asterism)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/perfmodels ${PROJECT_BINARY_DIR}/share/asterism/perfmodels
   SYMBOLIC)
-install(DIRECTORY perfmodels DESTINATION share/asterism)
+
+include(cmake/install.cmake)

@@ -2,7 +2,8 @@
 add_compile_options(-O1)
 
 add_library(asterism_command_line STATIC command_line.cpp console.cpp signals.cpp)
-target_link_libraries(asterism_command_line PUBLIC asterism asterism_warnings CLI11::CLI11 fmt::fmt)
+target_link_libraries(asterism_command_line PUBLIC asterism_static asterism_warnings CLI11::CLI11
+  fmt::fmt)
 
 add_executable(reconstruct_fourier reconstruct_fourier.cpp fourier_flags.cpp)
 target_link_libraries(reconstruct_fourier PRIVATE asterism_command_line)
@@ -12,5 +13,3 @@ add_executable(asterism_tool asterism.cpp backproject_command.cpp frame_flags.cp
   simulate_command.cpp tuning_commands.cpp)
 set_target_properties(asterism_tool PROPERTIES OUTPUT_NAME asterism)
 target_link_libraries(asterism_tool PRIVATE asterism_command_line)
-
-install(TARGETS reconstruct_fourier asterism_tool DESTINATION bin)

@@ -10,15 +10,15 @@ int main(int argc, char** argv) {
       "reconstruct_fourier.",
       "asterism");
   app.require_subcommand(1);
-  Console console;
-  add_backproject(app, console);
-  add_sart(app, console);
-  add_integrate(app, console);
-  add_regrid(app, console);
-  add_simulate(app, console);
-  add_fsc(app);
-  add_tuning(app);
-  return run_program(app, [&] {
+  Program program;
+  add_backproject(app, program);
+  add_sart(app, program);
+  add_integrate(app, program);
+  add_regrid(app, program);
+  add_simulate(app, program);
+  add_fsc(app, program);
+  add_tuning(app, program);
+  return run_program(app, program, [&] {
     return join_pairs({argv + 1, argv + argc},
                       {"-b", "--beam", "--radial-range", "--azimuth-range"});
   });

@@ -85,7 +85,7 @@ void add_slice_flags(CLI::App& app, BackprojectOptions& o) {
 
 }  // namespace
 
-void add_backproject(CLI::App& app, Console& console) {
+void add_backproject(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand(
       "backproject", "Tomography and laminography, from the raw scan to slices");
   command.footer(
@@ -96,13 +96,13 @@ void add_backproject(CLI::App& app, Console& console) {
   add_scan_flags(command, options->scan);
   add_geometry_flags(command, *options);
   add_slice_flags(command, *options);
-  add_console_flags(command, console);
+  add_console_flags(command, program.console);
   add_run_flags(command, *run);
-  console.attach(*run);
-  command.callback([options, run, &console] {
-    Runtime runtime({.verbose = console.verbose});
+  program.console.attach(*run);
+  command.callback([options, run, &program] {
+    Runtime runtime(program.runtime_options());
     const BackprojectResult result = reconstruct_slices(runtime, *options, *run);
-    if (!options->centre_x && options->parameter != SliceParameter::x_centre)
+    if (program.is_first() && !options->centre_x && options->parameter != SliceParameter::x_centre)
       fmt::print("centre: {:.9g}\n", result.centre_x);
   });
 }

@@ -12,8 +12,9 @@
 
 namespace asterism::apps {
 
-int run_program(CLI::App& app, const std::function<Arguments()>& arguments) {
+int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments) {
   const auto fail = [&](int status, std::string message) {
+    if (!program.is_first()) return status;
     std::replace(message.begin(), message.end(), '\n', ' ');
     std::fputs(fmt::format("{}: error: {}\n", app.get_name(), message).c_str(), stderr);
     return status;
@@ -21,19 +22,21 @@ int run_program(CLI::App& app, const std::function<Arguments()>& arguments) {
   // A limit on file size should fail the write, as a full disk does, and not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    program.launch.emplace();
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
     Arguments last_first = arguments();
     std::reverse(last_first.begin(), last_first.end());
     app.parse(last_first);
     return 0;
   } catch (const CLI::Success& done) {
-    return app.exit(done);
+    return program.is_first() ? app.exit(done) : 0;
   } catch (const CLI::Error& error) {
     return fail(2, fmt::format("{} (see --help)", error.what()));
   } catch (const InputError& error) {
     return fail(2, error.what());
-  } catch (const Cancelled&) {
-    const int status = fail(1, "interrupted; no file was changed");
+  } catch (const Cancelled& cancelled) {
+    const int status = fail(1, fmt::format("interrupted: {}", cancelled.what()));
+    program.launch.reset();
     end_by_signal();
     return status;
   } catch (const std::bad_alloc&) {
@@ -61,6 +64,23 @@ void add_run_flags(CLI::App& app, RunOptions& run) {
   add_value<std::string>(app, "--preview", run.preview, "A picture of the result")
       ->type_name("FILE.png")
       ->group("Messages");
+}
+
+void add_checkpoint_flags(CLI::App& app, CheckpointOptions& checkpoint) {
+  CLI::Option* file = app.add_option_function<std::string>(
+                             "--checkpoint",
+                             [&checkpoint](const std::string& name) {
+                               checkpoint.file = name;
+                               checkpoint.is_requested = start_hearing_save_requests();
+                             },
+                             "Save here at intervals, on SIGUSR1, and before ending on SIGTERM or "
+                             "Ctrl-C. The same command then goes on from it")
+                          ->type_name("FILE")
+                          ->check(not_empty)
+                          ->group("Time limits");
+  app.add_option("--checkpoint-interval", checkpoint.interval_seconds, "In seconds [600]")
+      ->needs(file)
+      ->group("Time limits");
 }
 
 }  // namespace asterism::apps

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "asterism/checkpoint.hpp"
 #include "asterism/runtime.hpp"
-#include "console.hpp"
+#include "program.hpp"
 
 namespace asterism::apps {
 
@@ -15,13 +16,20 @@ using Arguments = std::vector<std::string>;
 
 /// Parses the arguments, and so runs the app's callbacks. Returns the exit status: 2 for bad usage
 /// or input and 1 for any other failure, each after one line on standard error.
-int run_program(CLI::App& app, const std::function<Arguments()>& arguments);
+int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments);
 
 /// --quiet and --verbose.
 void add_console_flags(CLI::App& app, Console& console);
 
 /// --report, --trace and --preview.
 void add_run_flags(CLI::App& app, RunOptions& run);
+
+/// --checkpoint and --checkpoint-interval.
+void add_checkpoint_flags(CLI::App& app, CheckpointOptions& checkpoint);
+
+/// For a name of which the library would take an empty one to mean none.
+inline const CLI::Validator not_empty(
+    [](const std::string& name) { return name.empty() ? "the name is empty" : ""; }, "");
 
 /// A flag that is only counted.
 inline CLI::Option* add_switch(CLI::App& app, const std::string& names, const std::string& help) {

@@ -20,7 +20,7 @@ void Console::log(LogLevel level, std::string_view text) {
 void Console::progress(const Progress& progress) {
   using std::chrono::milliseconds;
   const Clock::time_point now = Clock::now();
-  if (progress.done == 0) start_ = last_shown_ = now;
+  if (progress.done == 0 || start_ == Clock::time_point()) start_ = last_shown_ = now;
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   if (quiet || now - last_shown_ < (on_terminal ? milliseconds(100) : milliseconds(10000))) return;
   last_shown_ = now;

@@ -58,6 +58,7 @@ FourierFlags::FourierFlags(CLI::App& app, Console& console) : app_(app), console
   add_ewald_flags();
   add_symmetry_flags();
   add_resource_flags();
+  add_checkpoint_flags(app_, options_.checkpoint);
   app_.option_defaults()->group("Messages");
   app_.add_option("-v,--verb", verbosity_, "0 is --quiet, 2 is --verbose [1]");
 }
@@ -65,10 +66,11 @@ FourierFlags::FourierFlags(CLI::App& app, Console& console) : app_(app), console
 void FourierFlags::add_file_flags() {
   FourierOptions& o = options_;
   app_.option_defaults()->group("Files and rows");
-  app_.add_option("-i,--i", o.input, "Particles: .star, .xmd or .cs; block@file picks a block")
+  app_.add_option("-i,--i", o.input.name, "Particles: .star, .xmd or .cs; block@file picks a block")
       ->required();
   app_.add_option("-o,--o", o.output,
-                  "The map: .mrc or .vol [rec_fourier.vol; after --i, relion.mrc]");
+                  "The map: .mrc or .vol [rec_fourier.vol; after --i, relion.mrc]")
+      ->check(not_empty);
   add_value<std::string>(app_, "--data-dir", o.data_folder, "Where to look first for the stacks");
   app_.add_flag("--half-maps", o.half_maps, "Also write _half1, _half2, _fsc.star and _fsc.svg");
   app_.add_option("--prepare_fsc", o.xmipp_half_map_root,
@@ -242,7 +244,7 @@ void FourierFlags::settle_ctf() {
   o.ctf = implies_division || ctf_mode_ == "divide" ? CtfMode::divide : CtfMode::least_squares;
 }
 
-FourierOptions FourierFlags::options() {
+FourierOptions FourierFlags::options(bool is_first) {
   console_.quiet = console_.quiet || verbosity_ <= 0;
   console_.verbose = console_.verbose || verbosity_ >= 2;
   FourierOptions& o = options_;
@@ -254,6 +256,7 @@ FourierOptions FourierFlags::options() {
   o.batch_size = batch_size_ == -1 ? 0 : batch_size_;
   settle_interpolation();
   settle_ctf();
+  console_.quiet = console_.quiet || !is_first;
   for (const char* flag : superseded_flags) {
     if (given(flag))
       console_.log(LogLevel::info, fmt::format("note: the scheduler decides in place of {}", flag));
@@ -261,8 +264,8 @@ FourierOptions FourierFlags::options() {
   return o;
 }
 
-RuntimeOptions FourierFlags::runtime_options() {
-  RuntimeOptions runtime{.gpus = devices_, .verbose = console_.verbose};
+RuntimeOptions FourierFlags::runtime_options(RuntimeOptions runtime) {
+  runtime.gpus = devices_;
   if (gpu_count_ > 0) {
     runtime.gpus.resize(static_cast<std::size_t>(gpu_count_));
     std::iota(runtime.gpus.begin(), runtime.gpus.end(), 0);

@@ -19,8 +19,8 @@ class FourierFlags {
   static Arguments translate(Arguments arguments);
 
   /// After parsing: the options, with the flags that imply others worked in.
-  FourierOptions options();
-  RuntimeOptions runtime_options();
+  FourierOptions options(bool is_first);
+  RuntimeOptions runtime_options(RuntimeOptions runtime);
 
  private:
   void add_file_flags();

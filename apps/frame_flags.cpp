@@ -7,25 +7,29 @@ namespace asterism::apps {
 
 void add_frame_flags(CLI::App& app, FrameOptions& frames) {
   app.option_defaults()->group("Frames");
-  CLI::Option* named =
-      app.add_option("-i,--input", frames.inputs,
-                     "Eiger master or NeXus files, EDF, CBF, TIFF or .npy; file.h5::/path, a "
-                     "folder, a pattern, or a .txt file of names");
+  using Names = std::vector<std::string>;
+  const auto take = [&frames](const Names& names) {
+    frames.inputs.assign(names.begin(), names.end());
+  };
+  CLI::Option* named = app.add_option_function<Names>(
+      "-i,--input", take,
+      "Eiger master or NeXus files, EDF, CBF, TIFF or .npy; file.h5::/path, a "
+      "folder, a pattern, or a .txt file of names");
   // Beside -i, these are most likely the rest of an unquoted pattern of darks or flats.
-  app.add_option_function<std::vector<std::string>>(
+  app.add_option_function<Names>(
       "FRAMES",
-      [&frames, named](const std::vector<std::string>& names) {
+      [take, named](const Names& names) {
         if (named->count() > 0)
           throw InputError("'" + names.front() +
                            "' follows no flag, though there is -i; several darks or flats need a "
                            "quoted pattern");
-        frames.inputs = names;
+        take(names);
       },
       "Or the same without -i");
   add_span(app, "--frames", frames.range,
            "Only this frame, counted from 0, or those up to TO, which is left out [all]");
   app.add_option(
-      "-m,--mask", frames.mask,
+      "-m,--mask", frames.mask.name,
       "An image that is not 0 at bad pixels; the detector's gaps and a master's mask also hold");
   add_value<double>(app, "-u,--dummy", frames.dummy,
                     "A value that marks a bad pixel [a named Dectris detector's]");

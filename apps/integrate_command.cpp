@@ -23,6 +23,7 @@ void add_bin_flags(CLI::App& app, IntegrateOptions& o) {
   app.add_option(
          "-o,--output", o.output,
          ".dat, .xy or .chi for one curve, a pattern such as curve-%04d.dat, or .h5 (NeXus)")
+      ->check(not_empty)
       ->required();
   app.add_option("-n,--npt", o.radial_bins, "Radial bins [1000]");
   add_value<int>(app, "--npt-azim", o.azimuthal_bins, "Azimuthal bins, which make a cake");
@@ -41,15 +42,15 @@ void add_bin_flags(CLI::App& app, IntegrateOptions& o) {
 
 void add_correction_flags(CLI::App& app, IntegrateOptions& o) {
   app.option_defaults()->group("Corrections");
-  app.add_option("-d,--dark", o.dark,
+  app.add_option("-d,--dark", o.dark.name,
                  "An image to subtract; a stack or a quoted pattern is averaged");
-  app.add_option("-f,--flat", o.flat, "An image of the pixels' sensitivities; likewise");
+  app.add_option("-f,--flat", o.flat.name, "An image of the pixels' sensitivities; likewise");
   add_value<double>(app, "-P,--polarization", o.polarization,
                     "The factor from -1 to 1; 0 is an unpolarised beam [no correction]");
   app.add_flag_callback(
       "--no-solid-angle", [&o] { o.solid_angle = false; },
       "Leave out the correction for the solid angle");
-  app.add_option("--monitor,--monitor-name", o.monitor,
+  app.add_option("--monitor,--monitor-name", o.monitor.name,
                  "Divides each frame: a text or .npy file, file.h5::/path, or a key or counter of "
                  "the headers");
   app.add_option("--normalization-factor", o.normalization_factor, "Divides every frame [1]");
@@ -74,7 +75,7 @@ void add_error_flags(CLI::App& app, IntegrateOptions& o) {
 
 }  // namespace
 
-void add_integrate(CLI::App& app, Console& console) {
+void add_integrate(CLI::App& app, Program& program) {
   CLI::App& command =
       *app.add_subcommand("integrate", "Azimuthal integration of diffraction frames");
   command.footer(
@@ -89,11 +90,11 @@ void add_integrate(CLI::App& app, Console& console) {
   add_bin_flags(command, *options);
   add_correction_flags(command, *options);
   add_error_flags(command, *options);
-  add_console_flags(command, console);
+  add_console_flags(command, program.console);
   add_run_flags(command, *run);
-  console.attach(*run);
-  command.callback([options, run, &console] {
-    Runtime runtime({.verbose = console.verbose});
+  program.console.attach(*run);
+  command.callback([options, run, &program] {
+    Runtime runtime(program.runtime_options());
     integrate_frames(runtime, *options, *run);
   });
 }

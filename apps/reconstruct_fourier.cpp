@@ -8,24 +8,25 @@ int main(int argc, char** argv) {
   CLI::App app("Reconstructs a cryo-EM map from particle images and their poses.",
                "reconstruct_fourier");
   app.footer("Example:\n  reconstruct_fourier -i particles.star --useCTF --half-maps -o map.mrc");
-  apps::Console console;
+  apps::Program program;
   RunOptions run;
-  apps::FourierFlags flags(app, console);
-  apps::add_console_flags(app, console);
+  apps::FourierFlags flags(app, program.console);
+  apps::add_console_flags(app, program.console);
   apps::add_run_flags(app, run);
-  console.attach(run);
+  program.console.attach(run);
 
   app.callback([&] {
-    const FourierOptions options = flags.options();
-    Runtime runtime(flags.runtime_options());
+    const FourierOptions options = flags.options(program.is_first());
+    Runtime runtime(flags.runtime_options(program.runtime_options()));
     const FourierResult result = reconstruct_fourier(runtime, options, run);
+    if (!program.is_first()) return;
     if (result.resolution) {
       fmt::print("resolution at FSC 0.143: {:.2f} Å\n", *result.resolution);
     } else if (options.half_maps) {
       fmt::print("resolution at FSC 0.143: none, the halves disagree from the first shell on\n");
     }
   });
-  return apps::run_program(app, [&] {
+  return apps::run_program(app, program, [&] {
     return apps::FourierFlags::translate({argv + 1, argv + argc});
   });
 }

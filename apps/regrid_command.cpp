@@ -16,7 +16,7 @@ void add_rotation_flags(CLI::App& app, RegridOptions& o) {
   add_value<std::string>(app, "--scan-len", o.scan_length, "The word before their last [1]");
   app.option_defaults()->group("Rotation (degrees)");
   app.add_option(
-      "--angles,--rot", o.angles,
+      "--angles,--rot", o.angles.name,
       "A text or .npy file, file.h5::/path, or a motor of the EDF headers or BLISS scans [ths]");
   add_value<double>(app, "--angle-step", o.angle_step,
                     "What a frame covers; without angles, also the step from 0 [the least gap]");
@@ -35,9 +35,10 @@ void add_geometry_flags(CLI::App& app, RegridOptions& o) {
 
 void add_volume_flags(CLI::App& app, RegridOptions& o) {
   app.option_defaults()->group("Volume");
-  add_value<std::string>(
-      app, "-o,--output", o.output,
-      ".cxi or .h5 with counts and a mask, .npy or .mrc [reciprocal_volume.cxi]");
+  o.output = "reciprocal_volume.cxi";
+  add_value<std::string>(app, "-o,--output", o.output,
+                         ".cxi or .h5 with counts and a mask, .npy or .mrc [reciprocal_volume.cxi]")
+      ->check(not_empty);
   app.add_option("-s,--shape", o.side, "Voxels along each side [1024]");
   app.add_option("--scale", o.scale, "Pixels to a voxel [1]");
   app.add_option("--oversampling-img", o.pixel_oversampling,
@@ -49,7 +50,7 @@ void add_volume_flags(CLI::App& app, RegridOptions& o) {
 
 }  // namespace
 
-void add_regrid(CLI::App& app, Console& console) {
+void add_regrid(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand(
       "regrid", "Coherent diffraction frames into a volume of reciprocal space");
   command.footer(
@@ -64,9 +65,9 @@ void add_regrid(CLI::App& app, Console& console) {
   add_rotation_flags(command, *options);
   add_geometry_flags(command, *options);
   add_volume_flags(command, *options);
-  add_console_flags(command, console);
+  add_console_flags(command, program.console);
   add_run_flags(command, *run);
-  command.add_flag("--profile", console.verbose, "As --verbose")->group("Messages");
+  command.add_flag("--profile", program.console.verbose, "As --verbose")->group("Messages");
   command
       .add_option_function<std::vector<std::string>>(
           "--device",
@@ -76,9 +77,9 @@ void add_regrid(CLI::App& app, Console& console) {
                 "CUDA_VISIBLE_DEVICES");
           })
       ->group("");
-  console.attach(*run);
-  command.callback([options, run, &console] {
-    Runtime runtime({.verbose = console.verbose});
+  program.console.attach(*run);
+  command.callback([options, run, &program] {
+    Runtime runtime(program.runtime_options());
     regrid_frames(runtime, *options, *run);
   });
 }

@@ -19,7 +19,7 @@ void add_geometry_flags(CLI::App& app, SartOptions& o) {
               {"parallel_vec", parallel_vec},
               {"fanflat_vec", fanflat_vec}},
              "[parallel]");
-  app.add_option("--vectors", o.vectors,
+  app.add_option("--vectors", o.vectors.name,
                  "For the vector forms: six numbers on a line for each view");
   add_value<double>(app, "--detector-width", o.detector_width, "Of one detector pixel [1]");
   add_value<double>(app, "--source-origin", o.source_origin, "From the source to the axis");
@@ -77,16 +77,16 @@ void add_iteration_flags(CLI::App& app, SartOptions& o) {
   add_value<std::uint64_t>(app, "--seed", o.seed, "For the random order [0]");
   add_value<double>(app, "--min", o.minimum, "A lower bound, applied after every view");
   add_value<double>(app, "--max", o.maximum, "An upper bound");
-  app.add_option("--mask", o.mask, "An image that is 0 where voxels take no part");
-  app.add_option("--sinogram-mask", o.sinogram_mask,
+  app.add_option("--mask", o.mask.name, "An image that is 0 where voxels take no part");
+  app.add_option("--sinogram-mask", o.sinogram_mask.name,
                  "A sinogram that is 0 where rays take no part; one, or one for each slice");
-  app.add_option("--start", o.start,
+  app.add_option("--start", o.start.name,
                  "One image, or one for each slice; an earlier output continues its run [zeros]");
 }
 
 }  // namespace
 
-void add_sart(CLI::App& app, Console& console) {
+void add_sart(CLI::App& app, Program& program) {
   CLI::App& command =
       *app.add_subcommand("sart", "Iterative reconstruction of parallel and fan beam scans");
   command.footer(
@@ -99,12 +99,14 @@ void add_sart(CLI::App& app, Console& console) {
   add_geometry_flags(command, *options);
   add_slice_flags(command, *options);
   add_iteration_flags(command, *options);
-  add_console_flags(command, console);
+  add_checkpoint_flags(command, options->checkpoint);
+  add_console_flags(command, program.console);
   add_run_flags(command, *run);
-  console.attach(*run);
-  command.callback([options, run, &console] {
-    Runtime runtime({.verbose = console.verbose});
+  program.console.attach(*run);
+  command.callback([options, run, &program] {
+    Runtime runtime(program.runtime_options());
     const SartResult result = reconstruct_sart(runtime, *options, *run);
+    if (!program.is_first()) return;
     if (result.centre && !options->centre) fmt::print("centre: {:.9g}\n", *result.centre);
     fmt::print("residuals: {:.6g}\n", fmt::join(result.residuals, " "));
   });

@@ -4,13 +4,13 @@ namespace asterism::apps {
 
 void add_scan_flags(CLI::App& app, ScanOptions& scan) {
   app.option_defaults()->group("Scan");
-  app.add_option("-i,--projections", scan.input,
+  app.add_option("-i,--projections", scan.input.name,
                  "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern")
       ->required();
-  app.add_option("--flats", scan.flats,
+  app.add_option("--flats", scan.flats.name,
                  "Open-beam frames, named in the same ways [from the input]");
-  app.add_option("--darks", scan.darks, "Dark frames [from the input, or zero]");
-  app.add_option("--angles", scan.angles,
+  app.add_option("--darks", scan.darks.name, "Dark frames [from the input, or zero]");
+  app.add_option("--angles", scan.angles.name,
                  "A text file in degrees, or file.h5::/path [from the input]");
   add_value<double>(app, "--overall-angle", scan.overall_angle,
                     "Even steps over this many degrees; negative reverses [180, or 360 where a "
@@ -42,7 +42,8 @@ void add_scan_flags(CLI::App& app, ScanOptions& scan) {
 
 void add_slice_output(CLI::App& app, std::string& output) {
   app.add_option("-o,--output", output, ".tif, .h5, .mrc, or slice-%05d.tif for a file each")
-      ->required();
+      ->required()
+      ->check(not_empty);
 }
 
 }  // namespace asterism::apps

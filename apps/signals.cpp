@@ -8,6 +8,7 @@ namespace asterism::apps {
 namespace {
 
 std::atomic<int> caught = 0;
+std::atomic<bool> is_save_requested = false;
 
 bool start_catching() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -27,6 +28,11 @@ bool start_catching() {
 bool is_interrupted() {
   [[maybe_unused]] static const bool is_catching = start_catching();
   return caught != 0;
+}
+
+std::function<bool()> start_hearing_save_requests() {
+  std::signal(SIGUSR1, [](int /*which*/) { is_save_requested = true; });
+  return [] { return is_save_requested.exchange(false); };
 }
 
 void end_by_signal() { std::raise(caught); }

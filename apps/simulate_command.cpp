@@ -8,7 +8,7 @@ namespace asterism::apps {
 
 namespace {
 
-void add_particles(CLI::App& simulate, Console& console) {
+void add_particles(CLI::App& simulate, Program& program) {
   CLI::App& particles =
       *simulate.add_subcommand("particles", "Cryo-EM images of a phantom, as a RELION data set");
   particles.footer(
@@ -29,15 +29,16 @@ void add_particles(CLI::App& simulate, Console& console) {
       "--no-ctf", [settings] { settings->ctf = false; }, "Plain projections");
   add_value<std::string>(particles, "--preview", run->preview, "A picture of the phantom")
       ->type_name("FILE.png");
-  add_console_flags(particles, console);
-  console.attach(*run);
-  particles.callback([settings, run] {
+  add_console_flags(particles, program.console);
+  program.console.attach(*run);
+  particles.callback([settings, run, &program] {
+    if (!program.is_first()) return;
     Runtime runtime;
     simulate_particles(runtime, *settings, *run);
   });
 }
 
-void add_scan(CLI::App& simulate, Console& console) {
+void add_scan(CLI::App& simulate, Program& program) {
   CLI::App& scan =
       *simulate.add_subcommand("scan", "A raw rotation scan of spheres, with flats and darks");
   scan.footer(
@@ -59,15 +60,16 @@ void add_scan(CLI::App& simulate, Console& console) {
       "--no-noise", [s] { s->noise = false; }, "Counts as expected, rounded");
   scan.add_option("--stripes", s->stripes, "Errors in the columns' gains, which make rings [0]");
   scan.add_option("--seed", s->seed, "The same seed gives the same data [1]");
-  add_console_flags(scan, console);
-  console.attach(*run);
-  scan.callback([s, run] {
+  add_console_flags(scan, program.console);
+  program.console.attach(*run);
+  scan.callback([s, run, &program] {
+    if (!program.is_first()) return;
     Runtime runtime;
     simulate_scan(runtime, *s, *run);
   });
 }
 
-void add_frames(CLI::App& simulate, Console& console) {
+void add_frames(CLI::App& simulate, Program& program) {
   CLI::App& frames =
       *simulate.add_subcommand("frames", "Diffraction frames, as an Eiger writes them");
   frames.footer(
@@ -99,9 +101,10 @@ void add_frames(CLI::App& simulate, Console& console) {
   add_choice(frames, "--compression", s->bitshuffle, {{"bslz4", true}, {"lz4", false}}, "[bslz4]");
   frames.add_option("--frames-per-file", s->frames_per_file, "[1000]");
   frames.add_option("--seed", s->seed, "The same seed gives the same data [1]");
-  add_console_flags(frames, console);
-  console.attach(*run);
-  frames.callback([s, run] {
+  add_console_flags(frames, program.console);
+  program.console.attach(*run);
+  frames.callback([s, run, &program] {
+    if (!program.is_first()) return;
     Runtime runtime;
     simulate_frames(runtime, *s, *run);
   });
@@ -109,12 +112,12 @@ void add_frames(CLI::App& simulate, Console& console) {
 
 }  // namespace
 
-void add_simulate(CLI::App& app, Console& console) {
+void add_simulate(CLI::App& app, Program& program) {
   CLI::App& simulate = *app.add_subcommand("simulate", "Make input with a known answer");
   simulate.require_subcommand(1);
-  add_particles(simulate, console);
-  add_scan(simulate, console);
-  add_frames(simulate, console);
+  add_particles(simulate, program);
+  add_scan(simulate, program);
+  add_frames(simulate, program);
 }
 
 }  // namespace asterism::apps

@@ -6,12 +6,12 @@
 
 namespace asterism::apps {
 
-void add_backproject(CLI::App& app, Console& console);
-void add_sart(CLI::App& app, Console& console);
-void add_integrate(CLI::App& app, Console& console);
-void add_regrid(CLI::App& app, Console& console);
-void add_simulate(CLI::App& app, Console& console);
-void add_fsc(CLI::App& app);
-void add_tuning(CLI::App& app);
+void add_backproject(CLI::App& app, Program& program);
+void add_sart(CLI::App& app, Program& program);
+void add_integrate(CLI::App& app, Program& program);
+void add_regrid(CLI::App& app, Program& program);
+void add_simulate(CLI::App& app, Program& program);
+void add_fsc(CLI::App& app, const Program& program);
+void add_tuning(CLI::App& app, const Program& program);
 
 }  // namespace asterism::apps

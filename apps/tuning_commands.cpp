@@ -7,21 +7,25 @@
 
 namespace asterism::apps {
 
-void add_tuning(CLI::App& app) {
+void add_tuning(CLI::App& app, const Program& program) {
   CLI::App& calibration =
       *app.add_subcommand("calibrate", "Measure this machine's rates and store them as its models");
   calibration.footer("Example:\n  asterism calibrate --plot rates.svg");
   const auto plot = std::make_shared<std::string>();
   calibration.add_option("--plot", *plot, "Draw the rates")->type_name("FILE.svg");
-  calibration.callback([plot] {
-    Runtime runtime;
-    fmt::print("{}", calibrate(runtime, *plot));
+  calibration.callback([plot, &program] {
+    Runtime runtime(program.runtime_options());
+    const std::string rates = calibrate(runtime, program.is_first() ? *plot : "");
+    if (program.is_first()) fmt::print("{}", rates);
   });
 
   app.add_subcommand("info", "Show the devices, teams, policy, models and variables in force")
-      ->callback([] {
-        Runtime runtime;
-        fmt::print("{}", describe_runtime(runtime));
+      ->callback([&program] {
+        Runtime runtime(program.runtime_options());
+        const Launch& launch = program.launch.value();
+        fmt::print("{}{}",
+                   launch.communicator() ? fmt::format("rank        {}\n", launch.rank()) : "",
+                   describe_runtime(runtime));
       });
 }
 

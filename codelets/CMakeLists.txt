@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 if(ASTERISM_WITH_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS */*.cu)
 endif()
-target_sources(asterism PRIVATE ${sources} ${cuda_sources})
+target_sources(asterism_objects PRIVATE ${sources} ${cuda_sources})
 
 # Insertion divides and takes roots only to bound its loops, for which two ulps are plenty.
-set_source_files_properties(fourier/insert_cuda.cu TARGET_DIRECTORY asterism
+set_source_files_properties(fourier/insert_cuda.cu TARGET_DIRECTORY asterism_objects
   PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")

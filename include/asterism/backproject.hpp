@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
@@ -24,7 +26,7 @@ enum class RampWindow { ramp, shepp_logan, cosine, hamming, hann, parzen, butter
 /// Lengths are detector pixels, of which pixel i covers i to i + 1. Angles are degrees.
 struct BackprojectOptions {
   ScanOptions scan;
-  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif.
+  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif. If empty, the result has the slices.
   std::string output;
 
   /// Where the origin lands on the uncropped detector. Without x, it is found from the views.
@@ -57,10 +59,30 @@ struct BackprojectResult {
   int slices = 0;
   /// As given or found; the middle of the sweep if it is swept.
   double centre_x = 0;
+  /// As [slice][row][column], if no output was named.
+  std::vector<float> values;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-BackprojectResult reconstruct_slices(Runtime& runtime, const BackprojectOptions& options,
-                                     const RunOptions& run = {});
+ASTERISM_API BackprojectResult reconstruct_slices(Runtime& runtime,
+                                                  const BackprojectOptions& options,
+                                                  const RunOptions& run = {});
+
+/// Backprojects views as they arrive, into slices that stay in memory. The options name no input,
+/// give the centre, and cannot remove rings. docs/library.md has the rules that streams share.
+class ASTERISM_API BackprojectStream {
+ public:
+  BackprojectStream(Runtime& runtime, BackprojectOptions options, const ImageShape& shape,
+                    int views, RunOptions run = {});
+  ~BackprojectStream();
+
+  /// Consecutive views, from this number on. Each view must come once, in any order.
+  void add(int first_view, const Array& views);
+  BackprojectResult finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace asterism

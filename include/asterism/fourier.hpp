@@ -1,11 +1,15 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "asterism/checkpoint.hpp"
+#include "asterism/input.hpp"
 #include "asterism/runtime.hpp"
 
 namespace asterism {
@@ -37,11 +41,40 @@ struct EwaldOptions {
   bool reverse_curvature = false;
 };
 
+/// What a row of metadata says of an image, in RELION's conventions.
+struct Particle {
+  /// In degrees.
+  double rot = 0;
+  double tilt = 0;
+  double psi = 0;
+  /// In pixels, as rlnOriginX and rlnOriginY.
+  double shift_x = 0;
+  double shift_y = 0;
+  /// In Å.
+  double defocus_u = 0;
+  double defocus_v = 0;
+  /// In degrees.
+  double defocus_angle = 0;
+  double phase_shift = 0;
+  double weight = 1;
+  /// 1 or 2, for half maps.
+  int half = 0;
+};
+
+struct Optics {
+  double kilovolts = 0;
+  double cs_millimetres = 0;
+  double amplitude_contrast = 0;
+};
+
 /// docs/fourier.md explains each of these under its flag.
 struct FourierOptions {
-  /// A .star, .xmd or .cs file; "block@file" picks a block.
-  std::string input;
-  /// .mrc or .vol.
+  /// A .star, .xmd or .cs file; "block@file" picks a block. Or square images.
+  Input input;
+  /// For images in an array: one for each, and what their CTF needs beside `image_pixel_size`.
+  std::vector<Particle> particles;
+  Optics optics;
+  /// .mrc or .vol. If empty, the result has the maps.
   std::string output;
   /// Tried first for the stacks.
   std::filesystem::path data_folder;
@@ -95,6 +128,8 @@ struct FourierOptions {
   /// Images in a batch, and batches in flight. 0 chooses by the machine.
   int batch_size = 0;
   int batches_in_flight = 0;
+
+  CheckpointOptions checkpoint;
 };
 
 struct FourierResult {
@@ -103,10 +138,28 @@ struct FourierResult {
   double pixel_size = 0;
   /// In Å, where the FSC of the half maps falls below 0.143.
   std::optional<double> resolution;
+  /// As [z][y][x], if no output was named.
+  std::vector<float> values;
+  std::array<std::vector<float>, 2> halves;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& options,
-                                  const RunOptions& run = {});
+ASTERISM_API FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& options,
+                                               const RunOptions& run = {});
+
+/// Inserts square images of one box as they arrive. The options name no input and no particles.
+/// docs/library.md has the rules that streams share.
+class ASTERISM_API FourierStream {
+ public:
+  FourierStream(Runtime& runtime, FourierOptions options, int box, RunOptions run = {});
+  ~FourierStream();
+
+  void add(const Array& images, const std::vector<Particle>& particles);
+  FourierResult finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace asterism

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "asterism/input.hpp"
+
 namespace asterism {
 
 /// A photon's energy in keV times its wavelength in Å.
@@ -12,12 +14,12 @@ inline constexpr double kev_angstroms = 12.398419843320026;
 
 /// The frames of a diffraction experiment. docs/integrate.md lists the formats.
 struct FrameOptions {
-  /// Files, "file.h5::/path", folders, patterns, or text files that list such names.
-  std::vector<std::string> inputs;
+  /// Files, "file.h5::/path", folders, patterns, or text files that list such names; or one array.
+  std::vector<Input> inputs;
   /// The first frame and the one after the last; by default all.
   std::optional<std::array<int, 2>> range;
   /// An image that is not zero where a pixel is bad. The detector's and the file's masks also hold.
-  std::string mask;
+  Input mask;
   /// A value that marks a pixel as bad in its frame, and how far from it a value may be.
   std::optional<double> dummy;
   std::optional<double> delta_dummy;

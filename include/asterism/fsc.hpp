@@ -22,7 +22,7 @@ struct FscOptions {
   std::filesystem::path plot;
 };
 
-struct FscCurve {
+struct ASTERISM_API FscCurve {
   int box = 0;
   double pixel_size = 0;
   /// For each shell from 0 to box / 2.
@@ -40,6 +40,6 @@ struct MapComparison {
   double scale = 0;
 };
 
-MapComparison compare_maps(Runtime& runtime, const FscOptions& options);
+ASTERISM_API MapComparison compare_maps(Runtime& runtime, const FscOptions& options);
 
 }  // namespace asterism

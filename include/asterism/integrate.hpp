@@ -2,8 +2,10 @@
 
 #include <array>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
@@ -17,7 +19,8 @@ enum class ErrorModel { poisson, azimuthal, hybrid };
 /// docs/integrate.md explains each under its flag.
 struct IntegrateOptions {
   FrameOptions frames;
-  /// .dat, .xy or .chi for one curve, a pattern such as curve-%04d.dat for many, or .h5.
+  /// .dat, .xy or .chi for one curve, a pattern such as curve-%04d.dat for many, or .h5. If empty,
+  /// the result has the curves.
   std::string output;
 
   std::filesystem::path poni;
@@ -36,13 +39,13 @@ struct IntegrateOptions {
   std::optional<Splitting> splitting;
 
   /// Images, named like the frames. Several are averaged.
-  std::string dark;
-  std::string flat;
+  Input dark;
+  Input flat;
   bool solid_angle = true;
   std::optional<double> polarization;
   double normalization_factor = 1;
   /// A value for each frame: a file of numbers, "file.h5::/path", or a key of the frames' headers.
-  std::string monitor;
+  Input monitor;
 
   /// By default poisson, or azimuthal with sigma clipping.
   std::optional<ErrorModel> error_model;
@@ -60,10 +63,31 @@ struct IntegrateResult {
   /// The outer edges of the bins.
   std::array<double, 2> radial_range{};
   std::array<double, 2> azimuth_range{};
+  /// As [frame][azimuthal bin][radial bin], if no output was named.
+  std::vector<float> intensities;
+  std::vector<float> errors;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-IntegrateResult integrate_frames(Runtime& runtime, const IntegrateOptions& options,
-                                 const RunOptions& run = {});
+ASTERISM_API IntegrateResult integrate_frames(Runtime& runtime, const IntegrateOptions& options,
+                                              const RunOptions& run = {});
+
+/// Integrates frames as they arrive, with a table that is made once. The options name no input,
+/// monitor or output. docs/library.md has the rules that streams share.
+class ASTERISM_API IntegrateStream {
+ public:
+  IntegrateStream(Runtime& runtime, IntegrateOptions options, const ImageShape& shape,
+                  RunOptions run = {});
+  ~IntegrateStream();
+
+  /// Returns the curves of these frames. `monitor` is empty, or has a divisor for each.
+  IntegrateResult add(const Array& frames, const std::vector<double>& monitor = {});
+  /// Writes the report, and the preview of the first frame.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace asterism

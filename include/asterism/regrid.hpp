@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
@@ -14,14 +16,14 @@ namespace asterism {
 /// docs/regrid.md explains each under its flag.
 struct RegridOptions {
   FrameOptions frames;
-  /// .cxi, .h5, .npy or .mrc.
-  std::filesystem::path output = "reciprocal_volume.cxi";
+  /// .cxi, .h5, .npy or .mrc. If empty, the result has the volume.
+  std::filesystem::path output;
   /// At most this many of the frames.
   std::optional<int> most_frames;
 
   /// In degrees: a file of numbers, "file.h5::/path", or a motor of the frames' headers, by default
   /// ths. Frames without that motor start at 0 and turn by `angle_step`.
-  std::string angles;
+  Input angles;
   /// What one frame covers; by default the least gap between the angles.
   std::optional<double> angle_step;
   /// Which scans of a BLISS file hold the frames: "dscan sz" and "1" by default.
@@ -56,10 +58,30 @@ struct RegridResult {
   /// Those that fell in the volume, and the voxels that they reached.
   std::uint64_t samples = 0;
   std::uint64_t filled_voxels = 0;
+  /// The means and their samples as [z][y][x], if no output was named.
+  std::vector<float> values;
+  std::vector<std::uint32_t> counts;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options,
-                           const RunOptions& run = {});
+ASTERISM_API RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options,
+                                        const RunOptions& run = {});
+
+/// Regrids frames as they arrive, into a volume that stays in memory. The options name no input or
+/// angles, and give `angle_step`. docs/library.md has the rules that streams share.
+class ASTERISM_API RegridStream {
+ public:
+  RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,
+               RunOptions run = {});
+  ~RegridStream();
+
+  /// With the angle of each frame, in degrees.
+  void add(const Array& frames, const std::vector<double>& angles);
+  RegridResult finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace asterism

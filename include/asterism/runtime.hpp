@@ -4,9 +4,12 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "asterism/error.hpp"
 
 namespace asterism {
 
@@ -14,7 +17,7 @@ namespace runtime {
 class Engine;
 }
 
-[[nodiscard]] std::string_view version();
+[[nodiscard]] ASTERISM_API std::string_view version();
 
 struct RuntimeOptions {
   /// CPU workers. 0 takes STARPU_NCPU, or else every core that the process may use.
@@ -23,12 +26,19 @@ struct RuntimeOptions {
   std::vector<int> gpus;
   /// Lets StarPU print its own messages.
   bool verbose = false;
+  /// MPI_Comm_c2f() of the ranks that share every operation. All of them then make the same calls
+  /// in the same order, this constructor included. MPI must run with MPI_THREAD_MULTIPLE until the
+  /// Runtime is gone.
+  std::optional<int> communicator;
+  /// Set this if the program has started StarPU-MPI itself, which StarPU does not let on.
+  bool starpu_mpi_is_running = false;
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.
-/// Several threads may run operations on one Runtime at once. If StarPU is already running in the
-/// process, its workers and scheduler are used, and the options cannot choose any.
-class Runtime {
+/// Several threads may run operations on one Runtime at once, unless it has a communicator. If
+/// StarPU is already running in the process, its workers and scheduler are used, and the options
+/// cannot choose any.
+class ASTERISM_API Runtime {
  public:
   explicit Runtime(const RuntimeOptions& options = {});
   ~Runtime();
@@ -50,7 +60,8 @@ struct Progress {
   std::string_view unit;
 };
 
-/// What every operation can tell about a run. Callbacks are called on the caller's thread.
+/// What every operation can tell about a run. Callbacks are called on the caller's thread. Of
+/// several ranks, only the first writes files, logs, reports progress and gets the whole result.
 struct RunOptions {
   std::function<void(LogLevel, std::string_view)> log;
   std::function<void(const Progress&)> progress;

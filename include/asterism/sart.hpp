@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "asterism/checkpoint.hpp"
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
 
@@ -19,14 +20,14 @@ enum class ViewOrder { golden, sequential, random, from_file };
 /// docs/sart.md explains each under its flag. All lengths share one unit.
 struct SartOptions {
   ScanOptions scan;
-  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif.
+  /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif. If empty, the result has the slices.
   std::string output;
   /// The first detector row and the one after the last; by default all. Each gives a slice.
   std::optional<std::array<int, 2>> detector_rows;
 
   SartGeometry geometry = SartGeometry::parallel;
-  /// For the vector forms: a text file with six numbers for each view.
-  std::string vectors;
+  /// For the vector forms: six numbers for each view.
+  Input vectors;
   /// Of one detector pixel; 1 by default.
   std::optional<double> detector_width;
   std::optional<double> source_origin;
@@ -56,9 +57,11 @@ struct SartOptions {
   std::optional<double> minimum;
   std::optional<double> maximum;
   /// Images, named like the scan.
-  std::string mask;
-  std::string sinogram_mask;
-  std::string start;
+  Input mask;
+  Input sinogram_mask;
+  Input start;
+
+  CheckpointOptions checkpoint;
 };
 
 struct SartResult {
@@ -69,10 +72,12 @@ struct SartResult {
   std::optional<double> centre;
   /// The norm of b - A x over all slices, after each sweep.
   std::vector<double> residuals;
+  /// As [slice][row][column], if no output was named.
+  std::vector<float> values;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-SartResult reconstruct_sart(Runtime& runtime, const SartOptions& options,
-                            const RunOptions& run = {});
+ASTERISM_API SartResult reconstruct_sart(Runtime& runtime, const SartOptions& options,
+                                         const RunOptions& run = {});
 
 }  // namespace asterism

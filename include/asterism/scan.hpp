@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "asterism/input.hpp"
+
 namespace asterism {
 
 /// What the pixels of a scan hold.
@@ -18,11 +20,11 @@ enum class Signal {
 /// A rotation scan and its pre-processing. docs/backproject.md explains each under its flag.
 struct ScanOptions {
   /// A DXchange, NXtomo, TIFF or MRC file, "file.h5::/path", a folder or a pattern.
-  std::string input;
+  Input input;
   /// If set, these take the place of what the input holds.
-  std::string flats;
-  std::string darks;
-  std::string angles;
+  Input flats;
+  Input darks;
+  Input angles;
   std::string image_keys;
   /// In degrees, for evenly spaced views; the end is not included.
   std::optional<double> overall_angle;

@@ -27,8 +27,8 @@ struct ParticleSimulation {
 };
 
 /// Writes exact projections of a phantom of Gaussians, at random poses, as a RELION 3.1 data set.
-void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
-                        const RunOptions& run = {});
+ASTERISM_API void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
+                                     const RunOptions& run = {});
 
 /// Lengths and angles are as in BackprojectOptions.
 struct ScanSimulation {
@@ -53,7 +53,8 @@ struct ScanSimulation {
 };
 
 /// Writes exact projections of a phantom of spheres as 16-bit counts, with flats and darks.
-void simulate_scan(Runtime& runtime, const ScanSimulation& simulation, const RunOptions& run = {});
+ASTERISM_API void simulate_scan(Runtime& runtime, const ScanSimulation& simulation,
+                                const RunOptions& run = {});
 
 enum class DiffractionSample { powder, object };
 
@@ -84,7 +85,7 @@ struct FrameSimulation {
 };
 
 /// Writes powder rings, or the speckles of a turning object, as an Eiger does.
-void simulate_frames(Runtime& runtime, const FrameSimulation& simulation,
-                     const RunOptions& run = {});
+ASTERISM_API void simulate_frames(Runtime& runtime, const FrameSimulation& simulation,
+                                  const RunOptions& run = {});
 
 }  // namespace asterism

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
   ca-certificates cmake curl debian-archive-keyring g++ make ninja-build pkg-config
   libcli11-dev libfftw3-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwloc-dev
   libhwy-dev libisal-dev liblz4-dev libopenmpi-dev libpng-dev libtiff-dev nlohmann-json3-dev
-  zlib1g-dev
+  openmpi-bin zlib1g-dev
 )
 
 install_packages() {

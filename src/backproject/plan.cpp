@@ -32,10 +32,11 @@ Piece make_piece(const Demand& demand, const RowSetting& setting, const Span& sl
 
 class Planner {
  public:
-  Planner(const Demand& demand, double host_memory, const runtime::Machine& machine)
+  Planner(const Demand& demand, double host_memory, const runtime::Machine& machine, int ranks)
       : demand_(demand),
         scan_(demand.scan),
         geometry_(demand.geometry),
+        ranks_(ranks),
         has_gpu_(!machine.gpus.empty()),
         in_flight_(has_gpu_ ? 2 + static_cast<int>(machine.gpus.size()) : 2),
         least_slabs_(std::max(
@@ -113,16 +114,25 @@ class Planner {
     return slices >= group ? slices / group * group : slices;
   }
 
+  // Each pass filters its rows anew, so a rank gets a second, by which slower ones can do less,
+  // only if both are deep.
+  [[nodiscard]] int tilted_share() const {
+    const int share = divide_up(geometry_.slices.count, ranks_);
+    if (ranks_ == 1 || share < 8 * tilted_group) return share;
+    return divide_up(share, 2 * tilted_group) * tilted_group;
+  }
+
   // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
   // their own, so a pass is only as deep as keeps the tasks long and the margins cheap.
   [[nodiscard]] int pass_depth() const {
-    if (geometry_.is_sweep()) return std::min(slices_in(pass_bytes_, 1), longest_sweep_pass);
-    if (!is_grouped()) return slices_in(pass_bytes_, tilted_group);
+    if (geometry_.is_sweep())
+      return std::min({slices_in(pass_bytes_, 1), longest_sweep_pass, tilted_share()});
+    if (!is_grouped()) return std::min(slices_in(pass_bytes_, tilted_group), tilted_share());
     const double step = std::abs(geometry_.slices.step);
     const double updates = static_cast<double>(geometry_.slice_size()) * scan_.views();
-    const double wanted =
-        std::max(std::min((has_gpu_ ? 32e9 : 2e9) / updates, geometry_.slices.count / 4.0),
-                 4 * scan_.margin() / step);
+    const double wanted = std::max(
+        std::min((has_gpu_ ? 32e9 : 2e9) / updates, geometry_.slices.count / (4.0 * ranks_)),
+        4 * scan_.margin() / step);
     int depth = std::max(1, static_cast<int>(std::min(wanted, 1e6) / slice_group)) * slice_group;
     // The rows between distant slices would be read for nothing.
     if (step > 4) depth = std::clamp(static_cast<int>((4 * scan_.margin() + 64) / step), 1, depth);
@@ -157,9 +167,9 @@ class Planner {
     int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
     int views = scan_.views();
     if (!scan_.ring_window) {
-      // Several pieces for a single pass, so that reading overlaps computing.
+      // Several pieces for a rank's only pass, so that reading overlaps computing.
       const int overlapping =
-          pass.slices.count == geometry_.slices.count ? std::max(64, views / 4) : views;
+          pass.slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
       const int fitting = static_cast<int>(
           std::clamp(piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, 1.0 * overlapping));
       views = divide_up(views, divide_up(views, fitting));
@@ -185,6 +195,7 @@ class Planner {
   const Demand& demand_;
   const scan::Scan& scan_;
   const Geometry& geometry_;
+  int ranks_;
   bool has_gpu_;
   int in_flight_;
   int least_slabs_;
@@ -212,12 +223,13 @@ Kernel choose_kernel(const scan::Scan& scan, const Geometry& geometry) {
 
 void check_memory(const runtime::Engine& engine, const Demand& demand) {
   engine.require_memory(
-      Planner(demand, 0, {}).least_bytes(),
+      Planner(demand, 0, {}, 1).least_bytes(),
       fmt::format("a slice of {} x {}", demand.geometry.x.count, demand.geometry.y.count));
 }
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand) {
-  return Planner(demand, static_cast<double>(host_memory), machine).make();
+Plan make_plan(const runtime::Resources& resources, const Demand& demand) {
+  return Planner(demand, static_cast<double>(resources.memory), resources.machine, resources.ranks)
+      .make();
 }
 
 }  // namespace asterism::backproject

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backproject/row_filter.hpp"
-#include "runtime/engine.hpp"
+#include "runtime/resources.hpp"
 #include "scan/read_task.hpp"
 
 namespace asterism::backproject {
@@ -45,6 +45,6 @@ Kernel choose_kernel(const scan::Scan& scan, const Geometry& geometry);
 /// Refuses what does not fit in host memory even one slice at a time.
 void check_memory(const runtime::Engine& engine, const Demand& demand);
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand);
+Plan make_plan(const runtime::Resources& resources, const Demand& demand);
 
 }  // namespace asterism::backproject

@@ -1,141 +1,28 @@
 #include "asterism/backproject.hpp"
-#include "backproject/probes.hpp"
+#include "backproject/problem.hpp"
 #include "backproject/stream.hpp"
 #include "codelets/backproject/tasks.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/log.hpp"
-#include "runtime/run.hpp"
-#include "scan/angles.hpp"
-#include "scan/centre.hpp"
-#include "scan/overlap.hpp"
-#include "scan/probes.hpp"
 
 namespace asterism {
-namespace backproject {
-namespace {
-
-bool is_tilted(const BackprojectOptions& options) {
-  return options.parameter == SliceParameter::lamino_angle || options.lamino_angle != 90;
-}
-
-double settle_centre(const runtime::Engine& engine, const BackprojectOptions& options,
-                     const scan::Scan& scan, const RunOptions& run) {
-  if (options.centre_x || options.parameter == SliceParameter::x_centre) {
-    return usual_value(options, SliceParameter::x_centre, options.centre_x.value_or(0));
-  }
-  const auto [left, top] = options.projection_offset;
-  return find_centre(engine, scan,
-                     {is_tilted(options), options.half_acquisition, centre_row(options, scan) - top,
-                      options.roll_angle, left},
-                     run);
-}
-
-void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
-                    const Geometry& geometry, const RunOptions& run) {
-  const bool needs_whole_turn = is_tilted(options) || options.half_acquisition;
-  const double missing = scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing;
-  if (options.half_acquisition) scan::check_whole_turn(scan.angles);
-  if (missing > 0)
-    log(run, LogLevel::warning,
-        "the views miss {:.4g} degrees of the {} that are needed, so the slices will be smeared",
-        missing, needs_whole_turn ? 360 : 180);
-  if (std::abs(options.roll_angle) > 1 && options.filter != RampWindow::none) {
-    log(run, LogLevel::warning,
-        "the filter runs along the detector's rows, which is approximate at a roll above 1 degree");
-  }
-  for (const int slice : {0, geometry.slices.count - 1}) {
-    const Reach rows = geometry.footprint({slice, 1}, {0, scan.views()}).rows;
-    if (rows.high > -1 && rows.low < scan.height) continue;
-    log(run, LogLevel::warning,
-        "some slices, such as number {}, lie beyond the detector's rows and are zero", slice);
-    break;
-  }
-}
-
-std::string describe_geometry(const BackprojectOptions& o, const Geometry& geometry) {
-  const auto range = [](const Axis& axis) {
-    return fmt::format("from {:.9g} by {:.9g}", axis.from, axis.step);
-  };
-  const auto fixed = [&](SliceParameter parameter, double value) {
-    return o.parameter == parameter ? "swept" : fmt::format("{:.9g}", value);
-  };
-  std::string text = fmt::format(
-      "x {}, y {}, {} {}; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
-      range(geometry.x), range(geometry.y), name_of(o.parameter), range(geometry.slices),
-      fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
-      fixed(SliceParameter::lamino_angle, o.lamino_angle),
-      fixed(SliceParameter::roll_angle, o.roll_angle));
-  if (geometry.is_sweep()) text += fmt::format(", z {}", o.z.value_or(0));
-  if (o.projection_offset != std::array{0, 0})
-    text += fmt::format(", offset {}", fmt::join(o.projection_offset, ","));
-  if (o.half_acquisition) text += ", half acquisition";
-  text += fmt::format("; filter {}, {} padding; attenuation per ", name_of(o.filter),
-                      o.zero_padding ? "zero" : "edge");
-  return text + (o.scan.pixel_size ? fmt::format("metre, at pixels of {} m", *o.scan.pixel_size)
-                                   : "pixel");
-}
-
-io::StackHeader make_header(const BackprojectOptions& options, const scan::Scan& scan,
-                            const Geometry& geometry) {
-  const double pixel = scan.pixel_size.value_or(0);
-  const bool is_angle = options.parameter == SliceParameter::lamino_angle ||
-                        options.parameter == SliceParameter::roll_angle;
-  io::StackHeader header{
-      .width = geometry.x.count,
-      .height = geometry.y.count,
-      .parameter = std::string(name_of(options.parameter)),
-      .parameter_unit = is_angle ? "degree" : "pixel",
-      .spacing = {pixel * std::abs(geometry.x.step), pixel * std::abs(geometry.y.step),
-                  pixel * (geometry.is_sweep() ? 1 : std::abs(geometry.slices.step))},
-      .unit = options.scan.pixel_size ? "1/m" : "1/pixel",
-      .description =
-          fmt::format("Asterism {} backproject: {} views from {:.6g} to {:.6g} degrees, {}; {}",
-                      version(), scan.views(), scan.angles.front(), scan.angles.back(),
-                      describe_steps(scan, options.scan), describe_geometry(options, geometry))};
-  for (int slice = 0; slice < geometry.slices.count; ++slice)
-    header.values.push_back(geometry.slices.at(slice));
-  return header;
-}
-
-BackprojectResult reconstruct(runtime::Engine& engine, const BackprojectOptions& options,
-                              const RunOptions& run_options) {
-  runtime::Run run(engine, run_options);
-  check_options(options);
-  const scan::Scan scan = scan::open_scan(
-      options.scan, is_tilted(options) || options.half_acquisition ? 360 : 180, run_options);
-  run.mark("opened the scan");
-  const Geometry geometry(options, scan, settle_centre(engine, options, scan, run_options));
-  const Demand demand{options, scan, geometry, choose_kernel(scan, geometry)};
-  log(run_options, LogLevel::info, "{} slices of {} x {}: {}", geometry.slices.count,
-      geometry.x.count, geometry.y.count, describe_geometry(options, geometry));
-  warn_of_limits(options, scan, geometry, run_options);
-  check_memory(engine, demand);
-  const io::StackName name(options.output, geometry.slices.count);
-  run.check(name.paths, scan.files);
-
-  std::vector<runtime::Probe> probes = scan::probes_for(scan);
-  for (const runtime::Probe& probe : probes_for(demand.kernel)) probes.push_back(probe);
-  run.prepare(probes);
-  const Plan plan = make_plan(engine.machine(), engine.host().memory, demand);
-  const Pass& first = plan.passes.front();
-  run.mark(fmt::format("{} passes of {} slabs, with {} pieces of {} views and {} rows",
-                       plan.passes.size(), first.slabs.size(), first.pieces.size(),
-                       first.pieces[0].block.views.count, first.pieces[0].block.rows.count));
-
-  scan::Destination destination(name, make_header(options, scan, geometry), run_options);
-  stream_slices(engine, run.ledger(), demand, plan, destination, run_options);
-  run.mark("wrote the slices");
-  destination.finish(run);
-  run.finish(codelet_of(demand.kernel));
-  return {geometry.x.count, geometry.y.count, geometry.slices.count, geometry.centre[0]};
-}
-
-}  // namespace
-}  // namespace backproject
 
 BackprojectResult reconstruct_slices(Runtime& runtime, const BackprojectOptions& options,
-                                     const RunOptions& run) {
-  return backproject::reconstruct(runtime.engine(), options, run);
+                                     const RunOptions& run_options) {
+  using namespace backproject;
+  return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
+    const Problem problem(run, options);
+    const Plan plan = make_plan(run.resources(), problem.demand);
+    const Pass& first = plan.passes.front();
+    run.mark(fmt::format("{} passes of {} slabs, with {} pieces of {} views and {} rows",
+                         plan.passes.size(), first.slabs.size(), first.pieces.size(),
+                         first.pieces[0].block.views.count, first.pieces[0].block.rows.count));
+
+    scan::Destination destination(run, problem.name, problem.header);
+    stream_slices(run, problem.demand, plan, destination);
+    run.mark("wrote the slices");
+    BackprojectResult result = problem.result(destination.finish());
+    run.finish(codelet_of(problem.demand.kernel));
+    return result;
+  });
 }
 
 }  // namespace asterism

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "backproject/plan.hpp"
-#include "runtime/ledger.hpp"
 #include "scan/write_task.hpp"
 
 namespace asterism::backproject {
 
-/// Takes every piece of the plan from the files through the slabs to the destination.
-void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Demand& demand,
-                   const Plan& plan, scan::Destination& destination, const RunOptions& run);
+/// Takes this rank's passes of the plan from the scan through the slabs to the destination.
+void stream_slices(runtime::Run& run, const Demand& demand, const Plan& plan,
+                   scan::Destination& destination);
 
 }  // namespace asterism::backproject

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fourier/options.hpp"
-#include "runtime/fail.hpp"
+#include "runtime/checks.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -44,7 +44,7 @@ void open_stacks(const runtime::Engine& engine, const FourierOptions& options, D
 void check_images(Dataset& data) {
   const int first_box = data.stacks[data.set.particles.front().stack].layout.width;
   for (const io::Particle& particle : data.set.particles) {
-    const auto& [path, layout] = data.stacks[particle.stack];
+    const auto& [path, layout, memory] = data.stacks[particle.stack];
     if (particle.image > static_cast<std::uint32_t>(layout.count) || layout.count == 0) {
       fail_input("{}: asks for image {} of {}, which has {}", data.place_of(particle),
                  std::max(particle.image, 1U), path.string(), layout.count);
@@ -130,11 +130,14 @@ std::vector<std::filesystem::path> Dataset::files() const {
 }
 
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
+  refuse_if(options.input.empty(), "no input is named; give one with -i");
+  refuse_if(!options.particles.empty() || options.optics.kilovolts != 0,
+            "particles and optics go with an array of images, not with a file");
   if (std::error_code ignored; !options.data_folder.empty() &&
                                !std::filesystem::is_directory(options.data_folder, ignored)) {
     fail_input("--data-dir is {}; expected a folder", options.data_folder.string());
   }
-  Dataset data{io::read_particles(options.input, particle_request(options)), {}};
+  Dataset data{io::read_particles(options.input.name, particle_request(options)), {}};
   open_stacks(engine, options, data);
   check_images(data);
   settle_pixel_size(options, data);

@@ -13,6 +13,8 @@ namespace asterism::fourier {
 struct Stack {
   std::filesystem::path path;
   io::ImageLayout layout;
+  /// If set, the images are here and not in a file.
+  const void* memory = nullptr;
 };
 
 /// Particles whose images are known to exist. Every Optics has its box and its pixel size, and

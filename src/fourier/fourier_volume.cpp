@@ -18,11 +18,15 @@ Sums FourierVolume::allocate() const {
   return sums;
 }
 
-Sums FourierVolume::empty_sums() const {
-  Sums sums = allocate();
+void FourierVolume::clear(const Sums& sums) const {
   for (std::size_t i = 0; i < sums.size(); ++i) {
     job_.submit(ClearTask{sums[i], layout_.slabs[i].brick_count()});
   }
+}
+
+Sums FourierVolume::empty_sums() const {
+  Sums sums = allocate();
+  clear(sums);
   return sums;
 }
 

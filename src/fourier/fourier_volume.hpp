@@ -24,6 +24,8 @@ class FourierVolume {
   [[nodiscard]] Ref<BrickRow> rows() const { return rows_; }
   [[nodiscard]] Ref<Index3> origins(std::size_t slab) const { return origins_[slab]; }
 
+  [[nodiscard]] Sums allocate() const;
+  void clear(const Sums& sums) const;
   [[nodiscard]] Sums empty_sums() const;
 
   /// Replaces the sums by the sum of these copies of them.
@@ -43,8 +45,6 @@ class FourierVolume {
   }
 
  private:
-  [[nodiscard]] Sums allocate() const;
-
   runtime::Job& job_;
   const Geometry& geometry_;
   runtime::Memory memory_;

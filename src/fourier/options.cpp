@@ -4,6 +4,7 @@
 
 #include "codelets/fourier/blob.hpp"
 #include "codelets/fourier/volume.hpp"
+#include "runtime/checkpoint.hpp"
 #include "runtime/checks.hpp"
 
 namespace asterism::fourier {
@@ -36,7 +37,6 @@ void check_ranges(const FourierOptions& o) {
 
 void check_combinations(const FourierOptions& o) {
   const bool trilinear = o.interpolation == Interpolation::trilinear;
-  refuse_if(o.input.empty(), "no input is named; give one with -i");
   refuse_if(
       o.ctf == CtfMode::off && (o.phase_flipped || o.only_flip_phases || o.intact_first_peak),
       "--phaseFlipped, --only_flip_phases and --ctf_intact_first_peak need --useCTF or --ctf");
@@ -78,6 +78,7 @@ std::string describe_ctf(const FourierOptions& o) {
 void check_options(const FourierOptions& options) {
   check_ranges(options);
   check_combinations(options);
+  runtime::Checkpoint::check_options(options.checkpoint, options.input.array.has_value());
 }
 
 io::ParticleRequest particle_request(const FourierOptions& options) {
@@ -118,6 +119,45 @@ std::string describe_method(const FourierOptions& o) {
   if (!o.divide_by_weights) parts.emplace_back("not divided by the weights");
   if (o.xmipp_compatible) parts.emplace_back("Xmipp-compatible");
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+runtime::Settings list_settings(const FourierOptions& o) {
+  const std::size_t at = o.input.name.find('@');
+  const EwaldOptions ewald = o.ewald.value_or(EwaldOptions());
+  return runtime::Settings()
+      .add("operation", "fourier")
+      .add("block", at != std::string::npos ? o.input.name.substr(0, at) : "")
+      .add("--ignore-columns", fmt::to_string(fmt::join(o.ignored_columns, ",")))
+      .add("--subset", o.subset)
+      .add("--class", o.class_number)
+      .add("--weight", o.use_weights)
+      .add("--fom_weighting", o.use_figure_of_merit)
+      .add("--half-maps", wants_halves(o))
+      .add("--sampling", o.image_pixel_size)
+      .add("--angpix", o.map_pixel_size)
+      .add("--newbox", o.map_box)
+      .add_choice("--interpolation", o.interpolation, {"blob", "nearest", "trilinear"})
+      .add("--padding", fmt::format("{} {}", o.image_padding, o.volume_padding))
+      .add("--blob", fmt::format("{} {} {}", o.blob_radius, o.blob_order, o.blob_alpha))
+      .add("--max_resolution", o.max_frequency)
+      .add("--maxres", o.max_resolution)
+      .add("--xmipp-compatible", o.xmipp_compatible)
+      .add("--iter", o.divide_by_weights ? 1 : 0)
+      .add_choice("--ctf-mode", o.ctf, {"off", "least-squares", "divide"})
+      .add("--minCTF", o.min_ctf)
+      .add("--phaseFlipped", o.phase_flipped)
+      .add("--only_flip_phases", o.only_flip_phases)
+      .add("--ctf_intact_first_peak", o.intact_first_peak)
+      .add("--ewald", o.ewald.has_value())
+      .add("--mask_diameter", ewald.mask_diameter)
+      .add("--width_mask_edge", ewald.mask_edge_pixels)
+      .add("--sectors", ewald.sectors)
+      .add("--skip_mask", !ewald.masking)
+      .add("--skip_weighting", !ewald.weighting)
+      .add("--reverse_curvature", ewald.reverse_curvature)
+      // A file of axes counts among the inputs, wherever it is.
+      .add("--sym", std::filesystem::path(o.symmetry).filename().string())
+      .add("helix", fmt::format("{} {} {}", o.helical_units, o.helical_rise, o.helical_twist));
 }
 
 }  // namespace asterism::fourier

@@ -4,6 +4,7 @@
 
 #include "asterism/fourier.hpp"
 #include "io/particles.hpp"
+#include "runtime/settings.hpp"
 
 namespace asterism::fourier {
 
@@ -20,5 +21,8 @@ io::ParticleRequest particle_request(const FourierOptions& options);
 
 /// The settings that shape the map, for the log and for the map's header.
 std::string describe_method(const FourierOptions& options);
+
+/// All that shape the map, beside the input files. Checkpoints store these very words.
+runtime::Settings list_settings(const FourierOptions& options);
 
 }  // namespace asterism::fourier

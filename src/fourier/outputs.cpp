@@ -7,11 +7,12 @@
 namespace asterism::fourier {
 
 Outputs::Outputs(const FourierOptions& options) {
-  const io::ImageName whole = io::parse_image_name(options.output);
+  const bool has_files = !options.output.empty();
+  const io::ImageName whole = has_files ? io::parse_image_name(options.output) : io::ImageName();
   const std::string root = std::filesystem::path(whole.path).replace_extension();
-  map_files_.push_back({whole, 0});
+  if (has_files) map_files_.push_back({whole, 0});
   for (const std::size_t half : {1U, 2U}) {
-    if (options.half_maps) {
+    if (has_files && options.half_maps) {
       const std::string name =
           fmt::format("{}_half{}{}", root, half, whole.path.extension().string());
       map_files_.push_back({{name, whole.format}, half});
@@ -21,7 +22,7 @@ Outputs::Outputs(const FourierOptions& options) {
       map_files_.push_back({{name, io::ImageFormat::spider}, half});
     }
   }
-  if (options.half_maps) {
+  if (has_files && options.half_maps) {
     fsc_table_ = root + "_fsc.star";
     fsc_plot_ = root + "_fsc.svg";
   }

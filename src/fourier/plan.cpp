@@ -90,7 +90,8 @@ void check_memory(const runtime::Engine& engine, const Demand& demand) {
                                     demand.options.volume_padding));
 }
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand) {
+Plan make_plan(const runtime::Resources& resources, const Demand& demand) {
+  const auto& [machine, host_memory, ranks] = resources;
   const FourierOptions& options = demand.options;
   const int usual_depth = machine.gpus.empty() ? 2 : 3 + static_cast<int>(machine.gpus.size());
   int depth = options.batches_in_flight > 0 ? options.batches_in_flight : usual_depth;
@@ -110,7 +111,8 @@ Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const D
   }
   // Equal batches, so that the last one is not a stub.
   const auto particles = static_cast<double>(demand.particles);
-  batch = std::ceil(particles / std::ceil(particles / std::floor(batch)));
+  const double fewest = ranks > 1 ? 2 * ranks : 1;
+  batch = std::ceil(particles / std::max(fewest, std::ceil(particles / std::floor(batch))));
 
   const bool spills = !machine.gpus.empty() && all_volumes_bytes(demand) > machine.gpu_memory() / 2;
   return {static_cast<int>(batch), depth, count_slabs(machine, demand),

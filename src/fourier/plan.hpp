@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fourier/sampling.hpp"
-#include "runtime/engine.hpp"
+#include "runtime/resources.hpp"
 
 namespace asterism::fourier {
 
@@ -30,6 +30,6 @@ struct Plan {
 /// Refuses what does not fit in host memory even with the smallest batches.
 void check_memory(const runtime::Engine& engine, const Demand& demand);
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const Demand& demand);
+Plan make_plan(const runtime::Resources& resources, const Demand& demand);
 
 }  // namespace asterism::fourier

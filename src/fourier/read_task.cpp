@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fourier/recentre.hpp"
+#include "io/array_frames.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::fourier {
@@ -17,8 +18,12 @@ class StackReader {
   explicit StackReader(const Dataset& data) : data_(data) {}
 
   void read(const io::Particle& particle, std::span<float> pixels) {
-    const Stack& stack = open(particle);
-    io::read_image(*file_, stack.layout, index_of(particle), pixels);
+    const Stack& stack = data_.stacks[particle.stack];
+    if (stack.memory != nullptr) {
+      return io::read_array(stack.memory, stack.layout.type, index_of(particle) * pixels.size(),
+                            io::PixelBuffer::of(pixels));
+    }
+    io::read_image(open(particle), stack.layout, index_of(particle), pixels);
     if (const auto bad = io::find_non_finite(pixels)) {
       const auto width = static_cast<std::size_t>(stack.layout.width);
       fail_input("{}: image {} of {} holds {} at x = {}, y = {}; expected finite pixels",
@@ -28,16 +33,16 @@ class StackReader {
   }
 
   void prefetch(const io::Particle& particle) {
-    const io::ImageLayout& layout = open(particle).layout;
-    file_->prefetch(layout.offset_of(index_of(particle)), layout.image_bytes());
+    const Stack& stack = data_.stacks[particle.stack];
+    if (stack.memory != nullptr) return;
+    open(particle).prefetch(stack.layout.offset_of(index_of(particle)), stack.layout.image_bytes());
   }
 
  private:
-  const Stack& open(const io::Particle& particle) {
-    const Stack& stack = data_.stacks[particle.stack];
-    if (!file_ || number_ != particle.stack) file_.emplace(stack.path);
+  const io::InputFile& open(const io::Particle& particle) {
+    if (!file_ || number_ != particle.stack) file_.emplace(data_.stacks[particle.stack].path);
     number_ = particle.stack;
-    return stack;
+    return *file_;
   }
 
   const Dataset& data_;

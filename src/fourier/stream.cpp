@@ -1,98 +1,103 @@
 #include "fourier/stream.hpp"
 
-#include <algorithm>
-#include <tuple>
-
-#include "fourier/inserter.hpp"
+#include "fourier/intake.hpp"
 #include "fourier/options.hpp"
-#include "fourier/read_task.hpp"
-#include "runtime/window.hpp"
+#include "runtime/log.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-using Batch = std::span<io::Particle>;
+/// Where all ranks stand after a round of insertion.
+struct Standing {
+  std::size_t done = 0;
+  int saves = 0;
+  bool stops = false;
+};
 
-bool in_first_half(const io::Particle& particle) { return particle.half < 2; }
-
-// In the order of the files, whatever that of the rows. A batch has one grid, and within it the
-// particles of the first half come first.
-std::vector<Batch> make_batches(std::vector<io::Particle>& particles, const Sampling& sampling,
-                                int batch_size, bool halves) {
-  const auto key = [&](const io::Particle& p) {
-    return std::tuple(sampling.grid_of(p), p.stack, p.image, p.row);
-  };
-  const auto in_order = [&](const io::Particle& a, const io::Particle& b) {
-    return key(a) < key(b);
-  };
-  if (!std::is_sorted(particles.begin(), particles.end(), in_order)) {
-    std::sort(particles.begin(), particles.end(), in_order);
+std::vector<Sums> load_sums(const Reconstruction& reconstruction,
+                            const runtime::CheckpointFile& file) {
+  std::vector<Sums> sums(reconstruction.parts());
+  std::vector<std::span<std::byte>> slabs;
+  for (Sums& part : sums) {
+    part = reconstruction.volume().allocate();
+    for (runtime::Data<Brick>& slab : part) slabs.push_back(std::as_writable_bytes(slab.to_fill()));
   }
-
-  std::vector<Batch> batches;
-  for (auto first = particles.begin(); first != particles.end();) {
-    const auto last = first + std::min<std::ptrdiff_t>(batch_size, particles.end() - first);
-    const auto end = std::partition_point(first, last, [&](const io::Particle& particle) {
-      return sampling.grid_of(particle) == sampling.grid_of(*first);
-    });
-    if (halves) std::stable_partition(first, end, in_first_half);
-    batches.emplace_back(first, end);
-    first = end;
-  }
-  return batches;
+  file.load(0, slabs);
+  return sums;
 }
 
-BatchBuffers make_buffers(const Demand& demand, int batch_size) {
-  using runtime::Data;
-  constexpr auto pinned = runtime::Memory::pinned;
-  const auto images = static_cast<std::size_t>(batch_size);
-  const std::size_t views = images * static_cast<std::size_t>(demand.sampling.spectra_per_image());
-  // Spectra stay on the device that makes them, unless only the CPU can.
-  const bool spectra_travel = demand.sampling.grids().front().beam_mask.has_value();
-  return {Data<float>(images * demand.pixels_per_image(), pinned), Data<Filter>(views, pinned),
-          Data<View>(views, pinned), Data<Surface>(views, pinned),
-          Data<Sample>(images * demand.samples_per_image(),
-                       spectra_travel ? pinned : runtime::Memory::pageable)};
+void save_sums(const std::vector<Sums>& sums, std::size_t done, runtime::CheckpointFile& file) {
+  std::vector<std::span<const std::byte>> slabs;
+  for (const Sums& part : sums) {
+    for (const runtime::Data<Brick>& slab : part) slabs.push_back(std::as_bytes(slab.fetch()));
+  }
+  file.store(0, done, slabs);
+  file.commit();
 }
 
 }  // namespace
 
-std::vector<Sums> insert_particles(const FourierVolume& volume, Dataset& data, const Demand& demand,
-                                   const Plan& plan, const RunOptions& run) {
-  const Sampling& sampling = demand.sampling;
-  const bool halves = wants_halves(demand.options);
-  const std::vector<Batch> batches =
-      make_batches(data.set.particles, sampling, plan.batch_size, halves);
+runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand) {
+  return {1, (wants_halves(demand.options) ? 2 : 1) * count_bricks(demand.geometry.radius) *
+                 sizeof(Brick)};
+}
 
-  std::vector<Sums> sums;
-  sums.push_back(volume.empty_sums());
-  if (halves) sums.push_back(volume.empty_sums());
-  const Inserter inserter(volume, sampling, divide_up(plan.batch_size, halves ? 2 : 1));
-  const auto depth = static_cast<std::size_t>(plan.batches_in_flight);
-  runtime::Window<BatchBuffers> window(volume.job(),
-                                       {depth,
-                                        [&] { return make_buffers(demand, plan.batch_size); },
-                                        {.total = demand.particles, .unit = "images"},
-                                        run.progress});
-
-  for (std::size_t i = 0; i < batches.size(); ++i) {
-    const Batch batch = batches[i];
-    const ImageGrid& grid = sampling.grids()[sampling.grid_of(batch.front())];
-    const BatchBuffers& buffers = window.next(batch.size());
-    volume.job().submit(ReadTask{&data, &sampling, batch,
-                                 i + depth < batches.size() ? batches[i + depth] : Batch(),
-                                 static_cast<std::size_t>(grid.box * grid.box), buffers.images,
-                                 buffers.filters, buffers.views, buffers.surfaces});
-
-    const auto count = static_cast<int>(batch.size());
-    const int first_count =
-        halves ? static_cast<int>(std::count_if(batch.begin(), batch.end(), in_first_half)) : count;
-    inserter.transform(buffers, grid, count);
-    inserter.insert(buffers, grid, 0, first_count, sums.front());
-    inserter.insert(buffers, grid, first_count, count - first_count, sums.back());
+std::vector<Sums> insert_particles(runtime::Run& run, const Reconstruction& reconstruction,
+                                   Dataset& data, runtime::Checkpoint* checkpoint) {
+  runtime::Ranks& ranks = run.ranks();
+  const Demand& demand = reconstruction.demand();
+  const Plan& plan = reconstruction.plan();
+  const Batch all = data.set.particles;
+  Standing standing;
+  if (checkpoint != nullptr) standing.done = std::min(checkpoint->file.progress(0), all.size());
+  const bool resumes = standing.done > 0 && ranks.is_first();
+  std::vector<Sums> sums =
+      resumes ? load_sums(reconstruction, checkpoint->file) : reconstruction.empty_sums();
+  if (resumes) {
+    log(run.options(), LogLevel::info, "resuming from {}, which has {} of {} images",
+        checkpoint->file.path().string(), standing.done, all.size());
   }
-  window.drain();
-  return sums;
+  sort_particles(all, demand.sampling);
+  Intake intake(reconstruction.volume(), sums, demand, plan, all.size() - standing.done,
+                run.options());
+
+  // A round ends when a save is due. Every batch that was claimed is then in, so the sums hold
+  // the first so many particles, whichever ranks took them.
+  for (;;) {
+    const std::vector<Batch> batches =
+        make_batches(all.subspan(standing.done), demand, plan.batch_size, ranks.count());
+    runtime::Deal deal(ranks, batches.size());
+    while (const std::optional<std::size_t> i = deal.next()) {
+      const std::size_t later = *i + static_cast<std::size_t>(plan.batches_in_flight);
+      intake.insert(data, batches[*i],
+                    ranks.count() == 1 && later < batches.size() ? batches[later] : Batch());
+      intake.make_room();
+      if (checkpoint != nullptr &&
+          (checkpoint->must_stop() || checkpoint->saves_asked() > standing.saves))
+        break;
+    }
+    intake.drain();
+    if (ranks.count() > 1) run.mark("inserted this rank's share");
+    reconstruction.sum_over_ranks(sums, deal.players());
+    if (checkpoint == nullptr) return sums;
+
+    standing = ranks.from_first([&] {
+      std::size_t done = standing.done;
+      for (const Batch batch : std::span(batches).first(deal.dealt())) done += batch.size();
+      if (done < all.size()) {
+        save_sums(sums, done, checkpoint->file);
+        log(run.options(), LogLevel::info, "saved {} of {} images in {}", done, all.size(),
+            checkpoint->file.path().string());
+      }
+      checkpoint->restart_interval();
+      return Standing{done, checkpoint->saves_asked(), checkpoint->must_stop()};
+    });
+    // What is left after the last image takes about as long as a save would.
+    if (standing.done == all.size()) return sums;
+    if (standing.stops) checkpoint->stop();
+    if (ranks.is_first()) continue;
+    for (const Sums& part : sums) reconstruction.volume().clear(part);
+  }
 }
 
 }  // namespace asterism::fourier

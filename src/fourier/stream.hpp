@@ -1,13 +1,17 @@
 #pragma once
 
-#include "fourier/dataset.hpp"
-#include "fourier/fourier_volume.hpp"
-#include "fourier/plan.hpp"
+#include "fourier/reconstruction.hpp"
+#include "runtime/checkpoint.hpp"
 
 namespace asterism::fourier {
 
-/// Reads every image once, and returns one Sums, or one for each half. Reorders the particles.
-std::vector<Sums> insert_particles(const FourierVolume& volume, Dataset& data, const Demand& demand,
-                                   const Plan& plan, const RunOptions& run);
+/// A checkpoint has one record: the bricks of the sums, half after half. Its progress is how many
+/// particles they hold, in the order of sort_particles().
+runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand);
+
+/// Reads every image that the checkpoint, which may be null, does not have, each on one rank. The
+/// first gets the sums of all. Reorders the particles.
+std::vector<Sums> insert_particles(runtime::Run& run, const Reconstruction& reconstruction,
+                                   Dataset& data, runtime::Checkpoint* checkpoint);
 
 }  // namespace asterism::fourier

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/array_frames.hpp"
 #include "io/file_series.hpp"
 #include "io/image_files.hpp"
 #include "io/text.hpp"
@@ -67,9 +68,15 @@ void add_to_mask(const io::Frames& image, std::vector<std::uint8_t>& mask) {
                          [](float value, std::uint8_t known) { return known | (value != 0); });
 }
 
-Inputs open_inputs(const std::vector<std::string>& names, const Hdf5Opener& open_hdf5,
+Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
                    const io::ForEach& for_each, const RunOptions& run) {
-  if (names.empty()) fail_input("-i names no frames");
+  if (given.empty()) fail_input("-i names no frames");
+  std::vector<std::string> names;
+  for (const Input& input : given) {
+    if (input.array && given.size() > 1) fail_input("an array of frames must be the only input");
+    if (input.array) return {std::make_shared<io::ArrayFrames>(input)};
+    names.push_back(input.name);
+  }
   Inputs inputs;
   const std::vector<std::string> files = expand(names, inputs.files);
   const std::string name =

@@ -13,8 +13,9 @@ struct Inputs {
   std::vector<std::filesystem::path> files{};
 };
 
-/// Joins files, "file.h5::/path", folders, patterns, and the names in .txt or .lst files.
-Inputs open_inputs(const std::vector<std::string>& names, const Hdf5Opener& open_hdf5,
+/// Joins files, "file.h5::/path", folders, patterns, and the names in .txt or .lst files; or takes
+/// an array.
+Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
                    const io::ForEach& for_each, const RunOptions& run);
 
 /// Sets `mask` to 1 where the image is not zero.

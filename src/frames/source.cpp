@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frames/inputs.hpp"
+#include "io/array_frames.hpp"
 #include "io/hdf5_frames.hpp"
 #include "io/npy_frames.hpp"
 #include "io/number_table.hpp"
@@ -13,14 +14,14 @@
 namespace asterism::frames {
 namespace {
 
-std::shared_ptr<const io::Frames> open_images(std::string_view flag, const std::string& name,
+std::shared_ptr<const io::Frames> open_images(std::string_view flag, const Input& input,
                                               Source& source) {
-  const Inputs images = open_inputs({name}, io::open_detector_file, {}, {});
+  const Inputs images = open_inputs({input}, io::open_detector_file, {}, {});
   const io::Frames::Description& found = images.frames->about;
   const io::Frames::Description& wanted = source.frames->about;
   if (found.width != wanted.width || found.height != wanted.height) {
-    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", flag, name,
-               found.height, found.width, wanted.height, wanted.width);
+    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", flag,
+               input.name, found.height, found.width, wanted.height, wanted.width);
   }
   source.files.insert(source.files.end(), images.files.begin(), images.files.end());
   return images.frames;
@@ -87,8 +88,8 @@ std::vector<double> read_number_file(const std::string& text) {
   return values;
 }
 
-std::vector<float> Source::read_image(std::string_view flag, const std::string& name) {
-  const std::shared_ptr<const io::Frames> images = open_images(flag, name, *this);
+std::vector<float> Source::read_image(std::string_view flag, const Input& input) {
+  const std::shared_ptr<const io::Frames> images = open_images(flag, input, *this);
   std::vector<float> image(images->pixels());
   images->read(0, 0, io::PixelBuffer::of(image));
   if (images->about.count == 1) return image;
@@ -102,15 +103,20 @@ std::vector<float> Source::read_image(std::string_view flag, const std::string& 
   return image;
 }
 
-std::vector<double> Source::read_values(std::string_view flag, const std::string& name,
+std::vector<double> Source::read_values(std::string_view flag, const Input& input,
                                         std::vector<double> (*read_file)(const std::string&)) {
+  const std::string& name = input.name;
   const io::Hdf5Name parts(name);
   std::error_code absent;
   std::vector<double> values;
-  if (read_file != nullptr &&
-      (!parts.path.empty() || std::filesystem::exists(parts.file, absent))) {
+  const bool is_file = !input.array && read_file != nullptr &&
+                       (!parts.path.empty() || std::filesystem::exists(parts.file, absent));
+  if (is_file) {
     files.push_back(parts.file);
     values = io::extension_of(name) == "npy" ? io::read_npy_numbers(name) : read_file(name);
+  }
+  if (input.array) values = io::numbers_in(*input.array);
+  if (is_file || input.array) {
     if (std::ssize(values) == frames->about.count) {
       values = {values.begin() + first, values.begin() + first + count};
     } else if (std::ssize(values) != count) {
@@ -146,6 +152,13 @@ std::string Source::describe() const {
   return text;
 }
 
+void await_frames(FrameOptions& options, const ImageShape& shape) {
+  refuse_if(!options.inputs.empty() || options.range,
+            "a stream takes its frames from add(), not from an input or a range");
+  constexpr int planned_frames = 1024;
+  options.inputs = {io::ArrayFrames::awaited(shape, planned_frames)};
+}
+
 Source open_source(const runtime::Engine& engine, const FrameOptions& options,
                    const Detector* detector, const RunOptions& run, const Hdf5Opener& open_hdf5) {
   Inputs inputs = open_inputs(
@@ -168,7 +181,7 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
   if (!options.mask.empty()) {
     const std::shared_ptr<const io::Frames> mask = open_images("--mask", options.mask, source);
     if (mask->about.count > 1)
-      fail_input("--mask {} has {} images; expected one", options.mask, mask->about.count);
+      fail_input("--mask {} has {} images; expected one", options.mask.name, mask->about.count);
     add_to_mask(*mask, source.mask);
   }
   refuse_if(std::ranges::find(source.mask, 0) == source.mask.end(),

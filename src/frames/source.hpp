@@ -26,12 +26,12 @@ struct Source {
   [[nodiscard]] io::PixelType type() const { return exact_type(frames->about.type); }
 
   /// The mean of the images in a file, which must have the frames' shape.
-  std::vector<float> read_image(std::string_view flag, const std::string& name);
+  std::vector<float> read_image(std::string_view flag, const Input& input);
 
-  /// A finite number for each frame that was asked for. `name` is a text or NumPy file,
+  /// A finite number for each frame that was asked for. `input` is an array, a text or NumPy file,
   /// "file.h5::/path", or a key of the frames' headers.
-  /// `read_file` reads all but NumPy files; without it, `name` is a key.
-  std::vector<double> read_values(std::string_view flag, const std::string& name,
+  /// `read_file` reads all but NumPy files; without it, a name is a key.
+  std::vector<double> read_values(std::string_view flag, const Input& input,
                                   std::vector<double> (*read_file)(const std::string&));
 
   /// For the log.
@@ -44,6 +44,9 @@ Validity settle_validity(const FrameOptions& options, io::PixelType type, bool h
 
 /// One column or row of a text file, or "file.h5::/path".
 std::vector<double> read_number_file(const std::string& text);
+
+/// Gives the options an input for frames that are yet to arrive, and enough of them to plan for.
+void await_frames(FrameOptions& options, const ImageShape& shape);
 
 /// Opens one HDF5 input.
 using Hdf5Opener = std::function<io::DetectorFile(const io::Hdf5Name&)>;

@@ -40,6 +40,7 @@ void find_patterns(const Demand& demand, std::span<const double> factors,
 std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
                                                 int frames) {
   const std::string& name = options.output;
+  if (name.empty()) return {};
   std::vector<std::filesystem::path> numbered = io::number_files(name, first + frames);
   if (io::is_hdf5_name(name) && numbered.empty()) return {name};
   const std::string extension = io::extension_of(name);
@@ -57,10 +58,18 @@ std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options,
   return {name};
 }
 
-Destination::Destination(const Demand& demand, std::vector<std::filesystem::path> paths,
-                         const RunOptions& options)
-    : demand_(demand), options_(options), paths_(std::move(paths)), files_(paths_.size()) {
-  if (io::is_hdf5_name(paths_[0])) nexus_.emplace(files_[0].emplace_back(paths_[0]), demand);
+Destination::Destination(runtime::Run& run, const Demand& demand,
+                         std::vector<std::filesystem::path> paths)
+    : run_(run), demand_(demand), paths_(std::move(paths)), files_(paths_.size()) {
+  if (paths_.empty()) {
+    const std::size_t cells = demand.factors.size() * demand.layout.bins();
+    run.engine().require_memory(static_cast<double>(2 * cells * sizeof(float)),
+                                "returning all the curves");
+    intensities_.resize(cells);
+    errors_.resize(cells);
+  } else if (io::is_hdf5_name(paths_[0])) {
+    nexus_.emplace(files_[0].emplace_back(paths_[0]), demand);
+  }
 }
 
 std::size_t Destination::frames_per_write() const {
@@ -79,7 +88,10 @@ void Destination::write(std::size_t number, std::size_t frames,
   if (number == 0)
     preview_.assign(patterns.intensities.data(), patterns.intensities.data() + sums.bins);
   if (nexus_) return nexus_->write(number * sums.bins, patterns);
-  write_text(number, patterns);
+  if (!paths_.empty()) return write_text(number, patterns);
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  std::ranges::transform(patterns.intensities, &intensities_[number * sums.bins], narrow);
+  std::ranges::transform(patterns.errors, &errors_[number * sums.bins], narrow);
 }
 
 void Destination::write_text(std::size_t number, const Patterns& pattern) {
@@ -100,30 +112,42 @@ void Destination::write_text(std::size_t number, const Patterns& pattern) {
   file.close();
 }
 
-void Destination::finish(runtime::Run& run) {
+void Destination::check() const {
   if (empty_frames_ == demand_.source.count) {
     fail_input("no pixel falls in any bin: all are masked, dummies or outside the range ({})",
                describe_method(demand_));
   }
   if (empty_frames_ > 0)
-    log(options_, LogLevel::warning, "{} frames have no valid pixel", empty_frames_.load());
-  if (!options_.preview.empty()) {
+    log(run_.options(), LogLevel::warning, "{} frames have no valid pixel", empty_frames_.load());
+}
+
+void Destination::finish() {
+  if (!run_.options().preview.empty()) {
     std::ranges::replace_if(
         preview_, [](float value) { return !std::isfinite(value); }, 0.0F);
     const Layout& layout = demand_.layout;
-    run.create(options_.preview)
+    run_.create(run_.options().preview)
         .write(layout.chi ? io::draw_image(preview_, static_cast<std::size_t>(layout.radial.bins))
                           : io::draw_curve(preview_));
   }
   std::list<runtime::OutputFile> all;
   for (std::list<runtime::OutputFile>& one : files_) all.splice(all.end(), one);
-  run.adopt(std::move(all));
+  run_.adopt(std::move(all));
+}
+
+void Destination::hand_over(IntegrateResult& result) {
+  result.intensities = std::move(intensities_);
+  result.errors = std::move(errors_);
 }
 
 void WriteTask::run(const runtime::CpuContext& on) const {
   const std::size_t step = destination->frames_per_write();
+  const std::size_t fields = destination->demand().fields();
+  const std::size_t bins = destination->demand().layout.bins();
+  const auto frames = static_cast<std::size_t>(count);
   on.team.share(divide_up(frames, step), [&](std::size_t i) {
-    destination->write(number + i * step, std::min(step, frames - i * step),
+    destination->write(static_cast<std::size_t>(first) + i * step,
+                       std::min(step, frames - i * step),
                        {on.arrays[sums] + i * step * fields * bins, fields, bins});
   });
 }

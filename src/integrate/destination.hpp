@@ -11,11 +11,12 @@ namespace asterism::integrate {
 std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
                                                 int frames);
 
-/// Where the sums of finished frames go.
+/// Where the sums of finished frames go: to files or, if none is named, to memory.
 class Destination {
  public:
-  Destination(const Demand& demand, std::vector<std::filesystem::path> paths,
-              const RunOptions& options);
+  Destination(runtime::Run& run, const Demand& demand, std::vector<std::filesystem::path> paths);
+
+  [[nodiscard]] const Demand& demand() const { return demand_; }
 
   /// From any thread. `number` counts from the first frame that was asked for.
   void write(std::size_t number, std::size_t frames, const SumsView<const double>& sums);
@@ -23,18 +24,25 @@ class Destination {
   /// Writers of one file wait for each other, so each write should be large.
   [[nodiscard]] std::size_t frames_per_write() const;
 
-  /// Hands the whole files, and the preview, to the run. Refuses a result in which no pixel
-  /// counted.
-  void finish(runtime::Run& run);
+  /// Refuses a result in which no pixel counted.
+  void check() const;
+
+  /// Hands the whole files, and the preview, to the run.
+  void finish();
+
+  /// The curves that are in memory.
+  void hand_over(IntegrateResult& result);
 
  private:
   void write_text(std::size_t number, const Patterns& pattern);
 
+  runtime::Run& run_;
   const Demand& demand_;
-  const RunOptions& options_;
   std::vector<std::filesystem::path> paths_;
   std::vector<std::list<runtime::OutputFile>> files_;
   std::optional<NexusPatterns> nexus_;
+  std::vector<float> intensities_;
+  std::vector<float> errors_;
   std::vector<float> preview_;
   std::atomic<int> empty_frames_ = 0;
 };
@@ -45,15 +53,14 @@ struct WriteTask {
 
   Destination* destination;
   /// Of the batch's first frame, counted as Destination does.
-  std::size_t number;
-  std::size_t frames;
+  int first;
+  int count;
   runtime::Ref<double> sums;
-  std::size_t fields;
-  std::size_t bins;
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(sums)}; }
   [[nodiscard]] double work() const {
-    return static_cast<double>(frames * fields * bins * sizeof(double));
+    const Demand& demand = destination->demand();
+    return count * static_cast<double>(demand.fields() * demand.layout.bins() * sizeof(double));
   }
   void run(const runtime::CpuContext& on) const;
 };

@@ -5,8 +5,9 @@
 
 namespace asterism::integrate {
 
-Plan make_plan(runtime::Engine& engine, const Demand& demand) {
-  const runtime::Machine& machine = engine.machine();
+Plan make_plan(runtime::Run& run, const Demand& demand) {
+  const runtime::Resources& resources = run.resources();
+  const runtime::Machine& machine = resources.machine;
   const frames::Source& source = demand.source;
   const int rows = source.frames->about.height;
   const Layout& layout = demand.layout;
@@ -21,7 +22,7 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand) {
   int depth = group * static_cast<int>(std::clamp(std::round(wanted / frame / group), 1.0, 8.0));
   const auto whole_run = static_cast<std::size_t>(divide_up(source.count, depth));
   std::size_t in_flight = std::min<std::size_t>(whole_run, has_gpu ? 6 : 3);
-  depth = std::min(depth, source.count);
+  depth = std::min(depth, divide_up(source.count, resources.ranks));
 
   const auto fixed = static_cast<double>(layout.mask.size() +
                                          (layout.flat.size() + layout.dark.size()) * sizeof(float));
@@ -29,7 +30,7 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand) {
     return fixed + frames::Feeder::bytes_for(source, {depth, in_flight, rows}) +
            static_cast<double>(in_flight) * depth * sums;
   };
-  const auto memory = static_cast<double>(engine.host().memory);
+  const auto memory = static_cast<double>(resources.memory);
   const double largest_batch = std::min(0x1p31, machine.gpu_memory() / 8);
   while (depth > 1 && (needed() > memory / 2 || depth * frame > largest_batch)) {
     if (in_flight > 2 && needed() > memory / 2) {
@@ -39,7 +40,7 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand) {
     }
   }
   if (needed() > memory / 2) in_flight = 1;
-  engine.require_memory(needed(), fmt::format("integrating into {} bins", layout.bins()));
+  run.engine().require_memory(needed(), fmt::format("integrating into {} bins", layout.bins()));
   // A table is there twice while it is made.
   return {depth, in_flight, (memory - needed()) / 3};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "integrate/demand.hpp"
+#include "runtime/run.hpp"
 
 namespace asterism::integrate {
 
@@ -13,6 +14,6 @@ struct Plan {
 };
 
 /// Refuses a job for which one frame at a time does not fit.
-Plan make_plan(runtime::Engine& engine, const Demand& demand);
+Plan make_plan(runtime::Run& run, const Demand& demand);
 
 }  // namespace asterism::integrate

@@ -14,15 +14,17 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
+Json or_null(const Input& input) { return input.empty() ? Json() : Json(input.name); }
 
 }  // namespace
 
 std::string format_settings(const Demand& demand) {
   const IntegrateOptions& o = demand.options;
   const frames::Source& source = demand.source;
+  Json inputs = Json::array();
+  for (const Input& input : o.frames.inputs) inputs.push_back(input.name);
   const Json settings = {{"application", fmt::format("Asterism {} integrate", version())},
-                         {"input", o.frames.inputs},
+                         {"input", inputs},
                          {"frames", {source.first, source.first + source.count}},
                          {"poni_file", o.poni.string()},
                          {"unit", demand.unit.name},

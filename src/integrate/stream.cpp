@@ -1,14 +1,9 @@
 #include "integrate/stream.hpp"
 
-#include <variant>
-
-#include "frames/feeder.hpp"
 #include "frames/probes.hpp"
-#include "integrate/plan.hpp"
 #include "integrate/probes.hpp"
-#include "integrate/table.hpp"
+#include "runtime/courier.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/window.hpp"
 
 namespace asterism::integrate {
 namespace {
@@ -45,60 +40,88 @@ Binning shape_of(const Demand& demand) {
                        error_model_of(options) == ErrorModel::poisson}};
 }
 
-}  // namespace
-
-void stream_frames(runtime::Engine& engine, runtime::Run& run, const Demand& demand,
-                   Destination& destination, const RunOptions& options) {
-  const frames::Source& source = demand.source;
-  const Plan plan = make_plan(engine, demand);
-  std::optional<TableDraft> draft = draft_table(engine, demand, plan);
+std::optional<TableDraft> prepare(runtime::Run& run, const Demand& demand, const Plan& plan) {
+  std::optional<TableDraft> draft = draft_table(run.engine(), demand, plan);
   run.mark(fmt::format("{} table; batches of {} frames, {} at a time",
                        draft ? "made a" : "needs no", plan.depth, plan.batches_in_flight));
-  std::vector<runtime::Probe> probes = frames::probes_for(*source.frames);
+  std::vector<runtime::Probe> probes = frames::probes_for(*demand.source.frames);
   probes.push_back(binning_probe());
   run.prepare(probes);
+  return draft;
+}
 
+runtime::Limits limits_for(const runtime::Engine& engine, bool has_table) {
   runtime::Limits limits = engine.environment().limits;
-  if (!draft) {
+  if (!has_table) {
     limits.device = Device::cpu;
     limits.variant = Variant::dynamic;
   }
-  runtime::Job job(engine, run.ledger(), limits);
-  std::optional<TableData> table;
-  BinTask task{.layout = &demand.layout, .shape = shape_of(demand)};
-  if (draft) task.table = table.emplace(job, std::move(*draft)).refs();
+  return limits;
+}
 
-  const auto batches = static_cast<std::size_t>(divide_up(source.count, plan.depth));
-  const std::size_t cells = static_cast<std::size_t>(plan.depth) * demand.layout.bins();
-  const frames::Rows rows{0, source.frames->about.height};
-  frames::Feeder feeder(job, source, {plan.depth, plan.batches_in_flight, rows.count});
-  runtime::Ring<double> sums(batches, plan.batches_in_flight, cells * demand.fields());
-  runtime::Ring<Bounds> bounds(0, plan.batches_in_flight, cells);
-  runtime::Window<std::monostate> window(job,
-                                         {plan.batches_in_flight,
-                                          [] { return std::monostate(); },
-                                          {0, static_cast<std::uint64_t>(source.count), "frames"},
-                                          options.progress});
-  const int rounds = clip_rounds_of(demand.options);
-  for (std::size_t turn = 0; turn < batches; ++turn) {
-    const int done = static_cast<int>(turn) * plan.depth;
-    const int count = std::min(plan.depth, source.count - done);
-    task.shape.frames = static_cast<std::size_t>(count);
-    window.next(task.shape.frames);
-    const frames::Batch batch = feeder.feed(source.first + done, count, rows,
-                                            {&BinTask::codelet, (rounds + 1) * task.work()});
-    task.pixels = batch.pixels;
-    task.shape.pitch = batch.pitch;
-    task.sums = sums[turn];
-    if (rounds > 0) task.bounds = bounds[turn];
-    for (int round = 0; round <= rounds; ++round) {
-      task.shape.clipping.round = round;
-      job.submit(task);
-    }
-    job.submit(WriteTask{&destination, static_cast<std::size_t>(done), task.shape.frames, task.sums,
-                         demand.fields(), demand.layout.bins()});
+}  // namespace
+
+Binner::Binner(runtime::Run& run, const Demand& demand)
+    : demand_(demand),
+      plan_(make_plan(run, demand)),
+      draft_(prepare(run, demand, plan_)),
+      job_(run.engine(), run.ledger(), limits_for(run.engine(), draft_.has_value())),
+      feeder_(job_, demand.source,
+              {plan_.depth, plan_.batches_in_flight, demand.source.frames->about.height}),
+      window_(job_, {plan_.batches_in_flight,
+                     [] { return std::monostate(); },
+                     {0, static_cast<std::uint64_t>(demand.source.count), "frames"},
+                     run.options().progress}) {
+  if (draft_) table_.emplace(job_, std::move(*draft_));
+  const auto batches = static_cast<std::size_t>(divide_up(demand.source.count, plan_.depth));
+  const std::size_t cells = static_cast<std::size_t>(plan_.depth) * demand.layout.bins();
+  sums_ = {batches, plan_.batches_in_flight, cells * demand.fields()};
+  bounds_ = {0, plan_.batches_in_flight, cells};
+}
+
+runtime::Ref<double> Binner::bin(int first, int count) {
+  const frames::Source& source = demand_.source;
+  const int rounds = clip_rounds_of(demand_.options);
+  BinTask task{.layout = &demand_.layout, .shape = shape_of(demand_)};
+  if (table_) task.table = table_->refs();
+  task.shape.frames = static_cast<std::size_t>(count);
+  window_.next(task.shape.frames);
+  const frames::Batch batch =
+      feeder_.feed(source.first + first, count, {0, source.frames->about.height},
+                   {&BinTask::codelet, (rounds + 1) * task.work()});
+  task.pixels = batch.pixels;
+  task.shape.pitch = batch.pitch;
+  task.sums = sums_[turn_];
+  if (rounds > 0) task.bounds = bounds_[turn_];
+  ++turn_;
+  for (int round = 0; round <= rounds; ++round) {
+    task.shape.clipping.round = round;
+    job_.submit(task);
   }
-  window.drain();
+  return task.sums;
+}
+
+void stream_frames(runtime::Run& run, const Demand& demand, Destination* destination) {
+  Binner binner(run, demand);
+  const auto count_from = [&](int first) {
+    return std::min(binner.depth(), demand.source.count - first);
+  };
+  runtime::Courier courier(
+      run, binner.job(),
+      [&](runtime::Job& job, const std::string& label, const runtime::Handle* sums) {
+        const auto first = runtime::unpack<int>(label);
+        job.submit(WriteTask{destination, first, count_from(first), {sums}});
+      });
+  runtime::Deal deal(run.ranks(),
+                     static_cast<std::size_t>(divide_up(demand.source.count, binner.depth())));
+  for (; const auto batch = deal.next(); binner.make_room()) {
+    const int first = static_cast<int>(*batch) * binner.depth();
+    const int count = count_from(first);
+    courier.deliver(runtime::pack(first), binner.bin(first, count),
+                    static_cast<std::size_t>(count) * demand.fields() * demand.layout.bins());
+  }
+  binner.drain();
+  courier.finish();
   run.mark("integrated the frames");
 }
 

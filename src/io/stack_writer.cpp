@@ -43,6 +43,7 @@ std::uint64_t lay_out_nexus(const runtime::OutputFile& file, const StackHeader& 
 }  // namespace
 
 StackName::StackName(const std::string& name, int depth) {
+  if (name.empty()) return;
   const fs::path path = name.ends_with('/') ? name + "slice-%05d.tif" : name;
   const std::string extension = extension_of(path);
   const bool is_tiff = is_tiff_name(path);

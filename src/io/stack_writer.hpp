@@ -13,7 +13,7 @@ namespace asterism::io {
 struct StackName {
   enum class Format { tiff, tiff_series, hdf5, mrc };
 
-  /// Creates the folder of a series.
+  /// Creates the folder of a series. An empty name has no paths.
   StackName(const std::string& name, int depth);
 
   Format format = Format::tiff_series;
@@ -24,8 +24,6 @@ struct StackName {
 class StackWriter {
  public:
   StackWriter(StackName name, StackHeader header);
-
-  [[nodiscard]] const StackHeader& header() const { return header_; }
 
   void write(int slice, std::span<const std::byte> pixels);
 

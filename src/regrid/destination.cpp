@@ -9,22 +9,28 @@
 namespace asterism::regrid {
 
 Destination::Destination(runtime::Run& run, VolumeFormat format, const Demand& demand,
-                         int slab_layers, const RunOptions& options)
+                         int slab_layers)
     : run_(run),
       format_(format),
       demand_(demand),
-      options_(options),
       side_(static_cast<std::size_t>(demand.options.side)),
       // Viewers of MRC files cannot scale a map that holds NaN.
       empty_(
           static_cast<float>(demand.options.empty.value_or(format == VolumeFormat::mrc ? 0 : NAN))),
-      file_(run.create(demand.options.output)),
       chunk_voxels_(side_ * static_cast<std::size_t>(slab_layers)),
-      preview_(options.preview.empty() ? 0 : 3 * side_ * side_) {
+      preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {
+  if (format == VolumeFormat::none) {
+    const std::size_t voxels = side_ * side_ * side_;
+    run.engine().require_memory(8 * static_cast<double>(voxels), "returning the whole volume");
+    means_.resize(voxels);
+    counts_.resize(voxels);
+    return;
+  }
+  file_ = &run.create(demand.options.output);
   if (format == VolumeFormat::cxi) {
-    chunks_.emplace(file_, lay_out_cxi(file_, demand, slab_layers));
+    chunks_.emplace(*file_, lay_out_cxi(*file_, demand, slab_layers));
   } else {
-    means_offset_ = write_plain_header(file_, format, demand);
+    means_offset_ = write_plain_header(*file_, format, demand);
   }
 }
 
@@ -48,8 +54,11 @@ void Destination::write(int section, int first_layer, std::span<const float> mea
       chunks_->write(array++, {section, first_layer, 0},
                      deflater.deflate(bytes, bytes.size() / means.size(), chunk_voxels_));
     }
+  } else if (file_ != nullptr) {
+    file_->write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
   } else {
-    file_.write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
+    std::ranges::copy(means, &means_[first]);
+    std::ranges::copy(counts, &counts_[first]);
   }
   if (!preview_.empty()) keep_for_preview(section, first_layer, means);
   if (format_ != VolumeFormat::mrc) return;
@@ -76,6 +85,8 @@ void Destination::keep_for_preview(int section, int first_layer, std::span<const
 void Destination::finish(RegridResult& result) {
   result.samples = samples_;
   result.filled_voxels = filled_;
+  result.values = std::move(means_);
+  result.counts = std::move(counts_);
   if (result.samples == 0) {
     fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
                fmt::join(demand_.stand.beam, ","), side_, demand_.options.scale);
@@ -84,9 +95,10 @@ void Destination::finish(RegridResult& result) {
   if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
     std::vector<io::Statistics> parts;
     for (const auto& [place, part] : statistics_) parts.push_back(part);
-    write_plain_header(file_, format_, demand_, pooled(parts));
+    write_plain_header(*file_, format_, demand_, pooled(parts));
   }
-  if (!preview_.empty()) run_.create(options_.preview).write(io::draw_image(preview_, 3 * side_));
+  if (!preview_.empty())
+    run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));
 }
 
 void WriteTask::run(const runtime::CpuContext& on) const {

@@ -20,8 +20,7 @@ struct Piece {
 /// Where finished voxels go.
 class Destination {
  public:
-  Destination(runtime::Run& run, VolumeFormat format, const Demand& demand, int slab_layers,
-              const RunOptions& options);
+  Destination(runtime::Run& run, VolumeFormat format, const Demand& demand, int slab_layers);
 
   [[nodiscard]] float empty() const { return empty_; }
 
@@ -38,12 +37,14 @@ class Destination {
   runtime::Run& run_;
   VolumeFormat format_;
   const Demand& demand_;
-  const RunOptions& options_;
   std::size_t side_;
   float empty_;
-  const runtime::OutputFile& file_;
+  /// Null if the volume goes to memory.
+  const runtime::OutputFile* file_ = nullptr;
+  std::vector<float> means_;
+  std::vector<std::uint32_t> counts_;
   std::size_t chunk_voxels_;
-  /// One of these two is in use.
+  /// A file uses one of these two.
   std::optional<io::Hdf5ChunkWriter> chunks_;
   std::uint64_t means_offset_ = 0;
   std::atomic<std::uint64_t> samples_ = 0;

@@ -44,7 +44,7 @@ Stand stand_of(const io::Poni& poni, const frames::Detector& detector, int width
 }
 
 Geometry::Geometry(const RegridOptions& options, const Stand& stand, int width, int height,
-                   const std::vector<double>& angles, double angle_step)
+                   double angle_step)
     : shape_{.width = width,
              .per_side = options.pixel_oversampling,
              .turns = options.angle_oversampling,
@@ -54,7 +54,9 @@ Geometry::Geometry(const RegridOptions& options, const Stand& stand, int width, 
                  static_cast<float>(radians * std::abs(angle_step) / options.angle_oversampling)},
       stand_(stand),
       height_(height),
-      side_(options.side) {
+      side_(options.side),
+      scale_(options.scale),
+      angle_step_(angle_step) {
   const int n = shape_.per_side;
   for (int i = 0; i < width * n; ++i) {
     const int column = i / n;
@@ -68,13 +70,18 @@ Geometry::Geometry(const RegridOptions& options, const Stand& stand, int width, 
                     static_cast<int>(std::floor(place)) + side_ / 2,
                     static_cast<float>(place - std::floor(place))});
   }
+}
+
+std::vector<Turn> Geometry::turns_at(const std::vector<double>& angles) const {
+  std::vector<Turn> turns;
   for (const double middle : angles) {
     for (int k = 0; k < shape_.turns; ++k) {
-      const double angle = radians * (middle + angle_step * offset_of(k, shape_.turns));
-      turns.push_back({static_cast<float>(std::cos(angle) / options.scale),
-                       static_cast<float>(std::sin(angle) / options.scale)});
+      const double angle = radians * (middle + angle_step_ * offset_of(k, shape_.turns));
+      turns.push_back({static_cast<float>(std::cos(angle) / scale_),
+                       static_cast<float>(std::sin(angle) / scale_)});
     }
   }
+  return turns;
 }
 
 Sampling Geometry::sampling() const {

@@ -31,7 +31,10 @@ class Geometry {
  public:
   /// Angles are degrees.
   Geometry(const RegridOptions& options, const Stand& stand, int width, int height,
-           const std::vector<double>& angles, double angle_step);
+           double angle_step);
+
+  /// Those of each frame, one frame after another.
+  [[nodiscard]] std::vector<Turn> turns_at(const std::vector<double>& angles) const;
 
   /// Points into this object, and has no mask.
   [[nodiscard]] Sampling sampling() const;
@@ -41,13 +44,14 @@ class Geometry {
 
   std::vector<float> columns;
   std::vector<SampleRow> rows;
-  std::vector<Turn> turns;
 
  private:
   Sampling shape_;
   Stand stand_;
   int height_;
   int side_;
+  double scale_;
+  double angle_step_;
 };
 
 }  // namespace asterism::regrid

@@ -116,14 +116,16 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   return 0;
 }
 
-void check_counts(const Demand& demand) {
+}  // namespace
+
+void check_counts(const Demand& demand, std::size_t frames) {
   const RegridOptions& o = demand.options;
   const io::Frames::Description& about = demand.source.frames->about;
   const double stretch = demand.stand.stretch(about.width, about.height);
   const double side = std::sqrt(3.0) * o.scale * o.pixel_oversampling + 1;
   const double in_frame = std::min(side * side * std::pow(stretch, 3),
                                    std::pow(o.pixel_oversampling, 2) * about.width * about.height);
-  const double most = in_frame * o.angle_oversampling * demand.source.count;
+  const double most = in_frame * o.angle_oversampling * static_cast<double>(frames);
   if (most > UINT32_MAX) {
     fail_input(
         "a voxel might get {:.2g} samples, more than its count can hold; lower --scale or the "
@@ -131,8 +133,6 @@ void check_counts(const Demand& demand) {
         most);
   }
 }
-
-}  // namespace
 
 Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const RunOptions& run) {
   check_options(o);
@@ -166,9 +166,7 @@ Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const 
   const double step = o.angle_step ? *o.angle_step : least_step(angles, o, run);
   if (angles.size() > 1 && std::ranges::min(angles) == std::ranges::max(angles))
     log(run, LogLevel::warning, "every frame is at {} degrees", angles.front());
-  Demand demand{o, std::move(source), stand, std::move(angles), step};
-  check_counts(demand);
-  return demand;
+  return {o, std::move(source), stand, std::move(angles), step};
 }
 
 }  // namespace asterism::regrid

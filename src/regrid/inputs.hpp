@@ -18,4 +18,7 @@ struct Demand {
 Demand open_inputs(const runtime::Engine& engine, const RegridOptions& options,
                    const RunOptions& run);
 
+/// Refuses so many frames that a voxel's count might overflow.
+void check_counts(const Demand& demand, std::size_t frames);
+
 }  // namespace asterism::regrid

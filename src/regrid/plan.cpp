@@ -36,12 +36,14 @@ bool wants_table(runtime::Engine& engine, const Demand& demand, int depth) {
 
 }  // namespace
 
-Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& geometry) {
-  const runtime::Machine& machine = engine.machine();
+Plan make_plan(runtime::Run& run, const Demand& demand, const Geometry& geometry, Holding holding) {
+  runtime::Engine& engine = run.engine();
+  const runtime::Resources& resources = run.resources();
+  const runtime::Machine& machine = resources.machine;
   const frames::Source& source = demand.source;
   const int side = demand.options.side;
   const double layer = voxel_bytes * side * side;
-  const double memory = std::min(static_cast<double>(engine.host().memory), machine.gpu_memory());
+  const double memory = std::min(static_cast<double>(resources.memory), machine.gpu_memory());
   const bool has_gpu = !machine.gpus.empty();
 
   // Every pass reads the frames again, but only a finished pass can be written.
@@ -55,10 +57,13 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& ge
                             std::max(1, 2 * static_cast<int>(machine.gpus.size()))));
   const int slab_layers = divide_up(pass_layers, slabs);
 
-  Plan plan{.passes = cut_volume(geometry, side, slab_layers, slabs),
+  const bool holds_all = holding == Holding::everything;
+  Plan plan{.passes = cut_volume(geometry, side, slab_layers,
+                                 holds_all ? divide_up(side, slab_layers) : slabs),
             .pieces_in_flight = has_gpu ? 4U : 2U};
   const bool has_room_for_two = 2 * slabs * slab_layers * layer < 0.75 * memory;
   plan.slabs_in_flight = static_cast<std::size_t>(has_gpu && has_room_for_two ? 2 * slabs : slabs);
+  if (holds_all) plan.slabs_in_flight = plan.passes.front().slabs.size();
   const double section = result_bytes * side * slab_layers;
   plan.sections_per_piece =
       static_cast<int>(std::clamp<double>(std::min(0x1p26, memory / 64) / section, 1, side));
@@ -67,16 +72,17 @@ Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& ge
   for (const Pass& pass : plan.passes) most_rows = std::max(most_rows, pass.rows.count);
   const auto frame = static_cast<double>(frames::Feeder::pitch_of(source, most_rows));
   const double batch_bytes = std::min(source.frames->about.packing ? 0x1p28 : 0x1p26, memory / 32);
+  const int share = divide_up(source.count, resources.ranks > 1 ? 4 * resources.ranks : 1);
   const int depth =
-      static_cast<int>(std::clamp<double>(batch_bytes / frame, 1, std::min(source.count, 64)));
+      static_cast<int>(std::clamp<double>(batch_bytes / frame, 1, std::min(share, 64)));
   plan.feeding = {depth, has_gpu ? 4U : 2U, most_rows, plan.passes.size()};
 
   const double needed =
       static_cast<double>(plan.slabs_in_flight) * slab_layers * layer +
       static_cast<double>(plan.pieces_in_flight) * plan.sections_per_piece * section +
       frames::Feeder::bytes_for(source, plan.feeding);
-  engine.require_memory(
-      needed, fmt::format("regridding into {0} x {0} x {0} voxels, even in slabs,", side));
+  engine.require_memory(needed, fmt::format("regridding into {0} x {0} x {0} voxels{1}", side,
+                                            holds_all ? " as a stream" : ", even in slabs,"));
   const double table = sizeof(SpherePoint) * std::pow(demand.options.pixel_oversampling, 2) *
                        source.frames->about.width * most_rows;
   plan.has_table = wants_table(engine, demand, depth);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regrid/inputs.hpp"
+#include "runtime/run.hpp"
 
 namespace asterism::regrid {
 
@@ -31,7 +32,10 @@ struct Plan {
   [[nodiscard]] int slab_layers() const { return passes.front().slabs.front().layers; }
 };
 
+/// Frames that come only once need a single pass, with the whole volume in memory.
+enum class Holding { passes, everything };
+
 /// Refuses a volume of which not even one layer fits.
-Plan make_plan(runtime::Engine& engine, const Demand& demand, const Geometry& geometry);
+Plan make_plan(runtime::Run& run, const Demand& demand, const Geometry& geometry, Holding holding);
 
 }  // namespace asterism::regrid

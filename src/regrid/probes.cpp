@@ -20,8 +20,7 @@ void probe(runtime::Job& job, double scale) {
   std::vector<double> angles(static_cast<std::size_t>(frames));
   const double step = 100.0 / side;
   for (int i = 0; double& angle : angles) angle = step * i++;
-  const Geometry geometry(options, {3.3, 55e-6, {0.51 * side, 0.49 * rows}, {}}, side, rows, angles,
-                          step);
+  const Geometry geometry(options, {3.3, 55e-6, {0.51 * side, 0.49 * rows}, {}}, side, rows, step);
 
   const auto strip = static_cast<std::size_t>(side * rows);
   const std::size_t per_row =
@@ -32,7 +31,7 @@ void probe(runtime::Job& job, double scale) {
   const Slab slab{nullptr, nullptr, side, (side - rows) / 2, rows};
   const Data columns(geometry.columns);
   const Data sample_rows(geometry.rows);
-  const Data turns(geometry.turns);
+  const Data turns(geometry.turns_at(angles));
   const Data mask(std::vector<std::uint8_t>(strip, 0));
   const Data values(std::vector<std::byte>(strip * angles.size(), std::byte{1}));
   const Data<double> signal(slab.voxels());

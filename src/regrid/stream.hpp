@@ -1,13 +1,60 @@
 #pragma once
 
+#include <variant>
+
+#include "codelets/regrid/tasks.hpp"
 #include "regrid/destination.hpp"
 #include "regrid/plan.hpp"
+#include "runtime/window.hpp"
 
 namespace asterism::regrid {
 
-/// Streams the frames through each pass's slabs, and writes those as they are finished.
-void stream_passes(runtime::Engine& engine, runtime::Ledger& ledger, const Demand& demand,
-                   const Geometry& geometry, const Plan& plan, Destination& destination,
-                   const RunOptions& options);
+/// Submits the tasks that take frames into the slabs of a pass, and those to a destination.
+class Scatterer {
+ public:
+  Scatterer(runtime::Run& run, const Demand& demand, const Geometry& geometry, const Plan& plan);
+
+  void begin(const Pass& pass);
+
+  void make_room() { window_.make_room(); }
+
+  /// `first` counts from the source's first frame, and so do the turns. The slabs of the first pass
+  /// start as zeros; a later one's need a batch that `clears` them.
+  void scatter(const Pass& pass, int first, int count, Ref<Turn> turns, bool clears);
+
+  /// Sums the slabs of the lowest `players` ranks. The first writes them while the next pass
+  /// starts.
+  void end(const Pass& pass, int players, Destination* destination);
+
+  void wait();
+
+ private:
+  [[nodiscard]] std::size_t points_per_row() const;
+  void write_slab(const SlabPlace& place, std::size_t turn, Destination& destination);
+
+  runtime::Ranks& ranks_;
+  const frames::Source& source_;
+  const Geometry& geometry_;
+  const Plan& plan_;
+  int side_;
+  /// Outlives the job, whose tasks read it.
+  runtime::HostBuffer table_;
+  runtime::Job job_;
+  runtime::Data<float> columns_;
+  runtime::Data<SampleRow> rows_;
+  runtime::Data<std::uint8_t> mask_;
+  frames::Feeder feeder_;
+  runtime::Ring<double> signals_;
+  runtime::Ring<std::uint32_t> counts_;
+  runtime::Ring<float> piece_means_;
+  runtime::Ring<std::uint32_t> piece_counts_;
+  std::size_t slab_turn_ = 0;
+  std::size_t piece_turn_ = 0;
+  runtime::Window<std::monostate> window_;
+};
+
+/// Streams this rank's frames through each pass's slabs. Only the first rank has a destination.
+void stream_passes(runtime::Run& run, const Demand& demand, const Geometry& geometry,
+                   const Plan& plan, Destination* destination);
 
 }  // namespace asterism::regrid

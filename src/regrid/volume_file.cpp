@@ -32,6 +32,7 @@ void add_beam(io::Hdf5Writer& writer, const std::string& instrument, double wave
 }  // namespace
 
 VolumeFormat settle_format(const RegridOptions& options) {
+  if (options.output.empty()) return VolumeFormat::none;
   const std::string extension = io::extension_of(options.output);
   VolumeFormat format = extension == "npy" ? VolumeFormat::npy : VolumeFormat::mrc;
   if (extension == "cxi" || io::is_hdf5_name(options.output)) {
@@ -76,11 +77,11 @@ std::string format_command(const Demand& demand) {
   if (o.wavelength) text += fmt::format(" --wavelength {}", *o.wavelength);
   if (o.empty) text += fmt::format(" --empty {}", *o.empty);
   add("--poni", o.poni);
-  add("--angles", o.angles);
-  add("--mask", o.frames.mask);
+  add("--angles", o.angles.name);
+  add("--mask", o.frames.mask.name);
   add("--scan", o.scan_title.value_or(""));
   add("--scan-len", o.scan_length.value_or(""));
-  for (const std::string& input : o.frames.inputs) add("-i", input);
+  for (const Input& input : o.frames.inputs) add("-i", input.name);
   return text;
 }
 

@@ -6,9 +6,9 @@
 
 namespace asterism::regrid {
 
-enum class VolumeFormat { cxi, npy, mrc };
+enum class VolumeFormat { cxi, npy, mrc, none };
 
-/// By the extension. Also refuses a volume for which the disk has no room.
+/// By the extension; none without an output. Also refuses a volume for which the disk has no room.
 VolumeFormat settle_format(const RegridOptions& options);
 
 /// The settings of a run, as a command line.

@@ -9,7 +9,7 @@ thread_local const RunOptions* current = nullptr;
 
 void ask(const RunOptions* options) {
   if (options != nullptr && options->cancel && options->cancel())
-    throw Cancelled("the run was cancelled");
+    throw Cancelled("the run was cancelled, and no file was changed");
 }
 
 }  // namespace

@@ -40,7 +40,20 @@ double Handle::transfer_seconds() const {
 
 void Handle::fetch() const {
   starpu_data_acquire(starpu_, STARPU_R);
-  starpu_data_release(starpu_);
+  release();
 }
+
+std::future<void> Handle::hold() const {
+  using Promise = std::promise<void>;
+  auto* held = new Promise;
+  std::future<void> future = held->get_future();
+  starpu_data_acquire_cb(
+      starpu_, STARPU_R,
+      [](void* promise) { std::unique_ptr<Promise>(static_cast<Promise*>(promise))->set_value(); },
+      held);
+  return future;
+}
+
+void Handle::release() const { starpu_data_release(starpu_); }
 
 }  // namespace asterism::runtime

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <future>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -30,6 +31,10 @@ class Handle {
 
   /// Waits for the tasks that write the array and brings it home.
   void fetch() const;
+
+  /// The same without waiting. Later tasks that write the array wait for release().
+  [[nodiscard]] std::future<void> hold() const;
+  void release() const;
 
   /// To the first GPU, by StarPU's model of the bus; 0 if there is none.
   [[nodiscard]] double transfer_seconds() const;

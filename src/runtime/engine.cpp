@@ -6,6 +6,8 @@
 
 #include "runtime/cancellation.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/node_share.hpp"
+#include "runtime/verdict.hpp"
 
 namespace asterism {
 
@@ -17,15 +19,37 @@ Runtime::Runtime(const RuntimeOptions& options)
 Runtime::~Runtime() = default;
 
 namespace runtime {
+namespace {
+
+// A rank that threw alone would leave the others waiting for it.
+template <class Make>
+auto on_all_ranks(Wire* wire, Make make) {
+  decltype(make()) made;
+  std::exception_ptr error;
+  try {
+    made = make();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  share_verdict(wire, error);
+  return made;
+}
+
+Host settle_host(const RuntimeOptions& options, const Environment& environment) {
+  if (options.cpu_workers < 0)
+    fail_input("{} CPU workers were asked for; expected 0 (all) or more", options.cpu_workers);
+  return inspect_host(environment.threads_per_core);
+}
+
+}  // namespace
 
 Engine::Engine(RuntimeOptions options)
     : options_(std::move(options)),
-      environment_(read_environment()),
-      host_(inspect_host(environment_.threads_per_core)),
+      wire_(options_.communicator ? connect(*options_.communicator) : nullptr),
+      environment_(on_all_ranks(wire_.get(), read_environment)),
+      host_(on_all_ranks(wire_.get(), [&] { return settle_host(options_, environment_); })),
       models_(environment_.model_folder, shipped_model_folder(), environment_.learning) {
-  if (options_.cpu_workers < 0) {
-    fail_input("{} CPU workers were asked for; expected 0 (all) or more", options_.cpu_workers);
-  }
+  if (wire_) share_node(*wire_, options_, host_);
   if (environment_.host_memory && *environment_.host_memory < host_.memory) {
     host_.memory = *environment_.host_memory;
     host_.memory_source = "STARPU_LIMIT_CPU_MEM";
@@ -38,8 +62,16 @@ Dispatcher& Engine::dispatcher() {
     const bool use_gpus = environment_.limits.device != Device::cpu;
     dispatcher_ = std::make_unique<Dispatcher>(
         StarpuSession::Setup{options_, environment_, host_, models_.cache(), use_gpus});
+    if (wire_) transfers_ = wire_->start_transfers(options_.starpu_mpi_is_running);
   }
   return *dispatcher_;
+}
+
+std::shared_ptr<Wire> Engine::borrow_wire() {
+  if (!wire_) return nullptr;
+  if (is_wire_lent_.exchange(true))
+    fail_input("a Runtime with a communicator runs one operation or stream at a time");
+  return {wire_.get(), [this](Wire* /*wire*/) { is_wire_lent_ = false; }};
 }
 
 void Engine::require_memory(double bytes, std::string_view purpose) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -26,6 +27,9 @@ class Engine {
   Dispatcher& dispatcher();
   const Machine& machine() { return dispatcher().session().machine(); }
 
+  /// The other ranks, or null. One run at a time may have them.
+  std::shared_ptr<Wire> borrow_wire();
+
   /// Refuses work that needs more host memory than this process may have.
   void require_memory(double bytes, std::string_view purpose) const;
 
@@ -35,11 +39,15 @@ class Engine {
 
  private:
   RuntimeOptions options_;
+  std::unique_ptr<Wire> wire_;
+  std::atomic<bool> is_wire_lent_ = false;
   Environment environment_;
   Host host_;
   Models models_;
   std::mutex mutex_;
   std::unique_ptr<Dispatcher> dispatcher_;
+  /// Last, because StarPU-MPI must stop before StarPU.
+  std::shared_ptr<void> transfers_;
 };
 
 }  // namespace asterism::runtime

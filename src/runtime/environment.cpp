@@ -26,6 +26,8 @@ constexpr auto counted_prefixes = std::to_array<string_view>(
      "DISABLE_",     "DISK_SWAP_SIZE", "DISPLAY_",       "ENABLE_",       "ENERGY_PROFILING",
      "EXPECTED_",    "FXT_TRACE",      "GLOBAL_ARBITER", "HISTORY_MAX",   "LIMIT_",
      "MAIN_THREAD_", "MAX_",           "MEMORY_STATS",   "MINIMUM_",      "MIN_",
+     "MPI_CACHE",    "MPI_COOP_",      "MPI_DRIVER_",    "MPI_GPUDIRECT", "MPI_MEM_",
+     "MPI_N",        "MPI_PRIO",       "MPI_PSM2",       "MPI_STATS",     "MPI_THREAD_",
      "NCPU",         "NCUDA",          "NHIP",           "NOPENCL",       "NTHREADS_",
      "NWORKER_",     "PERF_MODEL_HOM", "PREFETCH",       "PROFILING",     "RAND_SEED",
      "RESERVE_NCPU", "SILENT",         "SINGLE_",        "STATS",         "SUBALLOCATOR",

@@ -5,6 +5,15 @@
 #include "runtime/cuda_worker.hpp"
 
 namespace asterism::runtime {
+namespace {
+
+cudaDeviceProp properties_of(int device) {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, device), "reading the GPU's properties");
+  return properties;
+}
+
+}  // namespace
 
 std::vector<std::string> visible_gpus() {
   int count = 0;
@@ -13,13 +22,12 @@ std::vector<std::string> visible_gpus() {
     return {};
   }
   std::vector<std::string> names;
-  for (int device = 0; device < count; ++device) {
-    cudaDeviceProp properties{};
-    check_cuda(cudaGetDeviceProperties(&properties, device), "reading the GPU's properties");
-    names.emplace_back(properties.name);
-  }
+  names.reserve(static_cast<std::size_t>(count));
+  for (int device = 0; device < count; ++device) names.emplace_back(properties_of(device).name);
   return names;
 }
+
+std::size_t gpu_memory_of(int device) { return properties_of(device).totalGlobalMem; }
 
 bool pin_memory(void* memory, std::size_t bytes) {
   // The calling thread would otherwise open device 0, which this run may have to leave alone.

@@ -14,6 +14,9 @@ class CudaWorker;
 /// By device number. Empty without a GPU, a driver or CUDA support.
 std::vector<std::string> visible_gpus();
 
+/// In bytes, of one of those.
+std::size_t gpu_memory_of(int device);
+
 /// False if the driver refuses; the memory then still works, more slowly.
 bool pin_memory(void* memory, std::size_t bytes);
 void unpin_memory(void* memory);

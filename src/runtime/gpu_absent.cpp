@@ -4,6 +4,8 @@ namespace asterism::runtime {
 
 std::vector<std::string> visible_gpus() { return {}; }
 
+std::size_t gpu_memory_of(int /*device*/) { return 0; }
+
 bool pin_memory(void* /*memory*/, std::size_t /*bytes*/) { return false; }
 
 void unpin_memory(void* /*memory*/) {}

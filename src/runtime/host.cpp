@@ -109,6 +109,7 @@ Host inspect_host(int threads_per_core) {
   if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < host.memory) {
     host.memory = space.rlim_cur;
     host.memory_source = "the address-space limit (ulimit -v)";
+    host.shares_memory_limit = false;
   }
   return host;
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/mpi.hpp"
+
 namespace asterism::runtime {
 
 /// The limits that the control groups of a process, and their ancestors, put on it.
@@ -31,6 +33,12 @@ struct Host {
   std::size_t memory = 0;
   /// What sets `memory`, for messages.
   std::string memory_source;
+  /// False if that limit is this process's alone.
+  bool shares_memory_limit = true;
+  /// Among the ranks on the node that see the same GPUs.
+  Portion of_gpus;
+  /// Other ranks exist, and so there are threads that talk to them.
+  bool has_peers = false;
 };
 
 Host inspect_host(int threads_per_core);

@@ -35,6 +35,9 @@ class Job final : private TaskListener {
   void wait_for_group(std::size_t group);
   void wait();
 
+  /// From any thread.
+  [[nodiscard]] bool has_failed() const override { return failed_; }
+
   /// Waits for all tasks, then runs Engine::parallel_for while the workers sleep.
   void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
@@ -44,7 +47,6 @@ class Job final : private TaskListener {
   void submit_erased(std::unique_ptr<AnyTask> task, const std::optional<Sequel>& sequel);
   const Predictions& predictions_for(const Codelet& codelet);
 
-  [[nodiscard]] bool has_failed() const override { return failed_; }
   void task_failed(std::exception_ptr error) override;
   void task_ended(const AnyTask& task, std::size_t group, const Outcome& outcome) override;
   void leave_group(std::size_t group);

@@ -24,6 +24,7 @@ std::vector<Timing> Ledger::Row::typical_timings() const {
 }
 
 void Ledger::record(const AnyTask& task, const Outcome& outcome) {
+  const std::lock_guard lock(mutex_);
   Row& row = rows_[{task.codelet.name, outcome.placement}];
   const double seconds = outcome.end - outcome.start;
   row.codelet = &task.codelet;

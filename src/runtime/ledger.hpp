@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -31,6 +32,7 @@ class Ledger {
 
   explicit Ledger(bool keep_events = false) : keep_events_(keep_events) {}
 
+  /// Several jobs may call it at once.
   void record(const AnyTask& task, const Outcome& outcome);
 
   /// By codelet name, then placement.
@@ -39,6 +41,7 @@ class Ledger {
 
  private:
   bool keep_events_;
+  std::mutex mutex_;
   std::map<std::pair<std::string_view, Placement>, Row> rows_;
   std::vector<Event> events_;
 };

@@ -1,6 +1,8 @@
 #include "runtime/models.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 namespace asterism::runtime {
 namespace {
@@ -8,6 +10,19 @@ namespace {
 std::pair<int, int> curve_key(const Placement& placement) {
   return {placement.team_size, implementation_of(placement.variant)};
 }
+
+// The shared library, or the program that has this code in it and for which the loader has no name.
+std::filesystem::path find_own_file() {
+  Dl_info symbol{};
+  void* entry = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_own_file), &symbol, &entry, RTLD_DL_LINKMAP);
+  const char* name = static_cast<link_map*>(entry)->l_name;
+  std::error_code ignored;
+  return std::filesystem::canonical(*name != '\0' ? name : "/proc/self/exe", ignored);
+}
+
+// Found on loading: the loader's name may be relative to a folder that the program then leaves.
+const std::filesystem::path own_file = find_own_file();
 
 }  // namespace
 
@@ -18,9 +33,7 @@ std::string hardware_key(const Machine& machine, const Placement& placement) {
 }
 
 std::filesystem::path shipped_model_folder() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
-         "share/asterism/perfmodels";
+  return own_file.parent_path().parent_path() / "share/asterism/perfmodels";
 }
 
 Models::Model& Models::find(const Codelet& codelet, const Machine& machine,

@@ -51,15 +51,20 @@ OutputFile::~OutputFile() {
   if (!partial_.empty()) unlink(partial_.c_str());
 }
 
-void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
+void write_whole(int descriptor, const fs::path& name, std::uint64_t offset,
+                 std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const ssize_t written =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
-    if (written < 0) fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
+    if (written < 0) fail_run("cannot write {}: {}", name.string(), std::strerror(errno));
     bytes = bytes.subspan(static_cast<std::size_t>(written));
     offset += static_cast<std::uint64_t>(written);
   }
+}
+
+void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  write_whole(descriptor_, path_, offset, bytes);
 }
 
 void OutputFile::close() {

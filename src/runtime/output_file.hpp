@@ -39,6 +39,10 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+/// Throws RunError, with the name, unless all the bytes are written.
+void write_whole(int descriptor, const std::filesystem::path& name, std::uint64_t offset,
+                 std::span<const std::byte> bytes);
+
 /// Refuses, before the work starts, outputs that cannot be written, that name an input or that
 /// name each other. Empty paths are passed over.
 void check_outputs(const std::vector<std::filesystem::path>& outputs,

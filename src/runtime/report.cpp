@@ -15,12 +15,7 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace
-
-std::string format_report(const Ledger& ledger, const Machine& machine, double wall_seconds) {
-  Json gpus = Json::array();
-  for (const Gpu& gpu : machine.gpus) gpus.push_back(gpu.name);
-
+Json list_tasks(const Ledger& ledger, int rank) {
   Json tasks = Json::array();
   for (const Ledger::Row& row : ledger.rows()) {
     Json& task = tasks.emplace_back(Json{{"codelet", row.codelet->name},
@@ -30,23 +25,14 @@ std::string format_report(const Ledger& ledger, const Machine& machine, double w
                                          {"count", row.count},
                                          {"seconds", row.seconds},
                                          {"work", row.work},
-                                         {"unit", row.codelet->unit}});
+                                         {"unit", row.codelet->unit},
+                                         {"rank", rank}});
     if (row.placement.device == Device::cuda) task["gpu"] = row.placement.gpu;
   }
-  return to_text({{"format", report_format},
-                  {"version", version()},
-                  {"scheduler", machine.scheduler},
-                  {"ranks", 1},
-                  {"wall_seconds", wall_seconds},
-                  {"cpu", machine.cpu_name},
-                  {"simd", machine.simd},
-                  {"cpu_workers", machine.cpu_workers},
-                  {"gpus", gpus},
-                  {"tasks", tasks}},
-                 2);
+  return tasks;
 }
 
-std::string format_trace(const Ledger& ledger) {
+Json list_events(const Ledger& ledger, int rank) {
   constexpr double microseconds = 1e6;
   Json events = Json::array();
   std::map<int, std::string> tracks;
@@ -59,7 +45,7 @@ std::string format_trace(const Ledger& ledger) {
           {{"name", codelet->name},
            {"cat", name_of(placement.device)},
            {"ph", "X"},
-           {"pid", 0},
+           {"pid", rank},
            {"tid", worker},
            {"ts", outcome.start * microseconds},
            {"dur", (outcome.end - outcome.start) * microseconds},
@@ -70,11 +56,65 @@ std::string format_trace(const Ledger& ledger) {
   for (const auto& [worker, name] : tracks) {
     events.push_back({{"name", "thread_name"},
                       {"ph", "M"},
-                      {"pid", 0},
+                      {"pid", rank},
                       {"tid", worker},
                       {"args", {{"name", name}}}});
   }
-  return to_text({{"traceEvents", events}, {"displayTimeUnit", "ms"}}, -1);
+  return events;
+}
+
+Json list_shares(const Ledger& ledger) {
+  Json shares = Json::array();
+  for (const Ledger::Row& row : ledger.rows())
+    shares.push_back({row.codelet->name, describe_placement(row.placement), row.work, row.seconds});
+  return shares;
+}
+
+// The ranks' lists under this key, one after another.
+Json joined(const std::vector<std::string>& accounts, const char* key) {
+  Json all = Json::array();
+  for (const std::string& account : accounts) {
+    const Json own = Json::parse(account).at(key);
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string format_account(const Ledger& ledger, const Machine& machine, int rank,
+                           std::uint64_t sent_bytes) {
+  Json gpus = Json::array();
+  for (const Gpu& gpu : machine.gpus) gpus.push_back(gpu.name);
+  const Json process = {{"rank", rank},
+                        {"scheduler", machine.scheduler},
+                        {"cpu", machine.cpu_name},
+                        {"simd", machine.simd},
+                        {"cpu_workers", machine.cpu_workers},
+                        {"gpus", gpus},
+                        {"sent_bytes", sent_bytes}};
+  return to_text({{"processes", Json::array({process})},
+                  {"tasks", list_tasks(ledger, rank)},
+                  {"events", list_events(ledger, rank)},
+                  {"shares", list_shares(ledger)}},
+                 -1);
+}
+
+std::string format_report(const std::vector<std::string>& accounts, double wall_seconds) {
+  const Json processes = joined(accounts, "processes");
+  Json report = {{"format", report_format},
+                 {"version", version()},
+                 {"ranks", accounts.size()},
+                 {"wall_seconds", wall_seconds}};
+  for (const char* key : {"scheduler", "cpu", "simd", "cpu_workers", "gpus"})
+    report[key] = processes.front().at(key);
+  report["processes"] = processes;
+  report["tasks"] = joined(accounts, "tasks");
+  return to_text(report, 2);
+}
+
+std::string format_trace(const std::vector<std::string>& accounts) {
+  return to_text({{"traceEvents", joined(accounts, "events")}, {"displayTimeUnit", "ms"}}, -1);
 }
 
 std::string describe_machine(const Machine& machine) {
@@ -92,21 +132,29 @@ std::string describe_placement(const Placement& placement) {
   return fmt::format("{}, {}", who, name_of(placement.variant));
 }
 
-std::vector<std::string> describe_work(const Ledger& ledger) {
-  std::map<std::string_view, double> totals;
-  for (const Ledger::Row& row : ledger.rows()) totals[row.codelet->name] += row.work;
-
-  std::map<std::string_view, std::vector<std::string>> shares;
-  for (const Ledger::Row& row : ledger.rows()) {
-    const double total = totals[row.codelet->name];
-    shares[row.codelet->name].push_back(
-        fmt::format("{:.0f}% {} ({:.2f} s)", total > 0 ? 100 * row.work / total : 100,
-                    describe_placement(row.placement), row.seconds));
+std::vector<std::string> describe_work(const std::vector<std::string>& accounts) {
+  struct Share {
+    double work = 0;
+    double seconds = 0;
+  };
+  std::map<std::string, double> totals;
+  std::map<std::string, nlohmann::ordered_map<std::string, Share>> shares;
+  for (const Json& row : joined(accounts, "shares")) {
+    const auto [codelet, placement, work, seconds] =
+        row.get<std::tuple<std::string, std::string, double, double>>();
+    totals[codelet] += work;
+    shares[codelet][placement].work += work;
+    shares[codelet][placement].seconds += seconds;
   }
   std::vector<std::string> lines;
-  lines.reserve(shares.size());
-  for (const auto& [name, parts] : shares) {
-    lines.push_back(fmt::format("{}: {}", name, fmt::join(parts, "; ")));
+  for (const auto& [codelet, total] : totals) {
+    std::vector<std::string> parts;
+    for (const auto& [placement, share] : shares[codelet]) {
+      parts.push_back(fmt::format("{:.0f}% {} ({:.2f} s)",
+                                  total > 0 ? 100 * share.work / total : 100, placement,
+                                  share.seconds));
+    }
+    lines.push_back(fmt::format("{}: {}", codelet, fmt::join(parts, "; ")));
   }
   return lines;
 }

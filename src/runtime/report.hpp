@@ -7,17 +7,21 @@
 
 namespace asterism::runtime {
 
-/// JSON: the machine, and the tasks by codelet and placement.
-std::string format_report(const Ledger& ledger, const Machine& machine, double wall_seconds);
+/// What one rank did, in a form that can be sent to the first.
+std::string format_account(const Ledger& ledger, const Machine& machine, int rank,
+                           std::uint64_t sent_bytes);
 
-/// JSON in the Trace Event format, with one track for each worker.
-std::string format_trace(const Ledger& ledger);
+/// JSON: the machines, and the tasks by rank, codelet and placement.
+std::string format_report(const std::vector<std::string>& accounts, double wall_seconds);
+
+/// JSON in the Trace Event format, with a process for each rank and a track for each worker.
+std::string format_trace(const std::vector<std::string>& accounts);
 
 /// "15 CPU workers (AVX-512), NVIDIA H100; scheduler pheft"
 std::string describe_machine(const Machine& machine);
 
 /// One line for each codelet: its share of the work on each placement.
-std::vector<std::string> describe_work(const Ledger& ledger);
+std::vector<std::string> describe_work(const std::vector<std::string>& accounts);
 
 /// "team of 4, lookup" or "GPU 0"
 std::string describe_placement(const Placement& placement);

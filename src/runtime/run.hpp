@@ -11,27 +11,63 @@
 #include "runtime/engine.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/output_file.hpp"
+#include "runtime/ranks.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/settings.hpp"
 
 namespace asterism::runtime {
 
-/// What every operation does around its tasks: checks on its outputs, calibration, the report, and
-/// putting the outputs in place together.
+/// What every operation does around its tasks: checks on its outputs, calibration, the report,
+/// putting the outputs in place together, and ending alike on all ranks.
 class Run {
  public:
-  Run(Engine& engine, const RunOptions& options)
-      : engine_(engine), options_(options), ledger_(!options.trace.empty()) {}
+  Run(Engine& engine, const RunOptions& options);
 
-  /// Checks these outputs and those of the RunOptions.
+  /// A whole run: `body(run)`, and its end.
+  template <class Body>
+  static auto perform(Engine& engine, const RunOptions& options, Body body) {
+    Run run(engine, options);
+    auto result = run.attempt([&] { return body(run); });
+    run.ranks().conclude();
+    return result;
+  }
+
+  /// A part of a run, which may be cancelled. If it throws, the run ends on all ranks.
+  template <class Body>
+  auto attempt(Body body) {
+    try {
+      const Cancellation cancellation(options_);
+      return body();
+    } catch (...) {
+      files_.clear();
+      ranks_.fail(std::current_exception());
+      ranks_.conclude();
+      throw;
+    }
+  }
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] Ranks& ranks() { return ranks_; }
+  [[nodiscard]] Ledger& ledger() { return ledger_; }
+
+  /// The caller's, with callbacks that speak for all ranks on the first and are silent elsewhere.
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+
+  /// While this is set, it hears the answers of the caller's `cancel`, and they end nothing.
+  std::function<void(bool is_cancelled)> takes_cancel;
+
+  /// Checks these outputs and those of the RunOptions, and that all ranks have the same job.
   void check(std::vector<std::filesystem::path> outputs,
-             const std::vector<std::filesystem::path>& inputs) const;
+             const std::vector<std::filesystem::path>& inputs, Settings settings);
+
+  /// Starts the workers. All ranks get the same answer, and so make the same plan.
+  const Resources& resources();
 
   /// Starts the workers and gives the probes' codelets the models that they lack.
   void prepare(const std::vector<Probe>& probes);
 
   /// Logs, as a detail, when the run got this far. It may be cancelled here.
   void mark(std::string_view stage) const;
-
-  [[nodiscard]] Ledger& ledger() { return ledger_; }
 
   /// The file appears in finish(), once all are whole.
   const OutputFile& create(const std::filesystem::path& path) { return files_.emplace_back(path); }
@@ -43,11 +79,17 @@ class Run {
 
  private:
   [[nodiscard]] double seconds() const;
+  void report_progress(const Progress& own);
+  void log_outputs() const;
 
   Engine& engine_;
-  const RunOptions& options_;
-  Cancellation cancellation_{options_};
+  const RunOptions& callers_;
+  RunOptions options_;
+  std::shared_ptr<Wire> wire_;
+  Ranks ranks_;
   Ledger ledger_;
+  std::optional<Resources> resources_;
+  std::optional<Progress> own_progress_;
   std::list<OutputFile> files_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

@@ -6,11 +6,14 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <numeric>
 #include <set>
 
 #include "runtime/bus_model.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/host_device.hpp"
+#include "runtime/node_share.hpp"
 #include "runtime/teams.hpp"
 
 namespace asterism::runtime {
@@ -18,13 +21,22 @@ namespace {
 
 using Setup = StarpuSession::Setup;
 
-// Workers spin, so a thread that shared a core with one would leave the GPUs waiting for tasks.
-int cores_kept_free(int cores, int gpus) {
+// Workers spin, so a thread that shared a core with one would leave GPUs and other ranks waiting.
+int cores_kept_free(const Host& host, int cores, int gpus) {
   constexpr int fewest_to_spare_one = 4;
-  return gpus > 0 && cores - gpus >= fewest_to_spare_one ? 1 : 0;
+  return (gpus > 0 || host.has_peers) && cores - gpus >= fewest_to_spare_one ? 1 : 0;
 }
 
-void choose_gpus(const Setup& setup, int visible, starpu_conf& conf) {
+// Each rank would otherwise count on nine tenths of the whole GPU.
+void share_gpu_memory(const Setup& setup, int device, int sharers, ScopedVariables& variables) {
+  constexpr double context_mebibytes = 512;
+  if (sharers == 1 || setup.environment.gpu_memory) return;
+  const double part = 0.9 * static_cast<double>(gpu_memory_of(device) >> 20U) / sharers;
+  variables.set("STARPU_LIMIT_CUDA_MEM",
+                fmt::format("{:.0f}", std::max(part - context_mebibytes, part / 2)));
+}
+
+void choose_gpus(const Setup& setup, int visible, starpu_conf& conf, ScopedVariables& variables) {
   const std::vector<int>& chosen = setup.options.gpus;
   const int most = std::min(visible, STARPU_MAXCUDADEVS);
   for (const int device : chosen) {
@@ -32,14 +44,24 @@ void choose_gpus(const Setup& setup, int visible, starpu_conf& conf) {
       fail_input("GPU {} was asked for, but this process sees {} GPUs", device, most);
     }
   }
-  conf.ncuda = std::min(most, setup.environment.gpus.value_or(most));
-  if (!chosen.empty()) {
-    const std::set<int> devices(chosen.begin(), chosen.end());
-    conf.ncuda = static_cast<int>(devices.size());
+  const std::set<int> distinct(chosen.begin(), chosen.end());
+  std::vector<int> devices(distinct.begin(), distinct.end());
+  if (chosen.empty()) {
+    devices.resize(static_cast<std::size_t>(most));
+    std::iota(devices.begin(), devices.end(), 0);
+  }
+  const bool is_placed = chosen.empty() && setup.environment.is_set("STARPU_WORKERS_CUDAID");
+  const Portion portion = is_placed ? Portion() : setup.host.of_gpus;
+  const int sharers =
+      devices.empty() ? 1 : divide_up(portion.count, static_cast<int>(devices.size()));
+  devices = portion_of(devices, portion);
+  conf.ncuda = setup.use_gpus ? static_cast<int>(devices.size()) : 0;
+  if (chosen.empty()) conf.ncuda = std::min(conf.ncuda, setup.environment.gpus.value_or(most));
+  if (conf.ncuda > 0 && (!chosen.empty() || portion.count > 1)) {
     conf.use_explicit_workers_cuda_gpuid = 1;
     std::copy(devices.begin(), devices.end(), conf.workers_cuda_gpuid);
+    share_gpu_memory(setup, devices.front(), sharers, variables);
   }
-  if (!setup.use_gpus) conf.ncuda = 0;
   if (conf.ncuda == 0 && setup.environment.limits.device == Device::cuda) {
     fail_input("ASTERISM_DEVICE is 'cuda', but this process has no GPU to use");
   }
@@ -63,7 +85,8 @@ void choose_cores(const Setup& setup, starpu_conf& conf, ScopedVariables& variab
   // Jobs that each take a part of the same cores would all bind to the first ones.
   const int taken = conf.ncpus + conf.ncuda;
   const int spare = static_cast<int>(cores.size()) - taken;
-  if (spare != 0 && spare != cores_kept_free(static_cast<int>(cores.size()), conf.ncuda) &&
+  if (spare != 0 &&
+      spare != cores_kept_free(setup.host, static_cast<int>(cores.size()), conf.ncuda) &&
       !setup.environment.is_set("STARPU_WORKERS_NOBIND")) {
     variables.set("STARPU_WORKERS_NOBIND", "1");
   }
@@ -106,7 +129,7 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
                       const Host& host, int gpus) {
   // Each GPU needs a core to drive it. Workers beyond the cores would only slow the others.
   const int available = std::max(1, host.usable_cores - gpus);
-  const int usual = available - cores_kept_free(host.usable_cores, gpus);
+  const int usual = available - cores_kept_free(host, host.usable_cores, gpus);
   const int wanted = options.cpu_workers > 0 ? std::min(options.cpu_workers, available)
                                              : environment.cpu_workers.value_or(usual);
   return std::min(wanted, STARPU_MAXCPUS);
@@ -151,7 +174,7 @@ void StarpuSession::Running::start(const Setup& setup) {
   conf->calibrate = 0;
   conf->nopencl = 0;
   conf->nhip = 0;
-  choose_gpus(setup, static_cast<int>(gpus.size()), *conf);
+  choose_gpus(setup, static_cast<int>(gpus.size()), *conf, variables);
   choose_cores(setup, *conf, variables);
   choose_scheduler(setup, *conf, variables);
 

@@ -23,17 +23,23 @@ class Window {
 
   Window(Job& job, Setup setup) : job_(job), setup_(std::move(setup)) { report(); }
 
+  /// Waits until next() would not. A rank should claim a batch only then.
+  void make_room() {
+    if (in_flight_.size() == setup_.depth) retire_oldest();
+  }
+
   /// Waits for room for a batch of `items`. Tasks submitted until the next call belong to it.
   const Buffers& next(std::size_t items) {
-    Buffers buffers = in_flight_.size() < setup_.depth ? setup_.make_buffers() : retire_oldest();
-    in_flight_.push_back({std::move(buffers), job_.begin_group(), items});
+    make_room();
+    if (spare_.empty()) spare_.push_back(setup_.make_buffers());
+    in_flight_.push_back({std::move(spare_.front()), job_.begin_group(), items});
+    spare_.pop_front();
     return in_flight_.back().buffers;
   }
 
-  /// Waits for every batch and frees the buffers.
+  /// Waits for every batch.
   void drain() {
-    std::deque<Buffers> finished;
-    while (!in_flight_.empty()) finished.push_back(retire_oldest());
+    while (!in_flight_.empty()) retire_oldest();
   }
 
  private:
@@ -43,13 +49,12 @@ class Window {
     std::size_t items;
   };
 
-  Buffers retire_oldest() {
+  void retire_oldest() {
     job_.wait_for_group(in_flight_.front().group);
-    Batch batch = std::move(in_flight_.front());
+    spare_.push_back(std::move(in_flight_.front().buffers));
+    setup_.progress.done += in_flight_.front().items;
     in_flight_.pop_front();
-    setup_.progress.done += batch.items;
     report();
-    return std::move(batch.buffers);
   }
 
   void report() const {
@@ -59,6 +64,7 @@ class Window {
   Job& job_;
   Setup setup_;
   std::deque<Batch> in_flight_;
+  std::deque<Buffers> spare_;
 };
 
 }  // namespace asterism::runtime

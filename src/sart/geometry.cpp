@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "io/number_table.hpp"
+#include "io/array_frames.hpp"
 #include "runtime/fail.hpp"
 #include "sart/options.hpp"
 #include "scan/overlap.hpp"
@@ -37,18 +37,18 @@ std::string_view fault_of(const Beam& beam, bool is_fan) {
 
 std::vector<Beam> read_beams(const SartOptions& options, const scan::Scan& scan) {
   std::vector<Beam> beams;
-  for (const auto& [line, v] : io::read_number_lines(options.vectors)) {
+  for (const auto& [line, v] : io::read_number_lines(options.vectors, 6)) {
     if (v.size() != 6) {
-      fail_input("{}, line {}: found {} numbers; expected 6, with decimal points", options.vectors,
-                 line, v.size());
+      fail_input("{}, line {}: found {} numbers; expected 6, with decimal points",
+                 options.vectors.name, line, v.size());
     }
     beams.push_back({{v[0], v[1]}, {v[2], v[3]}, {v[4], v[5]}});
     if (const std::string_view fault = fault_of(beams.back(), is_fan(options)); !fault.empty())
-      fail_input("{}, line {}: the vectors are degenerate: {}", options.vectors, line, fault);
+      fail_input("{}, line {}: the vectors are degenerate: {}", options.vectors.name, line, fault);
   }
   if (std::ssize(beams) != scan.views()) {
-    fail_input("{} has vectors for {} views, but {} has {}", options.vectors, beams.size(),
-               options.scan.input, scan.views());
+    fail_input("{} has vectors for {} views, but {} has {}", options.vectors.name, beams.size(),
+               options.scan.input.name, scan.views());
   }
   return beams;
 }

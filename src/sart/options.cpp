@@ -1,6 +1,7 @@
 #include "sart/options.hpp"
 
 #include "io/image_layout.hpp"
+#include "runtime/checkpoint.hpp"
 #include "runtime/checks.hpp"
 
 namespace asterism::sart {
@@ -61,6 +62,18 @@ void check_iteration(const SartOptions& o) {
 void check_options(const SartOptions& options) {
   check_geometry(options);
   check_iteration(options);
+  const ScanOptions& scan = options.scan;
+  const std::array inputs = {&scan.input,
+                             &scan.flats,
+                             &scan.darks,
+                             &scan.angles,
+                             &options.vectors,
+                             &options.mask,
+                             &options.sinogram_mask,
+                             &options.start};
+  runtime::Checkpoint::check_options(
+      options.checkpoint,
+      std::ranges::any_of(inputs, [](const Input* input) { return input->array.has_value(); }));
 }
 
 std::string_view name_of(SartGeometry geometry) {

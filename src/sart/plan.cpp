@@ -54,8 +54,9 @@ void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const G
       fmt::format("a slice of {} x {} from {} views", grid.columns, grid.rows, scan.views()));
 }
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const scan::Scan& scan,
-               const Grid& grid, const scan::Span& rows) {
+Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
+               const scan::Span& rows) {
+  const auto& [machine, host_memory, ranks] = resources;
   const Sizes sizes{scan, grid, rows};
   const double room = std::max(0.9 * static_cast<double>(host_memory) - sizes.fixed(), 0.0);
   const double group_room = 0.8 * room;
@@ -64,6 +65,9 @@ Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const s
   const bool uses_gpus = !machine.gpus.empty() && sizes.arrays(1) <= gpu_room;
 
   int depth = std::min(group_depth, rows.count);
+  // Ranks with a few slices each are done sooner than one with a stack.
+  if (lanes_for(divide_up(rows.count, ranks)) == Lanes::pixels)
+    depth = divide_up(rows.count, ranks);
   while (depth > 1 &&
          (sizes.group(depth) > group_room || (uses_gpus && sizes.arrays(depth) > gpu_room)))
     depth /= 2;
@@ -75,9 +79,10 @@ Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const s
   // Beside those being iterated, groups are read and written.
   const int wanted =
       uses_gpus ? 3 * static_cast<int>(machine.gpus.size()) + 1 : machine.cpu_workers + 1;
-  plan.groups_in_flight =
-      static_cast<int>(std::clamp(group_room / sizes.group(depth), 1.0,
-                                  std::min<double>(wanted, divide_up(rows.count, depth))));
+  // More would take the groups of the other ranks.
+  const int share = divide_up(static_cast<int>(plan.groups.size()), ranks);
+  plan.groups_in_flight = static_cast<int>(
+      std::clamp(group_room / sizes.group(depth), 1.0, std::min<double>(wanted, share)));
   return plan;
 }
 

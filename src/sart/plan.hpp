@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codelets/sart/view.hpp"
-#include "runtime/engine.hpp"
+#include "runtime/resources.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::sart {
@@ -20,7 +20,7 @@ struct Plan {
 void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const Grid& grid,
                   const scan::Span& rows);
 
-Plan make_plan(const runtime::Machine& machine, std::size_t host_memory, const scan::Scan& scan,
-               const Grid& grid, const scan::Span& rows);
+Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
+               const scan::Span& rows);
 
 }  // namespace asterism::sart

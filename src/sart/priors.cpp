@@ -18,25 +18,25 @@ struct Wanted {
   std::string_view like;
 };
 
-io::FrameSet open_shaped(const std::string& name, const Wanted& wanted, const RunOptions& run) {
-  io::FrameSet set = scan::open_frames(name, {}, run);
+io::FrameSet open_shaped(const Input& input, const Wanted& wanted, const RunOptions& run) {
+  io::FrameSet set = scan::open_frames(input, {}, run);
   const io::Frames::Description& about = set.frames->about;
   if (about.width != wanted.width || about.height != wanted.height) {
-    fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.flag, name, about.width,
+    fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.flag, input.name, about.width,
                about.height, wanted.width, wanted.height, wanted.like);
   }
   for (const int page : set.numbers) set.frames->require(page);
   return set;
 }
 
-SliceImages open_for_slices(const std::string& name, const Wanted& wanted, const scan::Scan& scan,
+SliceImages open_for_slices(const Input& input, const Wanted& wanted, const scan::Scan& scan,
                             const scan::Span& rows, const RunOptions& run) {
-  if (name.empty()) return {};
-  const io::FrameSet set = open_shaped(name, wanted, run);
+  if (input.empty()) return {};
+  const io::FrameSet set = open_shaped(input, wanted, run);
   if (set.size() == 1 || set.size() == rows.count) return {set};
   if (set.size() == scan.height) return {set, rows.first};
   fail_input("{} {} has {} images; expected one, or one for each of the {} slices", wanted.flag,
-             name, set.size(), rows.count);
+             input.name, set.size(), rows.count);
 }
 
 std::vector<std::uint8_t> read_mask(const SliceImages& image, const std::string& name,
@@ -63,8 +63,8 @@ std::int64_t continue_from(const std::string& title, const SartOptions& options,
   const std::optional<std::int64_t> is_flipped = is_backprojected ? 1 : value_of("flip_rows=");
   if (is_flipped && (*is_flipped != 0) != options.flip_rows) {
     log(run, LogLevel::warning,
-        "--start {} was written with its rows in the other order; {} --flip-rows", options.start,
-        options.flip_rows ? "leave out" : "add");
+        "--start {} was written with its rows in the other order; {} --flip-rows",
+        options.start.name, options.flip_rows ? "leave out" : "add");
   }
   return value_of("order_position=").value_or(0);
 }
@@ -98,13 +98,13 @@ Priors::Priors(const SartOptions& options, const scan::Scan& scan, const Grid& g
   SliceImages image;
   if (!options.mask.empty())
     image.frames = open_shaped(options.mask, {"--mask", grid.columns, grid.rows, "a slice"}, run);
-  mask = read_mask(image, options.mask, grid);
+  mask = read_mask(image, options.mask.name, grid);
   for (const SliceImages* images : {&image, &ray_masks, &starts}) {
     if (!images->exist()) continue;
     const std::vector<std::filesystem::path>& more = images->frames.frames->about.files;
     files.insert(files.end(), more.begin(), more.end());
   }
-  if (starts.exist())
+  if (starts.exist() && !options.start.array)
     order_position =
         continue_from(io::read_title(starts.frames.frames->about.files[0]), options, run);
 }

@@ -5,6 +5,8 @@
 #include "runtime/run.hpp"
 #include "sart/options.hpp"
 #include "sart/probes.hpp"
+#include "sart/saved_slices.hpp"
+#include "sart/settings.hpp"
 #include "sart/stream.hpp"
 #include "scan/centre.hpp"
 #include "scan/probes.hpp"
@@ -27,20 +29,20 @@ scan::Span settle_rows(const SartOptions& options, const scan::Scan& scan) {
   return {first, end - first};
 }
 
-std::optional<double> settle_centre(const runtime::Engine& engine, const SartOptions& options,
-                                    const scan::Scan& scan, const RunOptions& run) {
+std::optional<double> settle_centre(runtime::Run& run, const SartOptions& options,
+                                    const scan::Scan& scan) {
   if (has_vectors(options) || options.centre) return options.centre;
   if (is_fan(options) && !options.find_centre && !options.half_acquisition) return scan.width / 2.0;
   // In a fan, as in laminography, only the mean of a whole turn is its own mirror image.
-  return find_centre(engine, scan,
-                     {is_fan(options), options.half_acquisition, scan.height / 2.0, 0}, run);
+  const scan::CentreSearch search{is_fan(options), options.half_acquisition, scan.height / 2.0, 0};
+  return run.ranks().from_first(
+      [&] { return find_centre(run.engine(), scan, search, run.options()); });
 }
 
 std::string describe_geometry(const SartOptions& o, std::optional<double> centre) {
   std::string text = fmt::format("{}, voxels of {}", name_of(o.geometry), o.voxel_size);
-  if (centre)
-    text += fmt::format(", detector pixels of {}, centre {:.9g}", o.detector_width.value_or(1),
-                        *centre);
+  if (!has_vectors(o)) text += fmt::format(", detector pixels of {}", o.detector_width.value_or(1));
+  if (centre) text += fmt::format(", centre {:.9g}", *centre);
   if (o.source_origin)
     text += fmt::format(", source at {}, detector at {}", *o.source_origin, *o.origin_detector);
   if (o.half_acquisition) text += ", half acquisition";
@@ -88,58 +90,68 @@ io::StackHeader make_header(const Demand& demand, const std::string& geometry) {
 std::vector<std::filesystem::path> inputs_of(const Demand& demand) {
   std::vector<std::filesystem::path> files = demand.scan.files;
   files.insert(files.end(), demand.priors.files.begin(), demand.priors.files.end());
-  files.insert(files.end(), {demand.options.vectors, demand.options.order_file});
+  files.insert(files.end(), {demand.options.vectors.name, demand.options.order_file});
   return files;
 }
 
-SartResult reconstruct(runtime::Engine& engine, const SartOptions& options,
-                       const RunOptions& run_options) {
-  runtime::Run run(engine, run_options);
+void warn_of_tolerance(const Demand& demand, const Residuals& residuals, const RunOptions& run) {
+  const int slices = demand.rows.count;
+  if (!demand.options.tolerance || residuals.converged() == slices) return;
+  log(run, LogLevel::warning, "{} of {} slices did not reach --tolerance {} in {} sweeps",
+      slices - residuals.converged(), slices, *demand.options.tolerance, residuals.norms().size());
+}
+
+SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
   check_options(options);
-  const scan::Scan scan = scan::open_scan(options.scan, usual_range(options), run_options);
+  const scan::Scan scan = scan::open_scan(options.scan, usual_range(options), run.options());
   run.mark("opened the scan");
   const scan::Span rows = settle_rows(options, scan);
-  const std::optional<double> centre = settle_centre(engine, options, scan, run_options);
+  const std::optional<double> centre = settle_centre(run, options, scan);
   const Geometry geometry(options, scan, centre);
   const Grid& grid = geometry.grid;
-  check_memory(engine, scan, grid, rows);
-  const Priors priors(options, scan, grid, rows, run_options);
+  check_memory(run.engine(), scan, grid, rows);
+  const Priors priors(options, scan, grid, rows, run.options());
   const Schedule schedule(options, scan.views(), priors.order_position);
   const Demand demand{options, scan, rows, geometry, priors, schedule};
   const std::string about_geometry = describe_geometry(options, centre);
-  log(run_options, LogLevel::info, "{} slices of {} x {}: {}", rows.count, grid.columns, grid.rows,
-      about_geometry);
-  log(run_options, LogLevel::info, "{}", describe_method(options, schedule));
+  log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", rows.count, grid.columns,
+      grid.rows, about_geometry);
+  log(run.options(), LogLevel::info, "{}", describe_method(options, schedule));
+
   const io::StackName name(options.output, rows.count);
-  run.check(name.paths, inputs_of(demand));
+  std::vector<std::filesystem::path> outputs = name.paths;
+  outputs.push_back(options.checkpoint.file);
+  run.check(outputs, inputs_of(demand),
+            list_settings(demand).add("--checkpoint", options.checkpoint.file.string()));
+  const auto checkpoint = runtime::Checkpoint::open(run, options.checkpoint, list_settings(demand),
+                                                    inputs_of(demand), checkpoint_shape(demand));
 
   std::vector<runtime::Probe> probes = scan::probes_for(scan);
   probes.push_back(probe_for(Lanes::pixels));
   if (lanes_for(rows.count) == Lanes::slices) probes.push_back(probe_for(Lanes::slices));
   run.prepare(probes);
-  const Plan plan = make_plan(engine.machine(), engine.host().memory, scan, grid, rows);
+  const Plan plan = make_plan(run.resources(), scan, grid, rows);
   run.mark(fmt::format("{} groups of {} slices, {} at a time", plan.groups.size(),
                        plan.groups.front().count, plan.groups_in_flight));
 
-  scan::Destination destination(name, make_header(demand, about_geometry), run_options);
-  Residuals residuals(rows.count, options.tolerance, run_options);
-  stream_slices(engine, run.ledger(), demand, plan, destination, residuals, run_options);
+  scan::Destination destination(run, name, make_header(demand, about_geometry));
+  Residuals residuals(rows.count, options.tolerance, run.options());
+  stream_slices(run, demand, plan, checkpoint.get(), destination, residuals);
   run.mark("wrote the slices");
-  if (options.tolerance && residuals.converged() < rows.count) {
-    log(run_options, LogLevel::warning, "{} of {} slices did not reach --tolerance {} in {} sweeps",
-        rows.count - residuals.converged(), rows.count, *options.tolerance,
-        residuals.norms().size());
-  }
-  destination.finish(run);
+  warn_of_tolerance(demand, residuals, run.options());
+  SartResult result{grid.columns, grid.rows,         rows.count,
+                    centre,       residuals.norms(), destination.finish()};
   run.finish(codelet_of<UpdateArguments>(lanes_for(plan.groups.front().count)));
-  return {grid.columns, grid.rows, rows.count, centre, residuals.norms()};
+  if (checkpoint) checkpoint->discard();
+  return result;
 }
 
 }  // namespace
 }  // namespace sart
 
 SartResult reconstruct_sart(Runtime& runtime, const SartOptions& options, const RunOptions& run) {
-  return sart::reconstruct(runtime.engine(), options, run);
+  return runtime::Run::perform(runtime.engine(), run,
+                               [&](runtime::Run& own) { return sart::reconstruct(own, options); });
 }
 
 }  // namespace asterism

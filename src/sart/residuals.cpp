@@ -18,6 +18,10 @@ bool Residuals::add(std::size_t sweep, const Fit& fit) {
   return has_converged;
 }
 
+void Residuals::add_all(const std::vector<Fit>& fits) {
+  for (std::size_t sweep = 0; const Fit& fit : fits) add(sweep++, fit);
+}
+
 void Residuals::log_whole_sweeps() {
   while (norms_.size() < sweeps_.size()) {
     const Sweep& sweep = sweeps_[norms_.size()];

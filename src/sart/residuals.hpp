@@ -18,6 +18,9 @@ class Residuals {
   /// stands for it in all later sweeps.
   bool add(std::size_t sweep, const Fit& fit);
 
+  /// For one slice, from its first sweep on.
+  void add_all(const std::vector<Fit>& fits);
+
   [[nodiscard]] const std::vector<double>& norms() const { return norms_; }
   [[nodiscard]] int converged() const { return earlier_.slices; }
 

@@ -1,38 +1,137 @@
 #include "sart/stream.hpp"
 
 #include <deque>
-#include <numeric>
 
-#include "sart/input_tasks.hpp"
-#include "scan/preprocessor.hpp"
+#include "runtime/courier.hpp"
+#include "runtime/log.hpp"
+#include "sart/iterator.hpp"
 #include "scan/responses.hpp"
 
 namespace asterism::sart {
 namespace {
 
-using runtime::Data;
-using runtime::Memory;
 using scan::Span;
 
-struct GroupBuffers {
-  Data<float> lines;
-  Data<std::uint8_t> ray_mask;
-  Data<float> images;
-  Data<Fit> fits;
+/// Gives the groups to whichever rank has room, with what the checkpoint knows of them.
+class Supply {
+ public:
+  Supply(runtime::Run& run, const Demand& demand, const Plan& plan,
+         const runtime::CheckpointFile* file, scan::Preprocessor& preprocessor)
+      : demand_(demand),
+        file_(file),
+        preprocessor_(preprocessor),
+        groups_(file != nullptr ? split_by_progress(plan.groups, demand.rows.first, *file)
+                                : plan.groups),
+        step_(preprocessor.units_per_claim(plan.groups.size(), run.ranks().count())),
+        deal_(run.ranks(), divide_up(groups_.size(), step_)) {}
+
+  std::optional<GroupState> next() {
+    if (claimed_.empty()) claim();
+    if (claimed_.empty()) return std::nullopt;
+    GroupState state = std::move(claimed_.front());
+    claimed_.pop_front();
+    return state;
+  }
+
+  /// Of all slices, on all ranks.
+  [[nodiscard]] std::uint64_t iterations_left() const {
+    const auto each = static_cast<std::uint64_t>(demand_.schedule.iterations);
+    std::uint64_t left = 0;
+    for (int slice = 0; slice < demand_.rows.count; ++slice)
+      left += each - std::min(each, progress_of(slice));
+    return left;
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t progress_of(int slice) const {
+    return file_ != nullptr ? file_->progress(static_cast<std::size_t>(slice)) : 0;
+  }
+
+  void claim() {
+    const std::optional<std::size_t> number = deal_.next();
+    if (!number) return;
+    for (std::size_t i = *number * step_; i < std::min((*number + 1) * step_, groups_.size());
+         ++i) {
+      const Span& rows = groups_[i];
+      GroupState& state = claimed_.emplace_back(GroupState{rows.first - demand_.rows.first});
+      for (int k = 0; k < rows.count; ++k)
+        state.slices.push_back({progress_of(state.first_slice + k)});
+      if (!state.is_finished()) preprocessor_.queue({{0, demand_.scan.views()}, rows});
+    }
+  }
+
+  const Demand& demand_;
+  const runtime::CheckpointFile* file_;
+  scan::Preprocessor& preprocessor_;
+  std::vector<Span> groups_;
+  std::size_t step_;
+  runtime::Deal deal_;
+  std::deque<GroupState> claimed_;
 };
 
-/// A group that is under way. It has one step submitted at a time, because the residuals after a
-/// sweep decide which slices get the next.
-struct Flight {
-  const GroupBuffers* buffers;
-  /// In the output.
-  Span slices;
-  GroupRefs group;
-  std::int64_t iterations = 0;
-  /// Of the step that was submitted last.
-  std::size_t tasks = 0;
-  int step_length = 0;
+/// Takes groups to the first rank: finished ones for the output, and any for the checkpoint.
+class Outlet {
+ public:
+  Outlet(runtime::Run& run, runtime::Job& job, runtime::CheckpointFile* file,
+         scan::Destination& destination)
+      : own_job_(job),
+        file_(file),
+        destination_(destination),
+        courier_(run, job, std::bind_front(&Outlet::take, this)) {}
+
+  void deliver(const Flight& flight) {
+    courier_.deliver(flight.state->pack(), flight.group.images,
+                     flight.state->slices.size() * destination_.slice_size());
+  }
+
+  /// Adds the other ranks' residuals. Returns how many slices have been written.
+  int finish(Residuals& residuals) {
+    courier_.finish();
+    for (const SliceState& slice : of_other_ranks_) residuals.add_all(slice.fits);
+    return written_;
+  }
+
+ private:
+  void take(runtime::Job& job, const std::string& label, const runtime::Handle* images) {
+    const GroupState state = GroupState::unpack(label);
+    if (file_ != nullptr) job.submit(SaveTask{file_, state, destination_.slice_size(), {images}});
+    if (!state.is_finished()) return;
+    job.submit(scan::WriteTask{&destination_, {images}, state.span()});
+    written_ += state.span().count;
+    if (&job != &own_job_)
+      of_other_ranks_.insert(of_other_ranks_.end(), state.slices.begin(), state.slices.end());
+  }
+
+  const runtime::Job& own_job_;
+  runtime::CheckpointFile* file_;
+  scan::Destination& destination_;
+  std::atomic<int> written_ = 0;
+  std::vector<SliceState> of_other_ranks_;
+  runtime::Courier courier_;
 };
+
+// Brings a group's state up to the step that has ended, and takes the finished slices out of the
+// group. Returns the iterations that were done or spared.
+std::int64_t record_step(Flight& flight, bool ends_sweep, const Demand& demand,
+                         Residuals& residuals) {
+  if (flight.step_length == 0) {
+    for (const SliceState& slice : flight.state->slices) residuals.add_all(slice.fits);
+    return 0;
+  }
+  Group& shape = flight.group.shape;
+  const std::int64_t left = demand.schedule.iterations - flight.iterations;
+  const std::span<const Fit> fits = ends_sweep ? flight.buffers->fits.fetch() : std::span<Fit>();
+  const int stepped = std::exchange(shape.count, 0);
+  for (const std::uint8_t i : std::span(shape.slices, static_cast<std::size_t>(stepped))) {
+    SliceState& slice = flight.state->slices[i];
+    const bool has_converged = ends_sweep && residuals.add(slice.fits.size(), fits[i]);
+    if (ends_sweep) slice.fits.push_back(fits[i]);
+    slice.progress =
+        has_converged || left == 0 ? finished : static_cast<std::uint64_t>(flight.iterations);
+    if (slice.progress != finished) shape.slices[shape.count++] = i;
+  }
+  return std::int64_t{stepped} * flight.step_length + (stepped - shape.count) * left;
+}
 
 std::vector<scan::Block> blocks_of(const Demand& demand, const Plan& plan) {
   std::vector<scan::Block> blocks;
@@ -41,165 +140,71 @@ std::vector<scan::Block> blocks_of(const Demand& demand, const Plan& plan) {
   return blocks;
 }
 
-class Iterator {
- public:
-  Iterator(runtime::Job& job, const Demand& demand, const Plan& plan,
-           scan::Preprocessor& preprocessor)
-      : job_(job), demand_(demand), plan_(plan), preprocessor_(preprocessor) {
-    job_.submit(LengthsTask{{setting_, lengths_}});
+Progress first_progress(const runtime::Run& run, const Demand& demand, const Supply& supply,
+                        const runtime::CheckpointFile* file) {
+  const Progress progress{.total = supply.iterations_left(), .unit = "iterations"};
+  const double all = static_cast<double>(demand.schedule.iterations) * demand.rows.count;
+  if (const double done = all - static_cast<double>(progress.total); file != nullptr && done > 0) {
+    log(run.options(), LogLevel::info, "resuming from {}, which has {:.0f} of {:.0f} iterations",
+        file->path().string(), done, all);
   }
-
-  [[nodiscard]] GroupBuffers make_buffers() const {
-    const std::size_t depth = plan_.groups.front().size();
-    const SliceImages& masks = demand_.priors.ray_masks;
-    const bool is_reused = std::ssize(plan_.groups) > 2 * plan_.groups_in_flight;
-    return {Data<float>(preprocessor_.line_capacity()),
-            Data(std::vector<std::uint8_t>(
-                masks.exist() ? (masks.are_shared() ? 1 : depth) * sinogram_size_ : 0)),
-            Data<float>(depth * slice_size_, is_reused ? Memory::pinned : Memory::pageable),
-            Data<Fit>(group_depth, Memory::pinned)};
-  }
-
-  /// Submits the reading of the next group, and its first step.
-  Flight begin(const Span& rows, const GroupBuffers& buffers) {
-    const Priors& priors = demand_.priors;
-    const scan::Scan& scan = demand_.scan;
-    const Span slices{rows.first - demand_.rows.first, rows.count};
-    const bool shares_mask = priors.ray_masks.are_shared();
-    Flight flight{&buffers,
-                  slices,
-                  {buffers.lines,
-                   buffers.ray_mask,
-                   priors.ray_masks.exist(),
-                   buffers.images,
-                   {.ray_mask_stride = shares_mask ? 0 : static_cast<long long>(sinogram_size_),
-                    .voxel_size = static_cast<float>(demand_.geometry.voxel_size),
-                    .count = rows.count}}};
-    Group& shape = flight.group.shape;
-    std::iota(shape.slices, shape.slices + rows.count, 0);
-
-    const runtime::Sequel sequel{&codelet_of<UpdateArguments>(flight.group.lanes()),
-                                 next_update(flight).work()};
-    shape.lines = preprocessor_.submit_next(buffers.lines, sequel);
-    if (priors.ray_masks.exist()) {
-      job_.submit(ReadTask<std::uint8_t>{&priors.ray_masks, shares_mask ? Span{0, 1} : slices,
-                                         sinogram_size_, buffers.ray_mask});
-    }
-    if (scan.signal == Signal::line_integrals && scan.raw_type() == io::PixelType::float32)
-      job_.submit(CheckTask{&scan, rows, preprocessor_.last_raw(), flight.group});
-    if (priors.starts.exist())
-      job_.submit(ReadTask<float>{&priors.starts, slices, slice_size_, buffers.images});
-    step(flight);
-    return flight;
-  }
-
-  void step(Flight& flight) {
-    const UpdateArguments update = next_update(flight);
-    flight.tasks = job_.begin_group();
-    submit_for_group(job_, update);
-    flight.step_length = update.shape.iterations;
-    flight.iterations += flight.step_length;
-    if (ends_sweep(flight))
-      submit_for_group(job_, ResidualArguments{setting_, flight.group, flight.buffers->fits});
-  }
-
-  [[nodiscard]] bool ends_sweep(const Flight& flight) const {
-    return flight.iterations % demand_.scan.views() == 0 ||
-           flight.iterations == demand_.schedule.iterations;
-  }
-
- private:
-  [[nodiscard]] UpdateArguments next_update(const Flight& flight) const {
-    const Schedule& schedule = demand_.schedule;
-    const int views = demand_.scan.views();
-    const std::int64_t count =
-        std::min({std::int64_t{plan_.iterations_per_task}, views - flight.iterations % views,
-                  schedule.iterations - flight.iterations});
-    return {setting_,
-            flight.group,
-            order_,
-            lengths_,
-            gains_,
-            {.order_length = static_cast<int>(schedule.order.size()),
-             .first = schedule.position_after(flight.iterations),
-             .iterations = static_cast<int>(count),
-             .lower = static_cast<float>(demand_.options.minimum.value_or(-HUGE_VAL)),
-             .upper = static_cast<float>(demand_.options.maximum.value_or(HUGE_VAL)),
-             .starts_at_zero = flight.iterations == 0 && !demand_.priors.starts.exist()}};
-  }
-
-  runtime::Job& job_;
-  const Demand& demand_;
-  const Plan& plan_;
-  scan::Preprocessor& preprocessor_;
-  std::size_t slice_size_ = demand_.priors.mask.size();
-  std::size_t sinogram_size_ = demand_.geometry.views.size() * demand_.geometry.gains.size();
-  Data<View> views_{demand_.geometry.views};
-  Data<std::uint8_t> mask_{demand_.priors.mask};
-  Data<int> order_{demand_.schedule.order};
-  Data<float> gains_{demand_.geometry.gains};
-  Data<float> lengths_{sinogram_size_};
-  SettingRefs setting_{views_, mask_, {demand_.geometry.grid, demand_.scan.views()}};
-};
-
-// Returns how many slices it took out of the group.
-int drop_converged(Flight& flight, std::size_t sweep, Residuals& residuals) {
-  const std::span<const Fit> fits = flight.buffers->fits.fetch();
-  Group& shape = flight.group.shape;
-  int left = 0;
-  for (const std::uint8_t slice : std::span(shape.slices, static_cast<std::size_t>(shape.count))) {
-    if (!residuals.add(sweep, fits[slice])) shape.slices[left++] = slice;
-  }
-  return std::exchange(shape.count, left) - left;
+  run.options().progress(progress);
+  return progress;
 }
 
 }  // namespace
 
-void stream_slices(runtime::Engine& engine, runtime::Ledger& ledger, const Demand& demand,
-                   const Plan& plan, scan::Destination& destination, Residuals& residuals,
-                   const RunOptions& run) {
+void stream_slices(runtime::Run& run, const Demand& demand, const Plan& plan,
+                   runtime::Checkpoint* checkpoint, scan::Destination& destination,
+                   Residuals& residuals) {
+  runtime::CheckpointFile* file = checkpoint != nullptr ? &checkpoint->file : nullptr;
   const std::vector<scan::PixelResponse> responses =
-      measure_responses(engine, demand.scan, demand.scan.with_margin(demand.rows));
-  runtime::Job job(engine, ledger);
+      measure_responses(run.engine(), demand.scan, demand.scan.with_margin(demand.rows));
+  runtime::Job job(run.engine(), run.ledger());
   scan::Preprocessor preprocessor(
       job, demand.scan, responses,
       {blocks_of(demand, plan), plan.groups_in_flight, plan.read_ahead_bytes});
   Iterator iterator(job, demand, plan, preprocessor);
-  const std::int64_t iterations = demand.schedule.iterations;
-  Progress progress{.total = demand.rows.size() * static_cast<std::uint64_t>(iterations),
-                    .unit = "iterations"};
-  const auto advance = [&](std::int64_t count) {
-    progress.done += static_cast<std::uint64_t>(count);
-    if (run.progress) run.progress(progress);
-  };
-  advance(0);
+  Supply supply(run, demand, plan, file, preprocessor);
+  Progress progress = first_progress(run, demand, supply, file);
 
   std::deque<GroupBuffers> buffers;
+  Outlet outlet(run, job, file, destination);
   std::deque<Flight> flights;
-  auto next_group = plan.groups.begin();
-  while (std::ssize(flights) < plan.groups_in_flight)
-    flights.push_back(iterator.begin(*next_group++, buffers.emplace_back(iterator.make_buffers())));
-  while (!flights.empty()) {
-    Flight flight = flights.front();
-    flights.pop_front();
-    job.wait_for_group(flight.tasks);
-    advance(std::int64_t{flight.step_length} * flight.group.shape.count);
-    if (iterator.ends_sweep(flight)) {
-      const auto sweep = static_cast<std::size_t>((flight.iterations - 1) / demand.scan.views());
-      const std::int64_t spared =
-          drop_converged(flight, sweep, residuals) * (iterations - flight.iterations);
-      if (spared > 0) advance(spared);
-    }
-    job.begin_group();
-    if (flight.iterations < iterations && flight.group.shape.count > 0) {
-      iterator.step(flights.emplace_back(flight));
-      continue;
-    }
-    job.submit(scan::WriteTask{&destination, flight.buffers->images, flight.slices});
-    if (next_group != plan.groups.end())
-      flights.push_back(iterator.begin(*next_group++, *flight.buffers));
+  const auto begin_next = [&](const GroupBuffers* free, int saves) {
+    std::optional<GroupState> state = supply.next();
+    if (!state) return false;
+    if (free == nullptr) free = &buffers.emplace_back(iterator.make_buffers());
+    flights.emplace_back(iterator.begin(std::move(*state), *free, file)).saves = saves;
+    return true;
+  };
+  while (std::ssize(flights) < plan.groups_in_flight && begin_next(nullptr, 0)) {
   }
-  job.wait();
+  for (; !flights.empty(); flights.pop_front()) {
+    Flight& flight = flights.front();
+    job.wait_for_group(flight.tasks);
+    progress.done += static_cast<std::uint64_t>(
+        record_step(flight, iterator.ends_sweep(flight), demand, residuals));
+    run.options().progress(progress);
+
+    const bool stops = checkpoint != nullptr && checkpoint->must_stop();
+    const int saves = checkpoint != nullptr ? checkpoint->saves_asked() : 0;
+    const bool is_finished = flight.group.shape.count == 0;
+    flight.state->commits = std::exchange(flight.saves, saves) < saves;
+    job.begin_group();
+    if (is_finished || stops || flight.state->commits) outlet.deliver(flight);
+    if (stops) continue;
+    if (is_finished) {
+      begin_next(flight.buffers, saves);
+    } else {
+      iterator.step(flights.emplace_back(flight));
+    }
+  }
+  const int written = outlet.finish(residuals);
+  if (checkpoint != nullptr && run.ranks().is_first() && written < demand.rows.count) {
+    file->commit();
+    checkpoint->stop();
+  }
   preprocessor.report(run);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/array_frames.hpp"
 #include "io/file_series.hpp"
 #include "io/hdf5_frames.hpp"
 #include "io/image_files.hpp"
@@ -46,8 +47,10 @@ io::FrameSet open_dataset(const io::Hdf5Name& name) {
 
 }  // namespace
 
-io::FrameSet open_frames(const std::string& name, const std::vector<fs::path>& taken,
+io::FrameSet open_frames(const Input& input, const std::vector<fs::path>& taken,
                          const RunOptions& run) {
+  if (input.array) return io::FrameSet::all_of(std::make_shared<io::ArrayFrames>(input));
+  const std::string& name = input.name;
   if (const io::Hdf5Name parts(name); !parts.path.empty() || parts.is_hdf5())
     return open_dataset(parts);
   std::vector<fs::path> files = io::list_series(name);

@@ -56,10 +56,15 @@ Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan,
   for (int i = 0; i < setup_.in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
 }
 
+std::size_t Preprocessor::units_per_claim(std::size_t units, int ranks) const {
+  return std::clamp<std::size_t>(blocks_per_read_ * units / setup_.blocks.size(), 1,
+                                 divide_up(units, static_cast<std::size_t>(ranks)));
+}
+
 void Preprocessor::read_ahead() {
   ReadTask task{&scan_, {}, {}};
-  for (; read_ < std::min(next_ + blocks_per_read_, setup_.blocks.size()); ++read_) {
-    task.blocks.push_back(setup_.blocks[read_]);
+  for (; read_ < next_ + std::min(blocks_per_read_, queued_.size()); ++read_) {
+    task.blocks.push_back(queued_[read_ - next_]);
     task.raws.push_back(raws_[read_]);
   }
   job_.submit(std::move(task));
@@ -67,7 +72,8 @@ void Preprocessor::read_ahead() {
 
 Lines Preprocessor::submit_next(runtime::Ref<float> lines, const runtime::Sequel& sequel) {
   if (next_ == read_) read_ahead();
-  const Block& block = setup_.blocks[next_];
+  const Block block = queued_.front();
+  queued_.pop_front();
   const Span rows = scan_.with_margin(block.rows);
   const Lines shape{
       nullptr,         block.views.count, rows.count, scan_.width, block.rows.first - rows.first,
@@ -94,21 +100,22 @@ Lines Preprocessor::submit_next(runtime::Ref<float> lines, const runtime::Sequel
   return shape;
 }
 
-void Preprocessor::report(const RunOptions& run) const {
-  PixelCounts total{};
+void Preprocessor::report(runtime::Run& run) const {
+  PixelCounts own{};
   for (const runtime::Data<PixelCounts>& counts : counts_) {
-    total.repaired += counts.fetch()[0].repaired;
-    total.floored += counts.fetch()[0].floored;
+    own.repaired += counts.fetch()[0].repaired;
+    own.floored += counts.fetch()[0].floored;
   }
-  const auto tell = [&](unsigned long long count, std::string_view what) {
-    const double share = static_cast<double>(count) / pixels_;
-    if (count > 0)
-      log(run, share > 1e-3 ? LogLevel::warning : LogLevel::info,
-          "{} pixels ({:.2g}% of those read) {}", count, 100 * share, what);
+  const std::vector<double> totals = run.ranks().sum(
+      {pixels_, static_cast<double>(own.repaired), static_cast<double>(own.floored)});
+  const auto tell = [&](double count, std::string_view what) {
+    if (count == 0) return;
+    const double share = count / totals[0];
+    log(run.options(), share > 1e-3 ? LogLevel::warning : LogLevel::info,
+        "{:.0f} pixels ({:.2g}% of those read) {}", count, 100 * share, what);
   };
-  tell(total.repaired,
-       "were not finite or had no open beam, and were interpolated along their row");
-  tell(total.floored, "had no counts above the dark, and were given a transmission of 1e-6");
+  tell(totals[1], "were not finite or had no open beam, and were interpolated along their row");
+  tell(totals[2], "had no counts above the dark, and were given a transmission of 1e-6");
 }
 
 }  // namespace asterism::scan

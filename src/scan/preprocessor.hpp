@@ -1,8 +1,11 @@
 #pragma once
 
+#include <deque>
+
 #include "codelets/scan/tasks.hpp"
 #include "runtime/job.hpp"
 #include "runtime/ring.hpp"
+#include "runtime/run.hpp"
 #include "scan/read_task.hpp"
 
 namespace asterism::scan {
@@ -11,6 +14,7 @@ namespace asterism::scan {
 class Preprocessor {
  public:
   struct Setup {
+    /// All that any rank may queue, whole or in part.
     std::vector<Block> blocks;
     /// How many blocks may be under way at once.
     int in_flight;
@@ -28,14 +32,20 @@ class Preprocessor {
   /// The elements that the lines of any block need.
   [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
 
-  /// Fills `lines` with the next block, and returns its shape.
+  /// Of so many units of work, which have all the blocks between them, a rank should take this
+  /// many in a row, so that what was compressed together is read once.
+  [[nodiscard]] std::size_t units_per_claim(std::size_t units, int ranks) const;
+
+  void queue(const Block& block) { queued_.push_back(block); }
+
+  /// Fills `lines` with the next block of the queue, and returns its shape.
   Lines submit_next(runtime::Ref<float> lines, const runtime::Sequel& sequel);
 
   /// The block that was submitted last, as it was read; see ReadTask.
   runtime::Ref<std::uint16_t> last_raw() { return raws_[next_ - 1]; }
 
-  /// Waits for the tasks, and tells of the pixels that could not be used as they were.
-  void report(const RunOptions& run) const;
+  /// Waits for the tasks, and tells of all ranks' pixels that could not be used as they were.
+  void report(runtime::Run& run) const;
 
  private:
   void read_ahead();
@@ -46,6 +56,8 @@ class Preprocessor {
   Span rows_ = rows_of(scan_, setup_.blocks);
   std::size_t capacity_ = 0;
   std::size_t blocks_per_read_ = 1;
+  std::deque<Block> queued_;
+  /// How many blocks have been submitted, and read.
   std::size_t next_ = 0;
   std::size_t read_ = 0;
   double pixels_ = 0;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "io/array_frames.hpp"
 #include "io/hdf5.hpp"
 #include "io/scan_file.hpp"
 #include "runtime/checks.hpp"
@@ -38,11 +39,11 @@ void check_options(const ScanOptions& o) {
 }
 
 // A file that holds a scan of its own gives its flats or darks or, lacking those, its frames.
-io::FrameSet open_references(const std::string& name, io::FrameSet io::ScanFile::*kind,
+io::FrameSet open_references(const Input& input, io::FrameSet io::ScanFile::*kind,
                              const RunOptions& run) {
-  const io::Hdf5Name parts(name);
-  if (!parts.path.empty() || !parts.is_hdf5()) return open_frames(name, {}, run);
-  const io::ScanFile file = io::read_scan_file(name, "");
+  const io::Hdf5Name parts(input.name);
+  if (input.array || !parts.path.empty() || !parts.is_hdf5()) return open_frames(input, {}, run);
+  const io::ScanFile file = io::read_scan_file(input.name, "");
   return (file.*kind).size() > 0 ? file.*kind : file.views;
 }
 
@@ -61,7 +62,7 @@ void settle_references(const ScanOptions& options, const io::ScanFile& file, Sca
     fail_input(
         "{} has no flats; give --flats, or say --transmission, --line-integrals or --sinogram if "
         "it needs none",
-        options.input);
+        options.input.name);
   }
   for (const io::FrameSet& set : {scan.flats, scan.darks}) {
     if (set.size() == 0) continue;
@@ -74,8 +75,9 @@ void settle_references(const ScanOptions& options, const io::ScanFile& file, Sca
   }
 }
 
-std::vector<double> stored_angles(const std::string& name, int views, const Scan& scan) {
-  std::vector<double> angles = io::read_angles(name);
+std::vector<double> stored_angles(const Input& input, int views, const Scan& scan) {
+  const std::string& name = input.name;
+  std::vector<double> angles = input.array ? io::numbers_in(*input.array) : io::read_angles(name);
   if (!scan.sinograms && std::ssize(angles) == scan.pages.frames->about.count) {
     const std::vector<double> of_frames = std::exchange(angles, {});
     for (const int frame : scan.pages.numbers)
@@ -95,7 +97,8 @@ void settle_angles(const ScanOptions& options, const io::ScanFile& file,
                    std::optional<double> usual_range, const RunOptions& run, Scan& scan) {
   const int views = scan.sinograms ? scan.pages.frames->about.height : scan.pages.size();
   if (!usual_range) return scan.angles.resize(static_cast<std::size_t>(views));
-  const std::string& name = options.angles.empty() ? file.angles : options.angles;
+  const Input stored = options.angles.empty() ? Input(file.angles) : options.angles;
+  const std::string& name = stored.name;
   if (name.empty() || options.overall_angle) {
     if (!options.overall_angle)
       log(run, LogLevel::info, "note: there are no angles; assuming --overall-angle {}",
@@ -103,7 +106,7 @@ void settle_angles(const ScanOptions& options, const io::ScanFile& file,
     for (int view = 0; view < views; ++view)
       scan.angles.push_back(options.overall_angle.value_or(*usual_range) * view / views);
   } else {
-    scan.angles = stored_angles(name, views, scan);
+    scan.angles = stored_angles(stored, views, scan);
     scan.files.push_back(io::Hdf5Name(name).file);
   }
   const auto [least, most] = std::minmax_element(scan.angles.begin(), scan.angles.end());
@@ -121,7 +124,7 @@ void settle_phase(const ScanOptions& options, const io::ScanFile& file, Scan& sc
   const auto needed = [&](std::string_view flag, const std::optional<double>& given,
                           const std::optional<double>& stored) {
     if (!given && !stored)
-      fail_input("--delta-beta needs {}, which {} does not give", flag, options.input);
+      fail_input("--delta-beta needs {}, which {} does not give", flag, options.input.name);
     return given ? *given : *stored;
   };
   constexpr double metre_kev = 1.23984198e-9;
@@ -163,11 +166,11 @@ Scan open_scan(const ScanOptions& options, std::optional<double> usual_range,
   add_files(scan.flats, scan);
   add_files(scan.darks, scan);
 
-  const io::Hdf5Name name(options.input);
-  refuse_if(!name.is_hdf5() && !options.image_keys.empty(), "--image-keys needs an HDF5 input");
-  const io::ScanFile file = name.is_hdf5()
-                                ? io::read_scan_file(options.input, options.image_keys)
-                                : io::ScanFile{open_frames(options.input, scan.files, run)};
+  const io::Hdf5Name name(options.input.name);
+  const bool is_hdf5 = !options.input.array && name.is_hdf5();
+  refuse_if(!is_hdf5 && !options.image_keys.empty(), "--image-keys needs an HDF5 input");
+  const io::ScanFile file = is_hdf5 ? io::read_scan_file(options.input.name, options.image_keys)
+                                    : io::ScanFile{open_frames(options.input, scan.files, run)};
   scan.pages = file.views;
   scan.width = scan.pages.frames->about.width;
   scan.height = scan.sinograms ? scan.pages.size() : scan.pages.frames->about.height;
@@ -182,8 +185,8 @@ Scan open_scan(const ScanOptions& options, std::optional<double> usual_range,
                scan.width);
   const std::string range =
       fmt::format(" from {:.6g} to {:.6g} degrees", scan.angles.front(), scan.angles.back());
-  log(run, LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input, scan.views(), scan.width,
-      scan.height, usual_range ? range : "", describe_steps(scan, options));
+  log(run, LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input.name, scan.views(),
+      scan.width, scan.height, usual_range ? range : "", describe_steps(scan, options));
   return scan;
 }
 

@@ -200,6 +200,7 @@ void check(const ScanSimulation& s, const RunOptions& run) {
   check_range("--stripes", s.stripes, 0, 1);
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "a simulated scan has no report, trace or preview");
+  refuse_if(s.output.empty(), "no output is named; give one with -o");
   std::vector<std::filesystem::path> outputs = s.truth.empty()
                                                    ? std::vector<std::filesystem::path>()
                                                    : io::StackName(s.truth, s.height).paths;

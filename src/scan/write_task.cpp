@@ -6,24 +6,42 @@
 
 namespace asterism::scan {
 
-void Destination::finish(runtime::Run& run) {
-  if (!preview_path.empty())
-    run.create(preview_path)
-        .write(io::draw_image(preview, static_cast<std::size_t>(writer.header().width)));
-  run.adopt(writer.finish());
+Destination::Destination(runtime::Run& run, const io::StackName& name, io::StackHeader header)
+    : run_(run), header_(std::move(header)) {
+  if (!run.ranks().is_first()) return;
+  if (!name.paths.empty()) {
+    writer_.emplace(name, header_);
+    return;
+  }
+  run.engine().require_memory(static_cast<double>(header_.slice_bytes()) * header_.depth(),
+                              "returning all the slices");
+  values_.resize(slice_size() * header_.values.size());
+}
+
+void Destination::write(int slice, std::span<const float> values) {
+  if (io::find_non_finite(values))
+    fail_input("slice {} overflows single precision; look for extreme pixels", slice);
+  if (writer_) {
+    writer_->write(slice, std::as_bytes(values));
+  } else {
+    std::ranges::copy(values, &values_[static_cast<std::size_t>(slice) * values.size()]);
+  }
+  if (!run_.options().preview.empty() && slice == header_.depth() / 2)
+    preview_.assign(values.begin(), values.end());
+}
+
+std::vector<float> Destination::finish() {
+  if (!preview_.empty())
+    run_.create(run_.options().preview)
+        .write(io::draw_image(preview_, static_cast<std::size_t>(header_.width)));
+  if (writer_) run_.adopt(writer_->finish());
+  return std::move(values_);
 }
 
 void WriteTask::run(const runtime::CpuContext& on) const {
-  const io::StackHeader& header = destination->writer.header();
-  const std::size_t size = header.slice_bytes() / sizeof(float);
+  const std::size_t size = destination->slice_size();
   on.team.share(slices.size(), [&](std::size_t i) {
-    const int slice = slices.first + static_cast<int>(i);
-    const std::span<const float> values(on.arrays[voxels] + i * size, size);
-    if (io::find_non_finite(values))
-      fail_input("slice {} overflows single precision; look for extreme pixels", slice);
-    destination->writer.write(slice, std::as_bytes(values));
-    if (!destination->preview_path.empty() && slice == std::ssize(header.values) / 2)
-      destination->preview.assign(values.begin(), values.end());
+    destination->write(slices.first + static_cast<int>(i), {on.arrays[voxels] + i * size, size});
   });
 }
 

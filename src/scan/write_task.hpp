@@ -6,21 +6,28 @@
 
 namespace asterism::scan {
 
-/// Where finished slices go.
-struct Destination {
-  Destination(const io::StackName& name, io::StackHeader header, const RunOptions& options)
-      : writer(name, std::move(header)), preview_path(options.preview) {}
+/// Where finished slices go: to files or, if none is named, to memory. Only the first rank has any.
+class Destination {
+ public:
+  Destination(runtime::Run& run, const io::StackName& name, io::StackHeader header);
 
-  io::StackWriter writer;
-  /// If there is one, the middle slice is also copied to `preview`.
-  std::filesystem::path preview_path;
-  std::vector<float> preview;
+  [[nodiscard]] std::size_t slice_size() const { return header_.slice_bytes() / sizeof(float); }
 
-  /// Hands the whole files, and the preview, to the run.
-  void finish(runtime::Run& run);
+  /// From any thread. Refuses values that are not finite.
+  void write(int slice, std::span<const float> values);
+
+  /// Hands the whole files, and the preview, to the run. Returns the slices that are in memory.
+  std::vector<float> finish();
+
+ private:
+  runtime::Run& run_;
+  io::StackHeader header_;
+  std::optional<io::StackWriter> writer_;
+  std::vector<float> values_;
+  /// The middle slice, if a preview is wanted.
+  std::vector<float> preview_;
 };
 
-/// Checks the slices of a slab and writes them.
 struct WriteTask {
   static constexpr runtime::Codelet codelet{
       .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
@@ -31,7 +38,7 @@ struct WriteTask {
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
   [[nodiscard]] double work() const {
-    return static_cast<double>(slices.size() * destination->writer.header().slice_bytes());
+    return static_cast<double>(slices.size() * destination->slice_size() * sizeof(float));
   }
   void run(const runtime::CpuContext& on) const;
 };

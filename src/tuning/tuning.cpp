@@ -74,8 +74,9 @@ std::string describe_runtime(Runtime& runtime) {
   runtime::Engine& engine = runtime.engine();
   const runtime::Machine& machine = engine.machine();
   const runtime::Host& host = engine.host();
-  std::string text = fmt::format("version     {}, {} CUDA\n", version(),
-                                 runtime::built_with_cuda ? "with" : "without");
+  std::string text = fmt::format("version     {}, {} CUDA, {} MPI\n", version(),
+                                 runtime::built_with_cuda ? "with" : "without",
+                                 runtime::built_with_mpi ? "with" : "without");
   text +=
       fmt::format("cpu         {} (models '{}')\n", machine.cpu_name, hardware_key(machine, {}));
   text += fmt::format("simd        {}\n", machine.simd);
@@ -93,6 +94,7 @@ std::string describe_runtime(Runtime& runtime) {
   if (machine.gpus.empty()) text += "gpu         none\n";
   text += fmt::format("scheduler   {}\n", machine.scheduler);
   text += describe_models(engine);
+  text += fmt::format("shipped     {}\n", runtime::shipped_model_folder().string());
   text += engine.environment().variables.empty() ? "variables   none\n" : "variables\n";
   for (const auto& [name, value] : engine.environment().variables)
     text += fmt::format("  {}={}\n", name, value);

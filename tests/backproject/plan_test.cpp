@@ -26,7 +26,7 @@ void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
       .cpu_workers = 8,
       .team_sizes = {1, 8},
       .gpus = {{.memory = static_cast<std::size_t>(gpu * gibibyte)}}};
-  const bp::Plan plan = bp::make_plan(machine, static_cast<std::size_t>(host * gibibyte),
+  const bp::Plan plan = bp::make_plan({machine, static_cast<std::size_t>(host * gibibyte)},
                                       {options, scan, geometry, choose_kernel(scan, geometry)});
 
   int slices = 0;

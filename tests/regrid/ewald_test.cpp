@@ -18,8 +18,8 @@ TEST(EwaldSphere, FewSamplesOfALargeFarDetectorLandInAnotherVoxelThanInDoublePre
     asterism::RegridOptions options;
     options.pixel_oversampling = n;
     options.angle_oversampling = 1;
-    const regrid::Geometry geometry(options, {3.3, 55e-6, {beam_x, beam_y}, {}}, side, side, angles,
-                                    0.2);
+    const regrid::Geometry geometry(options, {3.3, 55e-6, {beam_x, beam_y}, {}}, side, side, 0.2);
+    const auto turns = geometry.turns_at(angles);
     double samples = 0;
     double misplaced = 0;
     for (int i = 0; i < side * n * side * n; i += 211) {
@@ -32,9 +32,9 @@ TEST(EwaldSphere, FewSamplesOfALargeFarDetectorLandInAnotherVoxelThanInDoublePre
       for (std::size_t k = 0; k < angles.size(); ++k, ++samples) {
         const double angle = angles[k] * std::numbers::pi / 180;
         const bool is_same = point.layer == std::floor(y * shortened + 0.5) + side / 2.0 &&
-                             std::floor(turned_x(point, geometry.turns[k])) ==
+                             std::floor(turned_x(point, turns[k])) ==
                                  std::floor(ex * std::cos(angle) + ez * std::sin(angle) + 0.5) &&
-                             std::floor(turned_z(point, geometry.turns[k])) ==
+                             std::floor(turned_z(point, turns[k])) ==
                                  std::floor(ez * std::cos(angle) - ex * std::sin(angle) + 0.5);
         misplaced += is_same ? 0 : 1;
       }

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace asterism {
+
+enum class Element { uint8, int16, uint16, int32, uint32, float32, float64 };
+
+template <class T>
+constexpr Element element_of() {
+  if (std::is_same_v<T, std::uint8_t>) return Element::uint8;
+  if (std::is_same_v<T, std::int16_t>) return Element::int16;
+  if (std::is_same_v<T, std::uint16_t>) return Element::uint16;
+  if (std::is_same_v<T, std::int32_t>) return Element::int32;
+  if (std::is_same_v<T, std::uint32_t>) return Element::uint32;
+  static_assert(std::is_same_v<T, std::uint8_t> || std::is_same_v<T, std::int16_t> ||
+                std::is_same_v<T, std::uint16_t> || std::is_same_v<T, std::int32_t> ||
+                std::is_same_v<T, std::uint32_t> || std::is_same_v<T, float> ||
+                std::is_same_v<T, double>);
+  return std::is_same_v<T, float> ? Element::float32 : Element::float64;
+}
+
+struct ImageShape {
+  int width = 0;
+  int height = 0;
+  Element element = Element::float32;
+};
+
+/// Images in the caller's memory, as [image][row][column]. They are neither copied nor changed, and
+/// must stay until the call returns.
+struct Array {
+  /// `values` is a vector, span or the like, of a whole number of images.
+  template <class Values>
+  Array(const Values& values, int width, int height)
+      : data(std::data(values)),
+        size(std::size(values)),
+        shape{width, height, element_of<std::remove_cvref_t<decltype(*std::data(values))>>()} {}
+
+  /// A list of numbers, such as angles.
+  template <class Values>
+  explicit Array(const Values& values) : Array(values, 1, 1) {}
+
+  const void* data;
+  /// In elements.
+  std::size_t size;
+  ImageShape shape;
+};
+
+/// A name, as on the command line, or an array in its place.
+struct Input {
+  Input() = default;
+  // NOLINTBEGIN(google-explicit-constructor): either is to be assigned to an option as it is
+  Input(std::string its_name) : name(std::move(its_name)) {}
+  Input(const char* its_name) : name(its_name) {}
+  Input(const Array& its_array) : name("<array>"), array(its_array) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] bool empty() const { return name.empty(); }
+
+  /// Beside an array, it serves only for messages.
+  std::string name;
+  std::optional<Array> array;
+};
+
+}  // namespace asterism

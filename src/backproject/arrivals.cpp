@@ -1,0 +1,143 @@
+#include "backproject/problem.hpp"
+#include "backproject/projector.hpp"
+#include "codelets/backproject/tasks.hpp"
+#include "io/array_frames.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/streamed_run.hpp"
+#include "runtime/tree_sum.hpp"
+#include "scan/write_task.hpp"
+
+namespace asterism {
+namespace backproject {
+namespace {
+
+BackprojectOptions& await_views(BackprojectOptions& options, const ImageShape& shape, int views) {
+  refuse_if(!options.scan.input.empty(), "a stream takes its views from add(), not from an input");
+  refuse_if(options.scan.sinograms || options.scan.ring_window,
+            "sinograms and ring removal need all the views at once, which a stream does not have");
+  refuse_if(!options.centre_x && options.parameter != SliceParameter::x_centre,
+            "a stream cannot find the centre before its views arrive; give centre_x");
+  options.scan.input = io::ArrayFrames::awaited(shape, views);
+  return options;
+}
+
+Plan plan_beside_slices(runtime::Run& run, const Problem& problem) {
+  const double bytes = static_cast<double>(problem.header.slice_bytes()) * problem.header.depth();
+  run.engine().require_memory(1.5 * bytes, "a stream, which holds all its slices,");
+  runtime::Resources rest = run.resources();
+  rest.memory -= std::min(static_cast<std::size_t>(bytes), rest.memory / 4 * 3);
+  rest.ranks = 1;
+  return make_plan(rest, problem.demand);
+}
+
+/// The slices of a BackprojectStream. Backprojection is linear, so each batch of views adds to
+/// them.
+class Arrivals {
+ public:
+  Arrivals(runtime::Run& run, BackprojectOptions& options, const ImageShape& shape, int views)
+      : run_(run),
+        problem_(run, await_views(options, shape, views)),
+        plan_(plan_beside_slices(run, problem_)),
+        projector_(run, problem_.demand, plan_),
+        arrivals_(static_cast<std::size_t>(views)) {
+    for (const Pass& pass : plan_.passes) {
+      for (const Span& slab : pass.slabs)
+        slabs_.try_emplace(slab.first, slab.size() * problem_.geometry.slice_size());
+    }
+  }
+
+  [[nodiscard]] Span check(int first, const Array& batch) const {
+    const Span views{first, frames().count_in(batch)};
+    if (first < 0 || views.count > std::ssize(arrivals_) - first) {
+      fail_input("the batch has {} views from number {} on; expected views 0 to {}", views.count,
+                 first, arrivals_.size() - 1);
+    }
+    for (int view = first; view < views.end(); ++view) {
+      if (arrivals_[static_cast<std::size_t>(view)] > 0)
+        fail_input("view {} has come before", view);
+    }
+    return views;
+  }
+
+  void add(const Span& views, const Array& batch) {
+    frames().show(views.first, batch);
+    for (const Pass& pass : plan_.passes) {
+      for (Piece piece : pass.pieces) {
+        const int first = std::max(piece.block.views.first, views.first);
+        piece.block.views = {first, std::min(piece.block.views.end(), views.end()) - first};
+        piece.layout.views = piece.block.views.count;
+        if (piece.layout.views <= 0) continue;
+        projector_.preprocessor().queue(piece.block);
+        const Ref<float> filtered = projector_.filter(pass, piece, 0);
+        for (const Span& slab : pass.slabs)
+          projector_.project(pass, piece, filtered, slab, slabs_.at(slab.first), true);
+      }
+    }
+    projector_.drain();
+    std::fill_n(arrivals_.begin() + views.first, views.count, 1);
+  }
+
+  BackprojectResult finish() {
+    runtime::Ranks& ranks = run_.ranks();
+    for (int view = 0; const double times : ranks.sum(arrivals_)) {
+      if (ranks.is_first() && times != 1)
+        fail_input("view {} has come {} times; expected once", view, times);
+      ++view;
+    }
+    scan::Destination destination(run_, problem_.name, problem_.header);
+    write_slabs(destination);
+    projector_.preprocessor().report(run_);
+    BackprojectResult result = problem_.result(destination.finish());
+    run_.finish(codelet_of(problem_.demand.kernel));
+    return result;
+  }
+
+ private:
+  [[nodiscard]] const io::ArrayFrames& frames() const {
+    return io::ArrayFrames::of(*problem_.scan.pages.frames);
+  }
+
+  void write_slabs(scan::Destination& destination) {
+    runtime::Job job(run_.engine(), run_.ledger());
+    runtime::TreeSum tree(run_.ranks(), job);
+    for (const Pass& pass : plan_.passes) {
+      for (const Span& slab : pass.slabs) {
+        const Ref<float> voxels = slabs_.at(slab.first);
+        tree.add_up<float>(voxels, run_.ranks().count());
+        if (run_.ranks().is_first()) job.submit(scan::WriteTask{&destination, voxels, slab});
+      }
+    }
+    job.wait();
+  }
+
+  runtime::Run& run_;
+  Problem problem_;
+  Plan plan_;
+  Projector projector_;
+  /// By their first slice. They start as zeros.
+  std::map<int, runtime::Data<float>> slabs_;
+  /// For each view: 1 once it has come.
+  std::vector<double> arrivals_;
+};
+
+}  // namespace
+}  // namespace backproject
+
+struct BackprojectStream::State : runtime::StreamedRun<BackprojectOptions, backproject::Arrivals> {
+  using StreamedRun::StreamedRun;
+};
+
+BackprojectStream::BackprojectStream(Runtime& runtime, BackprojectOptions options,
+                                     const ImageShape& shape, int views, RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), shape, views)) {}
+
+BackprojectStream::~BackprojectStream() = default;
+
+void BackprojectStream::add(int first_view, const Array& views) {
+  const scan::Span span = state_->work().check(first_view, views);
+  state_->advance([&](backproject::Arrivals& work) { work.add(span, views); });
+}
+
+BackprojectResult BackprojectStream::finish() { return state_->finish(); }
+
+}  // namespace asterism

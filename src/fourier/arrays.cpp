@@ -1,0 +1,116 @@
+#include "fourier/arrays.hpp"
+
+#include <cmath>
+
+#include "fourier/options.hpp"
+#include "io/array_frames.hpp"
+#include "runtime/checks.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+io::Particle convert(const Particle& p, std::uint32_t number, const FourierOptions& options,
+                     int box) {
+  const auto checked = [&](std::string_view name, double value, double least, double most) {
+    if (!(value >= least && value <= most))
+      fail_input("particle {} has {} {}; expected {} to {}", number, name, value, least, most);
+    return static_cast<float>(value);
+  };
+  constexpr double huge = 1e9;
+  for (const double angle : {p.rot, p.tilt, p.psi}) checked("an angle of", angle, -huge, huge);
+  const bool needs_half = wants_halves(options) || options.subset;
+  checked("half", p.half, needs_half ? 1 : 0, 2);
+  return {.rot = p.rot,
+          .tilt = p.tilt,
+          .psi = p.psi,
+          .shift_x = checked("shift_x", p.shift_x, -box, box),
+          .shift_y = checked("shift_y", p.shift_y, -box, box),
+          .defocus_u = checked("defocus_u", p.defocus_u, -huge, huge),
+          .defocus_v = checked("defocus_v", p.defocus_v, -huge, huge),
+          .defocus_angle = checked("defocus_angle", p.defocus_angle, -huge, huge),
+          .phase_shift = checked("phase_shift", p.phase_shift, -huge, huge),
+          .weight = checked("weight", p.weight, 0, huge),
+          .image = number + 1,
+          .row = number + 1,
+          .half = static_cast<std::uint8_t>(p.half)};
+}
+
+// Before any is inserted, so that a stream can go on without the batch.
+void check_pixels(const runtime::Engine& engine, const Dataset& data) {
+  const Stack& stack = data.stacks.front();
+  engine.parallel_for(data.set.particles.size(), [&](std::size_t i) {
+    thread_local std::vector<float> pixels;
+    pixels.resize(stack.layout.pixels());
+    const std::size_t number = data.set.particles[i].image - 1;
+    io::read_array(stack.memory, stack.layout.type, number * pixels.size(),
+                   io::PixelBuffer::of(pixels));
+    if (const auto bad = io::find_non_finite(pixels))
+      fail_input("the image of particle {} holds {}; expected finite pixels", number, pixels[*bad]);
+  });
+}
+
+}  // namespace
+
+Dataset describe_optics(const FourierOptions& o, int box) {
+  check_range("the images' box", box, smallest_box, io::longest_side);
+  refuse_if(o.class_number || o.use_figure_of_merit || !o.data_folder.empty() ||
+                !o.ignored_columns.empty(),
+            "classes, figures of merit, columns and a data folder belong to files, not to arrays");
+  const std::optional<double> pixel_size =
+      o.image_pixel_size ? o.image_pixel_size : o.map_pixel_size;
+  refuse_if(!pixel_size && (o.ctf != CtfMode::off || o.max_resolution || o.helical_rise != 0),
+            "the CTF and lengths in Å need image_pixel_size");
+  Dataset data{{.path = "<array>", .pixel_size = pixel_size.value_or(1)}, {}};
+  io::Optics& optics = data.set.optics.emplace_back(io::Optics{data.set.pixel_size, box});
+  if (o.ctf == CtfMode::off) return data;
+  check_range("optics.kilovolts", o.optics.kilovolts, 1, 10000);
+  check_range("optics.cs_millimetres", o.optics.cs_millimetres, -1000, 1000);
+  check_range("optics.amplitude_contrast", o.optics.amplitude_contrast, -1, 1);
+  optics.kilovolts = o.optics.kilovolts;
+  optics.cs_millimetres = o.optics.cs_millimetres;
+  optics.amplitude_contrast = o.optics.amplitude_contrast;
+  return data;
+}
+
+void take_images(const runtime::Engine& engine, const FourierOptions& options, const Array& images,
+                 const std::vector<Particle>& particles, Dataset& data) {
+  const io::ImageLayout layout = io::layout_of(images, "the array of images");
+  const int box = data.set.optics.front().box;
+  if (layout.width != box || layout.height != box || layout.count != std::ssize(particles)) {
+    fail_input(
+        "there are {0} images of {1} x {2}; expected one of {3} x {3} for each of {4} particles",
+        layout.count, layout.width, layout.height, box, particles.size());
+  }
+  data.stacks = {{{}, layout, images.data}};
+  data.set.rows = particles.size();
+  data.set.particles.clear();
+  for (std::uint32_t number = 0; const Particle& given : particles) {
+    const io::Particle particle = convert(given, number++, options, box);
+    if (particle.weight > 0 && given.half == options.subset.value_or(given.half))
+      data.set.particles.push_back(particle);
+  }
+  check_pixels(engine, data);
+}
+
+Dataset take_arrays(const runtime::Engine& engine, const FourierOptions& options) {
+  const Array& images = options.input.array.value();
+  Dataset data = describe_optics(options, images.shape.width);
+  take_images(engine, options, images, options.particles, data);
+  Census census;
+  census.add(data);
+  census.check(options);
+  return data;
+}
+
+void Census::add(const Dataset& data) {
+  all += static_cast<double>(data.set.particles.size());
+  first_half += static_cast<double>(std::ranges::count(data.set.particles, 1, &io::Particle::half));
+}
+
+void Census::check(const FourierOptions& options) const {
+  refuse_if(all == 0, "no particle is selected and of a weight above 0");
+  refuse_if(wants_halves(options) && (first_half == 0 || first_half == all),
+            "all particles are in one half; half maps need both");
+}
+
+}  // namespace asterism::fourier

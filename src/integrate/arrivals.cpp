@@ -1,0 +1,96 @@
+#include "integrate/problem.hpp"
+#include "integrate/stream.hpp"
+#include "io/array_frames.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/streamed_run.hpp"
+
+namespace asterism {
+namespace integrate {
+namespace {
+
+IntegrateOptions& await_frames(IntegrateOptions& options, const ImageShape& shape) {
+  refuse_if(!options.monitor.empty() || !options.output.empty(),
+            "a stream's add() takes the monitor and returns the curves; the options name neither");
+  frames::await_frames(options.frames, shape);
+  return options;
+}
+
+/// The table and the buffers of an IntegrateStream.
+class Arrivals {
+ public:
+  Arrivals(runtime::Run& run, IntegrateOptions& options, const ImageShape& shape)
+      : run_(run), problem_(run, await_frames(options, shape)), binner_(run, problem_.demand) {}
+
+  /// Returns what each frame is divided by.
+  [[nodiscard]] std::vector<double> check(const Array& batch, std::vector<double> monitor) const {
+    const auto count = static_cast<std::size_t>(frames().count_in(batch));
+    if (monitor.empty()) monitor.assign(count, 1);
+    if (monitor.size() != count)
+      fail_input("the monitor has {} values; expected one for each of {} frames", monitor.size(),
+                 count);
+    for (double& factor : monitor) {
+      if (!(factor > 0 && std::isfinite(factor)))
+        fail_input("the monitor is {}; expected a finite number above zero", factor);
+      factor *= problem_.demand.options.normalization_factor;
+    }
+    return monitor;
+  }
+
+  IntegrateResult add(const Array& batch, std::vector<double> factors) {
+    const auto count = static_cast<int>(factors.size());
+    frames().show(0, batch);
+    problem_.demand.factors = std::move(factors);
+    Destination& destination =
+        (first_ ? latest_ : first_).emplace(run_, problem_.demand, problem_.outputs);
+    for (int first = 0; first < count; first += binner_.depth()) {
+      const int frames = std::min(binner_.depth(), count - first);
+      binner_.job().submit(WriteTask{&destination, first, frames, binner_.bin(first, frames)});
+    }
+    binner_.drain();
+    IntegrateResult result = problem_.result(count);
+    destination.hand_over(result);
+    return result;
+  }
+
+  std::monostate finish() {
+    if (first_ && run_.ranks().is_first()) first_->finish();
+    run_.finish(BinTask::codelet);
+    return {};
+  }
+
+ private:
+  [[nodiscard]] const io::ArrayFrames& frames() const {
+    return io::ArrayFrames::of(*problem_.source.frames);
+  }
+
+  runtime::Run& run_;
+  Problem problem_;
+  /// The first batch's is kept for the preview.
+  std::optional<Destination> first_;
+  std::optional<Destination> latest_;
+  Binner binner_;
+};
+
+}  // namespace
+}  // namespace integrate
+
+struct IntegrateStream::State : runtime::StreamedRun<IntegrateOptions, integrate::Arrivals> {
+  using StreamedRun::StreamedRun;
+};
+
+IntegrateStream::IntegrateStream(Runtime& runtime, IntegrateOptions options,
+                                 const ImageShape& shape, RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), shape)) {}
+
+IntegrateStream::~IntegrateStream() = default;
+
+IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor) {
+  const std::vector<double> factors = state_->work().check(frames, monitor);
+  IntegrateResult result;
+  state_->advance([&](integrate::Arrivals& work) { result = work.add(frames, factors); });
+  return result;
+}
+
+void IntegrateStream::finish() { state_->finish(); }
+
+}  // namespace asterism

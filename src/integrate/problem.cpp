@@ -1,0 +1,97 @@
+#include "integrate/problem.hpp"
+
+#include "integrate/axes.hpp"
+#include "integrate/destination.hpp"
+#include "integrate/geometry.hpp"
+#include "integrate/settings.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/log.hpp"
+
+namespace asterism::integrate {
+namespace {
+
+std::vector<double> read_factors(const IntegrateOptions& options, frames::Source& source) {
+  std::vector<double> factors(static_cast<std::size_t>(source.count), 1);
+  if (!options.monitor.empty())
+    factors = source.read_values("--monitor", options.monitor, frames::read_number_file);
+  for (int frame = source.first; double& factor : factors) {
+    if (factor <= 0) {
+      fail_input("--monitor {} is {} for {}; expected more than zero", options.monitor.name, factor,
+                 source.frames->name_of(frame));
+    }
+    factor *= options.normalization_factor;
+    ++frame;
+  }
+  return factors;
+}
+
+Layout make_layout(const IntegrateOptions& options, const io::Poni& poni,
+                   const frames::Detector& detector, const Unit& unit, frames::Source& source) {
+  const io::Frames::Description& about = source.frames->about;
+  const Tiling tiling{static_cast<std::size_t>(about.width),
+                      static_cast<std::size_t>(about.height)};
+  Layout layout{tiling, make_geometry(poni, detector, tiling, unit), splitting_of(options),
+                source.mask};
+  layout.geometry.corrects_solid_angle = options.solid_angle;
+  layout.geometry.corrects_polarization = options.polarization.has_value();
+  layout.geometry.polarization = options.polarization.value_or(0);
+  if (!options.flat.empty()) layout.flat = source.read_image("--flat", options.flat);
+  if (!options.dark.empty()) layout.dark = source.read_image("--dark", options.dark);
+  return layout;
+}
+
+void describe_geometry(const io::Poni& poni, const frames::Detector& detector,
+                       const RunOptions& run) {
+  log(run, LogLevel::info, "{} with pixels of {:.6g} x {:.6g} µm in orientation {}, at {:.6g} m{}",
+      detector.name.empty() ? "a detector" : detector.name, 1e6 * detector.pixel[0],
+      1e6 * detector.pixel[1], poni.orientation, poni.distance,
+      poni.wavelength ? fmt::format(", wavelength {:.6g} Å", 1e10 * *poni.wavelength) : "");
+  if (!detector.name.empty() && !detector.is_known())
+    log(run, LogLevel::warning, "the detector {} is not a known one, so any gaps need a --mask",
+        detector.name);
+}
+
+std::array<double, 2> edges_of(const Axis& axis) {
+  return {axis.first, axis.first + axis.bins * axis.step};
+}
+
+const Unit& checked_unit(const IntegrateOptions& options) {
+  check_options(options);
+  return unit_named(options.unit);
+}
+
+frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options,
+                           const io::Poni& poni, const frames::Detector& detector) {
+  frames::Source source = open_source(run.engine(), options.frames, &detector, run.options());
+  source.files.push_back(options.poni);
+  log(run.options(), LogLevel::info, "{}", source.describe());
+  describe_geometry(poni, detector, run.options());
+  run.mark("opened the frames");
+  return source;
+}
+
+}  // namespace
+
+Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
+    : unit(checked_unit(options)),
+      poni(settle_poni(options)),
+      detector(poni),
+      source(open_frames(run, options, poni, detector)),
+      layout(make_layout(options, poni, detector, unit, source)),
+      demand{options, poni, unit, source, layout, read_factors(options, source)},
+      outputs(name_outputs(options, source.first, source.count)) {
+  run.check(outputs, source.files, runtime::Settings().add("settings", format_settings(demand)));
+  settle_axes(run.engine(), options, layout);
+  // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
+  layout.radial = run.ranks().from_first([&] { return layout.radial; });
+  if (layout.chi) layout.chi = run.ranks().from_first([&] { return *layout.chi; });
+  log(run.options(), LogLevel::info, "{}", describe_method(demand));
+  run.mark("found the ranges");
+}
+
+IntegrateResult Problem::result(int frames) const {
+  return {frames, edges_of(layout.radial),
+          layout.chi ? edges_of(*layout.chi) : std::array{layout.sector.low, layout.sector.high}};
+}
+
+}  // namespace asterism::integrate

@@ -1,0 +1,59 @@
+#include "runtime/checkpoint.hpp"
+
+#include "runtime/checks.hpp"
+
+namespace asterism::runtime {
+
+void Checkpoint::check_options(const CheckpointOptions& options, bool has_arrays) {
+  check_range("--checkpoint-interval, in seconds,", options.interval_seconds, 1e-3, unbounded);
+  refuse_if(has_arrays && !options.file.empty(),
+            "a checkpoint needs its input in files, by which a later run recognises it");
+}
+
+std::unique_ptr<Checkpoint> Checkpoint::open(Run& run, const CheckpointOptions& options,
+                                             Settings settings,
+                                             const std::vector<std::filesystem::path>& inputs,
+                                             CheckpointFile::Shape shape) {
+  if (options.file.empty()) return nullptr;
+  // The other ranks may read copies, and need only know how long the text is.
+  settings.add_files(run.ranks().is_first() ? inputs : decltype(inputs){},
+                     Settings::Times::counted);
+  return std::make_unique<Checkpoint>(run, options, settings, shape);
+}
+
+Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const Settings& settings,
+                       CheckpointFile::Shape shape)
+    : file(run.ranks(), options.file, settings, shape), run_(run), options_(options) {
+  run.takes_cancel = [this](bool is_cancelled) { listen(is_cancelled); };
+}
+
+Checkpoint::~Checkpoint() { run_.takes_cancel = {}; }
+
+// A launcher signals every rank. Each counts for itself, so that this makes one save.
+void Checkpoint::listen(bool is_cancelled) {
+  Ranks& ranks = run_.ranks();
+  if (is_cancelled) ranks.raise(Level::stop, 1);
+  if (options_.is_requested && options_.is_requested())
+    ranks.raise(Level::requested_saves, ++requests_);
+  const std::chrono::duration<double> waited = Clock::now() - last_timed_;
+  if (!ranks.is_first() || waited.count() < options_.interval_seconds) return;
+  restart_interval();
+  ranks.raise(Level::timed_saves, ranks.level(Level::timed_saves) + 1);
+}
+
+int Checkpoint::saves_asked() const {
+  return run_.ranks().level(Level::requested_saves) + run_.ranks().level(Level::timed_saves);
+}
+
+bool Checkpoint::must_stop() const { return run_.ranks().level(Level::stop) > 0; }
+
+void Checkpoint::stop() const {
+  throw Cancelled(
+      fmt::format("the run was cancelled; the same command goes on from {}", file.path().string()));
+}
+
+void Checkpoint::discard() {
+  if (run_.ranks().is_first()) file.remove();
+}
+
+}  // namespace asterism::runtime

@@ -1,0 +1,71 @@
+#include "asterism/launch.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string_view>
+
+#include "runtime/fail.hpp"
+#include "runtime/mpi.hpp"
+
+namespace asterism {
+namespace {
+
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+// Not SLURM_NTASKS, which a batch script's own commands see too.
+long launched_processes() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (is_set(name)) return std::strtol(std::getenv(name), nullptr, 10);
+  }
+  return 1;
+}
+
+// Unless told otherwise, Open MPI 4 binds each of one or two ranks to a single core, and each of
+// more to a socket. The ranks would leave most of their nodes idle.
+void undo_unasked_binding() {
+  constexpr std::array wishes = {
+      "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_bind_to_core",
+      "OMPI_MCA_hwloc_base_bind_to_socket", "OMPI_MCA_hwloc_base_cpu_set",
+      "OMPI_MCA_hwloc_base_cpu_list",       "OMPI_MCA_rmaps_base_cpus_per_rank",
+      "OMPI_MCA_rmaps_rank_file_path",      "OMPI_MCA_orte_rankfile"};
+  const char* mapping = std::getenv("OMPI_MCA_rmaps_base_mapping_policy");
+  const bool names_cores =
+      mapping != nullptr && std::string_view(mapping).find('=') != std::string::npos;
+  if (!is_set("OMPI_MCA_orte_bound_at_launch") || names_cores ||
+      std::ranges::any_of(wishes, is_set))
+    return;
+  cpu_set_t launchers;
+  if (sched_getaffinity(getppid(), sizeof(launchers), &launchers) == 0)
+    sched_setaffinity(0, sizeof(launchers), &launchers);
+}
+
+}  // namespace
+
+Launch::Launch() {
+  const std::string_view wish = is_set("ASTERISM_MPI") ? std::getenv("ASTERISM_MPI") : "auto";
+  if (wish == "off") return;
+  if (wish != "auto") fail_input("ASTERISM_MPI is '{}'; expected auto or off", wish);
+  undo_unasked_binding();
+  const long processes = launched_processes();
+  if (processes <= 1) return;
+  const runtime::World world = runtime::start_mpi();
+  if (world.place.count != processes) {
+    runtime::stop_mpi();
+    fail_input(
+        "the launcher started {} processes, but MPI joined {}; use the mpirun of the MPI that "
+        "Asterism was built with, or srun --mpi=pmix",
+        processes, world.place.count);
+  }
+  communicator_ = world.communicator;
+  rank_ = world.place.index;
+}
+
+Launch::~Launch() {
+  if (communicator_) runtime::stop_mpi();
+}
+
+}  // namespace asterism

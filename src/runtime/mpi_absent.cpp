@@ -1,0 +1,18 @@
+#include "runtime/fail.hpp"
+#include "runtime/mpi.hpp"
+
+namespace asterism::runtime {
+
+std::unique_ptr<Wire> connect(int /*communicator*/) {
+  fail_input("a communicator was given, but Asterism was built without MPI");
+}
+
+World start_mpi() {
+  fail_input(
+      "a launcher started several processes, but Asterism was built without MPI; if each has work "
+      "of its own, set ASTERISM_MPI=off");
+}
+
+void stop_mpi() {}
+
+}  // namespace asterism::runtime

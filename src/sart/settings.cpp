@@ -1,0 +1,58 @@
+#include "sart/settings.hpp"
+
+#include "io/hdf5.hpp"
+#include "sart/options.hpp"
+
+namespace asterism::sart {
+namespace {
+
+// The files count among the inputs, wherever they are. This says what each is used for.
+std::string role_of(const Input& input) {
+  return input.empty() ? "not given" : "given" + io::Hdf5Name(input.name).path;
+}
+
+}  // namespace
+
+runtime::Settings list_settings(const Demand& demand) {
+  const SartOptions& o = demand.options;
+  const ScanOptions& scan = o.scan;
+  const Grid& grid = demand.geometry.grid;
+  return runtime::Settings()
+      .add("operation", "sart")
+      .add("-i", role_of(scan.input))
+      .add("--flats", role_of(scan.flats))
+      .add("--darks", role_of(scan.darks))
+      .add("--angles", role_of(scan.angles))
+      .add("--image-keys", role_of(scan.image_keys))
+      .add("--overall-angle", scan.overall_angle)
+      .add_choice("signal", scan.signal, {"counts", "transmission", "line integrals"})
+      .add("--sinogram", scan.sinograms)
+      .add("--remove-rings", scan.ring_window)
+      .add("--delta-beta", scan.delta_beta)
+      .add("--energy", scan.energy)
+      .add("--distance", scan.distance)
+      .add("--pixel-size", scan.pixel_size)
+      .add("--rows", fmt::format("{},{}", demand.rows.first, demand.rows.end()))
+      .add("--geometry", name_of(o.geometry))
+      .add("--detector-width", o.detector_width)
+      .add("--source-origin", o.source_origin)
+      .add("--origin-detector", o.origin_detector)
+      .add("--center", o.centre)
+      .add("fan's --center auto", o.find_centre && is_fan(o))
+      .add("--half-acquisition", o.half_acquisition)
+      .add("--size", fmt::format("{},{}", grid.columns, grid.rows))
+      .add("--voxel-size", o.voxel_size)
+      .add("--flip-rows", o.flip_rows)
+      .add("--iterations", demand.schedule.iterations)
+      .add("--tolerance", o.tolerance)
+      .add("--relaxation", o.relaxation)
+      .add_choice("--order", o.order, {"golden", "sequential", "random", "file"})
+      .add("--seed", o.seed)
+      .add("--min", o.minimum)
+      .add("--max", o.maximum)
+      .add("--mask", role_of(o.mask))
+      .add("--sinogram-mask", role_of(o.sinogram_mask))
+      .add("--start", role_of(o.start));
+}
+
+}  // namespace asterism::sart

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/settings.hpp"
+#include "sart/demand.hpp"
+
+namespace asterism::sart {
+
+/// All that shape the slices, beside the input files. Checkpoints store these very words.
+runtime::Settings list_settings(const Demand& demand);
+
+}  // namespace asterism::sart

@@ -1,0 +1,214 @@
+// Calls on the caller's memory, whole and in batches, against the references.
+
+#include <thread>
+
+#include "asterism/sart.hpp"
+#include "runtime/environment.hpp"
+#include "support/array_jobs.hpp"
+#include "support/sart_problem.hpp"
+
+namespace {
+
+using asterism::Array;
+using asterism::InputError;
+using support::some_of;
+using testing::HasSubstr;
+
+class Arrays : public support::OnEachDevice {
+ protected:
+  void SetUp() override {
+    OnEachDevice::SetUp();
+    asterism::runtime::ScopedVariables variables;
+    variables.set("ASTERISM_DEVICE", GetParam() == "Gpu" ? "cuda" : "cpu");
+    owner_ = std::make_unique<asterism::Runtime>();
+  }
+
+  asterism::Runtime& runtime() { return *owner_; }
+
+  template <class Action>
+  static void expect_refusal(const std::string& part, Action action) {
+    EXPECT_THAT(support::message_of<InputError>(action), HasSubstr(part));
+  }
+
+ private:
+  std::unique_ptr<asterism::Runtime> owner_;
+};
+
+ON_EACH_DEVICE(Arrays);
+
+TEST_P(Arrays, FourierTakesImagesAndReturnsMaps) {
+  support::FourierJob job;
+  job.options.input = job.images.all();
+  job.options.particles = job.particles;
+  job.options.half_maps = true;
+  const asterism::FourierResult result = reconstruct_fourier(runtime(), job.options);
+  EXPECT_LT(job.error_of(result.values), 1e-4);
+  EXPECT_THAT(support::files_in("."), testing::IsEmpty());
+
+  job.options.half_maps = false;
+  job.options.subset = 2;
+  job.options.output = "half.mrc";
+  EXPECT_THAT(reconstruct_fourier(runtime(), job.options).values, testing::IsEmpty());
+  EXPECT_LT(support::array_error(result.halves[1], support::read_cube("half.mrc").values), 1e-5);
+
+  job.options.checkpoint.file = "run.ckpt";
+  expect_refusal("input in files", [&] { reconstruct_fourier(runtime(), job.options); });
+}
+
+TEST_P(Arrays, FourierTakesBatchesAndOutlivesABadOne) {
+  support::FourierJob job;
+  job.options.batch_size = 5;
+  asterism::FourierStream stream(runtime(), job.options, 20);
+  stream.add(job.images.some(7, 17), some_of(job.particles, 7, 17));
+  expect_refusal("each of 2 particles",
+                 [&] { stream.add(job.images.some(0, 3), some_of(job.particles, 0, 2)); });
+  expect_refusal("shift_x", [&] { stream.add(job.images.some(0, 1), {{.shift_x = NAN}}); });
+  std::vector<float> batch = some_of(job.images.values, 0, 7 * 400);
+  const float good = std::exchange(batch.back(), INFINITY);
+  expect_refusal("particle 6 holds inf", [&] {
+    stream.add({batch, 20, 20}, some_of(job.particles, 0, 7));
+  });
+  batch.back() = good;
+  stream.add({batch, 20, 20}, some_of(job.particles, 0, 7));
+  std::ranges::fill(batch, NAN);
+
+  const asterism::FourierResult result = stream.finish();
+  EXPECT_EQ(result.particles, 24);
+  EXPECT_LT(job.error_of(result.values), 1e-4);
+  expect_refusal("no more calls", [&] { stream.finish(); });
+  expect_refusal("no particle",
+                 [&] { asterism::FourierStream(runtime(), job.options, 20).finish(); });
+}
+
+TEST_P(Arrays, BackprojectTakesViewsAndReturnsSlices) {
+  support::BackprojectJob job;
+  job.options.scan.input = job.views.all();
+  EXPECT_LT(job.error_of(reconstruct_slices(runtime(), job.options).values), 1e-5);
+  job.options.scan.input = Array(job.views.values, 24, 71);
+  expect_refusal("whole images of 24 x 71", [&] { reconstruct_slices(runtime(), job.options); });
+}
+
+TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
+  support::BackprojectJob job;
+  for (const double tilt : {90, 60}) {
+    job.options.lamino_angle = tilt;
+    asterism::BackprojectStream stream(runtime(), job.options, job.views.shape(), job.count);
+    stream.add(41, job.views.some(41, 109));
+    expect_refusal("view 41 has come before", [&] { stream.add(40, job.views.some(40, 2)); });
+    expect_refusal("expected views 0 to 149", [&] { stream.add(150, job.views.some(0, 1)); });
+    expect_refusal("in uint16", [&] { stream.add(0, job.flats.all()); });
+    stream.add(0, job.views.some(0, 1));
+    stream.add(1, job.views.some(1, 40));
+    const std::vector<float> slices = stream.finish().values;
+
+    asterism::BackprojectOptions whole = job.options;
+    whole.scan.input = job.views.all();
+    const std::vector<float> expected = reconstruct_slices(runtime(), whole).values;
+    EXPECT_LT(support::array_error(slices, {expected.begin(), expected.end()}), 1e-5) << tilt;
+  }
+  job.options.output = "out.tif";
+  asterism::BackprojectStream stream(runtime(), job.options, job.views.shape(), job.count);
+  stream.add(0, job.views.some(0, 149));
+  expect_refusal("view 149 has come 0 times", [&] { stream.finish(); });
+  EXPECT_THAT(support::files_in("."), testing::IsEmpty());
+}
+
+TEST_P(Arrays, SartTakesEveryImageAndItsVectors) {
+  const reference::Sart method{
+      .columns = 20,
+      .rows = 18,
+      .rays = 24,
+      .views = reference::vectors_of(support::even_angles(12, 180), {.shift = 0.7})};
+  const support::Stack sinograms = support::noisy_sinograms(method, 3);
+  const support::Stack start = support::random_stack(20, 18, 3, 0, 9, 0.125);
+  const support::Stack mask = support::random_stack(20, 18, 1, 0, 3);
+  support::write_tiff("sino.tif", sinograms);
+  support::write_tiff("start.tif", start);
+  support::write_tiff("mask.tif", mask);
+  support::write_vectors("vectors.txt", method.views);
+  run_there(
+      "asterism sart -i sino.tif --sinogram --geometry parallel_vec --vectors vectors.txt --size "
+      "20,18 --start start.tif --mask mask.tif -o out.tif");
+
+  std::vector<double> vectors;
+  for (const reference::Vectors& view : method.views)
+    vectors.insert(vectors.end(), view.begin(), view.end());
+  const asterism::SartResult result = reconstruct_sart(
+      runtime(), {.scan = {.input = Array(sinograms.values, 24, 12), .sinograms = true},
+                  .geometry = asterism::SartGeometry::parallel_vec,
+                  .vectors = Array(vectors),
+                  .size = std::array{20, 18},
+                  .mask = Array(mask.values, 20, 18),
+                  .start = Array(start.values, 20, 18)});
+  EXPECT_LT(support::array_error(result.values, support::read_tiff("out.tif").values), 1e-6);
+}
+
+TEST_P(Arrays, IntegrateTakesFramesWholeOrInBatches) {
+  support::IntegrateJob job;
+  asterism::IntegrateStream stream(runtime(), job.options, job.frames.shape(),
+                                   {.report = "report.json", .preview = "first.png"});
+  for (const auto& [first, count] : {std::pair(3, 1), {10, 140}, {0, 9}}) {
+    const asterism::IntegrateResult result =
+        stream.add(job.frames.some(first, count), some_of(job.method.monitor, first, count));
+    EXPECT_EQ(result.frames, count);
+    EXPECT_LT(job.error_of(result, first), 1e-6);
+    expect_refusal("above zero", [&] { stream.add(job.frames.some(0, 1), {0}); });
+  }
+  stream.finish();
+  EXPECT_THAT(support::files_in("."),
+              testing::ElementsAre(HasSubstr("first.png"), HasSubstr("report.json"),
+                                   HasSubstr("setup.poni")));
+
+  job.options.frames.inputs = {job.frames.all()};
+  job.options.monitor = Array(job.method.monitor);
+  const asterism::IntegrateResult result = integrate_frames(runtime(), job.options);
+  EXPECT_EQ(result.frames, job.count);
+  EXPECT_LT(job.error_of(result), 1e-6);
+}
+
+TEST_P(Arrays, RegridTakesFramesWholeOrInBatches) {
+  support::RegridJob job;
+  asterism::RegridStream stream(runtime(), job.options, job.frames.shape());
+  stream.add(job.frames.some(3, 87), some_of(job.method.angles, 3, 87));
+  expect_refusal("1 angles", [&] { stream.add(job.frames.some(0, 3), {0}); });
+  stream.add(job.frames.some(0, 3), some_of(job.method.angles, 0, 3));
+  job.expect_right(stream.finish());
+
+  job.options.frames.inputs = {job.frames.all()};
+  job.options.angles = Array(job.method.angles);
+  job.expect_right(regrid_frames(runtime(), job.options));
+}
+
+TEST_P(Arrays, AStreamUsesNoProcessorBetweenBatchesAndLetsOtherJobsRun) {
+  const support::RegridJob job;
+  const support::FourierJob other;
+  asterism::RegridOptions options = job.options;
+  options.output = "out.cxi";
+  asterism::RegridStream stream(runtime(), options, job.frames.shape());
+  stream.add(job.frames.some(0, 40), some_of(job.method.angles, 0, 40));
+  asterism::FourierStream(runtime(), other.options, 20).add(other.images.all(), other.particles);
+
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  EXPECT_LT(static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC, 0.05);
+
+  stream.add(job.frames.some(40, 50), some_of(job.method.angles, 40, 50));
+  stream.finish();
+  EXPECT_LT(support::misplaced(support::read_cxi("counts"), job.method.regrid(job.stack).counts),
+            2e-4);
+  EXPECT_EQ(support::read_dataset("out.cxi", "/entry_1/data_1/process_1/angles"),
+            job.method.angles);
+}
+
+TEST_P(Arrays, ACancelledStreamEnds) {
+  const support::RegridJob job;
+  bool is_cancelled = false;
+  asterism::RegridStream stream(runtime(), job.options, job.frames.shape(),
+                                {.cancel = [&] { return is_cancelled; }});
+  is_cancelled = true;
+  EXPECT_THROW(stream.add(job.frames.all(), job.method.angles), asterism::Cancelled);
+  expect_refusal("no more calls", [&] { stream.add(job.frames.all(), job.method.angles); });
+}
+
+}  // namespace
