@@ -17,7 +17,8 @@ bool start_catching() {
     // As under nohup, or in the background of a script.
     if (action.sa_handler == SIG_IGN) continue;
     action.sa_handler = [](int which) { caught = which; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    // timeout, and a launcher inside a batch job, deliver one SIGTERM twice.
+    action.sa_flags = static_cast<int>(number == SIGINT ? SA_RESETHAND | SA_RESTART : SA_RESTART);
     sigaction(number, &action, nullptr);
   }
   return true;

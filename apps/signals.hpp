@@ -5,7 +5,7 @@
 namespace asterism::apps {
 
 /// Whether Ctrl-C, SIGTERM or SIGHUP has come. The first call starts to catch them, so a command
-/// that never asks is ended by them as usual. A second signal always ends the process.
+/// that never asks is ended by them as usual. A second Ctrl-C always ends the process.
 bool is_interrupted();
 
 /// Catches SIGUSR1. The result says whether one has come since it was last asked.

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import statistics
 from collections.abc import Callable
 
 from fourier import check_map, particles
@@ -10,20 +11,27 @@ from harness import NO_GPU, REPORT, Command, physical_cores, print_header, print
 from scans import FOLDERS, simulate, time_slices
 
 RANKS = 4
+# Gets what to put before the command, and its variables.
+Timer = Callable[[str, dict[str, str]], float]
 
 
-def compare(name: str, time_run: Callable[[str, dict[str, str]], float]) -> None:
-    """`time_run` gets what to put before the command, and its variables."""
-    ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU)
-    processes = json.loads(REPORT.read_text())["processes"]
-    workers = sum(process["cpu_workers"] for process in processes)
+def compare(name: str, time_run: Timer, repeats: int) -> None:
+    """In turns, so that a busy host slows both alike."""
+    rounds = []
+    for _ in range(repeats):
+        ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU)
+        processes = json.loads(REPORT.read_text())["processes"]
+        workers = sum(process["cpu_workers"] for process in processes)
+        rounds.append((time_run("", {**NO_GPU, "STARPU_NCPU": str(workers)}), ranked))
+    alone, ranked = (statistics.median(times) for times in zip(*rounds, strict=True))
+    ratios = ", ".join(f"{second / first:.2f}" for first, second in rounds)
     sent = sum(process["sent_bytes"] for process in processes)
-    alone = time_run("", {**NO_GPU, "STARPU_NCPU": str(workers)})
-    print_row(name, workers, alone, ranked, ranked / alone, sent / 1e9)
+    print_row(name, workers, alone, ranked, ranked / alone, ratios, sent / 1e9)
 
 
 def print_columns() -> None:
-    print_header("job", "workers", "one process, s", f"{RANKS} ranks, s", "ratio", "sent GB")
+    ranked = f"{RANKS} ranks, s"
+    print_header("job", "workers", "one process, s", ranked, "ratio", "in each turn", "sent GB")
 
 
 def maps(repeats: int) -> None:
@@ -31,32 +39,32 @@ def maps(repeats: int) -> None:
 
     def time_run(launcher: str, variables: dict[str, str]) -> float:
         line = f"{launcher}reconstruct_fourier -i data.star --ctf -o map.mrc --report {REPORT}"
-        seconds = Command(line, variables).typical(repeats).seconds
+        seconds = Command(line, variables).run().seconds
         check_map(0.9)
         return seconds
 
     print_columns()
     for count, box in ((8000, 128), (100_000, 128), (30_000, 256)):
         with particles(count, box):
-            compare(f"{count:,} images of {box}²", time_run)
+            compare(f"{count:,} images of {box}²", time_run, repeats)
 
 
 def slices(repeats: int) -> None:
     """Backprojection from folders of TIFF files to a file for each slice."""
 
-    def timer(flags: str, depth: int, expected: float) -> Callable[[str, dict[str, str]], float]:
+    def timer(flags: str, depth: int, expected: float) -> Timer:
         def time_run(launcher: str, variables: dict[str, str]) -> float:
             line = f"{launcher}asterism backproject {FOLDERS} {flags} --report {REPORT}"
-            return time_slices(line, (1024, depth), expected, repeats, variables).seconds
+            return time_slices(line, (1024, depth), expected, 1, variables).seconds
 
         return time_run
 
     print_columns()
     simulate("scan/", 1024, 1024, 1024)
-    compare("tomography, 1024³ from 1024 views", timer("", 1024, 1 / 1024))
-    simulate("scan/", 1024, 1024, 512, "--lamino-angle 60")
+    compare("tomography, 1024³ from 1024 views", timer("", 1024, 1 / 1024), repeats)
+    simulate("scan/", 1024, 1024, 1024, "--lamino-angle 60")
     tilted = timer("--lamino-angle 60 --region -128,128", 256, math.sin(math.radians(60)) / 1024)
-    compare("laminography, 1024² x 256 from 512 views", tilted)
+    compare("laminography, 1024² x 256 from 1024 views", tilted, repeats)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ class Planner {
         scan_(demand.scan),
         geometry_(demand.geometry),
         ranks_(ranks),
+        deals_pieces_(is_summing_cheaper()),
         has_gpu_(!machine.gpus.empty()),
         in_flight_(has_gpu_ ? 2 + static_cast<int>(machine.gpus.size()) : 2),
         least_slabs_(std::max(
@@ -70,7 +71,7 @@ class Planner {
   }
 
   [[nodiscard]] Plan make() const {
-    Plan plan{{}, in_flight_, 0, room_ / 6};
+    Plan plan{{}, in_flight_, 0, room_ / 6, 0, deals_pieces_};
     const int depth = pass_depth();
     for (int first = 0; first < geometry_.slices.count; first = plan.passes.back().slices.end()) {
       plan.passes.push_back(make_pass(first, std::min(depth, geometry_.slices.count - first)));
@@ -114,12 +115,32 @@ class Planner {
     return slices >= group ? slices / group * group : slices;
   }
 
+  // With tilted slices of its own, a rank would read and filter most of the scan. A pixel of that
+  // costs about as much as summing a voxel over the ranks.
+  [[nodiscard]] bool is_summing_cheaper() const {
+    if (ranks_ == 1 || is_grouped()) return false;
+    const int slices = geometry_.slices.count;
+    const auto rows_of = [&](int count) -> double {
+      return footprint({(slices - count) / 2, count}, all_views()).rows.within(scan_.height).count;
+    };
+    const double extra_rows = rows_of(divide_up(slices, ranks_)) - rows_of(slices) / ranks_;
+    return extra_rows * scan_.width * scan_.views() >
+           static_cast<double>(geometry_.slice_size()) * slices;
+  }
+
   // Each pass filters its rows anew, so a rank gets a second, by which slower ones can do less,
   // only if both are deep.
   [[nodiscard]] int tilted_share() const {
+    if (ranks_ == 1 || deals_pieces_) return geometry_.slices.count;
     const int share = divide_up(geometry_.slices.count, ranks_);
-    if (ranks_ == 1 || share < 8 * tilted_group) return share;
-    return divide_up(share, 2 * tilted_group) * tilted_group;
+    return share < 8 * tilted_group ? share : divide_up(share, 2 * tilted_group) * tilted_group;
+  }
+
+  // Enough pieces for all ranks, or for reading to overlap computing in a rank's only pass.
+  [[nodiscard]] int most_views(const Span& slices) const {
+    const int views = scan_.views();
+    if (deals_pieces_) return std::max(16, views / (4 * ranks_));
+    return slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
   }
 
   // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
@@ -167,12 +188,11 @@ class Planner {
     int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
     int views = scan_.views();
     if (!scan_.ring_window) {
-      // Several pieces for a rank's only pass, so that reading overlaps computing.
-      const int overlapping =
-          pass.slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
-      const int fitting = static_cast<int>(
-          std::clamp(piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, 1.0 * overlapping));
+      const int fitting = static_cast<int>(std::clamp(
+          piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, 1.0 * most_views(pass.slices)));
       views = divide_up(views, divide_up(views, fitting));
+    } else if (deals_pieces_) {
+      most_rows = divide_up(most_rows, 2 * ranks_);
     }
     // Interpolation is linear, so the rows of a view may arrive in separate pieces.
     while (!is_grouped() && most_rows > 1 &&
@@ -196,6 +216,7 @@ class Planner {
   const scan::Scan& scan_;
   const Geometry& geometry_;
   int ranks_;
+  bool deals_pieces_;
   bool has_gpu_;
   int in_flight_;
   int least_slabs_;

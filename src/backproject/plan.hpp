@@ -31,6 +31,8 @@ struct Plan {
   double read_ahead_bytes;
   /// If positive, slabs are written through arrays of this many slices; see CopyTask.
   int staged_slices = 0;
+  /// Ranks take the pieces of each pass and sum their slabs. Otherwise they take whole passes.
+  bool deals_pieces = false;
 };
 
 struct Demand {

@@ -3,6 +3,7 @@
 #include "backproject/projector.hpp"
 #include "codelets/backproject/tasks.hpp"
 #include "runtime/courier.hpp"
+#include "runtime/tree_sum.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -15,12 +16,15 @@ class Outlet {
       : job_(job),
         slice_size_(geometry.slice_size()),
         depth_(plan.staged_slices),
-        courier_(
-            run, job,
-            [&destination](runtime::Job& writing, const std::string& label,
-                           const runtime::Handle* voxels) {
-              writing.submit(scan::WriteTask{&destination, {voxels}, runtime::unpack<Span>(label)});
-            }) {
+        destination_(destination) {
+    if (!plan.deals_pieces) {
+      courier_.emplace(
+          run, job,
+          [&destination](runtime::Job& writing, const std::string& label,
+                         const runtime::Handle* voxels) {
+            writing.submit(scan::WriteTask{&destination, {voxels}, runtime::unpack<Span>(label)});
+          });
+    }
     if (depth_ == 0) return;
     parts_ = {static_cast<std::size_t>(divide_up(geometry.slices.count, depth_)),
               static_cast<std::size_t>(plan.pieces_in_flight),
@@ -38,19 +42,22 @@ class Outlet {
     }
   }
 
-  void finish() { courier_.finish(); }
+  void finish() { courier_ ? courier_->finish() : job_.wait(); }
 
  private:
   void deliver(const Span& slices, Ref<float> voxels) {
-    courier_.deliver(runtime::pack(slices), voxels, slices.size() * slice_size_);
+    if (!courier_) return job_.submit(scan::WriteTask{&destination_, voxels, slices});
+    courier_->deliver(runtime::pack(slices), voxels, slices.size() * slice_size_);
   }
 
   runtime::Job& job_;
   std::size_t slice_size_;
   int depth_;
+  scan::Destination& destination_;
   runtime::Ring<float> parts_;
   std::size_t turn_ = 0;
-  runtime::Courier courier_;
+  /// Not needed if the first rank has all the slabs.
+  std::optional<runtime::Courier> courier_;
 };
 
 runtime::Ring<float> make_slabs(const Geometry& geometry, const Plan& plan) {
@@ -65,44 +72,97 @@ runtime::Ring<float> make_slabs(const Geometry& geometry, const Plan& plan) {
           deepest * geometry.slice_size()};
 }
 
+/// Takes a rank's share of a plan through the slabs.
+class Stream {
+ public:
+  Stream(runtime::Run& run, const Demand& demand, const Plan& plan, scan::Destination& destination)
+      : run_(run),
+        plan_(plan),
+        projector_(run, demand, plan),
+        slabs_(make_slabs(demand.geometry, plan)),
+        outlet_(run, projector_.job(), demand.geometry, plan, destination) {}
+
+  void run() {
+    if (plan_.deals_pieces) {
+      for (const Pass& pass : plan_.passes) share_pass(pass);
+    } else {
+      deal(plan_.passes, [&](std::span<const Pass> passes) { take_passes(passes); });
+    }
+    projector_.drain();
+    outlet_.finish();
+    projector_.preprocessor().report(run_);
+  }
+
+ private:
+  /// Calls `take` with each run of units that this rank gets. Returns how many ranks get any.
+  template <class Unit, class Take>
+  int deal(const std::vector<Unit>& units, Take take) {
+    const std::size_t step =
+        projector_.preprocessor().units_per_claim(units.size(), run_.ranks().count());
+    runtime::Deal claims(run_.ranks(), divide_up(units.size(), step));
+    for (; const auto claim = claims.next(); projector_.make_room()) {
+      const auto rest = std::span(units).subspan(*claim * step);
+      take(rest.first(std::min(step, rest.size())));
+    }
+    return claims.players();
+  }
+
+  void queue(std::span<const Piece> pieces) {
+    for (const Piece& piece : pieces) projector_.preprocessor().queue(piece.block);
+  }
+
+  void submit(const Pass& pass, const Piece& piece, bool adds, bool writes) {
+    const auto slices_before = [&](const Piece* one) {
+      return pass.slices.size() * static_cast<std::size_t>(one - pass.pieces.data()) /
+             pass.pieces.size();
+    };
+    const Ref<float> filtered =
+        projector_.filter(pass, piece, slices_before(&piece + 1) - slices_before(&piece));
+    for (std::size_t turn = first_slab_; const Span& slab : pass.slabs) {
+      const Ref<float> voxels = slabs_[turn++];
+      projector_.project(pass, piece, filtered, slab, voxels, adds);
+      if (writes) outlet_.write(slab, voxels);
+    }
+  }
+
+  void take_passes(std::span<const Pass> passes) {
+    for (const Pass& pass : passes) queue(pass.pieces);
+    for (const Pass& pass : passes) {
+      for (const Piece& piece : pass.pieces)
+        submit(pass, piece, &piece != &pass.pieces.front(), &piece == &pass.pieces.back());
+      first_slab_ += pass.slabs.size();
+    }
+  }
+
+  void share_pass(const Pass& pass) {
+    bool adds = false;
+    const int players = deal(pass.pieces, [&](std::span<const Piece> pieces) {
+      queue(pieces);
+      for (const Piece& piece : pieces) submit(pass, piece, std::exchange(adds, true), false);
+    });
+    projector_.drain();
+    runtime::TreeSum tree(run_.ranks(), projector_.job());
+    for (const Span& slab : pass.slabs) {
+      const Ref<float> voxels = slabs_[first_slab_++];
+      tree.add_up<float>(voxels, players);
+      projector_.job().begin_group();
+      if (run_.ranks().is_first()) outlet_.write(slab, voxels);
+    }
+  }
+
+  runtime::Run& run_;
+  const Plan& plan_;
+  Projector projector_;
+  runtime::Ring<float> slabs_;
+  std::size_t first_slab_ = 0;
+  Outlet outlet_;
+};
+
 }  // namespace
 
 void stream_slices(runtime::Run& run, const Demand& demand, const Plan& plan,
                    scan::Destination& destination) {
-  Projector projector(run, demand, plan);
-  runtime::Ring<float> slabs = make_slabs(demand.geometry, plan);
-  Outlet outlet(run, projector.job(), demand.geometry, plan, destination);
-  std::size_t first_slab = 0;
-  const auto submit = [&](const Pass& pass) {
-    const auto slices_done_after = [&](std::size_t pieces) {
-      return pass.slices.size() * pieces / pass.pieces.size();
-    };
-    for (std::size_t i = 0; i < pass.pieces.size(); ++i) {
-      const Piece& piece = pass.pieces[i];
-      const Ref<float> filtered =
-          projector.filter(pass, piece, slices_done_after(i + 1) - slices_done_after(i));
-      for (std::size_t k = 0; k < pass.slabs.size(); ++k) {
-        projector.project(pass, piece, filtered, pass.slabs[k], slabs[first_slab + k], i > 0);
-        if (i + 1 == pass.pieces.size()) outlet.write(pass.slabs[k], slabs[first_slab + k]);
-      }
-    }
-    first_slab += pass.slabs.size();
-  };
-
-  scan::Preprocessor& preprocessor = projector.preprocessor();
-  const std::size_t step = preprocessor.units_per_claim(plan.passes.size(), run.ranks().count());
-  runtime::Deal deal(run.ranks(), divide_up(plan.passes.size(), step));
-  for (; const auto claim = deal.next(); projector.make_room()) {
-    const auto rest = std::span(plan.passes).subspan(*claim * step);
-    const auto passes = rest.first(std::min(step, rest.size()));
-    for (const Pass& pass : passes) {
-      for (const Piece& piece : pass.pieces) preprocessor.queue(piece.block);
-    }
-    std::ranges::for_each(passes, submit);
-  }
-  projector.drain();
-  outlet.finish();
-  preprocessor.report(run);
+  Stream(run, demand, plan, destination).run();
 }
 
 }  // namespace asterism::backproject

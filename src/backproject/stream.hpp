@@ -5,7 +5,7 @@
 
 namespace asterism::backproject {
 
-/// Takes this rank's passes of the plan from the scan through the slabs to the destination.
+/// Takes this rank's share of the plan from the scan through the slabs to the destination.
 void stream_slices(runtime::Run& run, const Demand& demand, const Plan& plan,
                    scan::Destination& destination);
 

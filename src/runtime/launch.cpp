@@ -57,7 +57,7 @@ Launch::Launch() {
     runtime::stop_mpi();
     fail_input(
         "the launcher started {} processes, but MPI joined {}; use the mpirun of the MPI that "
-        "Asterism was built with, or srun --mpi=pmix",
+        "Asterism was built with, or srun --mpi=pmix, or set ASTERISM_MPI=off",
         processes, world.place.count);
   }
   communicator_ = world.communicator;

@@ -51,8 +51,8 @@ Ranks::~Ranks() {
   }
 }
 
-// The counters are served by letter. MPI's own atomics need a network with RDMA once several
-// threads call MPI, as StarPU-MPI's does.
+// The counters are served by letter: once several threads call MPI, as StarPU-MPI's does, Open MPI
+// 4 offers its own atomics between nodes only over RDMA.
 void Ranks::serve(Mailbox& mailbox) {
   while (mailbox.take(Topic::alarm)) is_halted_ = true;
   while (const auto letter = mailbox.take(Topic::claim)) {

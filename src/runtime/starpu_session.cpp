@@ -21,6 +21,19 @@ namespace {
 
 using Setup = StarpuSession::Setup;
 
+// StarPU counts pauses without a lock.
+std::mutex pause_mutex;
+
+void pause_workers() {
+  const std::lock_guard lock(pause_mutex);
+  starpu_pause();
+}
+
+void resume_workers() {
+  const std::lock_guard lock(pause_mutex);
+  starpu_resume();
+}
+
 // Workers spin, so a thread that shared a core with one would leave GPUs and other ranks waiting.
 int cores_kept_free(const Host& host, int cores, int gpus) {
   constexpr int fewest_to_spare_one = 4;
@@ -145,11 +158,11 @@ struct StarpuSession::Running {
     }
     profiling = starpu_profiling_status_get();
     if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
-    if (!is_the_hosts) starpu_pause();
+    if (!is_the_hosts) pause_workers();
   }
 
   ~Running() {
-    if (!is_the_hosts) starpu_resume();
+    if (!is_the_hosts) resume_workers();
     if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(profiling);
     starpu_shutdown();
   }
@@ -241,9 +254,9 @@ int StarpuSession::gpu_index(int device_number) const {
   return static_cast<int>(found - machine_.gpus.begin());
 }
 
-Awake::Awake() { starpu_resume(); }
-Awake::~Awake() { starpu_pause(); }
-Asleep::Asleep() { starpu_pause(); }
-Asleep::~Asleep() { starpu_resume(); }
+Awake::Awake() { resume_workers(); }
+Awake::~Awake() { pause_workers(); }
+Asleep::Asleep() { pause_workers(); }
+Asleep::~Asleep() { resume_workers(); }
 
 }  // namespace asterism::runtime

@@ -109,7 +109,7 @@ TEST_P(Checkpoints, SigtermSavesAndEndsAndSigusr1SavesAndGoesOn) {
                     "kill -{} $pid; {} wait $pid",
                     command, name, then));
   };
-  const support::Outcome ended = signalled("TERM", "");
+  const support::Outcome ended = signalled("TERM", "sleep 0.003; kill -TERM $pid;");
   EXPECT_EQ(ended.status, 128 + SIGTERM) << ended.err;
   EXPECT_THAT(ended.err, HasSubstr("the same command goes on from run.ckpt"));
   EXPECT_EQ(support::files_in(".").size(), inputs.size() + 1);

@@ -64,6 +64,12 @@ std::vector<Case> list_cases() {
           {"Tomography", scan(100), backproject + "--remove-rings", "out.tif", "backproject_tomo"},
           {"Laminography", scan(40, "--lamino-angle 60"),
            backproject + "--lamino-angle 60 --center 32", "out.tif", "backproject_lamino"},
+          {"FewTiltedSlices", scan(40, "--lamino-angle 60"),
+           backproject + "--lamino-angle 60 --center 32 --region -3,3", "out.tif",
+           "backproject_lamino"},
+          {"FewTiltedSlicesWithRings", scan(40, "--lamino-angle 60"),
+           backproject + "--lamino-angle 60 --center 32 --region -3,3 --remove-rings", "out.tif",
+           "backproject_lamino"},
           {"CentreSweep", scan(8), backproject + "--parameter x-center --region 28,36,1", "out.tif",
            "backproject_general"},
           {"OneSlice", scan(8), backproject + "--z 0.5", "out.tif", "scan_read", false},
@@ -150,6 +156,26 @@ TEST_F(SeveralRanks, RegridSumsEveryPassOfAVolumeThatDoesNotFit) {
       support::run("STARPU_LIMIT_CPU_MEM=60" + on_ranks(3) + command + "out.cxi");
   EXPECT_THAT(outcome.err, testing::ContainsRegex(": [3-9] passes"));
   EXPECT_LT(support::volume_error(read_output("out.cxi"), read_output("one.cxi")), 1e-6);
+}
+
+TEST_F(SeveralRanks, TiltedSlicesAreSummedSoThatNoViewIsReadTwice) {
+  run_ok(
+      "asterism simulate scan --width 256 --height 200 --views 300 --lamino-angle 60 -o scan.h5");
+  const std::string command =
+      "asterism backproject -i scan.h5 --lamino-angle 60 --center 128 --region -20,20 --verbose "
+      "--report out.json -o ";
+  run_ok(command + "one.tif");
+  const double bytes = support::work_by_rank("out.json", "scan_read").at(0);
+  for (const std::string limit : {"", "STARPU_LIMIT_CPU_MEM=125"}) {
+    const support::Outcome outcome = support::run(limit + on_ranks(3) + command + "out.tif");
+    EXPECT_THAT(outcome.err,
+                testing::ContainsRegex(limit.empty() ? ": 1 passes" : ": [2-9] passes"));
+    EXPECT_LT(support::volume_error(read_output("out.tif"), read_output("one.tif")), 1e-5);
+    const std::vector<double> shares = support::work_by_rank("out.json", "scan_read");
+    if (limit.empty()) {
+      EXPECT_LE(std::reduce(shares.begin(), shares.end()), bytes);
+    }
+  }
 }
 
 TEST_F(SeveralRanks, TheyWorkOverTcpAndReportWhatTheySent) {

@@ -21,8 +21,9 @@ class MpiHost : public testing::Test {
   bool is_a_rank() {
     if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) {
       const support::Outcome outcome = support::run(fmt::format(
-          "{} asterism_tests --gtest_color=no --gtest_filter=MpiHost.{}", support::on_ranks(3),
-          testing::UnitTest::GetInstance()->current_test_info()->name()));
+          "unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; {} asterism_tests --gtest_color=no "
+          "--gtest_filter=MpiHost.{}",
+          support::on_ranks(3), testing::UnitTest::GetInstance()->current_test_info()->name()));
       EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
       EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 1 test"));
       return false;
