@@ -6,8 +6,7 @@ int main(int argc, char** argv) {
   using namespace asterism::apps;
   CLI::App app(
       "Reconstructs X-ray scans, reduces diffraction frames, and holds Asterism's tools. Cryo-EM "
-      "maps come from "
-      "reconstruct_fourier.",
+      "maps come from reconstruct_fourier.",
       "asterism");
   app.require_subcommand(1);
   Program program;

@@ -22,7 +22,8 @@ void add_range(CLI::App& app, const std::string& flag, std::optional<Range>& ran
       ->type_name("FROM,TO,STEP");
 }
 
-void set_centre(const std::string& text, BackprojectOptions& o) {
+void set_centre(const std::string& given, BackprojectOptions& o) {
+  const std::string text = CLI::ignore_case(given);
   if (text == "auto") return;
   if (text.starts_with("auto,")) {
     o.centre_y = parse_list("--center", text.substr(5), 1, 1)[0];
@@ -92,16 +93,13 @@ void add_backproject(CLI::App& app, Program& program) {
       "Examples:\n  asterism backproject -i scan.h5 --remove-rings -o slices.tif\n  asterism "
       "backproject -i scan.nx --lamino-angle 60 --region -40,40,1 -o slices/");
   const auto options = std::make_shared<BackprojectOptions>();
-  const auto run = std::make_shared<RunOptions>();
   add_scan_flags(command, options->scan);
   add_geometry_flags(command, *options);
   add_slice_flags(command, *options);
-  add_console_flags(command, program.console);
-  add_run_flags(command, *run);
-  program.console.attach(*run);
-  command.callback([options, run, &program] {
+  add_run_flags(command, program);
+  command.callback([options, &program] {
     Runtime runtime(program.runtime_options());
-    const BackprojectResult result = reconstruct_slices(runtime, *options, *run);
+    const BackprojectResult result = backproject_scan(runtime, *options, program.run);
     if (program.is_first() && !options->centre_x && options->parameter != SliceParameter::x_centre)
       fmt::print("centre: {:.9g}\n", result.centre_x);
   });

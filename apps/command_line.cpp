@@ -11,6 +11,35 @@
 #include "signals.hpp"
 
 namespace asterism::apps {
+namespace {
+
+// An unset shell variable would otherwise drop a mask, or pass for a zero.
+void refuse_empty_values(const Arguments& words) {
+  for (std::string_view before = "the program's name"; const std::string& word : words) {
+    if (word.empty()) throw InputError(fmt::format("the value after {} is empty", before));
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw InputError(fmt::format("the value after {} is empty", word));
+    before = word;
+  }
+}
+
+std::string without_leading_zeros(std::string number) {
+  const std::size_t start = std::min(number.find_first_not_of("+-"), number.size());
+  const std::size_t digit = std::min(number.find_first_not_of('0', start), number.size() - 1);
+  return digit > start ? number.erase(start, digit - start) : number;
+}
+
+// CLI11 takes 010, as `seq -w` writes it, for octal.
+void keep_integers_decimal(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    const std::string type = option->get_type_name();
+    if (type.starts_with("INT") || type.starts_with("UINT"))
+      option->transform(without_leading_zeros);
+  }
+  for (CLI::App* command : app.get_subcommands({})) keep_integers_decimal(*command);
+}
+
+}  // namespace
 
 int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments) {
   const auto fail = [&](int status, std::string message) {
@@ -25,6 +54,8 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
     program.launch.emplace();
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
     Arguments last_first = arguments();
+    refuse_empty_values(last_first);
+    keep_integers_decimal(app);
     std::reverse(last_first.begin(), last_first.end());
     app.parse(last_first);
     return 0;
@@ -54,7 +85,9 @@ void add_console_flags(CLI::App& app, Console& console) {
       ->excludes(quiet);
 }
 
-void add_run_flags(CLI::App& app, RunOptions& run) {
+void add_run_flags(CLI::App& app, Program& program) {
+  add_console_flags(app, program.console);
+  RunOptions& run = program.run;
   add_value<std::string>(app, "--report", run.report, "Which tasks ran where, and for how long")
       ->type_name("FILE.json")
       ->group("Messages");
@@ -76,7 +109,6 @@ void add_checkpoint_flags(CLI::App& app, CheckpointOptions& checkpoint) {
                              "Save here at intervals, on SIGUSR1, and before ending on SIGTERM or "
                              "Ctrl-C. The same command then goes on from it")
                           ->type_name("FILE")
-                          ->check(not_empty)
                           ->group("Time limits");
   app.add_option("--checkpoint-interval", checkpoint.interval_seconds, "In seconds [600]")
       ->needs(file)

@@ -21,15 +21,11 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
 /// --quiet and --verbose.
 void add_console_flags(CLI::App& app, Console& console);
 
-/// --report, --trace and --preview.
-void add_run_flags(CLI::App& app, RunOptions& run);
+/// Those, and --report, --trace and --preview: what every operation has.
+void add_run_flags(CLI::App& app, Program& program);
 
 /// --checkpoint and --checkpoint-interval.
 void add_checkpoint_flags(CLI::App& app, CheckpointOptions& checkpoint);
-
-/// For a name of which the library would take an empty one to mean none.
-inline const CLI::Validator not_empty(
-    [](const std::string& name) { return name.empty() ? "the name is empty" : ""; }, "");
 
 /// A flag that is only counted.
 inline CLI::Option* add_switch(CLI::App& app, const std::string& names, const std::string& help) {

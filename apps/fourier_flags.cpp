@@ -66,11 +66,11 @@ FourierFlags::FourierFlags(CLI::App& app, Console& console) : app_(app), console
 void FourierFlags::add_file_flags() {
   FourierOptions& o = options_;
   app_.option_defaults()->group("Files and rows");
-  app_.add_option("-i,--i", o.input.name, "Particles: .star, .xmd or .cs; block@file picks a block")
+  app_.add_option("-i,--input,--i", o.input.name,
+                  "Particles: .star, .xmd or .cs; block@file picks a block")
       ->required();
-  app_.add_option("-o,--o", o.output,
-                  "The map: .mrc or .vol [rec_fourier.vol; after --i, relion.mrc]")
-      ->check(not_empty);
+  app_.add_option("-o,--output,--o", o.output,
+                  "The map: .mrc or .vol [rec_fourier.vol; after --i, relion.mrc]");
   add_value<std::string>(app_, "--data-dir", o.data_folder, "Where to look first for the stacks");
   app_.add_flag("--half-maps", o.half_maps, "Also write _half1, _half2, _fsc.star and _fsc.svg");
   app_.add_option("--prepare_fsc", o.xmipp_half_map_root,
@@ -95,7 +95,7 @@ void FourierFlags::add_method_flags() {
   FourierOptions& o = options_;
   app_.option_defaults()->group("Method");
   app_.add_option("--interpolation", interpolation_, "As in Xmipp or as in RELION [blob]")
-      ->check(CLI::IsMember({"blob", "trilinear"}));
+      ->transform(CLI::IsMember({"blob", "trilinear"}, CLI::ignore_case));
   add_switch(app_, "--skip_gridding", "The same as --interpolation trilinear");
   add_switch(app_, "--fast", "Nearest-voxel insertion, with the blob applied at the end");
   app_.add_option("--blob", blob_, "Radius in padded voxels, order, alpha [1.9 0 15]")
@@ -127,7 +127,7 @@ void FourierFlags::add_ctf_flags() {
   app_.option_defaults()->group("CTF");
   add_switch(app_, "--useCTF,--ctf", "Correct for the CTF and the aberrations [off]");
   app_.add_option("--ctf-mode", ctf_mode_, "How [least-squares]")
-      ->check(CLI::IsMember({"least-squares", "divide"}));
+      ->transform(CLI::IsMember({"least-squares", "divide"}, CLI::ignore_case));
   app_.add_option("--minCTF", o.min_ctf, "The smallest CTF to divide by; implies divide [0.01]");
   app_.add_flag("--phaseFlipped,--ctf_phase_flipped", o.phase_flipped,
                 "The images' signs are corrected already");
@@ -192,10 +192,10 @@ Arguments FourierFlags::translate(Arguments arguments) {
   for (std::string& argument : arguments) {
     if (argument == "-gpusPerNode" || argument == "-threadsPerGPU") argument.insert(0, "-");
   }
-  const bool names_output = has("--o") || std::any_of(arguments.begin(), arguments.end(),
-                                                      [](const std::string& argument) {
-                                                        return argument.starts_with("-o");
-                                                      });
+  const bool names_output =
+      has("--o") || has("--output") ||
+      std::any_of(arguments.begin(), arguments.end(),
+                  [](const std::string& argument) { return argument.starts_with("-o"); });
   if (!names_output)
     arguments.insert(arguments.begin(), {"-o", has("--i") ? "relion.mrc" : "rec_fourier.vol"});
   return arguments;

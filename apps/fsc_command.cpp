@@ -36,7 +36,7 @@ void add_fsc(CLI::App& app, const Program& program) {
   fsc.add_option("second", options->second, "A map of the same box")->required();
   fsc.add_option("--mask", options->mask, "A map from 0 to 1 that multiplies both");
   add_value<double>(fsc, "--angpix", options->pixel_size, "The pixel size in Å [from the headers]");
-  add_value<std::string>(fsc, "-o", options->table, "Write the curve as a STAR table")
+  add_value<std::string>(fsc, "-o,--output", options->table, "Write the curve as a STAR table")
       ->type_name("FILE.star");
   add_value<std::string>(fsc, "--plot", options->plot, "Draw the curve")->type_name("FILE.svg");
   const CLI::Option* quiet = add_switch(fsc, "--quiet", "Print the summary without the shells");

@@ -23,7 +23,6 @@ void add_bin_flags(CLI::App& app, IntegrateOptions& o) {
   app.add_option(
          "-o,--output", o.output,
          ".dat, .xy or .chi for one curve, a pattern such as curve-%04d.dat, or .h5 (NeXus)")
-      ->check(not_empty)
       ->required();
   app.add_option("-n,--npt", o.radial_bins, "Radial bins [1000]");
   add_value<int>(app, "--npt-azim", o.azimuthal_bins, "Azimuthal bins, which make a cake");
@@ -84,18 +83,15 @@ void add_integrate(CLI::App& app, Program& program) {
       "-o curve.xy\n  asterism integrate -i run_master.h5 --poni setup.poni --split full "
       "--polarization 0.99 -o curves.h5");
   const auto options = std::make_shared<IntegrateOptions>();
-  const auto run = std::make_shared<RunOptions>();
   add_frame_flags(command, options->frames);
   add_geometry_flags(command, *options);
   add_bin_flags(command, *options);
   add_correction_flags(command, *options);
   add_error_flags(command, *options);
-  add_console_flags(command, program.console);
-  add_run_flags(command, *run);
-  program.console.attach(*run);
-  command.callback([options, run, &program] {
+  add_run_flags(command, program);
+  command.callback([options, &program] {
     Runtime runtime(program.runtime_options());
-    integrate_frames(runtime, *options, *run);
+    integrate_frames(runtime, *options, program.run);
   });
 }
 

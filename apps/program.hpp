@@ -9,7 +9,10 @@ namespace asterism::apps {
 
 /// What the commands of a process share.
 struct Program {
+  Program() { console.attach(run); }
+
   Console console;
+  RunOptions run;
   /// Made before any command runs.
   std::optional<Launch> launch;
 

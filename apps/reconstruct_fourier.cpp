@@ -9,16 +9,13 @@ int main(int argc, char** argv) {
                "reconstruct_fourier");
   app.footer("Example:\n  reconstruct_fourier -i particles.star --useCTF --half-maps -o map.mrc");
   apps::Program program;
-  RunOptions run;
   apps::FourierFlags flags(app, program.console);
-  apps::add_console_flags(app, program.console);
-  apps::add_run_flags(app, run);
-  program.console.attach(run);
+  apps::add_run_flags(app, program);
 
   app.callback([&] {
     const FourierOptions options = flags.options(program.is_first());
     Runtime runtime(flags.runtime_options(program.runtime_options()));
-    const FourierResult result = reconstruct_fourier(runtime, options, run);
+    const FourierResult result = reconstruct_fourier(runtime, options, program.run);
     if (!program.is_first()) return;
     if (result.resolution) {
       fmt::print("resolution at FSC 0.143: {:.2f} Å\n", *result.resolution);

@@ -36,9 +36,9 @@ void add_geometry_flags(CLI::App& app, RegridOptions& o) {
 void add_volume_flags(CLI::App& app, RegridOptions& o) {
   app.option_defaults()->group("Volume");
   o.output = "reciprocal_volume.cxi";
-  add_value<std::string>(app, "-o,--output", o.output,
-                         ".cxi or .h5 with counts and a mask, .npy or .mrc [reciprocal_volume.cxi]")
-      ->check(not_empty);
+  add_value<std::string>(
+      app, "-o,--output", o.output,
+      ".cxi or .h5 with counts and a mask, .npy or .mrc [reciprocal_volume.cxi]");
   app.add_option("-s,--shape", o.side, "Voxels along each side [1024]");
   app.add_option("--scale", o.scale, "Pixels to a voxel [1]");
   app.add_option("--oversampling-img", o.pixel_oversampling,
@@ -60,13 +60,11 @@ void add_regrid(CLI::App& app, Program& program) {
       "setup.poni "
       "--angles angles.txt -o volume.cxi");
   const auto options = std::make_shared<RegridOptions>();
-  const auto run = std::make_shared<RunOptions>();
   add_frame_flags(command, options->frames);
   add_rotation_flags(command, *options);
   add_geometry_flags(command, *options);
   add_volume_flags(command, *options);
-  add_console_flags(command, program.console);
-  add_run_flags(command, *run);
+  add_run_flags(command, program);
   command.add_flag("--profile", program.console.verbose, "As --verbose")->group("Messages");
   command
       .add_option_function<std::vector<std::string>>(
@@ -77,10 +75,9 @@ void add_regrid(CLI::App& app, Program& program) {
                 "CUDA_VISIBLE_DEVICES");
           })
       ->group("");
-  program.console.attach(*run);
-  command.callback([options, run, &program] {
+  command.callback([options, &program] {
     Runtime runtime(program.runtime_options());
-    regrid_frames(runtime, *options, *run);
+    regrid_frames(runtime, *options, program.run);
   });
 }
 

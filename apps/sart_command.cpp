@@ -27,7 +27,7 @@ void add_geometry_flags(CLI::App& app, SartOptions& o) {
   app.add_option_function<std::string>(
          "--center",
          [&o](const std::string& text) {
-           o.find_centre = text == "auto";
+           o.find_centre = CLI::ignore_case(text) == "auto";
            if (!o.find_centre) o.centre = parse_list("--center", text, 1, 1)[0];
          },
          "Where the axis lands, in detector pixels; pixel i covers i to i + 1 [auto; for a fan, "
@@ -94,18 +94,15 @@ void add_sart(CLI::App& app, Program& program) {
       "asterism sart -i sino.tif --sinogram --geometry fanflat --detector-width 0.2 \\\n      "
       "--source-origin 410 --origin-detector 143 --voxel-size 0.15 -o slice.tif");
   const auto options = std::make_shared<SartOptions>();
-  const auto run = std::make_shared<RunOptions>();
   add_scan_flags(command, options->scan);
   add_geometry_flags(command, *options);
   add_slice_flags(command, *options);
   add_iteration_flags(command, *options);
   add_checkpoint_flags(command, options->checkpoint);
-  add_console_flags(command, program.console);
-  add_run_flags(command, *run);
-  program.console.attach(*run);
-  command.callback([options, run, &program] {
+  add_run_flags(command, program);
+  command.callback([options, &program] {
     Runtime runtime(program.runtime_options());
-    const SartResult result = reconstruct_sart(runtime, *options, *run);
+    const SartResult result = reconstruct_sart(runtime, *options, program.run);
     if (!program.is_first()) return;
     if (result.centre && !options->centre) fmt::print("centre: {:.9g}\n", *result.centre);
     fmt::print("residuals: {:.6g}\n", fmt::join(result.residuals, " "));

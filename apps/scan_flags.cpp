@@ -4,7 +4,7 @@ namespace asterism::apps {
 
 void add_scan_flags(CLI::App& app, ScanOptions& scan) {
   app.option_defaults()->group("Scan");
-  app.add_option("-i,--projections", scan.input.name,
+  app.add_option("-i,--input,--projections", scan.input.name,
                  "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern")
       ->required();
   app.add_option("--flats", scan.flats.name,
@@ -42,8 +42,7 @@ void add_scan_flags(CLI::App& app, ScanOptions& scan) {
 
 void add_slice_output(CLI::App& app, std::string& output) {
   app.add_option("-o,--output", output, ".tif, .h5, .mrc, or slice-%05d.tif for a file each")
-      ->required()
-      ->check(not_empty);
+      ->required();
 }
 
 }  // namespace asterism::apps

@@ -14,8 +14,7 @@ void add_particles(CLI::App& simulate, Program& program) {
   particles.footer(
       "Example:\n  asterism simulate particles --count 2000 --box 96 -o particles.star");
   const auto settings = std::make_shared<ParticleSimulation>();
-  const auto run = std::make_shared<RunOptions>();
-  add_value<std::string>(particles, "-o", settings->output,
+  add_value<std::string>(particles, "-o,--output", settings->output,
                          "NAME.star; also writes NAME.mrcs and NAME_truth.mrc")
       ->required();
   particles.add_option("-n,--count", settings->count, "Images [1000]");
@@ -27,14 +26,13 @@ void add_particles(CLI::App& simulate, Program& program) {
   particles.add_option("--seed", settings->seed, "The same seed gives the same data [1]");
   particles.add_flag_callback(
       "--no-ctf", [settings] { settings->ctf = false; }, "Plain projections");
-  add_value<std::string>(particles, "--preview", run->preview, "A picture of the phantom")
+  add_value<std::string>(particles, "--preview", program.run.preview, "A picture of the phantom")
       ->type_name("FILE.png");
   add_console_flags(particles, program.console);
-  program.console.attach(*run);
-  particles.callback([settings, run, &program] {
+  particles.callback([settings, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
-    simulate_particles(runtime, *settings, *run);
+    simulate_particles(runtime, *settings, program.run);
   });
 }
 
@@ -44,8 +42,8 @@ void add_scan(CLI::App& simulate, Program& program) {
   scan.footer(
       "Example:\n  asterism simulate scan --width 512 --views 720 --center 250.5 -o scan.h5");
   const auto s = std::make_shared<ScanSimulation>();
-  const auto run = std::make_shared<RunOptions>();
-  scan.add_option("-o", s->output, "NAME.h5 for DXchange, or NAME/ for folders of TIFF files")
+  scan.add_option("-o,--output", s->output,
+                  "NAME.h5 for DXchange, or NAME/ for folders of TIFF files")
       ->required();
   scan.add_option("--truth", s->truth, "Also write the phantom's slices, as backproject would");
   scan.add_option("--width", s->width, "Of the detector, in pixels [256]");
@@ -61,11 +59,10 @@ void add_scan(CLI::App& simulate, Program& program) {
   scan.add_option("--stripes", s->stripes, "Errors in the columns' gains, which make rings [0]");
   scan.add_option("--seed", s->seed, "The same seed gives the same data [1]");
   add_console_flags(scan, program.console);
-  program.console.attach(*run);
-  scan.callback([s, run, &program] {
+  scan.callback([s, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
-    simulate_scan(runtime, *s, *run);
+    simulate_scan(runtime, *s, program.run);
   });
 }
 
@@ -75,9 +72,8 @@ void add_frames(CLI::App& simulate, Program& program) {
   frames.footer(
       "Example:\n  asterism simulate frames --detector Eiger1M --count 100 -o powder_master.h5");
   const auto s = std::make_shared<FrameSimulation>();
-  const auto run = std::make_shared<RunOptions>();
   add_value<std::string>(
-      frames, "-o", s->output,
+      frames, "-o,--output", s->output,
       "NAME_master.h5; also writes its data files, NAME.poni and a powder's NAME_truth.xy")
       ->required();
   add_choice(frames, "--sample", s->sample,
@@ -102,11 +98,10 @@ void add_frames(CLI::App& simulate, Program& program) {
   frames.add_option("--frames-per-file", s->frames_per_file, "[1000]");
   frames.add_option("--seed", s->seed, "The same seed gives the same data [1]");
   add_console_flags(frames, program.console);
-  program.console.attach(*run);
-  frames.callback([s, run, &program] {
+  frames.callback([s, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
-    simulate_frames(runtime, *s, *run);
+    simulate_frames(runtime, *s, program.run);
   });
 }
 

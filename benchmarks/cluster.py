@@ -1,4 +1,4 @@
-"""The figures of docs/cluster.md, without a GPU. Every timed result is checked."""
+"""The figures of docs/performance.md for several ranks, without a GPU. Each result is checked."""
 
 import json
 import math
@@ -49,21 +49,27 @@ def maps(repeats: int) -> None:
             compare(f"{count:,} images of {box}²", time_run, repeats)
 
 
-def slices(repeats: int) -> None:
-    """Backprojection from folders of TIFF files to a file for each slice."""
+def slice_timer(flags: str, depth: int, expected: float) -> Timer:
+    def time_run(launcher: str, variables: dict[str, str]) -> float:
+        line = f"{launcher}asterism backproject {FOLDERS} {flags} --report {REPORT}"
+        return time_slices(line, (1024, depth), expected, 1, variables).seconds
 
-    def timer(flags: str, depth: int, expected: float) -> Timer:
-        def time_run(launcher: str, variables: dict[str, str]) -> float:
-            line = f"{launcher}asterism backproject {FOLDERS} {flags} --report {REPORT}"
-            return time_slices(line, (1024, depth), expected, 1, variables).seconds
+    return time_run
 
-        return time_run
 
+def tomography(repeats: int) -> None:
+    """From folders of TIFF files to a file for each slice."""
     print_columns()
     simulate("scan/", 1024, 1024, 1024)
-    compare("tomography, 1024³ from 1024 views", timer("", 1024, 1 / 1024), repeats)
+    compare("tomography, 1024³ from 1024 views", slice_timer("", 1024, 1 / 1024), repeats)
+
+
+def laminography(repeats: int) -> None:
+    """The same at 60°."""
+    print_columns()
     simulate("scan/", 1024, 1024, 1024, "--lamino-angle 60")
-    tilted = timer("--lamino-angle 60 --region -128,128", 256, math.sin(math.radians(60)) / 1024)
+    expected = math.sin(math.radians(60)) / 1024
+    tilted = slice_timer("--lamino-angle 60 --region -128,128", 256, expected)
     compare("laminography, 1024² x 256 from 1024 views", tilted, repeats)
 
 
@@ -71,4 +77,4 @@ if __name__ == "__main__":
     if len(physical_cores()) < RANKS:
         raise SystemExit(f"this needs at least {RANKS} cores")
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
-    run_suites({"maps": maps, "slices": slices}, __doc__)
+    run_suites({"maps": maps, "tomography": tomography, "laminography": laminography}, __doc__)

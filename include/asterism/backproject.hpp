@@ -64,9 +64,8 @@ struct BackprojectResult {
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
-ASTERISM_API BackprojectResult reconstruct_slices(Runtime& runtime,
-                                                  const BackprojectOptions& options,
-                                                  const RunOptions& run = {});
+ASTERISM_API BackprojectResult backproject_scan(Runtime& runtime, const BackprojectOptions& options,
+                                                const RunOptions& run = {});
 
 /// Backprojects views as they arrive, into slices that stay in memory. The options name no input,
 /// give the centre, and cannot remove rings. docs/library.md has the rules that streams share.

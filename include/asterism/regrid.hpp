@@ -17,7 +17,7 @@ namespace asterism {
 struct RegridOptions {
   FrameOptions frames;
   /// .cxi, .h5, .npy or .mrc. If empty, the result has the volume.
-  std::filesystem::path output;
+  std::string output;
   /// At most this many of the frames.
   std::optional<int> most_frames;
 

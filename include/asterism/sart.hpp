@@ -41,7 +41,7 @@ struct SartOptions {
   /// Columns and rows. By default a square as wide as the field of view.
   std::optional<std::array<int, 2>> size;
   double voxel_size = 1;
-  /// Orders the rows of the slices, the mask and the start as reconstruct_slices does.
+  /// Orders the rows of the slices, the mask and the start as backproject_scan does.
   bool flip_rows = false;
 
   /// One sweep by default, or up to 100 with a tolerance. An iteration is one view.

@@ -134,7 +134,7 @@ BackprojectStream::BackprojectStream(Runtime& runtime, BackprojectOptions option
 BackprojectStream::~BackprojectStream() = default;
 
 void BackprojectStream::add(int first_view, const Array& views) {
-  const scan::Span span = state_->work().check(first_view, views);
+  const Span span = state_->work().check(first_view, views);
   state_->advance([&](backproject::Arrivals& work) { work.add(span, views); });
 }
 

@@ -1,8 +1,7 @@
 #include "backproject/geometry.hpp"
 
-#include <numbers>
-
 #include "runtime/checks.hpp"
+#include "runtime/degrees.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -11,7 +10,7 @@ constexpr double furthest = 1e6;
 
 // Exact at right angles, so that tomography is recognised.
 Turn turn_of(double degrees) {
-  const double radians = std::remainder(degrees, 360) * std::numbers::pi / 180;
+  const double radians = std::remainder(degrees, 360) * radians_per_degree;
   const auto snapped = [](double value) { return std::abs(value) < 1e-14 ? 0 : value; };
   return {snapped(std::cos(radians)), snapped(std::sin(radians))};
 }

@@ -6,8 +6,6 @@
 
 namespace asterism::backproject {
 
-using scan::Span;
-
 /// The lowest and the highest array index at which some voxels land.
 struct Reach {
   double low = HUGE_VAL;

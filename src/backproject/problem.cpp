@@ -124,9 +124,7 @@ Problem::Problem(runtime::Run& run, const BackprojectOptions& options)
       runtime::Settings()
           .add("method", header.description)
           .add("size", fmt::format("{} x {} x {}", header.width, header.height, header.depth())));
-  std::vector<runtime::Probe> probes = scan::probes_for(scan);
-  for (const runtime::Probe& probe : probes_for(demand.kernel)) probes.push_back(probe);
-  run.prepare(probes);
+  run.prepare(probes_for(demand.kernel), scan::probes_for(scan));
 }
 
 }  // namespace asterism::backproject

@@ -39,11 +39,11 @@ Projector::Projector(runtime::Run& run, const Demand& demand, const Plan& plan)
       window_(
           job_,
           {static_cast<std::size_t>(plan.pieces_in_flight),
+           {.total = static_cast<std::uint64_t>(demand.geometry.slices.count), .unit = "slices"},
+           run.options().progress,
            [this, size = most_filtered(plan)] {
              return PieceBuffers{Data<float>(preprocessor_.line_capacity()), Data<float>(size)};
-           },
-           {.total = static_cast<std::uint64_t>(demand.geometry.slices.count), .unit = "slices"},
-           run.options().progress}) {}
+           }}) {}
 
 Ref<float> Projector::filter(const Pass& pass, const Piece& piece, std::size_t slices) {
   const PieceBuffers& buffers = window_.next(slices);

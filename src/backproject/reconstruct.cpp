@@ -5,8 +5,8 @@
 
 namespace asterism {
 
-BackprojectResult reconstruct_slices(Runtime& runtime, const BackprojectOptions& options,
-                                     const RunOptions& run_options) {
+BackprojectResult backproject_scan(Runtime& runtime, const BackprojectOptions& options,
+                                   const RunOptions& run_options) {
   using namespace backproject;
   return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
     const Problem problem(run, options);

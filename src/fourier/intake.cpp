@@ -60,9 +60,9 @@ Intake::Intake(const FourierVolume& volume, const std::vector<Sums>& sums, const
       sampling_(demand.sampling),
       inserter_(volume, sampling_, divide_up(plan.batch_size, static_cast<int>(sums.size()))),
       window_(job_, {static_cast<std::size_t>(plan.batches_in_flight),
-                     [&] { return make_buffers(demand, plan.batch_size); },
                      {.total = images, .unit = "images"},
-                     run.progress}) {}
+                     run.progress,
+                     [&] { return make_buffers(demand, plan.batch_size); }}) {}
 
 void Intake::insert(const Dataset& data, Batch batch, Batch upcoming) {
   const ImageGrid& grid = sampling_.grids()[sampling_.grid_of(batch.front())];

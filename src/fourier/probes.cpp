@@ -8,6 +8,7 @@
 #include "fourier/inserter.hpp"
 #include "fourier/inversion.hpp"
 #include "fourier/superpositions.hpp"
+#include "runtime/degrees.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -50,7 +51,7 @@ BatchBuffers random_batch(const Sampling& sampling, int count) {
   std::vector<Surface> surfaces(spectra);
   for (int i = 0; i < count; ++i) {
     const io::Particle particle{.rot = 180 * uniform(random),
-                                .tilt = std::acos(uniform(random)) * 180 / std::numbers::pi,
+                                .tilt = std::acos(uniform(random)) / radians_per_degree,
                                 .psi = 180 * uniform(random),
                                 .defocus_u = 15000,
                                 .defocus_v = 14000};

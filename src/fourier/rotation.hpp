@@ -1,15 +1,13 @@
 #pragma once
 
 #include <cmath>
-#include <numbers>
 
 #include "codelets/fourier/volume.hpp"
+#include "runtime/degrees.hpp"
 
 namespace asterism::fourier {
 
 using Vector = Triple<double>;
-
-inline constexpr double radians_per_degree = std::numbers::pi / 180;
 
 /// A 3 x 3 matrix, by rows.
 struct Matrix {

@@ -68,7 +68,7 @@ Feeder::Feeder(runtime::Job& job, const Source& source, const Setup& setup)
   pixels_ = {0, std::min(setup.in_flight, decoded_batches), depth * pitch_};
 }
 
-Batch Feeder::feed(int first, int count, Rows rows, const runtime::Sequel& sequel) {
+Batch Feeder::feed(int first, int count, Span rows, const runtime::Sequel& sequel) {
   const std::size_t turn = turn_++;
   if (frames_.about.packing) {
     decode(turn, first, count, rows, sequel);
@@ -78,7 +78,7 @@ Batch Feeder::feed(int first, int count, Rows rows, const runtime::Sequel& seque
   return {pixels_[turn], pitch_, rows.first};
 }
 
-void Feeder::decode(std::size_t turn, int first, int count, Rows rows,
+void Feeder::decode(std::size_t turn, int first, int count, Span rows,
                     const runtime::Sequel& sequel) {
   const std::size_t blocks = blocks_per_frame(frames_);
   const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames_);

@@ -3,13 +3,9 @@
 #include "frames/source.hpp"
 #include "runtime/job.hpp"
 #include "runtime/ring.hpp"
+#include "runtime/span.hpp"
 
 namespace asterism::frames {
-
-struct Rows {
-  int first = 0;
-  int count = 0;
-};
 
 /// Frames on their way to a device, in the source's exact type.
 struct Batch {
@@ -36,7 +32,7 @@ class Feeder {
   Feeder(runtime::Job& job, const Source& source, const Setup& setup);
 
   /// Only these rows of the batch are valid. `sequel` is what will use them.
-  Batch feed(int first, int count, Rows rows, const runtime::Sequel& sequel);
+  Batch feed(int first, int count, Span rows, const runtime::Sequel& sequel);
 
   /// The bytes of one frame of a batch.
   static std::size_t pitch_of(const Source& source, int most_rows);
@@ -45,7 +41,7 @@ class Feeder {
   static double bytes_for(const Source& source, const Setup& setup);
 
  private:
-  void decode(std::size_t turn, int first, int count, Rows rows, const runtime::Sequel& sequel);
+  void decode(std::size_t turn, int first, int count, Span rows, const runtime::Sequel& sequel);
 
   runtime::Job& job_;
   const io::Frames& frames_;

@@ -44,9 +44,7 @@ std::optional<TableDraft> prepare(runtime::Run& run, const Demand& demand, const
   std::optional<TableDraft> draft = draft_table(run.engine(), demand, plan);
   run.mark(fmt::format("{} table; batches of {} frames, {} at a time",
                        draft ? "made a" : "needs no", plan.depth, plan.batches_in_flight));
-  std::vector<runtime::Probe> probes = frames::probes_for(*demand.source.frames);
-  probes.push_back(binning_probe());
-  run.prepare(probes);
+  run.prepare({binning_probe()}, frames::probes_for(*demand.source.frames));
   return draft;
 }
 
@@ -69,7 +67,6 @@ Binner::Binner(runtime::Run& run, const Demand& demand)
       feeder_(job_, demand.source,
               {plan_.depth, plan_.batches_in_flight, demand.source.frames->about.height}),
       window_(job_, {plan_.batches_in_flight,
-                     [] { return std::monostate(); },
                      {0, static_cast<std::uint64_t>(demand.source.count), "frames"},
                      run.options().progress}) {
   if (draft_) table_.emplace(job_, std::move(*draft_));

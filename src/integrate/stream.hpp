@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "frames/feeder.hpp"
 #include "integrate/destination.hpp"
 #include "integrate/plan.hpp"
@@ -37,7 +35,7 @@ class Binner {
   runtime::Ring<double> sums_;
   runtime::Ring<Bounds> bounds_;
   std::size_t turn_ = 0;
-  runtime::Window<std::monostate> window_;
+  runtime::Window<> window_;
 };
 
 /// Takes this rank's frames to the destination, which only the first rank has.

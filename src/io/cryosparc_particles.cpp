@@ -1,18 +1,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "io/npy.hpp"
 #include "io/particle_collector.hpp"
+#include "runtime/degrees.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
 namespace {
 
 using Field = const RecordReader::Field*;
-
-constexpr double degrees = 180 / std::numbers::pi;
 
 // The Rodrigues matrix of a pose is the transpose of RELION's, which is the turn
 // Rz(rot) Ry(tilt) Rz(psi). Half angles from the quaternion stay exact at a tilt of 0 or 180.
@@ -22,10 +20,10 @@ void set_angles(double x, double y, double z, Particle& particle) {
   const double w = std::cos(angle / 2);
   const double half_sum = std::atan2(scale * z, w);
   const double half_difference = std::atan2(-scale * x, scale * y);
-  particle.rot = (half_sum + half_difference) * degrees;
-  particle.psi = (half_sum - half_difference) * degrees;
-  particle.tilt =
-      2 * std::atan2(std::abs(scale) * std::hypot(x, y), std::hypot(w, scale * z)) * degrees;
+  particle.rot = (half_sum + half_difference) / radians_per_degree;
+  particle.psi = (half_sum - half_difference) / radians_per_degree;
+  particle.tilt = 2 * std::atan2(std::abs(scale) * std::hypot(x, y), std::hypot(w, scale * z)) /
+                  radians_per_degree;
 }
 
 class CryosparcTable {
@@ -105,8 +103,8 @@ class CryosparcTable {
     }
     particle.defocus_u = static_cast<float>(records_.number(*defocus_u_));
     particle.defocus_v = static_cast<float>(number_or(defocus_v_, particle.defocus_u));
-    particle.defocus_angle = static_cast<float>(number_or(defocus_angle_, 0) * degrees);
-    particle.phase_shift = static_cast<float>(number_or(phase_shift_, 0) * degrees);
+    particle.defocus_angle = static_cast<float>(number_or(defocus_angle_, 0) / radians_per_degree);
+    particle.phase_shift = static_cast<float>(number_or(phase_shift_, 0) / radians_per_degree);
     particle.b_factor = static_cast<float>(number_or(b_factor_, 0));
     // Imported particles may have a scale of 0, for none.
     const double scale = number_or(ctf_scale_, 1);

@@ -32,9 +32,9 @@ void require_numbers(const Hdf5Id& type, const std::string& name) {
 class Hdf5Frames final : public Frames {
  public:
   Hdf5Frames(Description description, Hdf5Id dataset, Hdf5Storage storage)
-      : Frames(std::move(description)),
-        dataset_(std::move(dataset)),
-        storage_(std::move(storage)) {}
+      : Frames(std::move(description)), dataset_(std::move(dataset)), storage_(std::move(storage)) {
+    for (const std::filesystem::path& file : about.files) sizes_.push_back(InputFile(file).size());
+  }
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
     const auto width = static_cast<hsize_t>(about.width);
@@ -50,9 +50,10 @@ class Hdf5Frames final : public Frames {
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start[skipped], nullptr, &count[skipped],
                         nullptr);
     const hid_t type = hdf5_type({pixels.type, false});
-    if (H5Dread(dataset_, type, in_memory, in_file, H5P_DEFAULT, pixels.data) < 0) {
+    const herr_t status = H5Dread(dataset_, type, in_memory, in_file, H5P_DEFAULT, pixels.data);
+    check_sizes();
+    if (status < 0)
       fail_input("cannot read frame {} of {}: {}", frame, about.name, Hdf5Lock::last_error());
-    }
   }
 
   void require(int frame) const override {
@@ -68,6 +69,15 @@ class Hdf5Frames final : public Frames {
   }
 
  private:
+  // HDF5 reads zeros beyond the end of a file.
+  void check_sizes() const {
+    std::error_code gone;
+    for (std::size_t i = 0; i < sizes_.size(); ++i) {
+      if (std::filesystem::file_size(about.files[i], gone) < sizes_[i])
+        fail_run("{} shrank while it was being read", about.files[i].string());
+    }
+  }
+
   // A scan that was aborted leaves frames without a single chunk.
   [[nodiscard]] bool is_written(hsize_t frame) const {
     const Hdf5Lock lock;
@@ -86,6 +96,7 @@ class Hdf5Frames final : public Frames {
 
   Hdf5Id dataset_;
   Hdf5Storage storage_;
+  std::vector<std::uintmax_t> sizes_;
 };
 
 // Frames are read one by one, so a chunk that spans several has to stay decoded.

@@ -1,10 +1,10 @@
 #include "io/scan_file.hpp"
 
 #include <map>
-#include <numbers>
 
 #include "io/hdf5_frames.hpp"
 #include "io/text.hpp"
+#include "runtime/degrees.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -154,7 +154,7 @@ std::vector<double> read_angles(const std::string& name) {
   std::vector<double> angles = read_hdf5_numbers(file, parts.path);
   const std::string unit = lower_case(file.attribute(parts.path, "units"));
   if (unit.starts_with("rad")) {
-    for (double& angle : angles) angle *= 180 / std::numbers::pi;
+    for (double& angle : angles) angle /= radians_per_degree;
   } else if (!unit.empty() && !unit.starts_with("deg") && unit != "°") {
     fail_input("{} has the unit '{}'; expected degrees or radians", name, unit);
   }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "io/particle_collector.hpp"
+#include "runtime/degrees.hpp"
 
 namespace asterism::io {
 namespace {
@@ -118,7 +118,7 @@ void DefocusColumns::read(const StarReader& table, const Optics& optics, Particl
   particle.ctf_scale = static_cast<float>(table.number_or(scale_, 1) * root_scale * root_scale);
   // Xmipp's phase plate does nothing without a radius.
   particle.phase_shift = static_cast<float>(
-      optics.plate_radius > 0 ? table.number_or(plate_phase_, 0) * 180 / std::numbers::pi
+      optics.plate_radius > 0 ? table.number_or(plate_phase_, 0) / radians_per_degree
                               : table.number_or(phase_shift_, 0));
 }
 

@@ -138,6 +138,15 @@ std::uint64_t imagej_pages(const Tiff& tiff) {
                            : 1;
 }
 
+// Beyond what any codec makes of a blank page.
+constexpr double best_compression = 0x1p20;
+
+// Tiles may be wider than their page.
+double decoded_bytes(const Tiff& tiff, const Shape& shape) {
+  const std::uint32_t width = std::max(shape.width, tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH));
+  return 1.0 * width * shape.height * static_cast<double>(bytes_of(shape.type));
+}
+
 struct Index {
   std::vector<Page> pages;
   Shape shape{};
@@ -164,8 +173,13 @@ struct Index {
     const std::uint64_t end = page.plain ? *page.plain + count * shape.height * shape.row_bytes()
                                          : TIFFGetStrileOffset(tiff.get(), last) +
                                                TIFFGetStrileByteCount(tiff.get(), last);
-    if (const auto size = fs::file_size(name); size < end)
+    const std::uint64_t size = fs::file_size(name);
+    if (size < end)
       fail_input("{} is truncated: it has {} bytes, and its pages need {}", name, size, end);
+    if (!page.plain && decoded_bytes(tiff, shape) > best_compression * static_cast<double>(size)) {
+      fail_input("{} is damaged: {} bytes cannot hold a page of {} x {}", name, size, shape.width,
+                 shape.height);
+    }
     if (!page.plain) rows_per_chunk = std::max(rows_per_chunk, chunk_height(tiff, shape));
     for (std::uint64_t i = 0; i < count; ++i) {
       pages.push_back(page);

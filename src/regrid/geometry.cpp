@@ -1,14 +1,12 @@
 #include "regrid/geometry.hpp"
 
 #include <algorithm>
-#include <numbers>
 
+#include "runtime/degrees.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::regrid {
 namespace {
-
-constexpr double radians = std::numbers::pi / 180;
 
 // Of sample i of n, from the middle of their span.
 double offset_of(int i, int n) { return (i - (n - 1) / 2.0) / n; }
@@ -50,8 +48,8 @@ Geometry::Geometry(const RegridOptions& options, const Stand& stand, int width, 
              .turns = options.angle_oversampling,
              .focus = static_cast<float>(stand.focus()),
              .scale = static_cast<float>(options.scale),
-             .turn_step =
-                 static_cast<float>(radians * std::abs(angle_step) / options.angle_oversampling)},
+             .turn_step = static_cast<float>(radians_per_degree * std::abs(angle_step) /
+                                             options.angle_oversampling)},
       stand_(stand),
       height_(height),
       side_(options.side),
@@ -76,7 +74,7 @@ std::vector<Turn> Geometry::turns_at(const std::vector<double>& angles) const {
   std::vector<Turn> turns;
   for (const double middle : angles) {
     for (int k = 0; k < shape_.turns; ++k) {
-      const double angle = radians * (middle + angle_step_ * offset_of(k, shape_.turns));
+      const double angle = radians_per_degree * (middle + angle_step_ * offset_of(k, shape_.turns));
       turns.push_back({static_cast<float>(std::cos(angle) / scale_),
                        static_cast<float>(std::sin(angle) / scale_)});
     }
@@ -91,7 +89,7 @@ Sampling Geometry::sampling() const {
   return sampling;
 }
 
-frames::Rows Geometry::rows_for(int first_layer, int layers) const {
+Span Geometry::rows_for(int first_layer, int layers) const {
   const double beam_y = stand_.beam[1];
   const double stretch = stand_.stretch(shape_.width, height_);
   const int middle = side_ / 2;

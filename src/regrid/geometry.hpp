@@ -40,7 +40,7 @@ class Geometry {
   [[nodiscard]] Sampling sampling() const;
 
   /// Those that can reach these layers; perhaps none.
-  [[nodiscard]] frames::Rows rows_for(int first_layer, int layers) const;
+  [[nodiscard]] Span rows_for(int first_layer, int layers) const;
 
   std::vector<float> columns;
   std::vector<SampleRow> rows;

@@ -8,13 +8,13 @@ namespace asterism::regrid {
 struct SlabPlace {
   int first_layer;
   int layers;
-  frames::Rows rows;
+  Span rows;
 };
 
 /// The slabs that take the frames together, and the rows that they need.
 struct Pass {
   std::vector<SlabPlace> slabs;
-  frames::Rows rows;
+  Span rows;
 };
 
 struct Plan {

@@ -47,10 +47,8 @@ Problem::Problem(runtime::Run& run, const RegridOptions& options, Holding holdin
   run.mark(fmt::format("{} passes with {} slabs of {} layers; batches of {} frames",
                        plan.passes.size(), plan.passes.front().slabs.size(), plan.slab_layers(),
                        plan.feeding.depth));
-  if (options.dry_run) return;
-  std::vector<runtime::Probe> probes = frames::probes_for(*demand.source.frames);
-  probes.push_back(regridding_probe());
-  run.prepare(probes);
+  if (!options.dry_run)
+    run.prepare({regridding_probe()}, frames::probes_for(*demand.source.frames));
 }
 
 RegridResult Problem::finish(const std::function<void(Destination*)>& fill) const {

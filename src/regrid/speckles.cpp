@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "runtime/degrees.hpp"
+
 namespace asterism::regrid {
 
 Speckles::Speckles(const Stand& stand, int width, int height, double counts)
@@ -29,8 +31,8 @@ float Speckles::at(float x, float y, float z) const {
 }
 
 void Speckles::expose(double angle, std::vector<float>& means) const {
-  const auto cosine = static_cast<float>(std::cos(angle * std::numbers::pi / 180));
-  const auto sine = static_cast<float>(std::sin(angle * std::numbers::pi / 180));
+  const auto cosine = static_cast<float>(std::cos(angle * radians_per_degree));
+  const auto sine = static_cast<float>(std::sin(angle * radians_per_degree));
   means.clear();
   for (const auto& [x, y, z] : pixels_)
     means.push_back(at(x * cosine + z * sine, y, z * cosine - x * sine));

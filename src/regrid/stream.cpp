@@ -28,7 +28,6 @@ Scatterer::Scatterer(runtime::Run& run, const Demand& demand, const Geometry& ge
       mask_(source_.mask),
       feeder_(job_, source_, plan.feeding),
       window_(job_, {plan.feeding.in_flight,
-                     [] { return std::monostate(); },
                      {0, plan.passes.size() * size_of(source_.count),
                       plan.passes.size() > 1 ? "frames of all passes" : "frames"},
                      run.options().progress}) {
@@ -70,9 +69,9 @@ void Scatterer::scatter(const Pass& pass, int first, int count, Ref<Turn> turns,
                              .frames = count,
                              .validity = source_.validity,
                              .clears = clears}};
-  const frames::Batch batch = feeder_.feed(source_.first + first, count,
-                                           pass.rows.count > 0 ? pass.rows : frames::Rows{0, 1},
-                                           {&ScatterTask::codelet, task.work()});
+  const frames::Batch batch =
+      feeder_.feed(source_.first + first, count, pass.rows.count > 0 ? pass.rows : Span{0, 1},
+                   {&ScatterTask::codelet, task.work()});
   task.pixels = batch.pixels;
   task.shape.pitch = batch.pitch;
   const std::size_t row_bytes = size_of(source_.frames->about.width) * bytes_of(source_.type());

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "codelets/regrid/tasks.hpp"
 #include "regrid/destination.hpp"
 #include "regrid/plan.hpp"
@@ -50,7 +48,7 @@ class Scatterer {
   runtime::Ring<std::uint32_t> piece_counts_;
   std::size_t slab_turn_ = 0;
   std::size_t piece_turn_ = 0;
-  runtime::Window<std::monostate> window_;
+  runtime::Window<> window_;
 };
 
 /// Streams this rank's frames through each pass's slabs. Only the first rank has a destination.

@@ -38,7 +38,7 @@ VolumeFormat settle_format(const RegridOptions& options) {
   if (extension == "cxi" || io::is_hdf5_name(options.output)) {
     format = VolumeFormat::cxi;
   } else if (extension != "npy" && extension != "mrc") {
-    fail_input("-o is '{}'; expected .cxi, .h5, .npy or .mrc", options.output.string());
+    fail_input("-o is '{}'; expected .cxi, .h5, .npy or .mrc", options.output);
   }
   // What CXI saves on the means, its counts and mask may take.
   const double bytes = std::pow(options.side, 3) * sizeof(float);
@@ -49,7 +49,7 @@ VolumeFormat settle_format(const RegridOptions& options) {
           .available);
   if (bytes > room || options.side > longest_side) {
     fail_input("--shape {} needs {} for {}; the disk has {} free, and the longest side is {}",
-               options.side, describe_bytes(bytes), options.output.string(), describe_bytes(room),
+               options.side, describe_bytes(bytes), options.output, describe_bytes(room),
                longest_side);
   }
   return format;

@@ -1,5 +1,7 @@
 #include "runtime/bus_model.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -18,6 +20,17 @@ namespace fs = std::filesystem;
 constexpr std::array parts = {"affinity", "latency",         "bandwidth",
                               "config",   "platform.v4.xml", "platform.xml"};
 
+// StarPU aborts if the disk fills up under it.
+bool has_room(const fs::path& folder) {
+  constexpr int files = 16;
+  const std::string filling(8192, ' ');
+  bool fits = mkdir((folder / "trial").c_str(), 0700) == 0;
+  for (int i = 0; fits && i < files; ++i)
+    fits = (std::ofstream(folder / "trial" / std::to_string(i)) << filling << std::flush).good();
+  fs::remove_all(fits ? folder / "trial" : folder);
+  return fits;
+}
+
 }  // namespace
 
 BusModel::BusModel(const CacheFolder& cache, std::string host)
@@ -27,6 +40,9 @@ BusModel::BusModel(const CacheFolder& cache, std::string host)
     fail_run("cannot create a folder in {}: {}; set TMPDIR", fs::temp_directory_path().string(),
              std::strerror(errno));
   }
+  if (!has_room(pattern))
+    fail_run("cannot write in {}: there is no room; set TMPDIR",
+             fs::temp_directory_path().string());
   folder_ = pattern;
   fs::create_directory(folder_ / "bus");
 

@@ -27,7 +27,14 @@ std::vector<std::string> visible_gpus() {
   return names;
 }
 
-std::size_t gpu_memory_of(int device) { return properties_of(device).totalGlobalMem; }
+GpuMemory gpu_memory_of(int device) {
+  GpuMemory memory{};
+  cudaError_t status = cudaSetDevice(device);
+  if (status == cudaSuccess) status = cudaMemGetInfo(&memory.free, &memory.total);
+  if (status == cudaErrorMemoryAllocation) return {properties_of(device).totalGlobalMem, 0};
+  check_cuda(status, "opening the GPU");
+  return memory;
+}
 
 bool pin_memory(void* memory, std::size_t bytes) {
   // The calling thread would otherwise open device 0, which this run may have to leave alone.

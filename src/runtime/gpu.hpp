@@ -14,8 +14,14 @@ class CudaWorker;
 /// By device number. Empty without a GPU, a driver or CUDA support.
 std::vector<std::string> visible_gpus();
 
-/// In bytes, of one of those.
-std::size_t gpu_memory_of(int device);
+struct GpuMemory {
+  std::size_t total;
+  /// 0 if there is not even room to open the device.
+  std::size_t free;
+};
+
+/// In bytes, of one of those. It becomes the calling thread's device.
+GpuMemory gpu_memory_of(int device);
 
 /// False if the driver refuses; the memory then still works, more slowly.
 bool pin_memory(void* memory, std::size_t bytes);

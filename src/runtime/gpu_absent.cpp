@@ -4,7 +4,7 @@ namespace asterism::runtime {
 
 std::vector<std::string> visible_gpus() { return {}; }
 
-std::size_t gpu_memory_of(int /*device*/) { return 0; }
+GpuMemory gpu_memory_of(int /*device*/) { return {}; }
 
 bool pin_memory(void* /*memory*/, std::size_t /*bytes*/) { return false; }
 

@@ -65,7 +65,8 @@ const Resources& Run::resources() {
   return *resources_;
 }
 
-void Run::prepare(const std::vector<Probe>& probes) {
+void Run::prepare(std::vector<Probe> probes, const std::vector<Probe>& of_input) {
+  probes.insert(probes.begin(), of_input.begin(), of_input.end());
   mark("checked the inputs");
   const std::string machine = describe_machine(engine_.machine());
   if (ranks_.count() == 1) {

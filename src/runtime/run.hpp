@@ -63,8 +63,9 @@ class Run {
   /// Starts the workers. All ranks get the same answer, and so make the same plan.
   const Resources& resources();
 
-  /// Starts the workers and gives the probes' codelets the models that they lack.
-  void prepare(const std::vector<Probe>& probes);
+  /// Starts the workers and gives the probes' codelets the models that they lack. `of_input` are
+  /// those of the shared tasks that feed the operation.
+  void prepare(std::vector<Probe> probes, const std::vector<Probe>& of_input = {});
 
   /// Logs, as a detail, when the run got this far. It may be cancelled here.
   void mark(std::string_view stage) const;

@@ -12,6 +12,7 @@
 #include "runtime/bus_model.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/gpu_limit.hpp"
 #include "runtime/host_device.hpp"
 #include "runtime/node_share.hpp"
 #include "runtime/teams.hpp"
@@ -40,15 +41,6 @@ int cores_kept_free(const Host& host, int cores, int gpus) {
   return (gpus > 0 || host.has_peers) && cores - gpus >= fewest_to_spare_one ? 1 : 0;
 }
 
-// Each rank would otherwise count on nine tenths of the whole GPU.
-void share_gpu_memory(const Setup& setup, int device, int sharers, ScopedVariables& variables) {
-  constexpr double context_mebibytes = 512;
-  if (sharers == 1 || setup.environment.gpu_memory) return;
-  const double part = 0.9 * static_cast<double>(gpu_memory_of(device) >> 20U) / sharers;
-  variables.set("STARPU_LIMIT_CUDA_MEM",
-                fmt::format("{:.0f}", std::max(part - context_mebibytes, part / 2)));
-}
-
 void choose_gpus(const Setup& setup, int visible, starpu_conf& conf, ScopedVariables& variables) {
   const std::vector<int>& chosen = setup.options.gpus;
   const int most = std::min(visible, STARPU_MAXCUDADEVS);
@@ -73,8 +65,10 @@ void choose_gpus(const Setup& setup, int visible, starpu_conf& conf, ScopedVaria
   if (conf.ncuda > 0 && (!chosen.empty() || portion.count > 1)) {
     conf.use_explicit_workers_cuda_gpuid = 1;
     std::copy(devices.begin(), devices.end(), conf.workers_cuda_gpuid);
-    share_gpu_memory(setup, devices.front(), sharers, variables);
   }
+  // Those that StarPU's own variable places are not known yet.
+  devices.resize(is_placed ? 0 : static_cast<std::size_t>(conf.ncuda));
+  limit_gpu_memory(setup.environment, devices, sharers, variables);
   if (conf.ncuda == 0 && setup.environment.limits.device == Device::cuda) {
     fail_input("ASTERISM_DEVICE is 'cuda', but this process has no GPU to use");
   }
@@ -198,11 +192,6 @@ void StarpuSession::Running::start(const Setup& setup) {
   variables.set("STARPU_HOSTNAME", bus.host());
   // Every array lives in memory of our own, and the pipelines check this limit themselves.
   variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
-  // StarPU takes GPU memory for small arrays 32 MiB at a time, and waits for ever if that is not
-  // free.
-  constexpr int roomy_mebibytes = 1024;
-  if (setup.environment.gpu_memory.value_or(roomy_mebibytes) < roomy_mebibytes)
-    variables.set("STARPU_SUBALLOCATOR", "0");
   if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
     variables.set("STARPU_SILENT", "1");
   }

@@ -3,22 +3,23 @@
 #include <deque>
 #include <functional>
 #include <utility>
+#include <variant>
 
 #include "asterism/runtime.hpp"
 #include "runtime/job.hpp"
 
 namespace asterism::runtime {
 
-/// Bounds the batches in flight, recycles their buffers and reports progress.
-template <class Buffers>
+/// Bounds the batches in flight, recycles their buffers, if they have any, and reports progress.
+template <class Buffers = std::monostate>
 class Window {
  public:
   struct Setup {
     std::size_t depth;
-    /// Called at most `depth` times, as late as possible: pinning then overlaps earlier batches.
-    std::function<Buffers()> make_buffers;
     Progress progress;
     std::function<void(const Progress&)> report;
+    /// Called at most `depth` times, as late as possible: pinning then overlaps earlier batches.
+    std::function<Buffers()> make_buffers = [] { return Buffers(); };
   };
 
   Window(Job& job, Setup setup) : job_(job), setup_(std::move(setup)) { report(); }

@@ -11,7 +11,7 @@ struct Demand {
   const SartOptions& options;
   const scan::Scan& scan;
   /// The detector rows that become slices.
-  scan::Span rows;
+  Span rows;
   const Geometry& geometry;
   const Priors& priors;
   const Schedule& schedule;

@@ -1,8 +1,7 @@
 #include "sart/geometry.hpp"
 
-#include <numbers>
-
 #include "io/array_frames.hpp"
+#include "runtime/degrees.hpp"
 #include "runtime/fail.hpp"
 #include "sart/options.hpp"
 #include "scan/overlap.hpp"
@@ -106,7 +105,7 @@ Plane plane_of(double first, Point normal, double divisor) {
 }  // namespace
 
 Beam beam_at(double degrees, double detector_width, double source_origin, double origin_detector) {
-  const double radians = std::remainder(degrees, 360) * std::numbers::pi / 180;
+  const double radians = std::remainder(degrees, 360) * radians_per_degree;
   const Point across{std::cos(radians), std::sin(radians)};
   const Point to_source{across.y, -across.x};
   return {(source_origin > 0 ? source_origin : 1) * to_source, -origin_detector * to_source,

@@ -14,7 +14,7 @@ struct ReadTask {
   static constexpr const runtime::Codelet& codelet = read_codelet;
 
   const SliceImages* images;
-  scan::Span slices;
+  Span slices;
   std::size_t slice_size;
   runtime::Ref<Pixel> pixels;
 
@@ -38,7 +38,7 @@ struct CheckTask {
       .name = "sart_check", .version = 1, .unit = "byte", .has_cuda = false};
 
   const scan::Scan* scan;
-  scan::Span rows;
+  Span rows;
   /// Floats, as [view][row][column].
   runtime::Ref<std::uint16_t> raw;
   GroupRefs group;

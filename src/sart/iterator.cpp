@@ -6,8 +6,6 @@ namespace asterism::sart {
 
 using runtime::Data;
 using runtime::Memory;
-using scan::Span;
-
 Iterator::Iterator(runtime::Job& job, const Demand& demand, const Plan& plan,
                    scan::Preprocessor& preprocessor)
     : job_(job), demand_(demand), plan_(plan), preprocessor_(preprocessor) {

@@ -11,7 +11,7 @@ constexpr double program_bytes = 64 << 20;
 struct Sizes {
   const scan::Scan& scan;
   const Grid& grid;
-  scan::Span rows;
+  Span rows;
 
   [[nodiscard]] double pixels() const { return static_cast<double>(grid.pixels()); }
   [[nodiscard]] double rays() const { return 1.0 * scan.views() * scan.width; }
@@ -47,7 +47,7 @@ int iterations_per_task(const Sizes& sizes, int depth) {
 }  // namespace
 
 void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const Grid& grid,
-                  const scan::Span& rows) {
+                  const Span& rows) {
   const Sizes sizes{scan, grid, rows};
   engine.require_memory(
       sizes.fixed() + sizes.group(1),
@@ -55,7 +55,7 @@ void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const G
 }
 
 Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
-               const scan::Span& rows) {
+               const Span& rows) {
   const auto& [machine, host_memory, ranks] = resources;
   const Sizes sizes{scan, grid, rows};
   const double room = std::max(0.9 * static_cast<double>(host_memory) - sizes.fixed(), 0.0);

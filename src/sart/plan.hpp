@@ -9,7 +9,7 @@ namespace asterism::sart {
 /// How the work is cut up for a machine.
 struct Plan {
   /// Runs of detector rows whose slices are iterated together.
-  std::vector<scan::Span> groups;
+  std::vector<Span> groups;
   int groups_in_flight;
   /// A long sweep is several tasks, so that progress shows.
   int iterations_per_task;
@@ -18,9 +18,9 @@ struct Plan {
 
 /// Refuses what does not fit in host memory even one slice at a time.
 void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const Grid& grid,
-                  const scan::Span& rows);
+                  const Span& rows);
 
 Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
-               const scan::Span& rows);
+               const Span& rows);
 
 }  // namespace asterism::sart

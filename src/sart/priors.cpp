@@ -30,7 +30,7 @@ io::FrameSet open_shaped(const Input& input, const Wanted& wanted, const RunOpti
 }
 
 SliceImages open_for_slices(const Input& input, const Wanted& wanted, const scan::Scan& scan,
-                            const scan::Span& rows, const RunOptions& run) {
+                            const Span& rows, const RunOptions& run) {
   if (input.empty()) return {};
   const io::FrameSet set = open_shaped(input, wanted, run);
   if (set.size() == 1 || set.size() == rows.count) return {set};
@@ -89,7 +89,7 @@ void SliceImages::read(int slice, std::span<std::uint8_t> mask) const {
 }
 
 Priors::Priors(const SartOptions& options, const scan::Scan& scan, const Grid& grid,
-               const scan::Span& rows, const RunOptions& run)
+               const Span& rows, const RunOptions& run)
     : ray_masks(open_for_slices(options.sinogram_mask,
                                 {"--sinogram-mask", scan.width, scan.views(), "a sinogram"}, scan,
                                 rows, run)),

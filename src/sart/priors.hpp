@@ -29,8 +29,8 @@ struct SliceImages {
 /// What the user knows beside the scan.
 struct Priors {
   /// `rows` are the detector rows that become slices.
-  Priors(const SartOptions& options, const scan::Scan& scan, const Grid& grid,
-         const scan::Span& rows, const RunOptions& run);
+  Priors(const SartOptions& options, const scan::Scan& scan, const Grid& grid, const Span& rows,
+         const RunOptions& run);
 
   /// All ones if none was given.
   std::vector<std::uint8_t> mask;

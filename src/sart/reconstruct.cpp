@@ -20,7 +20,7 @@ std::optional<double> usual_range(const SartOptions& options) {
   return is_fan(options) || options.half_acquisition ? 360 : 180;
 }
 
-scan::Span settle_rows(const SartOptions& options, const scan::Scan& scan) {
+Span settle_rows(const SartOptions& options, const scan::Scan& scan) {
   const auto [first, end] = options.detector_rows.value_or(std::array{0, scan.height});
   if (first < 0 || end <= first || end > scan.height) {
     fail_input("--rows asks for rows {} to {}; expected some of the scan's rows 0 to {}", first,
@@ -105,7 +105,7 @@ SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
   check_options(options);
   const scan::Scan scan = scan::open_scan(options.scan, usual_range(options), run.options());
   run.mark("opened the scan");
-  const scan::Span rows = settle_rows(options, scan);
+  const Span rows = settle_rows(options, scan);
   const std::optional<double> centre = settle_centre(run, options, scan);
   const Geometry geometry(options, scan, centre);
   const Grid& grid = geometry.grid;
@@ -126,10 +126,9 @@ SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
   const auto checkpoint = runtime::Checkpoint::open(run, options.checkpoint, list_settings(demand),
                                                     inputs_of(demand), checkpoint_shape(demand));
 
-  std::vector<runtime::Probe> probes = scan::probes_for(scan);
-  probes.push_back(probe_for(Lanes::pixels));
+  std::vector<runtime::Probe> probes = {probe_for(Lanes::pixels)};
   if (lanes_for(rows.count) == Lanes::slices) probes.push_back(probe_for(Lanes::slices));
-  run.prepare(probes);
+  run.prepare(probes, scan::probes_for(scan));
   const Plan plan = make_plan(run.resources(), scan, grid, rows);
   run.mark(fmt::format("{} groups of {} slices, {} at a time", plan.groups.size(),
                        plan.groups.front().count, plan.groups_in_flight));

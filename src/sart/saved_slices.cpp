@@ -46,10 +46,10 @@ runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand) {
   return {demand.rows.size(), demand.priors.mask.size() * sizeof(float) + sweeps * sizeof(Fit)};
 }
 
-std::vector<scan::Span> split_by_progress(const std::vector<scan::Span>& groups, int first_row,
-                                          const runtime::CheckpointFile& file) {
-  std::vector<scan::Span> parts;
-  for (const scan::Span& group : groups) {
+std::vector<Span> split_by_progress(const std::vector<Span>& groups, int first_row,
+                                    const runtime::CheckpointFile& file) {
+  std::vector<Span> parts;
+  for (const Span& group : groups) {
     std::uint64_t common = 0;
     for (int row = group.first; row < group.end(); ++row) {
       const std::uint64_t own = file.progress(static_cast<std::size_t>(row - first_row));

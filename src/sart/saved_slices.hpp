@@ -29,7 +29,7 @@ struct GroupState {
   bool commits = false;
   std::vector<SliceState> slices;
 
-  [[nodiscard]] scan::Span span() const { return {first_slice, static_cast<int>(slices.size())}; }
+  [[nodiscard]] Span span() const { return {first_slice, static_cast<int>(slices.size())}; }
   [[nodiscard]] bool is_finished() const;
 
   [[nodiscard]] std::string pack() const;
@@ -40,8 +40,8 @@ runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand);
 
 /// Splits groups of detector rows until the slices that each has left to do have got equally far.
 /// The run that saved them may have had other groups.
-std::vector<scan::Span> split_by_progress(const std::vector<scan::Span>& groups, int first_row,
-                                          const runtime::CheckpointFile& file);
+std::vector<Span> split_by_progress(const std::vector<Span>& groups, int first_row,
+                                    const runtime::CheckpointFile& file);
 
 struct LoadTask {
   static constexpr runtime::Codelet codelet{

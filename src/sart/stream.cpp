@@ -10,8 +10,6 @@
 namespace asterism::sart {
 namespace {
 
-using scan::Span;
-
 /// Gives the groups to whichever rank has room, with what the checkpoint knows of them.
 class Supply {
  public:

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <mutex>
-#include <numbers>
 #include <numeric>
 
+#include "runtime/degrees.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
 #include "runtime/team.hpp"
@@ -185,7 +185,7 @@ Image binned(const Image& image, std::size_t width, std::size_t bin) {
 }
 
 Span rows_for(const Scan& scan, const CentreSearch& search, std::size_t views) {
-  const double lean = std::abs(std::tan(search.roll_degrees * std::numbers::pi / 180));
+  const double lean = std::abs(std::tan(search.roll_degrees * radians_per_degree));
   const int count = std::min({scan.height, views > 4 ? 64 : 256,
                               static_cast<int>(std::clamp(2 / (lean + 1e-9), 8.0, 1e3))});
   return {static_cast<int>(std::clamp(std::round(search.middle_row - count / 2.0), 0.0,

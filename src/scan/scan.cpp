@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "asterism/frames.hpp"
 #include "io/array_frames.hpp"
 #include "io/hdf5.hpp"
 #include "io/scan_file.hpp"
@@ -127,8 +128,7 @@ void settle_phase(const ScanOptions& options, const io::ScanFile& file, Scan& sc
       fail_input("--delta-beta needs {}, which {} does not give", flag, options.input.name);
     return given ? *given : *stored;
   };
-  constexpr double metre_kev = 1.23984198e-9;
-  const double wavelength = metre_kev / needed("--energy", options.energy, file.energy);
+  const double wavelength = 1e-10 * kev_angstroms / needed("--energy", options.energy, file.energy);
   const double distance = needed("--distance", options.distance, file.distance);
   const double pixel_size = needed("--pixel-size", options.pixel_size, file.pixel_size);
   scan.phase_strength =

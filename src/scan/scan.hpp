@@ -8,21 +8,9 @@
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
 #include "io/frames.hpp"
+#include "runtime/span.hpp"
 
 namespace asterism::scan {
-
-/// A run of views or rows.
-struct Span {
-  int first = 0;
-  int count = 0;
-
-  [[nodiscard]] int end() const { return first + count; }
-  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(count); }
-  [[nodiscard]] Span joined(const Span& other) const {
-    const int start = std::min(first, other.first);
-    return count == 0 ? other : Span{start, std::max(end(), other.end()) - start};
-  }
-};
 
 /// A scan whose files have been opened and checked.
 struct Scan {

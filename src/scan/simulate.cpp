@@ -1,13 +1,13 @@
 #include "asterism/simulate.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "io/hdf5_writer.hpp"
 #include "io/stack_writer.hpp"
 #include "io/text.hpp"
 #include "runtime/cancellation.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/degrees.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/log.hpp"
 #include "runtime/random.hpp"
@@ -18,7 +18,6 @@ namespace {
 
 using Files = std::list<runtime::OutputFile>;
 
-constexpr double radians = std::numbers::pi / 180;
 constexpr int reference_frames = 10;
 constexpr float dark_level = 100;
 
@@ -108,14 +107,16 @@ class Camera {
  private:
   // With x and y on the detector.
   [[nodiscard]] std::vector<Sphere> projected(double angle) const {
-    const double tilt = s_.lamino_angle * radians;
-    const double roll = s_.roll_angle * radians;
+    const double tilt = s_.lamino_angle * radians_per_degree;
+    const double roll = s_.roll_angle * radians_per_degree;
     std::vector<Sphere> shadows = spheres_;
     for (Sphere& p : shadows) {
-      const double a = p.x * std::cos(angle * radians) + p.y * std::sin(angle * radians);
-      const double b =
-          (p.x * std::sin(angle * radians) - p.y * std::cos(angle * radians)) * std::cos(tilt) +
-          p.z * std::sin(tilt);
+      const double a =
+          p.x * std::cos(angle * radians_per_degree) + p.y * std::sin(angle * radians_per_degree);
+      const double b = (p.x * std::sin(angle * radians_per_degree) -
+                        p.y * std::cos(angle * radians_per_degree)) *
+                           std::cos(tilt) +
+                       p.z * std::sin(tilt);
       p.x = s_.centre_x.value_or(s_.width / 2.0) + a * std::cos(roll) - b * std::sin(roll);
       p.y = s_.height / 2.0 + a * std::sin(roll) + b * std::cos(roll);
     }

@@ -281,12 +281,12 @@ TEST(SimdTargets, AllGiveTheReferenceSlices) {
                                            .centre_x = 18.6,
                                            .lamino_angle = tilt,
                                            .roll_angle = roll};
-      asterism::reconstruct_slices(runtime, options);
+      asterism::backproject_scan(runtime, options);
       EXPECT_LT(support::relative_error(support::read_tiff("out.tif"), plain), tolerance)
           << hwy::TargetName(target) << ' ' << tilt << ' ' << roll;
       options.scan = {
           .input = "scan.h5", .signal = asterism::Signal::line_integrals, .ring_window = 5};
-      asterism::reconstruct_slices(runtime, options);
+      asterism::backproject_scan(runtime, options);
       EXPECT_LT(support::relative_error(support::read_tiff("out.tif"), ringless), tolerance)
           << hwy::TargetName(target);
     }

@@ -34,7 +34,7 @@ void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
   double lines = 0;
   double filtered = 0;
   for (const bp::Pass& pass : plan.passes) {
-    for (const bp::Span& part : pass.slabs) {
+    for (const asterism::Span& part : pass.slabs) {
       EXPECT_EQ(part.first, std::exchange(slices, part.end()));
       slab = std::max(slab, static_cast<double>(part.size() * geometry.slice_size()));
     }

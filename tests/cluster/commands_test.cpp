@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "support/image_files.hpp"
+#include "support/commands.hpp"
 #include "support/measures.hpp"
 #include "support/sart_problem.hpp"
 #include "support/small_frames.hpp"
@@ -13,6 +13,7 @@
 namespace {
 
 using support::on_ranks;
+using support::read_output;
 using support::run_ok;
 using testing::Each;
 using testing::Gt;
@@ -29,18 +30,6 @@ struct Case {
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.command; }
-
-std::vector<double> read_output(const std::string& name) {
-  if (name.ends_with(".mrc")) return support::read_cube(name).values;
-  if (name.ends_with(".tif")) return support::read_tiff(name).values;
-  if (name.ends_with(".h5")) return support::read_result("data", name);
-  if (name.ends_with(".dat")) return support::read_columns(name).at(1);
-  std::vector<double> values = support::read_cxi("data", name);
-  // Weighted by the counts, so that both must be right.
-  std::ranges::transform(values, support::read_cxi("counts", name), values.begin(),
-                         [](double mean, double count) { return count > 0 ? mean * count : 0; });
-  return values;
-}
 
 std::vector<Case> list_cases() {
   const auto scan = [](int rows, const std::string& more = "") {

@@ -83,9 +83,9 @@ TEST_P(Arrays, FourierTakesBatchesAndOutlivesABadOne) {
 TEST_P(Arrays, BackprojectTakesViewsAndReturnsSlices) {
   support::BackprojectJob job;
   job.options.scan.input = job.views.all();
-  EXPECT_LT(job.error_of(reconstruct_slices(runtime(), job.options).values), 1e-5);
+  EXPECT_LT(job.error_of(backproject_scan(runtime(), job.options).values), 1e-5);
   job.options.scan.input = Array(job.views.values, 24, 71);
-  expect_refusal("whole images of 24 x 71", [&] { reconstruct_slices(runtime(), job.options); });
+  expect_refusal("whole images of 24 x 71", [&] { backproject_scan(runtime(), job.options); });
 }
 
 TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
@@ -103,7 +103,7 @@ TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
 
     asterism::BackprojectOptions whole = job.options;
     whole.scan.input = job.views.all();
-    const std::vector<float> expected = reconstruct_slices(runtime(), whole).values;
+    const std::vector<float> expected = backproject_scan(runtime(), whole).values;
     EXPECT_LT(support::array_error(slices, {expected.begin(), expected.end()}), 1e-5) << tilt;
   }
   job.options.output = "out.tif";

@@ -51,7 +51,7 @@ std::map<std::string, Operation> list_operations() {
     return [=](Runtime& runtime, const RunOptions& run) { call(runtime, options, run); };
   };
   return {{"fourier", bind(asterism::reconstruct_fourier, fourier)},
-          {"backproject", bind(asterism::reconstruct_slices, backproject)},
+          {"backproject", bind(asterism::backproject_scan, backproject)},
           {"sart", bind(asterism::reconstruct_sart, sart)},
           {"integrate", bind(asterism::integrate_frames, integrate)},
           {"regrid", bind(asterism::regrid_frames, regrid)},

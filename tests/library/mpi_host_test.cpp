@@ -152,7 +152,7 @@ TEST_F(MpiHost, AnyRankMayCancelOrThrowAtAnyMomentAndTheRuntimeGoesOn) {
     std::string outcome = "done";
     try {
       if (round % 4 < 2) {
-        reconstruct_slices(runtime, scan.options, run);
+        backproject_scan(runtime, scan.options, run);
       } else {
         regrid_frames(runtime, series.options, run);
       }

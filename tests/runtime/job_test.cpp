@@ -143,9 +143,9 @@ TEST_F(Job, AWindowBoundsTheBuffersAndReportsProgress) {
     ++made;
     return zeros();
   };
-  rt::Window<rt::Data<int>> window(job, {2, make, {.total = 50}, [&](const asterism::Progress& p) {
-                                           progress.push_back(p.done);
-                                         }});
+  rt::Window<rt::Data<int>> window(
+      job,
+      {2, {.total = 50}, [&](const asterism::Progress& p) { progress.push_back(p.done); }, make});
   for (int batch = 0; batch < 5; ++batch) {
     const rt::Data<int>& buffer = window.next(10);
     EXPECT_EQ(buffer.fetch()[0], batch / 2);

@@ -155,7 +155,7 @@ Hdf5Maker::~Hdf5Maker() { H5Fclose(file_); }
 void Hdf5Maker::frames(const std::string& path, const Stack& stack, hid_t type,
                        const std::vector<hsize_t>& chunk, H5Z_filter_t filter) const {
   const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
-  if (filter != H5Z_FILTER_DEFLATE) {
+  if (filter != H5Z_FILTER_DEFLATE && filter != H5Z_FILTER_NONE) {
     const H5Z_class2_t made_up{H5Z_CLASS_T_VERS, filter,  1,       1,
                                "made up",        nullptr, nullptr, pass_through};
     H5Zregister(&made_up);
@@ -163,7 +163,7 @@ void Hdf5Maker::frames(const std::string& path, const Stack& stack, hid_t type,
   if (!chunk.empty()) {
     const unsigned level = 1;
     H5Pset_chunk(layout, 3, chunk.data());
-    H5Pset_filter(layout, filter, H5Z_FLAG_MANDATORY, 1, &level);
+    if (filter != H5Z_FILTER_NONE) H5Pset_filter(layout, filter, H5Z_FLAG_MANDATORY, 1, &level);
   }
   const hid_t dataset =
       H5Dcreate2(file_, path.c_str(), type, H5Screate_simple(3, shape_of(stack).data(), nullptr),

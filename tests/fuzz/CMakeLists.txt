@@ -1,0 +1,24 @@
+# A project of its own, because libFuzzer needs Clang and the readers need no StarPU.
+cmake_minimum_required(VERSION 3.22)
+project(asterism_fuzz LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(root ${PROJECT_SOURCE_DIR}/../..)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET fmt hdf5 libhwy libisal liblz4 libtiff-4 zlib)
+
+set(formats bitshuffle cbf cryosparc_particles edf fit2d_mask frames gzip_file image_files images
+  input_file joined_frames lz4_chunk map mrc npy npy_frames npy_header number_table
+  particle_collector particles pixels poni spider star star_columns star_particles text tiff_frames)
+list(TRANSFORM formats REPLACE .+ ${root}/src/io/\\0.cpp)
+set(runtime cancellation checkpoint_file host_buffer mailbox output_file ranks settings verdict)
+list(TRANSFORM runtime REPLACE .+ ${root}/src/runtime/\\0.cpp)
+set(support files frame_files image_files stacks)
+list(TRANSFORM support REPLACE .+ ${root}/tests/support/\\0.cpp)
+
+add_executable(fuzz entry.cpp examples.cpp readers.cpp ${formats} ${runtime} ${support})
+target_include_directories(fuzz PRIVATE ${root} ${root}/include ${root}/src ${root}/tests)
+set(checks -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzz PRIVATE ${checks} -O1 -g1 -D_GLIBCXX_ASSERTIONS -ffunction-sections)
+target_link_options(fuzz PRIVATE ${checks} LINKER:--gc-sections)
+target_link_libraries(fuzz PRIVATE PkgConfig::libraries)

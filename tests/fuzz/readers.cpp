@@ -1,0 +1,148 @@
+#include "fuzz/readers.hpp"
+
+#include <cmath>
+
+#include "asterism/error.hpp"
+#include "fuzz/examples.hpp"
+#include "io/image_files.hpp"
+#include "io/lz4_chunk.hpp"
+#include "io/map.hpp"
+#include "io/npy_frames.hpp"
+#include "io/number_table.hpp"
+#include "io/particles.hpp"
+#include "io/poni.hpp"
+#include "runtime/checkpoint_file.hpp"
+#include "support/files.hpp"
+
+namespace fuzz {
+namespace {
+
+using namespace asterism;
+
+/// Each is tried. The file is refused if all refuse it.
+template <class... Ways>
+void read_in_any_way(Ways... ways) {
+  std::size_t refusals = 0;
+  const auto attempt = [&](auto way) {
+    try {
+      way();
+    } catch (const InputError&) {
+      if (++refusals == sizeof...(ways)) throw;
+    }
+  };
+  (attempt(ways), ...);
+}
+
+void read_rows(const std::string& file, const io::ParticleRequest& request) {
+  const io::ParticleSet set = io::read_particles(file, request);
+  for (const io::Particle& p : set.particles) {
+    const double sum = p.rot + p.tilt + p.psi + p.shift_x + p.shift_y + p.defocus_u + p.defocus_v +
+                       p.defocus_angle + p.phase_shift + p.b_factor + p.ctf_scale + p.weight;
+    if (!std::isfinite(sum) || p.optics >= set.optics.size() || p.stack >= set.stacks.size())
+      throw std::logic_error("a particle that was accepted is not sound");
+  }
+}
+
+void read_particles(const std::string& file) {
+  read_in_any_way([&] { read_rows(file, {.pixel_size = 1}); },
+                  [&] { read_rows(file, {.ctf = true, .halves = true}); },
+                  [&] { read_rows(file, {.weights = true, .class_number = 1}); },
+                  [&] { read_rows(file, {.figure_of_merit = true, .subset = 1}); });
+}
+
+void read_frames(const std::string& file) {
+  const std::shared_ptr<io::Frames> frames = io::open_image_files(file, {file});
+  std::vector<float> pixels(frames->pixels());
+  const io::PixelBuffer exact{exact_type(frames->about.type), pixels.data(), pixels.size()};
+  const auto width = static_cast<std::size_t>(frames->about.width);
+  for (const int frame : {0, frames->about.count - 1}) {
+    frames->read(frame, 0, exact);
+    frames->read(frame, frames->about.height - 1, io::PixelBuffer::of(pixels).part(0, width));
+    static_cast<void>(frames->header_value(frame, "ths"));
+  }
+}
+
+void read_npy(const std::string& file) {
+  read_in_any_way([&] { read_frames(file); }, [&] { io::read_npy_numbers(file); });
+}
+
+void read_last_image(const std::string& name) {
+  const io::InputFile file(name);
+  const io::ImageLayout layout = read_layout(file, io::parse_image_name(name).format);
+  if (layout.count == 0) return;
+  std::vector<float> pixels(layout.pixels());
+  read_image(file, layout, static_cast<std::uint64_t>(layout.count - 1), pixels);
+}
+
+void read_stack(const std::string& file) {
+  read_in_any_way([&] { read_last_image(file); }, [&] { io::read_map(file); },
+                  [&] { read_frames(file); });
+}
+
+// The data set gives the size in the product, and the chunk has to agree with it.
+void read_chunk(const std::string& file) {
+  const std::string bytes = support::read_file(file);
+  if (bytes.empty()) throw InputError("empty");
+  const auto style = static_cast<unsigned char>(bytes[0]);
+  const io::ChunkFormat format{(style & 4U) != 0, std::size_t{1} << (style & 3U)};
+  const std::vector<char> exact(bytes.begin() + 1, bytes.end());
+  const std::span chunk = std::as_bytes(std::span(exact));
+  const std::optional<io::ChunkHeader> header = read_chunk_header(chunk, format);
+  if (!header || header->raw_bytes > 1000000 || header->raw_bytes % format.element_bytes != 0)
+    throw InputError("no such frame");
+  std::vector<std::byte> raw(header->raw_bytes);
+  if (!decode_chunk(chunk, format, raw)) throw InputError("damaged");
+}
+
+constexpr runtime::CheckpointFile::Shape checkpoint_shape{2, 64};
+
+runtime::Settings checkpoint_settings() { return runtime::Settings().add("operation", "sart"); }
+
+void read_checkpoint(const std::string& name) {
+  runtime::Ranks alone(nullptr);
+  const runtime::CheckpointFile file(alone, name, checkpoint_settings(), checkpoint_shape);
+  std::array<std::byte, 8> start{};
+  for (std::size_t record = 0; record < checkpoint_shape.records; ++record) {
+    if (file.progress(record) > 0) static_cast<void>(file.load(record, {start}));
+  }
+}
+
+std::vector<std::string> checkpoint_examples() {
+  support::fs::remove("example");
+  runtime::Ranks alone(nullptr);
+  runtime::CheckpointFile file(alone, "example", checkpoint_settings(), checkpoint_shape);
+  file.store(0, 7, {std::as_bytes(std::span("the slice and its fits"))});
+  file.commit();
+  return {support::read_file("example")};
+}
+
+}  // namespace
+
+bool Reader::accepts(const std::string& bytes) const try {
+  support::write_file(file, bytes);
+  read(file);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
+const std::map<std::string, Reader>& readers() {
+  static const std::map<std::string, Reader> all = {
+      {"star", {read_particles, "in.star", examples::star}},
+      {"xmd", {read_particles, "in.xmd", examples::xmd}},
+      {"cs", {read_particles, "in.cs", examples::cs}},
+      {"npy", {read_npy, "in.npy", examples::npy}},
+      {"mrc", {read_stack, "in.mrc", examples::mrc}},
+      {"spider", {read_stack, "in.stk", examples::spider}},
+      {"edf", {read_frames, "in.edf", examples::edf}},
+      {"cbf", {read_frames, "in.cbf", examples::cbf}},
+      {"fit2d", {read_frames, "in.msk", examples::fit2d_mask}},
+      {"poni", {[](const std::string& file) { io::read_poni(file); }, "in.poni", examples::poni}},
+      {"numbers",
+       {[](const std::string& file) { io::read_number_lines(file); }, "in.txt", examples::numbers}},
+      {"lz4", {read_chunk, "chunk", examples::lz4}},
+      {"checkpoint", {read_checkpoint, "in.checkpoint", checkpoint_examples}}};
+  return all;
+}
+
+}  // namespace fuzz

@@ -1,0 +1,33 @@
+// What the fuzzer does at length, briefly and always alike.
+
+#include "fuzz/readers.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "support/files.hpp"
+
+namespace {
+
+TEST(Readers, TakeTheirExamplesAndSurviveDamageToThem) {
+  const support::Scratch scratch;
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  for (const auto& [name, reader] : fuzz::readers()) {
+    int refused = 0;
+    for (const std::string& example : reader.examples()) {
+      EXPECT_TRUE(reader.accepts(example)) << name << '\n' << example;
+      for (int trial = 0; trial < 300; ++trial) {
+        std::string damaged = example;
+        // Headers come first.
+        const std::size_t at = random() % (random() % example.size() + 1);
+        if (trial % 5 == 0) damaged.resize(at);
+        if (trial % 5 != 0) damaged[at] = static_cast<char>(random());
+        refused += reader.accepts(damaged) ? 0 : 1;
+      }
+    }
+    EXPECT_GT(refused, 0) << name;
+  }
+}
+
+}  // namespace
