@@ -36,6 +36,9 @@ std::function<bool()> start_hearing_save_requests() {
   return [] { return is_save_requested.exchange(false); };
 }
 
-void end_by_signal() { std::raise(caught); }
+void end_by_signal() {
+  std::signal(caught, SIG_DFL);
+  std::raise(caught);
+}
 
 }  // namespace asterism::apps

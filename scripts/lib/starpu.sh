@@ -6,7 +6,7 @@ STARPU_MINIMUM=1.4.10
 STARPU_UPSTREAM_URL=https://files.inria.fr/starpu/starpu-1.4.10/starpu-1.4.10.tar.gz
 STARPU_UPSTREAM_SHA256=8f35f59c337ba109e5ef5fb4f6331b4845d524921e184fcc89f2ecac60faaf03
 # Raise this when the options or fixes below change, so that cached builds are replaced.
-STARPU_RECIPE=1
+STARPU_RECIPE=2
 
 # Succeeds if pkg-config sees a recent StarPU with MPI, and with CUDA when $1 names a toolkit.
 starpu_qualifies() {
@@ -69,6 +69,12 @@ drop_cublas_from_starpu() {
   sed -i 's/ -lcudart -lcublas"$/ -lcudart"/' configure
 }
 
+# StarPU looks for models in its own prefix too, and warns in every run once its library has been
+# copied to a machine without that folder.
+let_starpu_move() {
+  sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR,/d' src/core/perfmodel/perfmodel.c
+}
+
 # Configures, builds and installs the StarPU in the current folder into $1, for the toolkit in $2.
 compile_starpu() {
   local prefix=$1 cuda=$2
@@ -85,6 +91,7 @@ compile_starpu() {
   else
     options+=(--disable-cuda)
   fi
+  let_starpu_move
   ./configure "${options[@]}" && make -j "$(nproc)" && make install
 }
 

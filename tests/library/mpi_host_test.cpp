@@ -175,13 +175,15 @@ TEST_F(MpiHost, AStreamThatOneRankLeavesEndsOnTheOthers) {
   if (!is_a_rank()) return;
   Runtime runtime(on(MPI_COMM_WORLD));
   const support::FourierJob job;
-  {
+  // The others may hear of it as early as their constructor.
+  const auto use_stream = [&] {
     asterism::FourierStream stream(runtime, job.options, 20);
-    if (rank != 1) {
-      EXPECT_THROW((stream.add(job.images.all(), job.particles), stream.finish()),
-                   asterism::Cancelled);
-    }
-  }
+    if (rank == 1) return;
+    stream.add(job.images.all(), job.particles);
+    stream.finish();
+  };
+  EXPECT_EQ(support::message_of<asterism::Cancelled>(use_stream),
+            rank == 1 ? "(nothing was thrown)" : "the run was left unfinished");
   expect_right_map(runtime, rank == 0);
 }
 
