@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from harness import NO_GPU, REPORT, print_header, print_row, run_suites, tasks_of
+from harness import NO_GPU, REPORT, print_header, print_row, require_gpu, run_suites, tasks_of
 from scans import FOLDERS, simulate, time_astra, time_slices
 
 TRACE = Path("trace.json")
@@ -44,6 +44,7 @@ def measure(
 
 def on_gpu(repeats: int) -> None:
     """The whole machine, from folders of TIFF files to a file for each slice."""
+    require_gpu()
     print_header("job", "seconds", "kernel, GUPS", "resident GB")
     simulate("scan/", 1024, 1024, 1024, "--lamino-angle 60")
     tilted = f"{FOLDERS} --lamino-angle 60 --region -128,128"
@@ -56,6 +57,7 @@ def on_gpu(repeats: int) -> None:
 
 def corrections(_repeats: int) -> None:
     """The whole machine, 2048² x 512 from 2048 views."""
+    require_gpu()
     print_header("flags", "seconds", "kernel, GUPS", "resident GB")
     simulate("scan/", 2048, 512, 2048)
     phase = "--delta-beta 200 --energy 25 --distance 0.05 --pixel-size 1e-6"
@@ -68,7 +70,7 @@ def corrections(_repeats: int) -> None:
 
 
 def against_astra(repeats: int) -> None:
-    """Two cores, 128 slices of 512² from 720 views. This Python needs astra-toolbox and h5py."""
+    """Two cores, 128 slices of 512² from 720 views."""
     print_header("program", "seconds", "kernel, GUPS a core", "resident GB")
     simulate("scan.h5", 512, 128, 720)
     ours = measure("tomography", "-i scan.h5", (512, 128), 1 / 512, repeats, NO_GPU, 2)

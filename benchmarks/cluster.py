@@ -2,15 +2,26 @@
 
 import json
 import math
-import os
+import shutil
 import statistics
 from collections.abc import Callable
 
-from fourier import check_map, particles
-from harness import NO_GPU, REPORT, Command, physical_cores, print_header, print_row, run_suites
+from harness import (
+    NO_GPU,
+    REPORT,
+    Command,
+    print_header,
+    print_row,
+    require,
+    require_cores,
+    run_suites,
+)
 from scans import FOLDERS, simulate, time_slices
 
+from fourier import check_map, particles
+
 RANKS = 4
+EVEN_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 # Gets what to put before the command, and its variables.
 Timer = Callable[[str, dict[str, str]], float]
 
@@ -19,7 +30,7 @@ def compare(name: str, time_run: Timer, repeats: int) -> None:
     """In turns, so that a busy host slows both alike."""
     rounds = []
     for _ in range(repeats):
-        ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU)
+        ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU | EVEN_AS_ROOT)
         processes = json.loads(REPORT.read_text())["processes"]
         workers = sum(process["cpu_workers"] for process in processes)
         rounds.append((time_run("", {**NO_GPU, "STARPU_NCPU": str(workers)}), ranked))
@@ -29,7 +40,9 @@ def compare(name: str, time_run: Timer, repeats: int) -> None:
     print_row(name, workers, alone, ranked, ranked / alone, ratios, sent / 1e9)
 
 
-def print_columns() -> None:
+def start_table() -> None:
+    require_cores(2 * RANKS)
+    require(shutil.which("mpirun"), "mpirun")
     ranked = f"{RANKS} ranks, s"
     print_header("job", "workers", "one process, s", ranked, "ratio", "in each turn", "sent GB")
 
@@ -43,7 +56,7 @@ def maps(repeats: int) -> None:
         check_map(0.9)
         return seconds
 
-    print_columns()
+    start_table()
     for count, box in ((8000, 128), (100_000, 128), (30_000, 256)):
         with particles(count, box):
             compare(f"{count:,} images of {box}²", time_run, repeats)
@@ -59,22 +72,25 @@ def slice_timer(flags: str, depth: int, expected: float) -> Timer:
 
 def tomography(repeats: int) -> None:
     """From folders of TIFF files to a file for each slice."""
-    print_columns()
+    start_table()
     simulate("scan/", 1024, 1024, 1024)
     compare("tomography, 1024³ from 1024 views", slice_timer("", 1024, 1 / 1024), repeats)
 
 
 def laminography(repeats: int) -> None:
     """The same at 60°."""
-    print_columns()
+    start_table()
     simulate("scan/", 1024, 1024, 1024, "--lamino-angle 60")
     expected = math.sin(math.radians(60)) / 1024
     tilted = slice_timer("--lamino-angle 60 --region -128,128", 256, expected)
     compare("laminography, 1024² x 256 from 1024 views", tilted, repeats)
 
 
+SUITES: dict[str, Callable[[int], None]] = {
+    "maps": maps,
+    "tomography": tomography,
+    "laminography": laminography,
+}
+
 if __name__ == "__main__":
-    if len(physical_cores()) < RANKS:
-        raise SystemExit(f"this needs at least {RANKS} cores")
-    os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
-    run_suites({"maps": maps, "tomography": tomography, "laminography": laminography}, __doc__)
+    run_suites(SUITES, __doc__)

@@ -1,6 +1,7 @@
 """The figures of docs/performance.md. Every timed map is checked against the simulated truth."""
 
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +18,8 @@ from harness import (
     physical_cores,
     print_header,
     print_row,
+    require_cores,
+    require_gpu,
     run_suites,
     tasks_of,
 )
@@ -58,20 +61,22 @@ def against_relion(repeats: int) -> None:
     """Two cores, 8,000 images of 128², in turns so that a busy machine slows all alike."""
     relion = "relion_reconstruct --i data.star --ctf --skip_gridding --o map.mrc"
     commands = {
-        "RELION": Command(relion, cores=2),
         "blob": reconstruction("", NO_GPU, cores=2),
         "trilinear": reconstruction(TRILINEAR, NO_GPU, cores=2),
     }
+    if shutil.which("relion_reconstruct"):
+        commands["RELION"] = Command(relion, cores=2)
     with particles(8000, 128):
         rounds = [{n: measure(c, 1) for n, c in commands.items()} for _ in range(repeats)]
     seconds = {name: median_of(each[name] for each in rounds).seconds for name in commands}
     print_header("program", "seconds", "times RELION")
     for name, time in seconds.items():
-        print_row(name, time, seconds["RELION"] / time)
+        print_row(name, time, seconds["RELION"] / time if "RELION" in seconds else "")
 
 
 def on_gpu(repeats: int) -> None:
     """The whole machine, 100,000 images of 256²."""
+    require_gpu()
     count = 100_000
     print_header("flags", "seconds", "insertion on the GPU, µs an image", "resident GB")
     with particles(count, 256):
@@ -88,6 +93,7 @@ def on_gpu(repeats: int) -> None:
 
 def scaling(repeats: int) -> None:
     """The CPU alone, on one core and on all."""
+    require_cores(4)
     print_header("images", "cores", "seconds", "times one core", "resident GB")
     for count, box in ((8000, 128), (4000, 256)):
         with particles(count, box):
@@ -103,6 +109,7 @@ def scaling(repeats: int) -> None:
 
 def placement(repeats: int) -> None:
     """The models' choice against either device alone, and against a run that has no models."""
+    require_gpu()
     ways = {
         "CPU only": CPU_ONLY,
         "GPU only": GPU_ONLY,
@@ -132,6 +139,7 @@ def placement(repeats: int) -> None:
 
 def large_box(_repeats: int) -> None:
     """Memory for half maps of box 512."""
+    require_gpu()
     print_header("devices", "seconds", "resident GB")
     with particles(2000, 512):
         for name, variables in {"all": {}, "CPU only": CPU_ONLY}.items():

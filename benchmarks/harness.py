@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,10 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 REPORT = Path("report.json")
 # Longer runs average their own noise, and are not repeated.
 LONG_RUN_SECONDS = 5
+
+
+class UnmetNeedError(Exception):
+    """Ends a suite, but not those after it."""
 
 
 @dataclass(frozen=True)
@@ -95,21 +101,44 @@ def print_row(*cells: object) -> None:
     print("| " + " | ".join(texts) + " |", flush=True)
 
 
+def require(is_met: object, need: str) -> None:
+    if not is_met:
+        raise UnmetNeedError(need)
+
+
+def require_gpu() -> None:
+    require(re.search(r"^gpu \d", Command("asterism info").run().output, re.MULTILINE), "a GPU")
+
+
+def require_cores(count: int) -> None:
+    require(len(physical_cores()) >= count, f"{count} cores")
+
+
+def require_modules(*names: str) -> None:
+    require(all(map(find_spec, names)), f"a Python with {' and '.join(names)}")
+
+
 def run_suites(suites: Mapping[str, Callable[[int], None]], description: str | None) -> None:
     """The command line of a benchmark. Each suite gets the number of repeats."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("suites", nargs="+", choices=suites)
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(suites)} [all]")
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each median [3]")
     parser.add_argument("--scratch", default="/dev/shm", help="for up to 52 GB [/dev/shm]")
     built = Path(__file__).resolve().parents[1] / "build" / "bin"
     parser.add_argument("--programs", type=Path, default=built, help="their folder [build/bin]")
     arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(suites):
+        parser.error(f"there is no suite {', '.join(sorted(unknown))}")
 
     os.environ["PATH"] = f"{arguments.programs.resolve()}:{os.environ['PATH']}"
     print(Command("asterism info").run().output.split("models   ")[0], end="")
-    for name in arguments.suites:
-        print(f"\n{name}: {suites[name].__doc__}")
+    home = Path.cwd()
+    for name in arguments.suites or suites:
+        print(f"\n{name}: {suites[name].__doc__}", flush=True)
         with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
             os.chdir(scratch)
-            suites[name](arguments.repeats)
-            os.chdir("/")
+            try:
+                suites[name](arguments.repeats)
+            except UnmetNeedError as need:
+                print(f"\nleft out: the rest needs {need}")
+            os.chdir(home)

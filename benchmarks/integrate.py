@@ -13,6 +13,8 @@ from harness import (
     gpu_share,
     print_header,
     print_row,
+    require_gpu,
+    require_modules,
     run_suites,
     tasks_of,
 )
@@ -56,6 +58,7 @@ def microseconds(codelet: str, frames: int) -> float:
 
 def on_gpu(repeats: int) -> None:
     """The whole machine, on 4000 Eiger 4M frames named several times over."""
+    require_gpu()
     print_header("flags", "frames", "seconds", "frames/s", "decode, µs", "bin, µs", "on GPU", "GB")
     Command("asterism simulate frames --count 4000 -o p_master.h5").run()
     for flags, times in (
@@ -82,11 +85,16 @@ def on_gpu(repeats: int) -> None:
 
 
 def against_pyfai(repeats: int) -> None:
-    """Two cores, 600 Eiger 4M frames. This Python needs pyFAI and hdf5plugin."""
+    """Two cores, 600 Eiger 4M frames."""
     print_header("program", "seconds", "frames/s", "resident GB")
     Command("asterism simulate frames --count 600 -o p_master.h5").run()
     ours = time_frames("p_master.h5", FULL, repeats, NO_GPU, 2)
     print_row("Asterism", ours.seconds, 600 / ours.seconds, ours.peak_bytes / 1e9)
+    line = f"asterism integrate -i p_master.h5 {FLAGS} {FULL} --frames 0 -o one.dat"
+    one = Command(line, NO_GPU, 2).typical(repeats)
+    check_curve("one.dat")
+    print_row("Asterism, one frame", one.seconds, "", one.peak_bytes / 1e9)
+    require_modules("pyFAI", "hdf5plugin")
     script = Path(__file__).with_name("pyfai_curves.py")
     times = []
     for engine in ("csc", "csr"):
@@ -96,9 +104,6 @@ def against_pyfai(repeats: int) -> None:
         print_row(f"pyFAI, {engine}", peer.seconds, 600 / peer.seconds, peer.peak_bytes / 1e9)
         times.append(peer.seconds)
     print(f"\ntimes pyFAI's faster engine: {min(times) / ours.seconds:.1f}")
-    line = f"asterism integrate -i p_master.h5 {FLAGS} {FULL} --frames 0 -o one.dat"
-    print(f"one frame: {Command(line, NO_GPU, 2).typical(repeats).seconds:.2f} s")
-    check_curve("one.dat")
 
 
 SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "pyfai": against_pyfai}

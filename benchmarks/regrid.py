@@ -15,6 +15,7 @@ from harness import (
     median_of,
     print_header,
     print_row,
+    require_gpu,
     run_suites,
     tasks_of,
 )
@@ -86,6 +87,7 @@ def simulate(side: int, frames: int) -> None:
 
 def on_gpu(repeats: int) -> None:
     """The whole machine, into 1024³."""
+    require_gpu()
     simulate(1024, 1800)
     for oversampling in (8, 4):
         measure(1024, 1800, oversampling, repeats if oversampling == 8 else 1)

@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from harness import NO_GPU, REPORT, gpu_share, print_header, print_row, run_suites, tasks_of
+from harness import (
+    NO_GPU,
+    REPORT,
+    gpu_share,
+    print_header,
+    print_row,
+    require_gpu,
+    run_suites,
+    tasks_of,
+)
 from scans import FOLDERS, simulate, time_astra, time_slices
 
 
@@ -27,6 +36,7 @@ def measure(name: str, flags: str, shape: tuple[int, int], sweeps: int, repeats:
 
 def on_gpu(repeats: int) -> None:
     """The whole machine. Milliseconds are for one slice and one sweep."""
+    require_gpu()
     print_header("job", "one sweep, s", "a further one, ms", "update, ms", "residual, ms", "on GPU")
     for side, views, sweeps in ((512, 720, 101), (2048, 1800, 21)):
         simulate("scan/", side, 1, views)
@@ -41,7 +51,7 @@ def on_gpu(repeats: int) -> None:
 
 
 def against_astra(repeats: int) -> None:
-    """Two cores, 128 slices of 512², 720 views. This Python needs astra-toolbox and h5py."""
+    """Two cores, 128 slices of 512², 720 views."""
     print_header("program", "seconds", "resident GB")
     simulate("scan.h5", 512, 128, 720)
     ours = time_slices("asterism sart -i scan.h5", (512, 128), 1 / 512, repeats, NO_GPU, 2)

@@ -1,0 +1,20 @@
+"""Every benchmark that this machine can run, beside the peers that are installed."""
+
+import cluster
+import growth
+from harness import run_suites
+
+import backproject
+import fourier
+import integrate
+import regrid
+import sart
+
+SUITES = {
+    f"{module.__name__}-{name}": suite
+    for module in (fourier, backproject, sart, integrate, regrid, cluster, growth)
+    for name, suite in module.SUITES.items()
+}
+
+if __name__ == "__main__":
+    run_suites(SUITES, __doc__)
