@@ -5,6 +5,25 @@
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
+namespace {
+
+// The files' numbers are finite as doubles, but not all of them as floats.
+const char* overflowed_in(const Particle& particle) {
+  for (const auto& [value, name] : {std::pair{particle.shift_x, "shift"},
+                                    {particle.shift_y, "shift"},
+                                    {particle.defocus_u, "defocus"},
+                                    {particle.defocus_v, "defocus"},
+                                    {particle.defocus_angle, "defocus angle"},
+                                    {particle.phase_shift, "phase shift"},
+                                    {particle.b_factor, "B-factor"},
+                                    {particle.ctf_scale, "CTF's scale"},
+                                    {particle.weight, "weight"}}) {
+    if (!std::isfinite(value)) return name;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 ParticleCollector::ParticleCollector(std::filesystem::path path, const ParticleRequest& request)
     : request_(request) {
@@ -12,7 +31,8 @@ ParticleCollector::ParticleCollector(std::filesystem::path path, const ParticleR
 }
 
 bool ParticleCollector::count_row(std::optional<int> subset, std::optional<int> class_number) {
-  ++set_.rows;
+  if (++set_.rows > UINT32_MAX)
+    fail_input("{} has more than {} rows, which is the limit", set_.path.string(), UINT32_MAX);
   return (!request_.subset || subset == request_.subset) &&
          (!request_.class_number || class_number == request_.class_number);
 }
@@ -40,6 +60,7 @@ std::optional<std::string> ParticleCollector::problem_with(const Optics& optics)
 std::optional<std::string> ParticleCollector::add(Particle particle, std::string_view stack,
                                                   const Optics& optics) {
   if (particle.weight == 0) return std::nullopt;
+  if (const char* name = overflowed_in(particle)) return fmt::format("the {} is too large", name);
   // Neighbouring rows mostly share both.
   const Particle* previous = set_.particles.empty() ? nullptr : &set_.particles.back();
   if (previous != nullptr && set_.stacks[previous->stack] == stack) {

@@ -62,7 +62,13 @@ class Reader {
   }
 
   void take_configuration() {
-    const json configuration = json::parse(value_, nullptr, false);
+    // Printing and copying JSON recurse.
+    const auto is_shallow = [this](int depth, json::parse_event_t, json&) {
+      constexpr int deepest = 16;
+      if (depth > deepest) fail("fewer nested brackets");
+      return true;
+    };
+    const json configuration = json::parse(value_, is_shallow, false);
     if (!configuration.is_object()) fail("a JSON object");
     poni_.pixel = {};
     poni_.shape.reset();

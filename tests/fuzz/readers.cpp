@@ -1,5 +1,6 @@
 #include "fuzz/readers.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "asterism/error.hpp"
@@ -36,9 +37,11 @@ void read_in_any_way(Ways... ways) {
 void read_rows(const std::string& file, const io::ParticleRequest& request) {
   const io::ParticleSet set = io::read_particles(file, request);
   for (const io::Particle& p : set.particles) {
-    const double sum = p.rot + p.tilt + p.psi + p.shift_x + p.shift_y + p.defocus_u + p.defocus_v +
-                       p.defocus_angle + p.phase_shift + p.b_factor + p.ctf_scale + p.weight;
-    if (!std::isfinite(sum) || p.optics >= set.optics.size() || p.stack >= set.stacks.size())
+    const bool is_finite = std::ranges::all_of(
+        std::array<double, 12>{p.rot, p.tilt, p.psi, p.shift_x, p.shift_y, p.defocus_u, p.defocus_v,
+                               p.defocus_angle, p.phase_shift, p.b_factor, p.ctf_scale, p.weight},
+        [](double value) { return std::isfinite(value); });
+    if (!is_finite || p.optics >= set.optics.size() || p.stack >= set.stacks.size())
       throw std::logic_error("a particle that was accepted is not sound");
   }
 }

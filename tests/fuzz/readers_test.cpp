@@ -30,4 +30,11 @@ TEST(Readers, TakeTheirExamplesAndSurviveDamageToThem) {
   }
 }
 
+TEST(Readers, RefuseBracketsNestedDeeperThanTheStack) {
+  const support::Scratch scratch;
+  const std::string nest = std::string(400000, '[') + std::string(400000, ']');
+  const fuzz::Reader& poni = fuzz::readers().at("poni");
+  EXPECT_FALSE(poni.accepts(support::replaced(poni.examples().back(), "[195, 487]", nest)));
+}
+
 }  // namespace

@@ -96,6 +96,9 @@ TEST_F(Star, NamesTheRowAndTheValueThatItRefuses) {
   EXPECT_THAT(refusal(replaced(clean, "-40", "nan")),
               AllOf(HasSubstr("row 2"), HasSubstr("rlnAngleRot is 'nan'")));
   EXPECT_THAT(refusal(replaced(clean, "3.0", "3,0")), HasSubstr("rlnOriginXAngst is '3,0'"));
+  EXPECT_THAT(refusal(replaced(clean, "21000", "2e100")),
+              AllOf(HasSubstr("row 2"), HasSubstr("the defocus is too large")));
+  EXPECT_THAT(refusal(replaced(clean, "-5.0", "-5e50")), HasSubstr("the shift is too large"));
   EXPECT_THAT(refusal(replaced(clean, "21000 2", "21000 7")), HasSubstr("rlnOpticsGroup is '7'"));
   EXPECT_THAT(refusal(replaced(clean, "000003@", "0@")), HasSubstr("counted from 1"));
   EXPECT_THAT(refusal(replaced(clean, "2.0 300", "2.0 300000")), HasSubstr("expected kilovolts"));
