@@ -1,7 +1,7 @@
 # Optimising CLI11 would double the time of the build and gain nothing.
 add_compile_options(-O1)
 
-add_library(asterism_command_line STATIC command_line.cpp console.cpp signals.cpp)
+add_library(asterism_command_line STATIC command_line.cpp console.cpp program.cpp signals.cpp)
 target_link_libraries(asterism_command_line PUBLIC asterism_static asterism_warnings CLI11::CLI11
   fmt::fmt)
 

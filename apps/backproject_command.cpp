@@ -98,7 +98,7 @@ void add_backproject(CLI::App& app, Program& program) {
   add_slice_flags(command, *options);
   add_run_flags(command, program);
   command.callback([options, &program] {
-    Runtime runtime(program.runtime_options());
+    Runtime runtime = program.make_runtime();
     const BackprojectResult result = backproject_scan(runtime, *options, program.run);
     if (program.is_first() && !options->centre_x && options->parameter != SliceParameter::x_centre)
       fmt::print("centre: {:.9g}\n", result.centre_x);

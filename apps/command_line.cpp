@@ -42,11 +42,16 @@ void keep_integers_decimal(CLI::App& app) {
 }  // namespace
 
 int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments) {
-  const auto fail = [&](int status, std::string message) {
-    if (!program.is_first()) return status;
-    std::replace(message.begin(), message.end(), '\n', ' ');
-    std::fputs(fmt::format("{}: error: {}\n", app.get_name(), message).c_str(), stderr);
-    return status;
+  const auto end = [&](const std::optional<Failure>& own) {
+    std::optional<Failure> failure = program.conclude(own);
+    if (failure && program.is_first()) {
+      std::ranges::replace(failure->message, '\n', ' ');
+      std::fputs(fmt::format("{}: error: {}\n", app.get_name(), failure->message).c_str(), stderr);
+    }
+    return failure ? failure->status : 0;
+  };
+  const auto fail = [&](int status, const std::string& message) {
+    return end(Failure{status, message});
   };
   // A limit on file size should fail the write, as a full disk does, and not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
@@ -58,9 +63,10 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
     keep_integers_decimal(app);
     std::reverse(last_first.begin(), last_first.end());
     app.parse(last_first);
-    return 0;
+    return end({});
   } catch (const CLI::Success& done) {
-    return program.is_first() ? app.exit(done) : 0;
+    if (program.is_first()) app.exit(done);
+    return end({});
   } catch (const CLI::Error& error) {
     return fail(2, fmt::format("{} (see --help)", error.what()));
   } catch (const InputError& error) {

@@ -264,7 +264,8 @@ FourierOptions FourierFlags::options(bool is_first) {
   return o;
 }
 
-RuntimeOptions FourierFlags::runtime_options(RuntimeOptions runtime) {
+RuntimeOptions FourierFlags::runtime_options() {
+  RuntimeOptions runtime;
   runtime.gpus = devices_;
   if (gpu_count_ > 0) {
     runtime.gpus.resize(static_cast<std::size_t>(gpu_count_));

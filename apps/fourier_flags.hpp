@@ -20,7 +20,7 @@ class FourierFlags {
 
   /// After parsing: the options, with the flags that imply others worked in.
   FourierOptions options(bool is_first);
-  RuntimeOptions runtime_options(RuntimeOptions runtime);
+  RuntimeOptions runtime_options();
 
  private:
   void add_file_flags();

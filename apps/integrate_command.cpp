@@ -90,7 +90,7 @@ void add_integrate(CLI::App& app, Program& program) {
   add_error_flags(command, *options);
   add_run_flags(command, program);
   command.callback([options, &program] {
-    Runtime runtime(program.runtime_options());
+    Runtime runtime = program.make_runtime();
     integrate_frames(runtime, *options, program.run);
   });
 }

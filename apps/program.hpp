@@ -1,14 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "asterism/launch.hpp"
 #include "console.hpp"
 
 namespace asterism::apps {
 
+struct Failure {
+  int status;
+  std::string message;
+};
+
 /// What the commands of a process share.
-struct Program {
+class Program {
+ public:
   Program() { console.attach(run); }
 
   Console console;
@@ -19,9 +26,16 @@ struct Program {
   /// Of several ranks, only the first prints, and does what cannot be shared out.
   [[nodiscard]] bool is_first() const { return !launch || launch->rank() == 0; }
 
-  [[nodiscard]] RuntimeOptions runtime_options() const {
-    return {.verbose = console.verbose, .communicator = launch.value().communicator()};
-  }
+  /// Of all ranks. Throws if one has not got this far.
+  [[nodiscard]] Runtime make_runtime(RuntimeOptions options = {}) const;
+
+  /// At the command's end: its own failure, or that of a rank which made no Runtime.
+  [[nodiscard]] std::optional<Failure> conclude(const std::optional<Failure>& own) const;
+
+ private:
+  [[nodiscard]] std::optional<Failure> muster(const std::string& own) const;
+
+  mutable bool has_mustered_ = false;
 };
 
 }  // namespace asterism::apps

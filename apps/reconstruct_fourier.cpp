@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
 
   app.callback([&] {
     const FourierOptions options = flags.options(program.is_first());
-    Runtime runtime(flags.runtime_options(program.runtime_options()));
+    Runtime runtime = program.make_runtime(flags.runtime_options());
     const FourierResult result = reconstruct_fourier(runtime, options, program.run);
     if (!program.is_first()) return;
     if (result.resolution) {

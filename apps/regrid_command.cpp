@@ -76,7 +76,7 @@ void add_regrid(CLI::App& app, Program& program) {
           })
       ->group("");
   command.callback([options, &program] {
-    Runtime runtime(program.runtime_options());
+    Runtime runtime = program.make_runtime();
     regrid_frames(runtime, *options, program.run);
   });
 }

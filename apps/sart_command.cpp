@@ -101,7 +101,7 @@ void add_sart(CLI::App& app, Program& program) {
   add_checkpoint_flags(command, options->checkpoint);
   add_run_flags(command, program);
   command.callback([options, &program] {
-    Runtime runtime(program.runtime_options());
+    Runtime runtime = program.make_runtime();
     const SartResult result = reconstruct_sart(runtime, *options, program.run);
     if (!program.is_first()) return;
     if (result.centre && !options->centre) fmt::print("centre: {:.9g}\n", *result.centre);

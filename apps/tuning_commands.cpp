@@ -14,14 +14,14 @@ void add_tuning(CLI::App& app, const Program& program) {
   const auto plot = std::make_shared<std::string>();
   calibration.add_option("--plot", *plot, "Draw the rates")->type_name("FILE.svg");
   calibration.callback([plot, &program] {
-    Runtime runtime(program.runtime_options());
+    Runtime runtime = program.make_runtime();
     const std::string rates = calibrate(runtime, program.is_first() ? *plot : "");
     if (program.is_first()) fmt::print("{}", rates);
   });
 
   app.add_subcommand("info", "Show the devices, teams, policy, models and variables in force")
       ->callback([&program] {
-        Runtime runtime(program.runtime_options());
+        Runtime runtime = program.make_runtime();
         const Launch& launch = program.launch.value();
         fmt::print("{}{}",
                    launch.communicator() ? fmt::format("rank        {}\n", launch.rank()) : "",

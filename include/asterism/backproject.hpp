@@ -74,6 +74,8 @@ class ASTERISM_API BackprojectStream {
   BackprojectStream(Runtime& runtime, BackprojectOptions options, const ImageShape& shape,
                     int views, RunOptions run = {});
   ~BackprojectStream();
+  BackprojectStream(BackprojectStream&&) noexcept;
+  BackprojectStream& operator=(BackprojectStream&&) noexcept;
 
   /// Consecutive views, from this number on. Each view must come once, in any order.
   void add(int first_view, const Array& views);

@@ -24,7 +24,7 @@ class ASTERISM_API RunError : public Error {
   using Error::Error;
 };
 
-/// The run's `cancel` callback asked for a stop.
+/// The run's `cancel` callback, on any rank, asked for a stop.
 class ASTERISM_API Cancelled : public Error {
  public:
   using Error::Error;

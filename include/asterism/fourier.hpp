@@ -56,6 +56,7 @@ struct Particle {
   /// In degrees.
   double defocus_angle = 0;
   double phase_shift = 0;
+  /// Holds whatever `use_weights` says of files. 0 leaves the image out.
   double weight = 1;
   /// 1 or 2, for half maps.
   int half = 0;
@@ -153,6 +154,8 @@ class ASTERISM_API FourierStream {
  public:
   FourierStream(Runtime& runtime, FourierOptions options, int box, RunOptions run = {});
   ~FourierStream();
+  FourierStream(FourierStream&&) noexcept;
+  FourierStream& operator=(FourierStream&&) noexcept;
 
   void add(const Array& images, const std::vector<Particle>& particles);
   FourierResult finish();

@@ -79,6 +79,8 @@ class ASTERISM_API IntegrateStream {
   IntegrateStream(Runtime& runtime, IntegrateOptions options, const ImageShape& shape,
                   RunOptions run = {});
   ~IntegrateStream();
+  IntegrateStream(IntegrateStream&&) noexcept;
+  IntegrateStream& operator=(IntegrateStream&&) noexcept;
 
   /// Returns the curves of these frames. `monitor` is empty, or has a divisor for each.
   IntegrateResult add(const Array& frames, const std::vector<double>& monitor = {});

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "asterism/export.hpp"
 
@@ -20,10 +22,16 @@ class ASTERISM_API Launch {
   /// For RuntimeOptions.
   [[nodiscard]] std::optional<int> communicator() const { return communicator_; }
   [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int ranks() const { return ranks_; }
+
+  /// All ranks call this, and get the text of each. So one that fails outside the library can stop
+  /// the others from waiting for it.
+  [[nodiscard]] std::vector<std::string> exchange(const std::string& own) const;
 
  private:
   std::optional<int> communicator_;
   int rank_ = 0;
+  int ranks_ = 1;
 };
 
 }  // namespace asterism

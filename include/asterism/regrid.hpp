@@ -74,6 +74,8 @@ class ASTERISM_API RegridStream {
   RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,
                RunOptions run = {});
   ~RegridStream();
+  RegridStream(RegridStream&&) noexcept;
+  RegridStream& operator=(RegridStream&&) noexcept;
 
   /// With the angle of each frame, in degrees.
   void add(const Array& frames, const std::vector<double>& angles);

@@ -32,6 +32,8 @@ struct RuntimeOptions {
   std::optional<int> communicator;
   /// Set this if the program has started StarPU-MPI itself, which StarPU does not let on.
   bool starpu_mpi_is_running = false;
+  /// False leaves every GPU alone.
+  bool use_gpus = true;
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.

@@ -30,6 +30,13 @@ Plan plan_beside_slices(runtime::Run& run, const Problem& problem) {
   return make_plan(rest, problem.demand);
 }
 
+void check_each_came_once(const std::vector<double>& arrivals) {
+  for (int view = 0; const double times : arrivals) {
+    if (times != 1) fail_input("view {} has come {} times; expected once", view, times);
+    ++view;
+  }
+}
+
 /// The slices of a BackprojectStream. Backprojection is linear, so each batch of views adds to
 /// them.
 class Arrivals {
@@ -77,13 +84,14 @@ class Arrivals {
     std::fill_n(arrivals_.begin() + views.first, views.count, 1);
   }
 
+  /// Only a rank that is alone can tell, and so go on after the refusal.
+  void check_own_end() const {
+    if (run_.ranks().count() == 1) check_each_came_once(arrivals_);
+  }
+
   BackprojectResult finish() {
-    runtime::Ranks& ranks = run_.ranks();
-    for (int view = 0; const double times : ranks.sum(arrivals_)) {
-      if (ranks.is_first() && times != 1)
-        fail_input("view {} has come {} times; expected once", view, times);
-      ++view;
-    }
+    const std::vector<double> all = run_.ranks().sum(arrivals_);
+    if (run_.ranks().is_first()) check_each_came_once(all);
     scan::Destination destination(run_, problem_.name, problem_.header);
     write_slabs(destination);
     projector_.preprocessor().report(run_);
@@ -132,12 +140,19 @@ BackprojectStream::BackprojectStream(Runtime& runtime, BackprojectOptions option
     : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), shape, views)) {}
 
 BackprojectStream::~BackprojectStream() = default;
+BackprojectStream::BackprojectStream(BackprojectStream&&) noexcept = default;
+BackprojectStream& BackprojectStream::operator=(BackprojectStream&&) noexcept = default;
 
 void BackprojectStream::add(int first_view, const Array& views) {
-  const Span span = state_->work().check(first_view, views);
+  const backproject::Arrivals& arrivals = state_->work();
+  if (views.size == 0) return;
+  const Span span = arrivals.check(first_view, views);
   state_->advance([&](backproject::Arrivals& work) { work.add(span, views); });
 }
 
-BackprojectResult BackprojectStream::finish() { return state_->finish(); }
+BackprojectResult BackprojectStream::finish() {
+  state_->work().check_own_end();
+  return state_->finish();
+}
 
 }  // namespace asterism

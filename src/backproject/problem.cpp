@@ -122,6 +122,7 @@ Problem::Problem(runtime::Run& run, const BackprojectOptions& options)
   run.check(
       name.paths, scan.files,
       runtime::Settings()
+          .add_array(options.scan.input)
           .add("method", header.description)
           .add("size", fmt::format("{} x {} x {}", header.width, header.height, header.depth())));
   run.prepare(probes_for(demand.kernel), scan::probes_for(scan));

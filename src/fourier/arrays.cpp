@@ -89,6 +89,7 @@ void take_images(const runtime::Engine& engine, const FourierOptions& options, c
     if (particle.weight > 0 && given.half == options.subset.value_or(given.half))
       data.set.particles.push_back(particle);
   }
+  check_ctfs(options, data);
   check_pixels(engine, data);
 }
 

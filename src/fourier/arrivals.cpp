@@ -46,6 +46,11 @@ class Arrivals {
     census_.add(data);
   }
 
+  /// Only a rank that is alone can tell, and so go on after the refusal.
+  void check_own_end() const {
+    if (run_.ranks().count() == 1) census_.check(options_);
+  }
+
   FourierResult finish() {
     intake_.reset();
     const std::vector<double> all = run_.ranks().sum({census_.all, census_.first_half});
@@ -78,12 +83,19 @@ FourierStream::FourierStream(Runtime& runtime, FourierOptions options, int box, 
     : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), box)) {}
 
 FourierStream::~FourierStream() = default;
+FourierStream::FourierStream(FourierStream&&) noexcept = default;
+FourierStream& FourierStream::operator=(FourierStream&&) noexcept = default;
 
 void FourierStream::add(const Array& images, const std::vector<Particle>& particles) {
-  fourier::Dataset data = state_->work().check(images, particles);
+  const fourier::Arrivals& arrivals = state_->work();
+  if (images.size == 0 && particles.empty()) return;
+  fourier::Dataset data = arrivals.check(images, particles);
   state_->advance([&](fourier::Arrivals& work) { work.add(data); });
 }
 
-FourierResult FourierStream::finish() { return state_->finish(); }
+FourierResult FourierStream::finish() {
+  state_->work().check_own_end();
+  return state_->finish();
+}
 
 }  // namespace asterism

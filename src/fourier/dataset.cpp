@@ -129,6 +129,19 @@ std::vector<std::filesystem::path> Dataset::files() const {
   return paths;
 }
 
+void check_ctfs(const FourierOptions& options, const Dataset& data) {
+  if (options.ctf == CtfMode::off) return;
+  for (const io::Particle& p : data.set.particles) {
+    const io::Optics& optics = data.set.optics[p.optics];
+    if (p.defocus_u == 0 && p.defocus_v == 0 && p.phase_shift == 0 && optics.cs_millimetres == 0 &&
+        optics.amplitude_contrast == 0) {
+      fail_input(
+          "{}: the defocus, Cs, amplitude contrast and phase shift are all 0, and so is the CTF",
+          data.place_of(p));
+    }
+  }
+}
+
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
   refuse_if(options.input.empty(), "no input is named; give one with -i");
   refuse_if(!options.particles.empty() || options.optics.kilovolts != 0,
@@ -142,6 +155,7 @@ Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& option
   check_images(data);
   settle_pixel_size(options, data);
   check_optics(options, data.set);
+  check_ctfs(options, data);
   if (wants_halves(options)) settle_halves(data.set);
   return data;
 }

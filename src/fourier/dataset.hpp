@@ -32,4 +32,7 @@ struct Dataset {
 
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options);
 
+/// Refuses a CTF that is zero everywhere, as one is whose values were never filled in.
+void check_ctfs(const FourierOptions& options, const Dataset& data);
+
 }  // namespace asterism::fourier

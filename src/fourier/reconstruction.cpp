@@ -51,6 +51,7 @@ Reconstruction::Reconstruction(runtime::Run& run, const FourierOptions& options,
   outputs.push_back(options.checkpoint.file);
   run.check(outputs, inputs_,
             list_settings(options)
+                .add_array(options.input)
                 .add("box", first_box(data.set))
                 .add("particles", particles)
                 .add("batch size", options.batch_size)

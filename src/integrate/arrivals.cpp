@@ -52,6 +52,8 @@ class Arrivals {
     return result;
   }
 
+  [[nodiscard]] IntegrateResult no_curves() const { return problem_.result(0); }
+
   std::monostate finish() {
     if (first_ && run_.ranks().is_first()) first_->finish();
     run_.finish(BinTask::codelet);
@@ -83,9 +85,13 @@ IntegrateStream::IntegrateStream(Runtime& runtime, IntegrateOptions options,
     : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), shape)) {}
 
 IntegrateStream::~IntegrateStream() = default;
+IntegrateStream::IntegrateStream(IntegrateStream&&) noexcept = default;
+IntegrateStream& IntegrateStream::operator=(IntegrateStream&&) noexcept = default;
 
 IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor) {
-  const std::vector<double> factors = state_->work().check(frames, monitor);
+  const integrate::Arrivals& arrivals = state_->work();
+  if (frames.size == 0 && monitor.empty()) return arrivals.no_curves();
+  const std::vector<double> factors = arrivals.check(frames, monitor);
   IntegrateResult result;
   state_->advance([&](integrate::Arrivals& work) { result = work.add(frames, factors); });
   return result;

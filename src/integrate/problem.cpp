@@ -80,7 +80,10 @@ Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
       layout(make_layout(options, poni, detector, unit, source)),
       demand{options, poni, unit, source, layout, read_factors(options, source)},
       outputs(name_outputs(options, source.first, source.count)) {
-  run.check(outputs, source.files, runtime::Settings().add("settings", format_settings(demand)));
+  run.check(outputs, source.files,
+            runtime::Settings()
+                .add_array(options.frames.inputs.front())
+                .add("settings", format_settings(demand)));
   settle_axes(run.engine(), options, layout);
   // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
   layout.radial = run.ranks().from_first([&] { return layout.radial; });

@@ -7,7 +7,7 @@
 namespace asterism::io {
 namespace {
 
-// The files' numbers are finite as doubles, but not all of them as floats.
+// A file's numbers are finite, but their products and quotients may not be as floats.
 const char* overflowed_in(const Particle& particle) {
   for (const auto& [value, name] : {std::pair{particle.shift_x, "shift"},
                                     {particle.shift_y, "shift"},

@@ -87,9 +87,13 @@ RegridStream::RegridStream(Runtime& runtime, RegridOptions options, const ImageS
     : state_(std::make_unique<State>(runtime, std::move(options), std::move(run), shape)) {}
 
 RegridStream::~RegridStream() = default;
+RegridStream::RegridStream(RegridStream&&) noexcept = default;
+RegridStream& RegridStream::operator=(RegridStream&&) noexcept = default;
 
 void RegridStream::add(const Array& frames, const std::vector<double>& angles) {
-  state_->work().check(frames, angles);
+  const regrid::Arrivals& arrivals = state_->work();
+  if (frames.size == 0 && angles.empty()) return;
+  arrivals.check(frames, angles);
   state_->advance([&](regrid::Arrivals& work) { work.add(frames, angles); });
 }
 

@@ -30,6 +30,7 @@ VolumeFormat check(runtime::Run& run, const Demand& demand, Holding holding) {
   }
   run.check({demand.options.output}, demand.source.files,
             runtime::Settings()
+                .add_array(demand.options.frames.inputs.front())
                 .add("command", format_command(demand))
                 .add("dry run", demand.options.dry_run));
   return run.ranks().from_first([&] { return settle_format(demand.options); });

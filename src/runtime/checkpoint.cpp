@@ -16,8 +16,7 @@ std::unique_ptr<Checkpoint> Checkpoint::open(Run& run, const CheckpointOptions& 
                                              CheckpointFile::Shape shape) {
   if (options.file.empty()) return nullptr;
   // The other ranks may read copies, and need only know how long the text is.
-  settings.add_files(run.ranks().is_first() ? inputs : decltype(inputs){},
-                     Settings::Times::counted);
+  settings.add_files(run.ranks().is_first() ? inputs : decltype(inputs){}, Settings::Proof::times);
   return std::make_unique<Checkpoint>(run, options, settings, shape);
 }
 

@@ -38,6 +38,8 @@ auto on_all_ranks(Wire* wire, Make make) {
 Host settle_host(const RuntimeOptions& options, const Environment& environment) {
   if (options.cpu_workers < 0)
     fail_input("{} CPU workers were asked for; expected 0 (all) or more", options.cpu_workers);
+  if (!options.use_gpus && !options.gpus.empty())
+    fail_input("GPUs were chosen, but use_gpus is false");
   return inspect_host(environment.threads_per_core);
 }
 
@@ -59,7 +61,7 @@ Engine::Engine(RuntimeOptions options)
 Dispatcher& Engine::dispatcher() {
   const std::lock_guard lock(mutex_);
   if (!dispatcher_) {
-    const bool use_gpus = environment_.limits.device != Device::cpu;
+    const bool use_gpus = options_.use_gpus && environment_.limits.device != Device::cpu;
     dispatcher_ = std::make_unique<Dispatcher>(
         StarpuSession::Setup{options_, environment_, host_, models_.cache(), use_gpus});
     if (wire_) transfers_ = wire_->start_transfers(options_.starpu_mpi_is_running);

@@ -62,6 +62,11 @@ Launch::Launch() {
   }
   communicator_ = world.communicator;
   rank_ = world.place.index;
+  ranks_ = world.place.count;
+}
+
+std::vector<std::string> Launch::exchange(const std::string& own) const {
+  return communicator_ ? runtime::gather_in_world(own) : std::vector{own};
 }
 
 Launch::~Launch() {

@@ -212,6 +212,10 @@ World start_mpi() {
   return {MPI_Comm_c2f(MPI_COMM_WORLD), place_in(MPI_COMM_WORLD)};
 }
 
+std::vector<std::string> gather_in_world(const std::string& own) {
+  return gather_in(MPI_COMM_WORLD, own);
+}
+
 void stop_mpi() {
   // A launcher ends all ranks once one has failed, perhaps before the first has said why.
   MPI_Barrier(MPI_COMM_WORLD);

@@ -66,6 +66,7 @@ struct World {
 };
 
 World start_mpi();
+std::vector<std::string> gather_in_world(const std::string& own);
 void stop_mpi();
 
 }  // namespace asterism::runtime

@@ -13,6 +13,8 @@ World start_mpi() {
       "of its own, set ASTERISM_MPI=off");
 }
 
+std::vector<std::string> gather_in_world(const std::string& own) { return {own}; }
+
 void stop_mpi() {}
 
 }  // namespace asterism::runtime

@@ -44,7 +44,7 @@ Ranks::Ranks(Wire* wire) : wire_(wire), place_(wire != nullptr ? wire->place() :
 
 Ranks::~Ranks() {
   if (has_concluded_) return;
-  fail(std::make_exception_ptr(Cancelled("the run was left unfinished")));
+  fail(std::make_exception_ptr(RunError("the run was left unfinished")));
   try {
     conclude();
   } catch (...) {  // Only the other ranks need to hear of it.

@@ -51,7 +51,7 @@ void Run::check(std::vector<std::filesystem::path> outputs,
   if (ranks_.count() == 1) return;
 
   settings.add("version", version()).add("output", outputs.front().string());
-  settings.add_files(inputs, Settings::Times::ignored);
+  settings.add_files(inputs, Settings::Proof::samples);
   if (const auto difference = settings.difference_from(ranks_.broadcast(settings.text()))) {
     fail_input(
         "the first rank has another job than this one: {}; if each process has work of its own, "

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "asterism/input.hpp"
+
 namespace asterism::runtime {
 
 /// What decides a run's result, as lines of text. The ranks of a run must agree on it, and so must
@@ -31,11 +33,15 @@ class Settings {
     return add(name, words.at(static_cast<std::size_t>(value)));
   }
 
-  enum class Times { ignored, counted };
+  /// What tells files of one name and size apart. Copies on several nodes differ in their times.
+  enum class Proof { times, samples };
 
   /// By their names and sizes, and not their folders, so that they may be moved. Paths that are no
   /// files are passed over.
-  Settings& add_files(const std::vector<std::filesystem::path>& files, Times times);
+  Settings& add_files(const std::vector<std::filesystem::path>& files, Proof proof);
+
+  /// By samples of its values, if the input is an array.
+  Settings& add_array(const Input& input);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 

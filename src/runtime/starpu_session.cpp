@@ -214,7 +214,7 @@ std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) 
   static int users = 0;
   const std::lock_guard lock(mutex);
   if (starpu_is_initialized() != 0 &&
-      (setup.options.cpu_workers > 0 || !setup.options.gpus.empty()))
+      (setup.options.cpu_workers > 0 || !setup.options.gpus.empty() || !setup.options.use_gpus))
     fail_input(
         "workers or GPUs were chosen, but StarPU is already running in this process with its own");
   if (users == 0) running = new Running(setup);

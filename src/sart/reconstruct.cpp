@@ -122,7 +122,9 @@ SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
   std::vector<std::filesystem::path> outputs = name.paths;
   outputs.push_back(options.checkpoint.file);
   run.check(outputs, inputs_of(demand),
-            list_settings(demand).add("--checkpoint", options.checkpoint.file.string()));
+            list_settings(demand)
+                .add_array(options.scan.input)
+                .add("--checkpoint", options.checkpoint.file.string()));
   const auto checkpoint = runtime::Checkpoint::open(run, options.checkpoint, list_settings(demand),
                                                     inputs_of(demand), checkpoint_shape(demand));
 

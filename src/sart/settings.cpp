@@ -43,7 +43,7 @@ runtime::Settings list_settings(const Demand& demand) {
       .add("--size", fmt::format("{},{}", grid.columns, grid.rows))
       .add("--voxel-size", o.voxel_size)
       .add("--flip-rows", o.flip_rows)
-      .add("--iterations", demand.schedule.iterations)
+      .add("--iterations, or --sweeps times the views", demand.schedule.iterations)
       .add("--tolerance", o.tolerance)
       .add("--relaxation", o.relaxation)
       .add_choice("--order", o.order, {"golden", "sequential", "random", "file"})

@@ -143,7 +143,8 @@ Progress first_progress(const runtime::Run& run, const Demand& demand, const Sup
   const Progress progress{.total = supply.iterations_left(), .unit = "iterations"};
   const double all = static_cast<double>(demand.schedule.iterations) * demand.rows.count;
   if (const double done = all - static_cast<double>(progress.total); file != nullptr && done > 0) {
-    log(run.options(), LogLevel::info, "resuming from {}, which has {:.0f} of {:.0f} iterations",
+    log(run.options(), LogLevel::info,
+        "resuming from {}, which has {:.0f} of {:.0f} iterations of all slices",
         file->path().string(), done, all);
   }
   run.options().progress(progress);

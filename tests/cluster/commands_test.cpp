@@ -198,6 +198,23 @@ TEST_F(SeveralRanks, WhatOnlyOneRankLacksEndsThemAll) {
                           {"another job", "--min: 0", "ASTERISM_MPI=off"});
 }
 
+TEST_F(SeveralRanks, BadUsageOnOneEndsThemAll) {
+  run_ok("asterism simulate particles -n 20 --box 16 -o in.star");
+  const std::string command = "reconstruct_fourier -i in.star -o out.mrc \"$@\"";
+  support::expect_refusal(with_odd_one(0, "set -- --bogus", command), {"--bogus"});
+  support::expect_refusal(with_odd_one(2, "set -- --bogus", command), {"--bogus", "on rank 2"});
+  support::expect_refusal(with_odd_one(1, "set -- --help", command), {"different commands"});
+}
+
+TEST_F(SeveralRanks, ACopyServesButNotAnotherFileOfItsNameAndSize) {
+  const std::string simulation = "asterism simulate scan --width 64 --height 7 --views 90 ";
+  run_ok(simulation + "-o scan.h5 && mkdir copy stale && cp scan.h5 copy");
+  run_ok(simulation + "--center 27 -o stale/scan.h5");
+  const std::string command = "asterism sart -i scan.h5 --center 32 -o out.tif";
+  support::expect_refusal(with_odd_one(1, "cd stale", command), {"samples of the input files"});
+  run_ok(with_odd_one(1, "cd copy", command));
+}
+
 TEST_F(SeveralRanks, ABadImageEndsThemAllWhereverItFalls) {
   run_ok("asterism simulate particles -n 120 --box 32 -o in.star");
   const std::string whole = support::read_file("in.mrcs");

@@ -97,8 +97,9 @@ TEST_F(Star, NamesTheRowAndTheValueThatItRefuses) {
               AllOf(HasSubstr("row 2"), HasSubstr("rlnAngleRot is 'nan'")));
   EXPECT_THAT(refusal(replaced(clean, "3.0", "3,0")), HasSubstr("rlnOriginXAngst is '3,0'"));
   EXPECT_THAT(refusal(replaced(clean, "21000", "2e100")),
-              AllOf(HasSubstr("row 2"), HasSubstr("the defocus is too large")));
-  EXPECT_THAT(refusal(replaced(clean, "-5.0", "-5e50")), HasSubstr("the shift is too large"));
+              AllOf(HasSubstr("row 2"), HasSubstr("rlnDefocusU is '2e100'")));
+  EXPECT_THAT(refusal(replaced(replaced(clean, "-5.0", "-5e20"), "2.0 300", "1e-30 300")),
+              HasSubstr("the shift is too large"));
   EXPECT_THAT(refusal(replaced(clean, "21000 2", "21000 7")), HasSubstr("rlnOpticsGroup is '7'"));
   EXPECT_THAT(refusal(replaced(clean, "000003@", "0@")), HasSubstr("counted from 1"));
   EXPECT_THAT(refusal(replaced(clean, "2.0 300", "2.0 300000")), HasSubstr("expected kilovolts"));

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "asterism/sart.hpp"
+#include "asterism/tuning.hpp"
 #include "runtime/environment.hpp"
 #include "support/array_jobs.hpp"
 #include "support/sart_problem.hpp"
@@ -59,6 +60,8 @@ TEST_P(Arrays, FourierTakesBatchesAndOutlivesABadOne) {
   support::FourierJob job;
   job.options.batch_size = 5;
   asterism::FourierStream stream(runtime(), job.options, 20);
+  stream.add(job.images.some(0, 0), {});
+  expect_refusal("no particle", [&] { stream.finish(); });
   stream.add(job.images.some(7, 17), some_of(job.particles, 7, 17));
   expect_refusal("each of 2 particles",
                  [&] { stream.add(job.images.some(0, 3), some_of(job.particles, 0, 2)); });
@@ -78,6 +81,30 @@ TEST_P(Arrays, FourierTakesBatchesAndOutlivesABadOne) {
   expect_refusal("no more calls", [&] { stream.finish(); });
   expect_refusal("no particle",
                  [&] { asterism::FourierStream(runtime(), job.options, 20).finish(); });
+}
+
+TEST_P(Arrays, FourierRefusesACtfThatWasNeverFilledIn) {
+  support::FourierJob job;
+  job.options.input = job.images.all();
+  job.options.particles.resize(support::FourierJob::count);
+  job.options.optics = {.kilovolts = 300};
+  expect_refusal("all 0, and so is the CTF", [&] { reconstruct_fourier(runtime(), job.options); });
+}
+
+TEST_P(Arrays, ATemporaryIsKeptAndAVariableIsNotCopied) {
+  support::BackprojectJob job;
+  job.options.scan.input = job.views.all();
+  EXPECT_EQ(job.options.scan.input.array->data, job.views.values.data());
+  job.options.scan.angles = Array(std::vector(job.scan.angles));
+  // It would take the freed memory.
+  const std::vector<double> other(job.scan.angles.size(), 7);
+  EXPECT_LT(job.error_of(backproject_scan(runtime(), job.options).values), 1e-5);
+}
+
+TEST(Runtimes, CanLeaveEveryGpuAlone) {
+  EXPECT_THROW(asterism::Runtime({.gpus = {0}, .use_gpus = false}), InputError);
+  asterism::Runtime runtime({.use_gpus = false});
+  EXPECT_THAT(describe_runtime(runtime), HasSubstr("gpu         none"));
 }
 
 TEST_P(Arrays, BackprojectTakesViewsAndReturnsSlices) {
@@ -111,6 +138,9 @@ TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
   stream.add(0, job.views.some(0, 149));
   expect_refusal("view 149 has come 0 times", [&] { stream.finish(); });
   EXPECT_THAT(support::files_in("."), testing::IsEmpty());
+  stream.add(149, job.views.some(0, 0));
+  stream.add(149, job.views.some(149, 1));
+  EXPECT_EQ(stream.finish().slices, 70);
 }
 
 TEST_P(Arrays, SartTakesEveryImageAndItsVectors) {
@@ -154,6 +184,7 @@ TEST_P(Arrays, IntegrateTakesFramesWholeOrInBatches) {
     EXPECT_LT(job.error_of(result, first), 1e-6);
     expect_refusal("above zero", [&] { stream.add(job.frames.some(0, 1), {0}); });
   }
+  EXPECT_EQ(stream.add(job.frames.some(0, 0)).frames, 0);
   stream.finish();
   EXPECT_THAT(support::files_in("."),
               testing::ElementsAre(HasSubstr("first.png"), HasSubstr("report.json"),
@@ -171,8 +202,10 @@ TEST_P(Arrays, RegridTakesFramesWholeOrInBatches) {
   asterism::RegridStream stream(runtime(), job.options, job.frames.shape());
   stream.add(job.frames.some(3, 87), some_of(job.method.angles, 3, 87));
   expect_refusal("1 angles", [&] { stream.add(job.frames.some(0, 3), {0}); });
-  stream.add(job.frames.some(0, 3), some_of(job.method.angles, 0, 3));
-  job.expect_right(stream.finish());
+  stream.add(job.frames.some(0, 0), {});
+  asterism::RegridStream moved = std::move(stream);
+  moved.add(job.frames.some(0, 3), some_of(job.method.angles, 0, 3));
+  job.expect_right(moved.finish());
 
   job.options.frames.inputs = {job.frames.all()};
   job.options.angles = Array(job.method.angles);

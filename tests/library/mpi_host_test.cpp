@@ -182,9 +182,21 @@ TEST_F(MpiHost, AStreamThatOneRankLeavesEndsOnTheOthers) {
     stream.add(job.images.all(), job.particles);
     stream.finish();
   };
-  EXPECT_EQ(support::message_of<asterism::Cancelled>(use_stream),
-            rank == 1 ? "(nothing was thrown)" : "the run was left unfinished");
+  EXPECT_EQ(support::message_of<asterism::RunError>(use_stream),
+            rank == 1 ? "(nothing was thrown)" : "the run was left unfinished (on rank 1)");
   expect_right_map(runtime, rank == 0);
+}
+
+TEST_F(MpiHost, RanksWithImagesOfTheirOwnAreRefused) {
+  if (!is_a_rank()) return;
+  Runtime runtime(on(MPI_COMM_WORLD));
+  support::FourierJob job;
+  if (rank == 2) std::ranges::reverse(job.images.values);
+  job.options.input = job.images.all();
+  job.options.particles = job.particles;
+  EXPECT_THAT(
+      support::message_of<asterism::InputError>([&] { reconstruct_fourier(runtime, job.options); }),
+      testing::HasSubstr("samples of the input array"));
 }
 
 TEST_F(MpiHost, ASlowRankDoesLessAndProgressCountsAll) {
