@@ -121,7 +121,8 @@ class Planner {
     if (ranks_ == 1 || is_grouped()) return false;
     const int slices = geometry_.slices.count;
     const auto rows_of = [&](int count) -> double {
-      return footprint({(slices - count) / 2, count}, all_views()).rows.within(scan_.height).count;
+      const Span middle{(slices - count) / 2, count};
+      return footprint(middle, all_views()).rows.within(scan_.height).count;
     };
     const double extra_rows = rows_of(divide_up(slices, ranks_)) - rows_of(slices) / ranks_;
     return extra_rows * scan_.width * scan_.views() >

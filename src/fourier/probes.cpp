@@ -41,7 +41,7 @@ FourierOptions probe_options(const FourierOptions& options) {
 BatchBuffers random_batch(const Sampling& sampling, int count) {
   const ImageGrid& grid = sampling.grids().front();
   const auto spectra = static_cast<std::size_t>(count * sampling.spectra_per_image());
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same work every time
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): the same work every time
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::vector<float> images(static_cast<std::size_t>(count * grid.box * grid.box));
   std::generate(images.begin(), images.end(), [&] { return uniform(random); });

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 std::optional<std::string> kind_of(const fs::path& path) {
   if (is_tiff_name(path)) return "tif";
-  const std::string extension = extension_of(extension_of(path) == "gz" ? path.stem() : path);
+  std::string extension = extension_of(extension_of(path) == "gz" ? path.stem() : path);
   if (extension == "edf" || extension == "cbf") return extension;
   return std::nullopt;
 }

@@ -34,7 +34,7 @@ std::optional<fs::path> find_file(const fs::path& name, const std::vector<fs::pa
     if (fs::exists(folder / name, ignored)) return folder / name;
   }
   // Stacks that were copied out of their project lie directly in the data folder.
-  const fs::path moved = folders.front() / name.filename();
+  fs::path moved = folders.front() / name.filename();
   if (!folders.front().empty() && fs::exists(moved, ignored)) return moved;
   return std::nullopt;
 }

@@ -94,6 +94,7 @@ void Destination::finish(RegridResult& result) {
   if (chunks_) chunks_->close();
   if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
     std::vector<io::Statistics> parts;
+    parts.reserve(statistics_.size());
     for (const auto& [place, part] : statistics_) parts.push_back(part);
     write_plain_header(*file_, format_, demand_, pooled(parts));
   }

@@ -41,6 +41,7 @@ void Ledger::record(const AnyTask& task, const Outcome& outcome) {
 
 std::vector<Ledger::Row> Ledger::rows() const {
   std::vector<Row> rows;
+  rows.reserve(rows_.size());
   for (const auto& [key, row] : rows_) rows.push_back(row);
   return rows;
 }

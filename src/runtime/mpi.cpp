@@ -30,6 +30,7 @@ std::vector<std::string> gather_in(MPI_Comm communicator, const std::string& own
   MPI_Allgatherv(own.data(), size, MPI_BYTE, joined.data(), sizes.data(), starts.data(), MPI_BYTE,
                  communicator);
   std::vector<std::string> all;
+  all.reserve(sizes.size());
   for (std::size_t i = 0; i < sizes.size(); ++i) all.emplace_back(joined, starts[i], sizes[i]);
   return all;
 }

@@ -47,7 +47,7 @@ Ranks::~Ranks() {
   fail(std::make_exception_ptr(RunError("the run was left unfinished")));
   try {
     conclude();
-  } catch (...) {  // Only the other ranks need to hear of it.
+  } catch (...) {  // NOLINT(bugprone-empty-catch): only the other ranks need to hear of it
   }
 }
 

@@ -78,7 +78,7 @@ class Checkpoints : public testing::TestWithParam<std::string> {
 
 TEST_P(Checkpoints, KillsAtRandomMomentsOnAnyRanksLoseNothing) {
   run_whole();
-  std::minstd_rand random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same moments every time
+  std::minstd_rand random(7);  // NOLINT(bugprone-random-generator-seed): the same moments
   int resumed = 0;
   // Saves follow one another closely, so that many kills fall inside one.
   for (int round = 0; round < 12; ++round) {

@@ -74,7 +74,7 @@ TEST_P(Decoding, ADamagedChunkIsNamed) {
 
 TEST_P(Decoding, RandomDamageNeverCrashes) {
   frames = varied_frames(9);
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same damage on every run
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same damage each time
   for (const bool bitshuffle : {true, false}) {
     // Many frames with whole framing, so that one run gives the decoder much to stumble over.
     const ChunkStyle style{"<u4", bitshuffle, bitshuffle ? 8192U : 1U << 30U};

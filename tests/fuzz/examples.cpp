@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "support/frame_files.hpp"
 #include "support/image_files.hpp"
 

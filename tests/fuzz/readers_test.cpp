@@ -12,7 +12,7 @@ namespace {
 
 TEST(Readers, TakeTheirExamplesAndSurviveDamageToThem) {
   const support::Scratch scratch;
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (const auto& [name, reader] : fuzz::readers()) {
     int refused = 0;
     for (const std::string& example : reader.examples()) {

@@ -47,7 +47,7 @@ std::map<std::string, Operation> list_operations() {
   asterism::FrameSimulation frames;
   frames.output = "out_master.h5";
   frames.shape = {20, 20};
-  const auto bind = [](auto call, auto options) -> Operation {
+  const auto bind = [](auto call, const auto& options) -> Operation {
     return [=](Runtime& runtime, const RunOptions& run) { call(runtime, options, run); };
   };
   return {{"fourier", bind(asterism::reconstruct_fourier, fourier)},

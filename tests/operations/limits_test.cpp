@@ -5,7 +5,6 @@
 namespace {
 
 using support::bytes_of;
-using support::replaced;
 using support::write_file;
 
 class Limits : public testing::Test {

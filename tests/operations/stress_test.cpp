@@ -32,7 +32,7 @@ class Stress : public support::EachCommand {
   }
 
  private:
-  std::mt19937 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
 TEST_P(Stress, AHundredRunsNeitherHangNorDiffer) {

@@ -105,7 +105,7 @@ Wave::Wave(const Group& group, const Shot& shot, int kx, int ky, int size)
 }
 
 Scene random_scene(const std::vector<Group>& groups, int shots, double defocus) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same scene every time
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same scene every time
   const auto between = [&](double low, double high) {
     return low + (high - low) * static_cast<double>(random()) / 4294967296.0;
   };

@@ -25,7 +25,7 @@ TEST(CostCurve, PredictsSizesThatItHasNotSeen) {
 }
 
 TEST(CostCurve, SettlesUnderNoise) {
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same noise every time
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): the same noise every time
   std::exponential_distribution<double> delay(1);
   rt::CostCurve curve;
   curve.set({1000, 5, 3});

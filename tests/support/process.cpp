@@ -19,7 +19,7 @@ Outcome run(const std::string& command) {
   const std::string stem = fs::temp_directory_path() / fmt::format("asterism-test-{}", getpid());
   const std::string line = fmt::format("PATH='{0}':$PATH; ({1}\n) >'{2}.out' 2>'{2}.err'",
                                        program_folder().string(), command, stem);
-  const int status = std::system(line.c_str());  // NOLINT(cert-env33-c): the tests' own commands
+  const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): our own
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(stem + ".out"),
                   read_file(stem + ".err")};
   fs::remove(stem + ".out");
