@@ -6,6 +6,7 @@ option(ASTERISM_TESTS "Build the tests" ON)
 option(ASTERISM_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(ASTERISM_BUNDLE_STARPU "Install a copy of StarPU's libraries" ON)
 option(ASTERISM_SANITIZE "Check addresses, leaks and undefined behaviour at run time" OFF)
+option(ASTERISM_UNITY "Compile the sources of a folder as one" ON)
 set(ASTERISM_CUDA AUTO CACHE STRING "Build the CUDA codelets: AUTO, ON or OFF")
 set(ASTERISM_MPI AUTO CACHE STRING "Build for several nodes: AUTO, ON or OFF")
 
@@ -27,17 +28,19 @@ include(cmake/dependencies.cmake)
 if(ASTERISM_BUNDLE_STARPU)
   include(cmake/bundled_starpu.cmake)
 endif()
+include(cmake/unity.cmake)
 include(cmake/warnings.cmake)
 if(ASTERISM_SANITIZE)
-  set(checks -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${checks};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
-  add_link_options(${checks})
+  include(cmake/sanitizers.cmake)
 endif()
 
 add_library(asterism_objects OBJECT)
 target_include_directories(asterism_objects PUBLIC include)
 target_link_libraries(asterism_objects PRIVATE asterism_internals)
 target_compile_definitions(asterism_objects PRIVATE ASTERISM_VERSION="${PROJECT_VERSION}")
+foreach(header algorithm cmath filesystem fmt/format.h functional map mutex ranges vector)
+  target_precompile_headers(asterism_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+endforeach()
 
 # What the library's own sources, and its tests, need beyond the public headers.
 add_library(asterism_internals INTERFACE)
@@ -56,19 +59,26 @@ if(ASTERISM_WITH_CUDA)
   target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_CUDA)
   target_link_libraries(asterism_internals INTERFACE CUDA::cudart CUDA::cufft)
 endif()
+
+# One file sees MPI, so that turning it on or off compiles little else.
+add_library(asterism_mpi INTERFACE)
 if(ASTERISM_WITH_MPI)
-  target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_MPI)
-  target_link_libraries(asterism_internals INTERFACE PkgConfig::starpu_mpi MPI::MPI_CXX)
+  target_compile_definitions(asterism_mpi INTERFACE ASTERISM_WITH_MPI)
+  target_link_libraries(asterism_mpi INTERFACE PkgConfig::starpu_mpi MPI::MPI_CXX)
 endif()
+add_library(asterism_wire OBJECT)
+target_include_directories(asterism_wire PRIVATE include)
+target_link_libraries(asterism_wire PRIVATE asterism_internals asterism_mpi)
+set(objects $<TARGET_OBJECTS:asterism_objects> $<TARGET_OBJECTS:asterism_wire>)
 
 # Our programs link an archive, so that each loads only what it uses: HDF5 alone brings some thirty
 # libraries.
 add_link_options(LINKER:--as-needed)
-add_library(asterism_static STATIC $<TARGET_OBJECTS:asterism_objects>)
+add_library(asterism_static STATIC ${objects})
 target_include_directories(asterism_static PUBLIC include)
 
 # Other programs link this, and so need none of its dependencies' headers.
-add_library(asterism SHARED $<TARGET_OBJECTS:asterism_objects>)
+add_library(asterism SHARED ${objects})
 add_library(asterism::asterism ALIAS asterism)
 target_compile_features(asterism INTERFACE cxx_std_20)
 target_include_directories(asterism INTERFACE
@@ -77,7 +87,7 @@ target_link_options(asterism PRIVATE LINKER:--no-undefined)
 # Options gain members from one release to the next, so each release has its own ABI.
 set_target_properties(asterism PROPERTIES SOVERSION ${PROJECT_VERSION})
 foreach(library asterism asterism_static)
-  target_link_libraries(${library} PRIVATE asterism_internals)
+  target_link_libraries(${library} PRIVATE asterism_internals asterism_mpi)
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
 endforeach()
 

@@ -4,6 +4,11 @@ if(ASTERISM_WITH_CUDA)
 endif()
 target_sources(asterism_objects PRIVATE ${sources} ${cuda_sources})
 
+if(ASTERISM_SANITIZE)
+  set_source_files_properties(${sources} TARGET_DIRECTORY asterism_objects
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 # Insertion divides and takes roots only to bound its loops, for which two ulps are plenty.
 set_source_files_properties(fourier/insert_cuda.cu TARGET_DIRECTORY asterism_objects
   PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")

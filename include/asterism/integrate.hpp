@@ -63,6 +63,9 @@ struct IntegrateResult {
   /// The outer edges of the bins.
   std::array<double, 2> radial_range{};
   std::array<double, 2> azimuth_range{};
+  /// The centres of the bins. Only a cake has azimuthal ones.
+  std::vector<double> radial;
+  std::vector<double> azimuthal;
   /// As [frame][azimuthal bin][radial bin], if no output was named.
   std::vector<float> intensities;
   std::vector<float> errors;

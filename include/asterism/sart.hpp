@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,7 +52,7 @@ struct SartOptions {
   std::optional<double> tolerance;
   double relaxation = 1;
   ViewOrder order = ViewOrder::golden;
-  std::string order_file;
+  std::filesystem::path order_file;
   /// For the random order; 0 by default.
   std::optional<std::uint64_t> seed;
   std::optional<double> minimum;

@@ -48,4 +48,10 @@ void settle_axes(const runtime::Engine& engine, const IntegrateOptions& options,
     fail_input("the unmasked pixels all lie at {} degrees; give an --azimuth-range", range.chi.low);
 }
 
+std::vector<double> centres_of(const Axis& axis) {
+  std::vector<double> centres(static_cast<std::size_t>(axis.bins));
+  for (int bin = 0; double& centre : centres) centre = axis.centre_of(bin++);
+  return centres;
+}
+
 }  // namespace asterism::integrate

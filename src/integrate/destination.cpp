@@ -1,5 +1,6 @@
 #include "integrate/destination.hpp"
 
+#include "integrate/axes.hpp"
 #include "integrate/settings.hpp"
 #include "io/curve_text.hpp"
 #include "io/file_series.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "integrate/axes.hpp"
 #include "integrate/settings.hpp"
 #include "io/hdf5_writer.hpp"
 
@@ -33,12 +34,6 @@ void add_groups(io::Hdf5Writer& writer, const Demand& demand) {
 }
 
 }  // namespace
-
-std::vector<double> centres_of(const Axis& axis) {
-  std::vector<double> centres(static_cast<std::size_t>(axis.bins));
-  for (int bin = 0; double& centre : centres) centre = axis.centre_of(bin++);
-  return centres;
-}
 
 NexusPatterns::NexusPatterns(const runtime::OutputFile& file, const Demand& demand) : file_(file) {
   const Layout& layout = demand.layout;

@@ -15,8 +15,6 @@ struct Patterns {
   std::vector<double> counts;
 };
 
-std::vector<double> centres_of(const Axis& axis);
-
 /// The patterns of a stack, where pyFAI puts them in its own files.
 class NexusPatterns {
  public:

@@ -94,7 +94,8 @@ Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
 
 IntegrateResult Problem::result(int frames) const {
   return {frames, edges_of(layout.radial),
-          layout.chi ? edges_of(*layout.chi) : std::array{layout.sector.low, layout.sector.high}};
+          layout.chi ? edges_of(*layout.chi) : std::array{layout.sector.low, layout.sector.high},
+          centres_of(layout.radial), layout.chi ? centres_of(*layout.chi) : std::vector<double>()};
 }
 
 }  // namespace asterism::integrate

@@ -100,7 +100,7 @@ class ParticleTable {
                is_xmipp_ ? xmipp : relion, purpose);
   }
 
-  void warn(std::string text) { collector_.set().warnings.push_back(std::move(text)); }
+  void warn(std::string_view text) { collector_.set().warnings.emplace_back(text); }
 
   void check_geometry_columns() {
     require(rot_.has_value(), "rlnAngleRot", "angleRot", "a pose");

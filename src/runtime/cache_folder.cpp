@@ -13,7 +13,7 @@
 namespace asterism::runtime {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int model_format = 1;
 
 std::uint32_t fnv1a(std::string_view text) {
   std::uint32_t hash = 2166136261U;
@@ -22,7 +22,7 @@ std::uint32_t fnv1a(std::string_view text) {
 }
 
 std::string seal(std::string_view text) {
-  return fmt::format("# asterism model format {} checksum {:08x}\n", format_version, fnv1a(text));
+  return fmt::format("# asterism model format {} checksum {:08x}\n", model_format, fnv1a(text));
 }
 
 }  // namespace

@@ -22,11 +22,11 @@ std::unique_ptr<Checkpoint> Checkpoint::open(Run& run, const CheckpointOptions& 
 
 Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const Settings& settings,
                        CheckpointFile::Shape shape)
-    : file(run.ranks(), options.file, settings, shape), run_(run), options_(options) {
-  run.takes_cancel = [this](bool is_cancelled) { listen(is_cancelled); };
-}
+    : run_(run), options_(options), file(run.ranks(), options.file, settings, shape) {}
 
-Checkpoint::~Checkpoint() { run_.takes_cancel = {}; }
+Checkpoint::Listener::Listener(Checkpoint& checkpoint) : run(checkpoint.run_) {
+  run.takes_cancel = [&checkpoint](bool is_cancelled) { checkpoint.listen(is_cancelled); };
+}
 
 // A launcher signals every rank. Each counts for itself, so that this makes one save.
 void Checkpoint::listen(bool is_cancelled) {

@@ -21,7 +21,6 @@ class Checkpoint {
 
   Checkpoint(Run& run, const CheckpointOptions& options, const Settings& settings,
              CheckpointFile::Shape shape);
-  ~Checkpoint();
 
   /// Grows with each interval and each request.
   [[nodiscard]] int saves_asked() const;
@@ -36,10 +35,14 @@ class Checkpoint {
   /// Once the outputs are in place.
   void discard();
 
-  CheckpointFile file;
-
  private:
   using Clock = std::chrono::steady_clock;
+
+  struct Listener {
+    explicit Listener(Checkpoint& checkpoint);
+    ~Listener() { run.takes_cancel = {}; }
+    Run& run;
+  };
 
   void listen(bool is_cancelled);
 
@@ -47,6 +50,11 @@ class Checkpoint {
   const CheckpointOptions& options_;
   int requests_ = 0;
   Clock::time_point last_timed_ = Clock::now();
+  Listener listener_{*this};
+
+ public:
+  /// Opened once all ranks listen: from when it appears, a signal to any of them saves.
+  CheckpointFile file;
 };
 
 }  // namespace asterism::runtime

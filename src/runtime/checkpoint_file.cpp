@@ -54,6 +54,8 @@ CheckpointFile::CheckpointFile(Ranks& ranks, fs::path path, const Settings& sett
       capacity_(shape.capacity),
       table_at_(whole_pages(sizeof(Head) + settings.text().size())),
       found_(shape.records) {
+  // The file appears only once every rank has come this far.
+  ranks.gather({});
   if (ranks.is_first() && fs::exists(target_) && fs::file_size(target_) > 0) {
     open_locked(target_, 0);
     read_head(settings);

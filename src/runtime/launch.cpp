@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "runtime/environment.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/mpi.hpp"
 
@@ -43,6 +44,18 @@ void undo_unasked_binding() {
     sched_setaffinity(0, sizeof(launchers), &launchers);
 }
 
+// Open MPI spends 0.2 s on loading the drivers of networks, which ranks on one node do not use.
+runtime::World start_mpi_for(long processes) {
+  runtime::ScopedVariables variables;
+  const char* on_this_node = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (on_this_node != nullptr && std::strtol(on_this_node, nullptr, 10) == processes &&
+      std::ranges::none_of(std::array{"OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl"}, is_set)) {
+    variables.set("OMPI_MCA_pml", "ob1");
+    variables.set("OMPI_MCA_btl", "self,vader");
+  }
+  return runtime::start_mpi();
+}
+
 }  // namespace
 
 Launch::Launch() {
@@ -52,7 +65,7 @@ Launch::Launch() {
   undo_unasked_binding();
   const long processes = launched_processes();
   if (processes <= 1) return;
-  const runtime::World world = runtime::start_mpi();
+  const runtime::World world = start_mpi_for(processes);
   if (world.place.count != processes) {
     runtime::stop_mpi();
     fail_input(

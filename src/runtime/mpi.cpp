@@ -192,6 +192,8 @@ class MpiWire final : public Wire {
 
 }  // namespace
 
+const bool built_with_mpi = true;
+
 std::unique_ptr<Wire> connect(int communicator) {
   int started = 0;
   int stopped = 0;

@@ -12,11 +12,7 @@
 
 namespace asterism::runtime {
 
-#ifdef ASTERISM_WITH_MPI
-inline constexpr bool built_with_mpi = true;
-#else
-inline constexpr bool built_with_mpi = false;
-#endif
+extern const bool built_with_mpi;
 
 struct Letter {
   int from;

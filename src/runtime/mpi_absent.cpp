@@ -3,6 +3,8 @@
 
 namespace asterism::runtime {
 
+const bool built_with_mpi = false;
+
 std::unique_ptr<Wire> connect(int /*communicator*/) {
   fail_input("a communicator was given, but Asterism was built without MPI");
 }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double unchecked = -1;
 
-struct Case {
+struct StoredCase {
   std::string name;
   std::string folder;
   std::string map;
@@ -20,12 +20,12 @@ struct Case {
   double scale_tolerance = 0.03;
 };
 
-std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.flags; }
+std::ostream& operator<<(std::ostream& out, const StoredCase& c) { return out << c.flags; }
 
-std::vector<Case> cases() {
+std::vector<StoredCase> stored_cases() {
   const std::string relion = "-i particles.star --skip_gridding ";
   const std::string xmipp = "-i particles.xmd --xmipp-compatible ";
-  std::vector<Case> all = {
+  std::vector<StoredCase> all = {
       {"Star31Truth", "star31", "truth.mrc", "-i particles.star --useCTF", 0.986},
       {"Star31TruthFromXmd", "star31", "truth.mrc", "-i particles.xmd --useCTF --sampling 4",
        0.986},
@@ -63,10 +63,10 @@ std::vector<Case> cases() {
   return all;
 }
 
-class PeerMaps : public testing::TestWithParam<Case> {
+class PeerMaps : public testing::TestWithParam<StoredCase> {
  protected:
   void expect_agreement(const std::string& device) const {
-    const Case& c = GetParam();
+    const StoredCase& c = GetParam();
     const support::fs::path folder = support::reference_data() / c.folder;
     support::run_ok(
         fmt::format("cd '{}' && ASTERISM_DEVICE={} reconstruct_fourier {} -o '{}/map.mrc'",
@@ -93,7 +93,7 @@ TEST_P(PeerMaps, OnTheGpu) {
   expect_agreement("cuda");
 }
 
-INSTANTIATE_TEST_SUITE_P(Stored, PeerMaps, testing::ValuesIn(cases()),
+INSTANTIATE_TEST_SUITE_P(Stored, PeerMaps, testing::ValuesIn(stored_cases()),
                          [](const auto& each) { return each.param.name; });
 
 }  // namespace

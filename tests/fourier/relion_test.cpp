@@ -11,16 +11,16 @@ namespace {
 
 using reference::Group;
 
-struct Case {
+struct RelionCase {
   std::string name;
   std::string flags;
   std::vector<Group> groups = {{.box = 32}};
   double defocus = 6000;
 };
 
-std::ostream& operator<<(std::ostream& out, const Case& c) { return out << c.flags; }
+std::ostream& operator<<(std::ostream& out, const RelionCase& c) { return out << c.flags; }
 
-std::vector<Case> cases() {
+std::vector<RelionCase> relion_cases() {
   const std::vector<Group> curved = {{.box = 32, .pixel = 0.3, .kilovolts = 100, .cs = 0.001}};
   return {{"Class", "--ctf --class 2"},
           {"MaxRes", "--ctf --maxres 14"},
@@ -44,7 +44,7 @@ std::vector<Case> cases() {
           {"EwaldUnweighted", "--ewald --skip_mask --skip_weighting", curved, 30}};
 }
 
-class Relion : public testing::TestWithParam<Case> {};
+class Relion : public testing::TestWithParam<RelionCase> {};
 
 TEST_P(Relion, GivesTheSameMapFromTheSameCommand) {
   if (support::run("command -v relion_reconstruct").status != 0)
@@ -71,7 +71,7 @@ TEST_P(Relion, GivesTheSameMapFromTheSameCommand) {
   EXPECT_NEAR(support::scale(ours, theirs), 1, 0.01);
 }
 
-INSTANTIATE_TEST_SUITE_P(Flags, Relion, testing::ValuesIn(cases()),
+INSTANTIATE_TEST_SUITE_P(Flags, Relion, testing::ValuesIn(relion_cases()),
                          [](const auto& each) { return each.param.name; });
 
 }  // namespace

@@ -197,6 +197,24 @@ TEST_P(Arrays, IntegrateTakesFramesWholeOrInBatches) {
   EXPECT_LT(job.error_of(result), 1e-6);
 }
 
+TEST_P(Arrays, IntegrateGivesTheCentresOfItsBins) {
+  support::IntegrateJob job;
+  job.options.frames.inputs = {job.frames.some(0, 1)};
+  job.options.radial_bins = 4;
+  job.options.radial_range = {2, 10};
+  const asterism::IntegrateResult curve = integrate_frames(runtime(), job.options);
+  // As in pyFAI, the last edge lies a float's rounding beyond the range.
+  const auto near = [](const std::vector<double>& centres) {
+    return testing::Pointwise(testing::DoubleNear(2e-5), centres);
+  };
+  EXPECT_THAT(curve.radial, near({3, 5, 7, 9}));
+  EXPECT_THAT(curve.azimuthal, testing::IsEmpty());
+
+  job.options.azimuthal_bins = 3;
+  job.options.azimuth_range = {-90, 90};
+  EXPECT_THAT(integrate_frames(runtime(), job.options).azimuthal, near({-60, 0, 60}));
+}
+
 TEST_P(Arrays, RegridTakesFramesWholeOrInBatches) {
   support::RegridJob job;
   asterism::RegridStream stream(runtime(), job.options, job.frames.shape());

@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = support::fs;
 using asterism::RunOptions;
-using Operation = std::function<std::vector<float>(const RunOptions&)>;
+using Attempt = std::function<std::vector<float>(const RunOptions&)>;
 
 class Shrinking : public testing::Test {
  protected:
@@ -24,7 +24,7 @@ class Shrinking : public testing::Test {
         .frames(data, stack, H5T_STD_U16LE, {2, 37, 83}, H5Z_FILTER_NONE);
   }
 
-  static void expect_error_or_right(const std::string& file, const Operation& operation) {
+  static void expect_error_or_right(const std::string& file, const Attempt& operation) {
     const std::string whole = support::read_file(file);
     const std::vector<float> right = operation({});
     int errors = 0;

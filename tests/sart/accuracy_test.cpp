@@ -17,7 +17,7 @@ using support::read_tiff;
 using support::relative_error;
 using support::Stack;
 
-constexpr double tolerance = 1e-4;
+using support::sart_tolerance;
 
 struct Case {
   std::string name;
@@ -141,8 +141,9 @@ class Iterations : public testing::Test {
         variables + " asterism sart -i sino.tif --sinogram -o out.tif --report report.json " +
         flags_);
     const Stack slices = read_tiff("out.tif");
-    EXPECT_LT(relative_error(slices, expected_), tolerance) << variables;
-    EXPECT_NEAR(support::residuals_in(out).back(), residual_, tolerance * residual_) << variables;
+    EXPECT_LT(relative_error(slices, expected_), sart_tolerance) << variables;
+    EXPECT_NEAR(support::residuals_in(out).back(), residual_, sart_tolerance * residual_)
+        << variables;
     return slices.values;
   }
 
@@ -234,8 +235,10 @@ TEST(SimdTargets, AllGiveTheReferenceIterations) {
                                              .vectors = "vectors.txt",
                                              .size = std::array{50, 37},
                                              .mask = "mask.tif"});
-    EXPECT_LT(relative_error(read_tiff("out.tif"), expected), tolerance) << hwy::TargetName(target);
-    EXPECT_NEAR(result.residuals.at(0), residual, tolerance * residual) << hwy::TargetName(target);
+    EXPECT_LT(relative_error(read_tiff("out.tif"), expected), sart_tolerance)
+        << hwy::TargetName(target);
+    EXPECT_NEAR(result.residuals.at(0), residual, sart_tolerance * residual)
+        << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

@@ -12,7 +12,7 @@ using support::run_ok;
 using support::Stack;
 using testing::HasSubstr;
 
-constexpr double tolerance = 1e-4;
+using support::sart_tolerance;
 
 using SartSchedule = support::SmallSinograms;
 
@@ -21,25 +21,25 @@ TEST_F(SartSchedule, PrintsTheResidualOfEachSweepAndOfTheRest) {
   ASSERT_EQ(ours.size(), 3);
   for (std::size_t i = 0; const int iterations : {12, 24, 29}) {
     const double expected = method.residual(sinograms, method.iterate(sinograms, iterations));
-    EXPECT_NEAR(ours[i++], expected, tolerance * expected);
+    EXPECT_NEAR(ours[i++], expected, sart_tolerance * expected);
   }
 }
 
 TEST_F(SartSchedule, TakesViewsInSequence) {
   for (int view = 0; view < views; ++view) method.order.push_back(view);
   EXPECT_LT(relative_error(slices("--order Sequential"), method.iterate(sinograms, views)),
-            tolerance);
+            sart_tolerance);
 }
 
 TEST_F(SartSchedule, ARandomOrderDependsOnItsSeedAlone) {
   const std::string flags = "--order random --seed ";
   const Stack first = slices(flags + "5");
-  EXPECT_LT(relative_error(slices(flags + "5"), first), tolerance);
+  EXPECT_LT(relative_error(slices(flags + "5"), first), sart_tolerance);
   EXPECT_GT(relative_error(slices(flags + "6"), first), 0.01);
   // Small steps commute, so they show that each view comes once.
   method.relaxation = 1e-6;
   EXPECT_LT(relative_error(slices(flags + "5 --relaxation 1e-6"), method.iterate(sinograms, views)),
-            tolerance);
+            sart_tolerance);
 }
 
 TEST_F(SartSchedule, EachSliceStopsAtTheTolerance) {
@@ -61,9 +61,9 @@ TEST_F(SartSchedule, EachSliceStopsAtTheTolerance) {
   EXPECT_THAT(outcome.err, HasSubstr("4 of 6 slices did not reach --tolerance"));
   Stack expected = method.iterate(sinograms, 9 * views);
   std::copy_n(method.iterate(clean, sweeps * views).values.begin(), 20 * 18, &expected(1, 0, 0));
-  EXPECT_LT(relative_error(read_tiff("out.tif"), expected), tolerance);
+  EXPECT_LT(relative_error(read_tiff("out.tif"), expected), sart_tolerance);
   const double residual = method.residual(sinograms, expected);
-  EXPECT_NEAR(residuals_in(outcome.out).at(8), residual, tolerance * residual);
+  EXPECT_NEAR(residuals_in(outcome.out).at(8), residual, sart_tolerance * residual);
 
   EXPECT_EQ(residuals_in(run_ok(command + std::string("--tolerance 0.012 --rows 0,2"))).size(),
             sweeps);
@@ -74,7 +74,7 @@ TEST_F(SartSchedule, SomeRowsTakeTheirOwnPagesOfAStart) {
   support::write_tiff("start.tif", method.start);
   EXPECT_LT(relative_error(slices("--rows 1,3 --start start.tif"),
                            support::pages_of(method.iterate(sinograms, views), 1, 2)),
-            tolerance);
+            sart_tolerance);
   EXPECT_THAT(support::page_names("out.tif"), testing::ElementsAre("row=1", "row=2"));
 }
 

@@ -7,6 +7,9 @@
 
 namespace support {
 
+/// Against the reference in double precision.
+inline constexpr double sart_tolerance = 1e-4;
+
 /// What `asterism sart` printed for each sweep.
 inline std::vector<double> residuals_in(const std::string& out) {
   std::istringstream words(out.substr(out.find("residuals:") + 10));
