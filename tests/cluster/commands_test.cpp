@@ -283,7 +283,8 @@ TEST_F(SeveralRanks, TheyCanBeToldToWorkApart) {
 }
 
 TEST_F(SeveralRanks, ALauncherThatMpiCannotFollowIsRefused) {
-  support::expect_refusal("PMI_SIZE=2 asterism info", {"started 2 processes", "joined 1"});
+  support::expect_refusal("LSAN_OPTIONS=detect_leaks=0 PMI_SIZE=2 asterism info",
+                          {"started 2 processes", "joined 1"});
   // A batch script's own commands are no ranks.
   EXPECT_THAT(run_ok("SLURM_NTASKS=4 asterism info"), testing::StartsWith("version"));
 }
