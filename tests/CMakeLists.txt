@@ -26,4 +26,8 @@ target_compile_options(asterism_references PRIVATE -O2 -fno-sanitize=all)
 target_compile_options(asterism_test_support PRIVATE -O2)
 target_compile_options(asterism_tests PRIVATE -O0)
 
-gtest_discover_tests(asterism_tests NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+# Teams that meet thousands of times a second crawl beside another test's spinning workers.
+set(alone */Checkpoints.*)
+gtest_discover_tests(asterism_tests NO_PRETTY_VALUES TEST_FILTER -${alone} PROPERTIES TIMEOUT 300)
+gtest_discover_tests(asterism_tests NO_PRETTY_VALUES TEST_FILTER ${alone}
+  PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
