@@ -144,6 +144,9 @@ class Planner {
     return slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
   }
 
+  // So many hide the cost of fetching and storing a voxel. More would only take memory.
+  [[nodiscard]] int enough_views() const { return has_gpu_ ? 2048 : 1024; }
+
   // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
   // their own, so a pass is only as deep as keeps the tasks long and the margins cheap.
   [[nodiscard]] int pass_depth() const {
@@ -189,8 +192,9 @@ class Planner {
     int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
     int views = scan_.views();
     if (!scan_.ring_window) {
-      const int fitting = static_cast<int>(std::clamp(
-          piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, 1.0 * most_views(pass.slices)));
+      const double wanted = std::min(most_views(pass.slices), enough_views());
+      const auto fitting = static_cast<int>(
+          std::clamp(piece_bytes_ / view_bytes(pass.slices, most_rows), 1.0, wanted));
       views = divide_up(views, divide_up(views, fitting));
     } else if (deals_pieces_) {
       most_rows = divide_up(most_rows, 2 * ranks_);

@@ -63,4 +63,31 @@ TEST(BackprojectPlan, FitsTheHostAndTheGpuAtAnyWidth) {
   }
 }
 
+int longest_piece(int views, double tilt) {
+  const auto frames = asterism::io::open_plain_frames(
+      "frames", "empty", {512, 128, views, asterism::io::PixelType::uint16});
+  const asterism::scan::Scan scan{.width = 512,
+                                  .height = 128,
+                                  .angles = support::even_angles(views, 360),
+                                  .pages = asterism::io::FrameSet::all_of(frames)};
+  const asterism::BackprojectOptions options{.lamino_angle = tilt};
+  const bp::Geometry geometry(options, scan, 256);
+  const bp::Plan plan = bp::make_plan({{.cpu_workers = 2, .team_sizes = {1, 2}}, 1UL << 40U},
+                                      {options, scan, geometry, choose_kernel(scan, geometry)});
+  int longest = 0;
+  for (const bp::Pass& pass : plan.passes) {
+    for (const bp::Piece& piece : pass.pieces) longest = std::max(longest, piece.block.views.count);
+  }
+  return longest;
+}
+
+TEST(BackprojectPlan, PiecesDoNotGrowWithTheViews) {
+  const support::Scratch scratch;
+  support::write_file("empty", "");
+  for (const double tilt : {90, 60}) {
+    EXPECT_EQ(longest_piece(4096, tilt), 1024);
+    EXPECT_EQ(longest_piece(40960, tilt), 1024);
+  }
+}
+
 }  // namespace
