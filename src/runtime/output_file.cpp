@@ -1,7 +1,10 @@
 #include "runtime/output_file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -27,6 +30,19 @@ Identity identity_of(const fs::path& path) {
   return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
 }
 
+// The room is claimed first, as a mapping reports a full file system with a signal.
+bool copy_through_mapping(int descriptor, std::uint64_t offset, std::span<const std::byte> bytes) {
+  const std::size_t lead = offset % static_cast<std::size_t>(getpagesize());
+  const std::size_t size = lead + bytes.size();
+  const auto start = static_cast<off_t>(offset - lead);
+  if (fallocate(descriptor, 0, start, static_cast<off_t>(size)) != 0) return false;
+  void* window = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, start);
+  if (window == MAP_FAILED) return false;
+  std::memcpy(static_cast<std::byte*>(window) + lead, bytes.data(), bytes.size());
+  munmap(window, size);
+  return true;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
@@ -42,8 +58,10 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
   partial_ = target_.parent_path() / fmt::format(".asterism-{:08x}{:08x}.partial",
                                                  std::random_device()(), std::random_device()());
-  descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  descriptor_ = open(partial_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
+  struct statfs system {};
+  is_in_memory_ = fstatfs(descriptor_, &system) == 0 && system.f_type == TMPFS_MAGIC;
 }
 
 OutputFile::~OutputFile() {
@@ -64,7 +82,14 @@ void write_whole(int descriptor, const fs::path& name, std::uint64_t offset,
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
-  write_whole(descriptor_, path_, offset, bytes);
+  // pwrite serves one thread at a time. A mapping serves all, but costs more for each page: it
+  // gains only in a crowd, and never on a disk.
+  constexpr std::size_t least_mapped = 65536;
+  const bool is_crowded = writers_++ >= 2;
+  const bool maps = is_in_memory_ && is_crowded && bytes.size() >= least_mapped;
+  if (!maps || !copy_through_mapping(descriptor_, offset, bytes))
+    write_whole(descriptor_, path_, offset, bytes);
+  --writers_;
 }
 
 void OutputFile::close() {

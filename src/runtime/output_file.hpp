@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -37,6 +38,8 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path partial_;
   int descriptor_ = -1;
+  bool is_in_memory_ = false;
+  mutable std::atomic<int> writers_ = 0;
 };
 
 /// Throws RunError, with the name, unless all the bytes are written.
