@@ -9,16 +9,21 @@ namespace {
 namespace bp = asterism::backproject;
 constexpr double gibibyte = 1 << 30;
 
+asterism::scan::Scan empty_scan(int width, int height, int views) {
+  support::write_file("empty", "");
+  const auto frames = asterism::io::open_plain_frames(
+      "frames", "empty", {width, height, views, asterism::io::PixelType::uint16});
+  return {.width = width,
+          .height = height,
+          .angles = support::even_angles(views, 360),
+          .pages = asterism::io::FrameSet::all_of(frames)};
+}
+
 void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
   SCOPED_TRACE(
       fmt::format("side {}, tilt {}, rings {}, host {}, GPU {}", side, tilt, rings, host, gpu));
-  const auto frames = asterism::io::open_plain_frames(
-      "frames", "empty", {side, 1024, 512, asterism::io::PixelType::uint16});
-  const asterism::scan::Scan scan{.width = side,
-                                  .height = 1024,
-                                  .angles = support::even_angles(512, 360),
-                                  .pages = asterism::io::FrameSet::all_of(frames),
-                                  .ring_window = rings ? std::optional(21) : std::nullopt};
+  asterism::scan::Scan scan = empty_scan(side, 1024, 512);
+  if (rings) scan.ring_window = 21;
   const asterism::BackprojectOptions options{.lamino_angle = tilt,
                                              .region = asterism::Range{-100, 100, 1}};
   const bp::Geometry geometry(options, scan, side / 2.0);
@@ -52,7 +57,6 @@ void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
 
 TEST(BackprojectPlan, FitsTheHostAndTheGpuAtAnyWidth) {
   const support::Scratch scratch;
-  support::write_file("empty", "");
   for (const int side : {2048, 8192, 20000}) {
     for (const auto& [host, gpu] : {std::pair(32.0, 16.0), {1000, 140}}) {
       for (const bool rings : {false, true}) {
@@ -64,12 +68,7 @@ TEST(BackprojectPlan, FitsTheHostAndTheGpuAtAnyWidth) {
 }
 
 int longest_piece(int views, double tilt) {
-  const auto frames = asterism::io::open_plain_frames(
-      "frames", "empty", {512, 128, views, asterism::io::PixelType::uint16});
-  const asterism::scan::Scan scan{.width = 512,
-                                  .height = 128,
-                                  .angles = support::even_angles(views, 360),
-                                  .pages = asterism::io::FrameSet::all_of(frames)};
+  const asterism::scan::Scan scan = empty_scan(512, 128, views);
   const asterism::BackprojectOptions options{.lamino_angle = tilt};
   const bp::Geometry geometry(options, scan, 256);
   const bp::Plan plan = bp::make_plan({{.cpu_workers = 2, .team_sizes = {1, 2}}, 1UL << 40U},
@@ -83,7 +82,6 @@ int longest_piece(int views, double tilt) {
 
 TEST(BackprojectPlan, PiecesDoNotGrowWithTheViews) {
   const support::Scratch scratch;
-  support::write_file("empty", "");
   for (const double tilt : {90, 60}) {
     EXPECT_EQ(longest_piece(4096, tilt), 1024);
     EXPECT_EQ(longest_piece(40960, tilt), 1024);
