@@ -155,7 +155,10 @@ TEST_P(Patterns, EveryPixelType) {
     }
     write_packed("frames.h5", frames, {type});
     SCOPED_TRACE(type);
+    method.error_model = "poisson";
     expect_right_patterns("-i frames.h5 --variance-floor 0");
+    method.error_model = "azimuthal";
+    expect_right_patterns("-i frames.h5 --error-model azimuthal");
   }
 }
 

@@ -59,6 +59,10 @@ Stack ring_with_holes(int columns, int rows) {
   return mask;
 }
 
+constexpr const char* prior_flags =
+    "--mask mask.tif --sinogram-mask rays.tif --start start.tif --order order.txt --relaxation "
+    "0.75 --min 0.125 --max 0.625";
+
 Sart with_priors(Sart method, int pages) {
   method.mask = ring_with_holes(method.columns, method.rows);
   method.ray_mask = random_stack(method.rays, static_cast<int>(method.views.size()), pages, 0, 7);
@@ -96,16 +100,13 @@ std::vector<Case> cases() {
   const std::string fan_flags =
       round + as_fan +
       "--geometry fanflat --detector-width 0.45 --source-origin 40 --origin-detector 25 ";
-  const std::string priors =
-      "--mask mask.tif --sinogram-mask rays.tif --start start.tif --order order.txt --relaxation "
-      "0.75 --min 0.125 --max 0.625";
   return {
       {"OneSlice", round + "--center 33.3", parallel, 1, 46},
       {"TwoGroups", round + "--center 33.3", parallel, 18, 30},
       {"OneView", oblong_flags, oblong, 18, 1},
       {"Fan", fan_flags, fan, 5, 46},
-      {"PriorsOfEachSlice", oblong_flags + priors, with_priors(oblong, 19), 19, 30},
-      {"SharedPriors", fan_flags + priors, with_priors(fan, 1), 2, 30},
+      {"PriorsOfEachSlice", oblong_flags + prior_flags, with_priors(oblong, 19), 19, 30},
+      {"SharedPriors", fan_flags + prior_flags, with_priors(fan, 1), 2, 30},
       {"ParallelVectors", as_oblong + "--geometry parallel_vec --vectors vectors.txt",
        wobbling(oblong), 6, 23},
       {"FanVectors", as_fan + "--geometry fanflat_vec --vectors vectors.txt", wobbling(fan), 1, 23},
@@ -188,25 +189,46 @@ INSTANTIATE_TEST_SUITE_P(Settings, SartSettings, testing::ValuesIn(cases()),
                          [](const auto& each) { return each.param.name; });
 
 // These have large tiles, several launches for a group, and more tiles than a GPU has blocks.
-TEST_F(Iterations, OfLargeSlicesOnTheGpu) {
-  REQUIRE_GPU();
-  for (const auto& [side, slices] : {std::pair(900, 7), {2900, 1}}) {
+class LargeSlices : public Iterations, public testing::WithParamInterface<std::string> {
+ protected:
+  static Case sized(int side, int slices, int views) {
+    const bool is_fan = GetParam() == "fanflat_vec";
     const double voxel = 256.0 / side;
-    Sart method{side, side - 70,
-                700,  voxel,
-                true, reference::vectors_of(uneven_angles(23, 360), {0.75, 500, 300, 0})};
-    std::string flags =
-        fmt::format("--geometry fanflat_vec --vectors vectors.txt --size {},{} --voxel-size {}",
-                    side, side - 70, voxel);
-    prepare({"", flags, method, slices, 3});
+    const Circle circle = is_fan ? Circle{0.75, 500, 300, 0} : Circle{0.47, 0, 0, 1.7};
+    return {"",
+            fmt::format("--geometry {} --vectors vectors.txt --size {},{} --voxel-size {}",
+                        GetParam(), side, side - 70, voxel),
+            {side, side - 70, 700, voxel, is_fan,
+             reference::vectors_of(uneven_angles(views, 360), circle)},
+            slices,
+            3};
+  }
+
+  void expect_agreement_on_the_gpu(const Case& c) {
+    prepare(c);
     expect_agreement("ASTERISM_DEVICE=cuda");
-    flags +=
-        " --mask mask.tif --sinogram-mask rays.tif --start start.tif --order order.txt "
-        "--relaxation 0.75 --min 0.125 --max 0.625";
-    prepare({"", flags, with_priors(method, 1), slices, 3});
-    expect_agreement("ASTERISM_DEVICE=cuda");
+    EXPECT_THAT(placements(), testing::ElementsAre(testing::StartsWith("cuda")));
+  }
+};
+
+TEST_P(LargeSlices, OnTheGpu) {
+  REQUIRE_GPU();
+  for (Case c : {sized(900, 7, 23), sized(2900, 1, 23)}) {
+    expect_agreement_on_the_gpu(c);
+    c.flags += fmt::format(" {}", prior_flags);
+    c.method = with_priors(c.method, 1);
+    expect_agreement_on_the_gpu(c);
   }
 }
+
+// Short enough for racecheck. The first keeps its tiles in shared memory, the second reloads them.
+TEST_P(LargeSlices, FromFewViewsOnTheGpu) {
+  REQUIRE_GPU();
+  for (const int side : {1100, 2150}) expect_agreement_on_the_gpu(sized(side, 1, 3));
+}
+
+INSTANTIATE_TEST_SUITE_P(Geometry, LargeSlices, testing::Values("fanflat_vec", "parallel_vec"),
+                         [](const auto& each) { return each.param; });
 
 TEST(SimdTargets, AllGiveTheReferenceIterations) {
   const support::Scratch scratch;
