@@ -148,6 +148,13 @@ class Iterations : public testing::Test {
     return slices.values;
   }
 
+  std::vector<double> expect_agreement_on_the_gpu(const Case& c) {
+    prepare(c);
+    std::vector<double> values = expect_agreement("ASTERISM_DEVICE=cuda");
+    EXPECT_THAT(placements(), testing::ElementsAre(testing::StartsWith("cuda")));
+    return values;
+  }
+
   static std::set<std::string> placements() {
     return support::placements("report.json", "sart_update");
   }
@@ -179,9 +186,7 @@ TEST_P(SartSettings, OnTheCpu) {
 
 TEST_P(SartSettings, OnTheGpu) {
   REQUIRE_GPU();
-  prepare(GetParam());
-  const std::vector<double> first = expect_agreement("ASTERISM_DEVICE=cuda");
-  EXPECT_THAT(placements(), testing::ElementsAre(testing::StartsWith("cuda")));
+  const std::vector<double> first = expect_agreement_on_the_gpu(GetParam());
   EXPECT_TRUE(expect_agreement("ASTERISM_DEVICE=cuda") == first);
 }
 
@@ -203,12 +208,6 @@ class LargeSlices : public Iterations, public testing::WithParamInterface<std::s
             slices,
             3};
   }
-
-  void expect_agreement_on_the_gpu(const Case& c) {
-    prepare(c);
-    expect_agreement("ASTERISM_DEVICE=cuda");
-    EXPECT_THAT(placements(), testing::ElementsAre(testing::StartsWith("cuda")));
-  }
 };
 
 TEST_P(LargeSlices, OnTheGpu) {
@@ -221,7 +220,7 @@ TEST_P(LargeSlices, OnTheGpu) {
   }
 }
 
-// Short enough for racecheck. The first keeps its tiles in shared memory, the second reloads them.
+// Short enough for racecheck. On an H100 the first keeps its tiles, and the second reloads them.
 TEST_P(LargeSlices, FromFewViewsOnTheGpu) {
   REQUIRE_GPU();
   for (const int side : {1100, 2150}) expect_agreement_on_the_gpu(sized(side, 1, 3));
