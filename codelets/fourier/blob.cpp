@@ -114,14 +114,13 @@ BlobPolynomial Blob::polynomial() const {
   return polynomial;
 }
 
+// Not from the exact blob: the models choose a variant by timings, and with few images the
+// polynomial's error in the tail would make their choice show in the map.
 std::vector<float> Blob::table() const {
-  const double z = alpha * alpha / 4;
-  const double centre = bessel_series(order, z);
+  const BlobPolynomial blob = polynomial();
   std::vector<float> values(table_steps + 2);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const double t = static_cast<double>(i) / table_steps;
-    values[i] = static_cast<float>(std::pow(t, order) * bessel_series(order, z * t) / centre);
-  }
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = blob(static_cast<float>(i) / table_steps);
   return values;
 }
 

@@ -165,6 +165,27 @@ TEST_P(Accuracy, OnTheGpu) {
 INSTANTIATE_TEST_SUITE_P(Settings, Accuracy, testing::ValuesIn(cases()),
                          [](const auto& each) { return each.param.name; });
 
+// Timings decide between the variants, and with few images a voxel may have only the blob's tail.
+TEST(BlobVariants, GiveOneMapFromFewImages) {
+  const support::Scratch scratch;
+  const auto map_by = [](const std::string& variant, const std::string& blob) {
+    support::run_ok(fmt::format(
+        "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT={} reconstruct_fourier -i in.star --useCTF "
+        "--blob {} -o map.mrc",
+        variant, blob));
+    return support::read_cube("map.mrc");
+  };
+  for (const int count : {1, 20}) {
+    support::run_ok(fmt::format("asterism simulate particles -n {} --box 32 -o in.star", count));
+    // The last ends as t^2, which the table's straight steps miss by more than rounding.
+    for (const auto& [blob, limit] :
+         {std::pair("1.9 0 15", 1e-6), {"1.9 0 10", 1e-6}, {"2 2 3.6", 3e-6}}) {
+      EXPECT_LT(support::relative_error(map_by("lookup", blob), map_by("dynamic", blob)), limit)
+          << count << " images, blob " << blob;
+    }
+  }
+}
+
 TEST(SimdTargets, AllGiveTheReferenceMap) {
   const support::Scratch scratch;
   const reference::Scene scene =
