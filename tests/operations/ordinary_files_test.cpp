@@ -58,7 +58,9 @@ class OrdinaryFiles : public testing::TestWithParam<TextInput> {
   static std::vector<double> result(const std::string& folder) {
     const TextInput& input = GetParam();
     fs::remove(folder + input.output);
-    support::run_ok(fmt::format(fmt::runtime(input.line + " -o {0}" + input.output),
+    // One device, because the CPU and the GPU round differently.
+    support::run_ok("ASTERISM_DEVICE=cpu " +
+                    fmt::format(fmt::runtime(input.line + " -o {0}" + input.output),
                                 fmt::format("'{}'", folder)));
     return support::read_output(folder + input.output);
   }
