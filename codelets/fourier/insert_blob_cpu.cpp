@@ -24,8 +24,19 @@ constexpr Floats d;
 // chains of multiplications overlap. The result times scale() is right for t > 0, and finite
 // elsewhere.
 
+/// Not std::array: its constructor would lack the target's attributes, which NEON's vectors need.
 template <std::size_t count>
-using Vectors = std::array<Vector, count>;
+struct Vectors {
+  HWY_INLINE Vectors() {}  // NOLINT(modernize-use-equals-default): for the same reason
+
+  static constexpr std::size_t size() { return count; }
+  HWY_INLINE Vector& operator[](std::size_t k) { return items[k]; }
+  HWY_INLINE const Vector& operator[](std::size_t k) const { return items[k]; }
+  HWY_INLINE Vector* begin() { return items; }
+  HWY_INLINE Vector* end() { return items + count; }
+
+  Vector items[count];
+};
 
 /// Divided by the leading coefficient, which saves a multiplication.
 class RootWeights {
@@ -144,7 +155,9 @@ class Gatherer {
   void gather(const View& view, const BlobFrame& frame, const Index3& origin,
               const std::uint16_t* voxels, int count, Sample* sums) {
     const auto weight_at = [&](float t) {
-      return hn::GetLane(weights_(Vectors<1>{hn::Set(d, t)})[0]);
+      Vectors<1> one;
+      one[0] = hn::Set(d, t);
+      return hn::GetLane(weights_(one)[0]);
     };
     for (int i = 0; i < count; ++i) {
       const Stencil stencil =

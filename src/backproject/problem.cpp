@@ -1,5 +1,7 @@
 #include "backproject/problem.hpp"
 
+#include <fmt/ranges.h>
+
 #include "backproject/probes.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"

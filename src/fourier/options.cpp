@@ -1,5 +1,7 @@
 #include "fourier/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "codelets/fourier/blob.hpp"

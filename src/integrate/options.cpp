@@ -1,5 +1,7 @@
 #include "integrate/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cfloat>
 #include <cmath>
 

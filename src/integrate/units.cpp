@@ -1,5 +1,7 @@
 #include "integrate/units.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numbers>
 #include <vector>
 
@@ -8,7 +10,7 @@
 
 namespace asterism::integrate {
 
-const Unit& unit_named(const std::string& name) {
+const Unit& unit_named(std::string_view name) {
   using enum Quantity;
   using std::numbers::pi;
   static constexpr auto units =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "codelets/integrate/geometry.hpp"
 
@@ -18,6 +18,6 @@ struct Unit {
 };
 
 /// In any letter case. Refuses an unknown one.
-const Unit& unit_named(const std::string& name);
+const Unit& unit_named(std::string_view name);
 
 }  // namespace asterism::integrate

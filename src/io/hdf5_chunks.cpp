@@ -91,9 +91,17 @@ class Chunks {
     return [frame, dataset = dataset_, path = file_->path()](std::span<std::byte> chunk) {
       const Hdf5Lock lock;
       unsigned skipped_filters = 0;
+#if H5_VERSION_GE(2, 0, 0)
+      std::size_t bytes = chunk.size();
+      const herr_t status = H5Dread_chunk2(*dataset, H5P_DEFAULT, corner_of(frame).data(),
+                                           &skipped_filters, chunk.data(), &bytes);
+      // It reads nothing, and reports no error, if the chunk is larger than that.
+      check(bytes <= chunk.size() ? status : -1, frame, path);
+#else
       check(H5Dread_chunk(*dataset, H5P_DEFAULT, corner_of(frame).data(), &skipped_filters,
                           chunk.data()),
             frame, path);
+#endif
       return skipped_filters == 0;
     };
   }

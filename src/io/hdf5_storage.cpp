@@ -1,5 +1,7 @@
 #include "io/hdf5_storage.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "io/hdf5_filters.hpp"

@@ -1,5 +1,7 @@
 #include "io/particle_collector.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "runtime/fail.hpp"

@@ -1,5 +1,7 @@
 #include "io/scan_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "io/hdf5_frames.hpp"

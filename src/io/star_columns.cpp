@@ -1,6 +1,7 @@
 #include "io/star_columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "regrid/destination.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "io/map.hpp"

@@ -1,5 +1,7 @@
 #include "regrid/geometry.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "runtime/degrees.hpp"

@@ -1,5 +1,7 @@
 #include "regrid/problem.hpp"
 
+#include <fmt/ranges.h>
+
 #include "codelets/regrid/tasks.hpp"
 #include "frames/probes.hpp"
 #include "regrid/probes.hpp"

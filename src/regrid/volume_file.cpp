@@ -1,5 +1,7 @@
 #include "regrid/volume_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fmt/chrono.h>
 
 #include <numbers>

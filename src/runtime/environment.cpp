@@ -1,5 +1,7 @@
 #include "runtime/environment.hpp"
 
+#include <fmt/ranges.h>
+
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "runtime/node_share.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

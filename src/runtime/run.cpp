@@ -1,5 +1,7 @@
 #include "runtime/run.hpp"
 
+#include <fmt/ranges.h>
+
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
 #include "runtime/report.hpp"

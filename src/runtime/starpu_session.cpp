@@ -1,5 +1,7 @@
 #include "runtime/starpu_session.hpp"
 
+#include <fmt/ranges.h>
+
 #include <starpu.h>
 
 #include <algorithm>

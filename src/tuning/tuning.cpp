@@ -1,6 +1,7 @@
 #include "asterism/tuning.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backproject/probes.hpp"
 #include "fourier/probes.hpp"
