@@ -10,7 +10,7 @@ install(TARGETS asterism EXPORT asterism DESTINATION lib)
 install(DIRECTORY include/asterism DESTINATION include)
 install(DIRECTORY perfmodels DESTINATION share/asterism)
 install(DIRECTORY docs examples DESTINATION share/doc/asterism)
-install(FILES README.md LICENSE DESTINATION share/doc/asterism)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/asterism)
 if(ASTERISM_BUNDLE_STARPU)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/asterism DESTINATION lib)
   configure_file(cmake/starpu-notice.txt.in starpu-notice.txt)
@@ -18,7 +18,7 @@ if(ASTERISM_BUNDLE_STARPU)
 endif()
 
 include(CMakePackageConfigHelpers)
-# A program that compiles with one release compiles with every later one.
+# A program that follows the manual keeps working with later releases.
 write_basic_package_version_file(asterism-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT asterism NAMESPACE asterism:: FILE asterism-config.cmake
   DESTINATION lib/cmake/asterism)

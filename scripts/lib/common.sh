@@ -13,10 +13,4 @@ die() {
   exit 1
 }
 
-# Prints the CUDA toolkit's folder, or nothing when there is none or ASTERISM_CUDA=OFF.
-cuda_root() {
-  [[ ${ASTERISM_CUDA:-ON} != OFF ]] || return 0
-  local nvcc
-  nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}") || return 0
-  dirname "$(dirname "$nvcc")"
-}
+has_program() { command -v "$1" >/dev/null; }

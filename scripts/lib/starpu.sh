@@ -1,126 +1,140 @@
 # shellcheck shell=bash
 # Finds a StarPU that qualifies, or builds one into the cache.
 
-# Earlier releases give the members of a combined worker the wrong buffers.
-STARPU_MINIMUM=1.4.10
-STARPU_UPSTREAM_URL=https://files.inria.fr/starpu/starpu-1.4.10/starpu-1.4.10.tar.gz
+# The one release that Asterism is tested with. CMake reads this line too.
+STARPU_VERSION=1.4.10
+# Debian's copy lacks some files that are not free, and so has a checksum of its own.
+STARPU_IN_DEBIAN=pool/main/s/starpu/starpu_$STARPU_VERSION+dfsg.orig.tar.gz
+STARPU_DEBIAN_SHA256=6b3bb9ec0d79f937882148b2da09ae6cb0ad4d1e83a104be45723dd70eba99c3
+STARPU_UPSTREAM_URL=https://files.inria.fr/starpu/starpu-$STARPU_VERSION/starpu-$STARPU_VERSION.tar.gz
 STARPU_UPSTREAM_SHA256=8f35f59c337ba109e5ef5fb4f6331b4845d524921e184fcc89f2ecac60faaf03
-# Raise this when the options or fixes below change, so that cached builds are replaced.
-STARPU_RECIPE=2
+STARPU_PATCHES=$ASTERISM_ROOT/scripts/starpu-patches
 
-# Succeeds if pkg-config sees a recent StarPU with MPI, and with CUDA when $1 names a toolkit.
+# Prints the real path of the MPI library that the program or library in $1 loads.
+loaded_mpi() { ldd "$1" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }' | xargs -r realpath; }
+
+# Prints the MPI library that mpicc links. Two MPIs have the same functions, but not the same ABI.
+mpi_library() (
+  program=$(mktemp)
+  trap 'rm -f "$program"' EXIT
+  printf '#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n' |
+    mpicc -x c - -o "$program" || die "$(command -v mpicc) cannot build a program"
+  loaded_mpi "$program"
+)
+
+# Succeeds if pkg-config sees the tested StarPU, with CUDA if $1 names an nvcc, and for the MPI
+# library in $2 if there is one.
 starpu_qualifies() {
-  pkg-config --atleast-version="$STARPU_MINIMUM" starpu-1.4 || return 1
-  pkg-config --exists starpumpi-1.4 || return 1
-  [[ -n $1 ]] || return 0
-  grep -qs '^#define STARPU_USE_CUDA 1' \
-    "$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h"
+  local nvcc=$1 mpi=$2
+  pkg-config --exact-version="$STARPU_VERSION" starpu-1.4 || return 1
+  [[ -z $nvcc ]] || grep -qs '^#define STARPU_USE_CUDA 1' \
+    "$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h" || return 1
+  [[ -n $mpi ]] || return 0
+  pkg-config --exists starpumpi-1.4 &&
+    [[ $(loaded_mpi "$(pkg-config --variable=libdir starpumpi-1.4)/libstarpumpi-1.4.so") == "$mpi" ]]
 }
 
-# Downloads Debian's source package into $1 through a private, signature-checked source list.
-fetch_starpu_from_debian() {
-  local folder=$1 mirror suite
-  command -v apt-get >/dev/null || return 1
-  # shellcheck disable=SC2016  # apt expands this
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
-  [[ -n $mirror ]] || return 1
-
-  mkdir -p "$folder"/apt/{lists/partial,cache,parts}
-  local apt=(apt-get -qq
-    "-oDir::Etc::SourceList=$folder/apt/sources.list" "-oDir::Etc::SourceParts=$folder/apt/parts"
-    "-oDir::State::Lists=$folder/apt/lists" "-oDir::Cache=$folder/apt/cache"
-    "-oAPT::Sandbox::User=$(id -un)")
-  for suite in testing sid; do
-    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
-      >"$folder/apt/sources.list"
-    if "${apt[@]}" update && (cd "$folder" && "${apt[@]}" source --download-only starpu); then
-      mv "$folder"/starpu_1.4.*.orig.tar.?z "$folder/starpu.tar" && return 0
-    fi
-  done
-  return 1
+# Prints the Debian mirror that this machine is set up for, if any.
+debian_mirror() {
+  cat /etc/apt/sources.list /etc/apt/sources.list.d/* 2>/dev/null | grep -v '^ *#' |
+    grep -Eom 1 'https?://[^ ]+/debian/?( |$)' || true
 }
 
-fetch_starpu_from_upstream() {
-  curl --fail --location --silent --show-error -o "$1/starpu.tar" "$STARPU_UPSTREAM_URL" &&
-    sha256sum --check --quiet <<<"$STARPU_UPSTREAM_SHA256  $1/starpu.tar"
+download() {
+  local url=$1 checksum=$2 file=$3
+  curl --fail --location --silent --show-error --connect-timeout 20 -o "$file" "$url" &&
+    sha256sum --check --quiet <<<"$checksum  $file" >&2
 }
 
 fetch_starpu() {
+  local file=$1 mirror
   if [[ -n ${ASTERISM_STARPU_TARBALL:-} ]]; then
-    cp "$ASTERISM_STARPU_TARBALL" "$1/starpu.tar" ||
+    cp "$ASTERISM_STARPU_TARBALL" "$file" ||
       die "cannot read ASTERISM_STARPU_TARBALL=$ASTERISM_STARPU_TARBALL"
-  else
-    fetch_starpu_from_debian "$1" >&2 || fetch_starpu_from_upstream "$1" ||
-      die "cannot download StarPU: set ASTERISM_STARPU_TARBALL to a 1.4 release from $STARPU_MINIMUM on"
+    return
   fi
+  read -r mirror <<<"$(debian_mirror)"
+  { [[ -n $mirror ]] && download "${mirror%/}/$STARPU_IN_DEBIAN" "$STARPU_DEBIAN_SHA256" "$file"; } ||
+    download "$STARPU_UPSTREAM_URL" "$STARPU_UPSTREAM_SHA256" "$file" ||
+    die "cannot download StarPU: fetch $STARPU_UPSTREAM_URL on another machine, and set" \
+      "ASTERISM_STARPU_TARBALL to the copy"
 }
 
-# CUDA 13 dropped two names that StarPU 1.4.10 uses. Their replacements exist in older toolkits too.
-adapt_starpu_to_cuda13() {
-  sed -i 's/cudaThreadExit()/cudaDeviceReset()/' src/core/perfmodel/perfmodel_bus.c
-  sed -i 's/props\[devid\]\.computeMode/({ int mode = 0; cudaDeviceGetAttribute(\&mode, cudaDevAttrComputeMode, devid); mode; })/' \
-    src/drivers/cuda/driver_cuda.c
+# Unpacks the tarball in $1 into the folder $2, checks its version and applies our patches.
+unpack_starpu() {
+  local version patch
+  tar -xf "$1" -C "$2" --strip-components=1
+  version=$(sed -n "s/^PACKAGE_VERSION='\(.*\)'/\1/p" "$2/configure" 2>/dev/null) || true
+  [[ $version == "$STARPU_VERSION" ]] ||
+    die "the tarball has StarPU ${version:-of no known version}, but Asterism is tested only with" \
+      "$STARPU_VERSION"
+  for patch in "$STARPU_PATCHES"/*.patch; do
+    patch --directory="$2" --strip=1 --fuzz=0 --force --silent <"$patch" >/dev/null ||
+      die "${patch#"$ASTERISM_ROOT"/} does not apply to this copy of StarPU $version, in $2"
+  done
 }
 
-# Merely loading cuBLAS takes 0.15 s and 200 MB in every run, and only StarPU's optional helpers
-# call it. This leaves them as they are in a build without CUDA.
-drop_cublas_from_starpu() {
-  sed -i 's/^#ifdef STARPU_USE_CUDA$/#if 0/' src/drivers/cuda/starpu_cublas{,_v2}.c
-  sed -i 's/ -lcudart -lcublas"$/ -lcudart"/' configure
-}
-
-# StarPU looks for models in its own prefix too, and warns in every run once its library has been
-# copied to a machine without that folder.
-let_starpu_move() {
-  sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR,/d' src/core/perfmodel/perfmodel.c
-}
-
-# Configures, builds and installs the StarPU in the current folder into $1, for the toolkit in $2.
+# Configures, builds and installs the StarPU in the current folder.
 compile_starpu() {
-  local prefix=$1 cuda=$2
-  local options=(--prefix="$prefix" --libdir="$prefix/lib" --enable-mpi --enable-maxcpus=256
+  local prefix=$1 nvcc=$2 mpi=$3 headers libraries
+  local options=(--prefix="$prefix" --libdir="$prefix/lib" --enable-maxcpus=256
     --disable-opencl --disable-hip --disable-build-doc --disable-build-examples
     --disable-build-tests --disable-fortran --disable-starpupy --disable-starpufft
-    --disable-socl --disable-static)
-  if [[ -n $cuda ]]; then
-    adapt_starpu_to_cuda13
-    drop_cublas_from_starpu
-    options+=(--enable-cuda --with-cuda-dir="$cuda" --enable-maxcudadev=8
+    --disable-socl --disable-static --disable-dependency-tracking "CFLAGS=${CFLAGS:--O2} -g0")
+  if [[ -n $mpi ]]; then options+=(--enable-mpi); else options+=(--disable-mpi); fi
+  if [[ -n $nvcc ]]; then
+    headers=$(cuda_include_folder "$nvcc")
+    libraries=$(dirname "$headers")/lib
+    [[ ! -e ${libraries}64/libcudart.so ]] || libraries+=64
+    options+=(--enable-cuda --enable-maxcudadev=8 "NVCC=$nvcc"
+      --with-cuda-include-dir="$headers" --with-cuda-lib-dir="$libraries"
       ac_cv_lib_cusparse_cusparseCreate=no ac_cv_lib_cusolver_cusolverDnCreate=no
-      ac_cv_lib_cublasLt_cublasLtCreate=no "LDFLAGS=-Wl,-rpath,$cuda/lib64")
+      ac_cv_lib_cublasLt_cublasLtCreate=no "LDFLAGS=${LDFLAGS:-} -Wl,-rpath,$libraries")
   else
     options+=(--disable-cuda)
   fi
-  let_starpu_move
   ./configure "${options[@]}" && make -j "$(nproc)" && make install
 }
 
 build_starpu() {
-  local prefix=$1 cuda=$2 work=$1.work
+  local prefix=$1 work=$1.work
   rm -rf "$prefix" "$work"
   mkdir -p "$work/source"
-  fetch_starpu "$work"
-  tar -xf "$work/starpu.tar" -C "$work/source" --strip-components=1
-  say "building StarPU once, into $prefix (a few minutes)"
-  (cd "$work/source" && PATH=${cuda:+$cuda/bin:}$PATH compile_starpu "$prefix" "$cuda") \
-    >"$work/log" 2>&1 || die "StarPU did not build: see $work/log"
+  fetch_starpu "$work/starpu.tar"
+  unpack_starpu "$work/starpu.tar" "$work/source"
+  say "building StarPU once, into $prefix (a minute or two)"
+  (cd "$work/source" && compile_starpu "$@") >"$work/log" 2>&1 ||
+    die "StarPU did not build: see $work/log"
   touch "$prefix/complete"
   rm -rf "$work"
 }
 
-# Leaves PKG_CONFIG_PATH leading to a StarPU that qualifies for the toolkit in $1 (may be empty).
-provide_starpu() {
-  local cuda=$1 flavour=cpu prefix
-  starpu_qualifies "$cuda" && return
-  [[ -z $cuda ]] || flavour=cuda$("$cuda/bin/nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-  prefix=$ASTERISM_CACHE/starpu-$STARPU_RECIPE-$(uname -m)-$flavour
+# Prints the cache's folder for a StarPU. Its name changes with all that the build depends on.
+starpu_prefix() {
+  local nvcc=$1 mpi=$2 key
+  key=$({
+    declare -f compile_starpu
+    cat "$STARPU_PATCHES"/*.patch
+    uname -m
+    "${CC:-cc}" --version
+    pkg-config --variable=libdir hwloc
+    [[ -z $nvcc ]] || echo "$nvcc $(cuda_version "$nvcc")"
+    echo "$mpi"
+  } | sha256sum)
+  echo "$ASTERISM_CACHE/starpu-$STARPU_VERSION-${key:0:12}"
+}
 
+# Leaves PKG_CONFIG_PATH leading to a StarPU for the nvcc in $1 and the MPI library in $2. Either
+# may be empty.
+provide_starpu() {
+  local prefix
+  starpu_qualifies "$@" && return
+  prefix=$(starpu_prefix "$@")
   mkdir -p "$ASTERISM_CACHE"
   (
     flock 9
-    [[ -e $prefix/complete ]] || build_starpu "$prefix" "$cuda"
+    [[ -e $prefix/complete ]] || build_starpu "$prefix" "$@"
   ) 9>"$prefix.lock"
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
-  starpu_qualifies "$cuda" ||
-    die "the StarPU in $prefix is older than $STARPU_MINIMUM or lacks MPI or CUDA: delete it and try again"
+  starpu_qualifies "$@" || die "the StarPU in $prefix lacks MPI or CUDA: delete it and try again"
 }
