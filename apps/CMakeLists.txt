@@ -2,19 +2,27 @@
 add_compile_options($<IF:$<BOOL:${ASTERISM_SANITIZE}>,-O0,-O1>)
 
 add_library(asterism_command_line STATIC command_line.cpp console.cpp program.cpp signals.cpp)
-target_link_libraries(asterism_command_line PUBLIC asterism_static asterism_warnings CLI11::CLI11
-  fmt::fmt)
+target_link_libraries(asterism_command_line PUBLIC asterism_static asterism_warnings
+  PRIVATE CLI11::CLI11 fmt::fmt)
 
-add_executable(reconstruct_fourier reconstruct_fourier.cpp fourier_flags.cpp)
-target_link_libraries(reconstruct_fourier PRIVATE asterism_command_line)
-
-add_executable(asterism_tool asterism.cpp backproject_command.cpp frame_flags.cpp fsc_command.cpp
+add_library(asterism_fourier_command STATIC fourier_command.cpp fourier_flags.cpp)
+add_library(asterism_tool_commands STATIC backproject_command.cpp frame_flags.cpp fsc_command.cpp
   integrate_command.cpp lists.cpp regrid_command.cpp sart_command.cpp scan_flags.cpp
-  simulate_command.cpp tuning_commands.cpp)
-set_target_properties(asterism_tool PROPERTIES OUTPUT_NAME asterism)
-target_link_libraries(asterism_tool PRIVATE asterism_command_line)
+  simulate_command.cpp tool.cpp tuning_commands.cpp)
+foreach(target asterism_fourier_command asterism_tool_commands)
+  target_link_libraries(${target} PUBLIC asterism_command_line PRIVATE CLI11::CLI11 fmt::fmt)
+endforeach()
 
-foreach(target asterism_command_line reconstruct_fourier asterism_tool)
+foreach(target asterism_command_line asterism_fourier_command asterism_tool_commands)
   get_target_property(sources ${target} SOURCES)
   compile_by_folder(${target} ${sources})
 endforeach()
+
+add_executable(reconstruct_fourier main.cpp)
+target_compile_definitions(reconstruct_fourier PRIVATE ASTERISM_PROGRAM=run_reconstruct_fourier)
+target_link_libraries(reconstruct_fourier PRIVATE asterism_fourier_command)
+
+add_executable(asterism_tool main.cpp)
+target_compile_definitions(asterism_tool PRIVATE ASTERISM_PROGRAM=run_asterism)
+target_link_libraries(asterism_tool PRIVATE asterism_tool_commands)
+set_target_properties(asterism_tool PROPERTIES OUTPUT_NAME asterism)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <new>
 
@@ -53,8 +52,6 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
   const auto fail = [&](int status, const std::string& message) {
     return end(Failure{status, message});
   };
-  // A limit on file size should fail the write, as a full disk does, and not kill the process.
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
     program.launch.emplace();
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));

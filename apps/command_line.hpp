@@ -9,10 +9,9 @@
 #include "asterism/checkpoint.hpp"
 #include "asterism/runtime.hpp"
 #include "program.hpp"
+#include "programs.hpp"
 
 namespace asterism::apps {
-
-using Arguments = std::vector<std::string>;
 
 /// Parses the arguments, and so runs the app's callbacks. Returns the exit status: 2 for bad usage
 /// or input and 1 for any other failure, each after one line on standard error.

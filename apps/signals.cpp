@@ -26,6 +26,11 @@ bool start_catching() {
 
 }  // namespace
 
+void prepare_process() {
+  // A limit on file size should fail the write, as a full disk does, and not kill the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
 bool is_interrupted() {
   [[maybe_unused]] static const bool is_catching = start_catching();
   return caught != 0;

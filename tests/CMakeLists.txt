@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-include(GoogleTest)
 
 file(GLOB references CONFIGURE_DEPENDS reference/*.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -16,9 +15,10 @@ foreach(target asterism_references asterism_test_support asterism_tests)
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE asterism_static asterism_internals GTest::gmock)
 endforeach()
-target_link_libraries(asterism_tests PRIVATE asterism_references asterism_test_support asterism_mpi)
+target_link_libraries(asterism_tests PRIVATE asterism_references asterism_test_support asterism_mpi
+  asterism_fourier_command asterism_tool_commands)
 target_compile_definitions(asterism_tests PRIVATE STARPU_TOOLS="${starpu_PREFIX}/bin")
-target_precompile_headers(asterism_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem>)
+target_precompile_headers(asterism_tests PRIVATE <gmock/gmock.h> <fmt/ranges.h> <filesystem>)
 add_dependencies(asterism_tests reconstruct_fourier asterism_tool)
 
 # The tests themselves need no speed. With sanitizers, the references would take most of the time.
@@ -26,8 +26,12 @@ target_compile_options(asterism_references PRIVATE -O2 -fno-sanitize=all)
 target_compile_options(asterism_test_support PRIVATE -O2)
 target_compile_options(asterism_tests PRIVATE -O0)
 
-# Teams that meet thousands of times a second crawl beside another test's spinning workers.
-set(alone */Checkpoints.*)
-gtest_discover_tests(asterism_tests NO_PRETTY_VALUES TEST_FILTER -${alone} PROPERTIES TIMEOUT 300)
-gtest_discover_tests(asterism_tests NO_PRETTY_VALUES TEST_FILTER ${alone}
-  PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+# A link, because a path in the program would keep other checkouts from sharing its objects.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
+
+set(registry ${CMAKE_CURRENT_BINARY_DIR}/registered_tests.cmake)
+add_custom_command(OUTPUT ${registry} DEPENDS asterism_tests kinds.cmake register_tests.cmake
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:asterism_tests> -DOUTPUT=${registry}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/register_tests.cmake)
+add_custom_target(register_tests ALL DEPENDS ${registry})
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${registry})

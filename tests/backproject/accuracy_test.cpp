@@ -7,6 +7,7 @@
 
 #include "asterism/backproject.hpp"
 #include "runtime/environment.hpp"
+#include "support/call.hpp"
 #include "support/small_scan.hpp"
 
 namespace {
@@ -209,9 +210,9 @@ class Slices : public testing::TestWithParam<Case> {
   }
 
   void expect_agreement(const std::string& variables) const {
-    support::run_ok(variables +
-                    " asterism backproject -i scan.h5 -o out.tif --report report.json " +
-                    GetParam().flags);
+    support::call_ok(variables +
+                     " asterism backproject -i scan.h5 -o out.tif --report report.json " +
+                     GetParam().flags);
     EXPECT_LT(support::relative_error(support::read_tiff("out.tif"), expected_),
               has("--delta-beta") ? phase_tolerance : tolerance)
         << variables;

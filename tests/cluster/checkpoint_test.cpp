@@ -55,7 +55,7 @@ class Checkpoints : public testing::TestWithParam<std::string> {
 
   void expect_right(const support::Outcome& outcome) const {
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_LT(support::volume_error(take_output(), expected), 1e-5);
+    EXPECT_LT(support::relative_error(take_output(), expected), 1e-5);
     EXPECT_FALSE(fs::exists("run.ckpt"));
     if (!is_sart()) return;
     EXPECT_LT(
@@ -268,7 +268,9 @@ TEST_F(Stopped, SartWritesFormatOne) {
                      saved.progress));
   const std::vector<double> image = support::read_tiff("part.tif").values;
   ASSERT_EQ(saved.values.size(), image.size() + 4 * saved.progress / 12);
-  EXPECT_LT(support::volume_error({saved.values.begin(), saved.values.end()}, image), 1e-6);
+  std::vector<float> slice = saved.values;
+  slice.resize(image.size());
+  EXPECT_LT(support::relative_error(slice, image), 1e-6);
 }
 
 TEST_F(Stopped, OtherSettingsAndOtherInputAreRefused) {

@@ -97,7 +97,7 @@ TEST_P(Spread, OneTwoAndThreeRanksGiveWhatOneProcessDoes) {
     run_ok("rm out*");
     const support::Outcome outcome = support::run(variables + on_ranks(ranks) + command);
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_LT(support::volume_error(read_output(c.output), expected), 1e-5);
+    EXPECT_LT(support::relative_error(read_output(c.output), expected), 1e-5);
     EXPECT_EQ(support::files_in("."), files);
     EXPECT_EQ(std::ranges::count(outcome.out, '\n'), std::ranges::count(printed, '\n'));
     EXPECT_EQ(outcome.err.find("wrote "), outcome.err.rfind("wrote "));
@@ -144,7 +144,7 @@ TEST_F(SeveralRanks, RegridSumsEveryPassOfAVolumeThatDoesNotFit) {
   const support::Outcome outcome =
       support::run("STARPU_LIMIT_CPU_MEM=60" + on_ranks(3) + command + "out.cxi");
   EXPECT_THAT(outcome.err, testing::ContainsRegex(": [3-9] passes"));
-  EXPECT_LT(support::volume_error(read_output("out.cxi"), read_output("one.cxi")), 1e-6);
+  EXPECT_LT(support::relative_error(read_output("out.cxi"), read_output("one.cxi")), 1e-6);
 }
 
 TEST_F(SeveralRanks, TiltedSlicesAreSummedSoThatNoViewIsReadTwice) {
@@ -159,7 +159,7 @@ TEST_F(SeveralRanks, TiltedSlicesAreSummedSoThatNoViewIsReadTwice) {
     const support::Outcome outcome = support::run(limit + on_ranks(3) + command + "out.tif");
     EXPECT_THAT(outcome.err,
                 testing::ContainsRegex(limit.empty() ? ": 1 passes" : ": [2-9] passes"));
-    EXPECT_LT(support::volume_error(read_output("out.tif"), read_output("one.tif")), 1e-5);
+    EXPECT_LT(support::relative_error(read_output("out.tif"), read_output("one.tif")), 1e-5);
     const std::vector<double> shares = support::work_by_rank("out.json", "scan_read");
     if (limit.empty()) {
       EXPECT_LE(std::reduce(shares.begin(), shares.end()), bytes);
@@ -174,7 +174,7 @@ TEST_F(SeveralRanks, TheyWorkOverTcpAndReportWhatTheySent) {
   run_ok(command + "one.tif");
   run_ok("OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo" + on_ranks(2) + command +
          "out.tif");
-  EXPECT_LT(support::volume_error(read_output("out.tif"), read_output("one.tif")), 1e-6);
+  EXPECT_LT(support::relative_error(read_output("out.tif"), read_output("one.tif")), 1e-6);
   EXPECT_EQ(support::read_json("out.json").at("processes").at(1).at("sent_bytes"),
             16 * 64 * 64 * 4);
   EXPECT_THAT(support::read_file("trace.json"), HasSubstr("\"pid\":1"));
@@ -279,7 +279,7 @@ TEST_F(SeveralRanks, TheyCanBeToldToWorkApart) {
   run_ok("asterism simulate particles -n 20 --box 16 -o in.star");
   run_ok("ASTERISM_MPI=off" + on_ranks(2) +
          "sh -c 'reconstruct_fourier -i in.star -o out$OMPI_COMM_WORLD_RANK.mrc'");
-  EXPECT_LT(support::volume_error(read_output("out0.mrc"), read_output("out1.mrc")), 1e-5);
+  EXPECT_LT(support::relative_error(read_output("out0.mrc"), read_output("out1.mrc")), 1e-5);
 }
 
 TEST_F(SeveralRanks, ALauncherThatMpiCannotFollowIsRefused) {

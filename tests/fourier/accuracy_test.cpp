@@ -7,6 +7,7 @@
 #include "asterism/fourier.hpp"
 #include "reference/reconstruction.hpp"
 #include "runtime/environment.hpp"
+#include "support/call.hpp"
 #include "support/measures.hpp"
 #include "support/process.hpp"
 
@@ -123,9 +124,9 @@ class Accuracy : public testing::TestWithParam<Case> {
   }
 
   [[nodiscard]] double error_with(const std::string& variables) const {
-    support::run_ok(variables +
-                    " reconstruct_fourier -i particles.star -o map.mrc --report report.json " +
-                    GetParam().flags);
+    support::call_ok(variables +
+                     " reconstruct_fourier -i particles.star -o map.mrc --report report.json " +
+                     GetParam().flags);
     const double error = support::relative_error(support::read_cube("map.mrc"), expected_);
     RecordProperty(variables, fmt::format("{:.1e}", error));
     return error;

@@ -50,7 +50,7 @@ TEST_P(Arrays, FourierTakesImagesAndReturnsMaps) {
   job.options.subset = 2;
   job.options.output = "half.mrc";
   EXPECT_THAT(reconstruct_fourier(runtime(), job.options).values, testing::IsEmpty());
-  EXPECT_LT(support::array_error(result.halves[1], support::read_cube("half.mrc").values), 1e-5);
+  EXPECT_LT(support::relative_error(result.halves[1], support::read_cube("half.mrc").values), 1e-5);
 
   job.options.checkpoint.file = "run.ckpt";
   expect_refusal("input in files", [&] { reconstruct_fourier(runtime(), job.options); });
@@ -131,7 +131,7 @@ TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
     asterism::BackprojectOptions whole = job.options;
     whole.scan.input = job.views.all();
     const std::vector<float> expected = backproject_scan(runtime(), whole).values;
-    EXPECT_LT(support::array_error(slices, {expected.begin(), expected.end()}), 1e-5) << tilt;
+    EXPECT_LT(support::relative_error(slices, expected), 1e-5) << tilt;
   }
   job.options.output = "out.tif";
   asterism::BackprojectStream stream(runtime(), job.options, job.views.shape(), job.count);
@@ -170,7 +170,7 @@ TEST_P(Arrays, SartTakesEveryImageAndItsVectors) {
                   .size = std::array{20, 18},
                   .mask = Array(mask.values, 20, 18),
                   .start = Array(start.values, 20, 18)});
-  EXPECT_LT(support::array_error(result.values, support::read_tiff("out.tif").values), 1e-6);
+  EXPECT_LT(support::relative_error(result.values, support::read_tiff("out.tif").values), 1e-6);
 }
 
 TEST_P(Arrays, IntegrateTakesFramesWholeOrInBatches) {

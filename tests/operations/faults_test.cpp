@@ -38,7 +38,7 @@ TEST_P(Faults, CtrlCAtAnyMomentLeavesAllOrNothing) {
     ++interrupted;
   }
   EXPECT_GT(interrupted, 0);
-  EXPECT_LT(support::volume_error(support::read_output(output), expected), 1e-5);
+  EXPECT_LT(support::relative_error(support::read_output(output), expected), 1e-5);
 }
 
 TEST_P(Faults, AnUnsetShellVariableIsNoValue) {

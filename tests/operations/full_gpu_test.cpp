@@ -46,7 +46,8 @@ TEST_F(FullCard, JobsKeepToWhatIsLeft) {
   leave_only(1200);
   for (const std::string& line : {fourier, regrid}) {
     support::run_ok("rm out.mrc; " + line);
-    EXPECT_LT(support::volume_error(support::read_output("out.mrc"), expected[line]), 1e-5) << line;
+    EXPECT_LT(support::relative_error(support::read_output("out.mrc"), expected[line]), 1e-5)
+        << line;
   }
 }
 

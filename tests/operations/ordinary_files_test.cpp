@@ -81,7 +81,7 @@ TEST_P(OrdinaryFiles, GiveWhatCleanOnesDo) {
        {clean, replaced(clean, "\n", "\r\n"), "\uFEFF" + clean, tabbed, unended,
         "\n" + replaced(clean, "\n", "\n \n\n"), "\uFEFF" + replaced(unended, "\n", " \r\n\r\n")}) {
     support::write_file(folder + GetParam().file, text);
-    EXPECT_LT(support::volume_error(result(folder), expected), 1e-6) << text;
+    EXPECT_LT(support::relative_error(result(folder), expected), 1e-6) << text;
   }
 }
 

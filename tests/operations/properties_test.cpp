@@ -9,6 +9,7 @@ namespace {
 
 using asterism::Array;
 using asterism::Runtime;
+using support::relative_error;
 using Values = std::vector<float>;
 
 /// Images, each of which has an angle. Sides come from the seed.
@@ -127,10 +128,6 @@ class Properties : public testing::TestWithParam<Operation> {
     return first;
   }
 
-  static double error(const Values& found, const Values& expected) {
-    return support::array_error(found, {expected.begin(), expected.end()});
-  }
-
  private:
   support::Scratch scratch_;
   Runtime runtime_;
@@ -141,7 +138,8 @@ TEST_P(Properties, TheResultIsLinearInThePixels) {
     Sample sample(seed);
     const Values a = sample.draw_pixels();
     const Values b = sample.draw_pixels();
-    EXPECT_LT(error(result(sample, mix(a, b)), mix(result(sample, a), result(sample, b))), 1e-5)
+    EXPECT_LT(relative_error(result(sample, mix(a, b)), mix(result(sample, a), result(sample, b))),
+              1e-5)
         << "seed " << seed;
   }
 }
@@ -152,7 +150,7 @@ TEST_P(Properties, TheOrderOfTheImagesDoesNotMatter) {
     const Values pixels = sample.draw_pixels();
     const Values expected = result(sample, pixels);
     std::ranges::shuffle(sample.order, sample.random);
-    EXPECT_LT(error(result(sample, pixels), expected), 1e-5) << "seed " << seed;
+    EXPECT_LT(relative_error(result(sample, pixels), expected), 1e-5) << "seed " << seed;
   }
 }
 

@@ -36,7 +36,7 @@ class Shrinking : public testing::Test {
         return false;
       };
       try {
-        EXPECT_LT(support::array_error(operation(run), {right.begin(), right.end()}), 1e-5)
+        EXPECT_LT(support::relative_error(operation(run), right), 1e-5)
             << file << " after " << patience;
       } catch (const asterism::Error& error) {
         EXPECT_THAT(error.what(), testing::HasSubstr(file));
@@ -94,6 +94,7 @@ TEST_F(Shrinking, Integrate) {
 
 TEST_F(Shrinking, Regrid) {
   asterism::RegridOptions options = support::RegridJob().options;
+  options.empty = 0;
   try_each_format([&](const std::string& name, const RunOptions& run) {
     options.frames.inputs = {name};
     return regrid_frames(runtime, options, run).values;

@@ -6,7 +6,7 @@
 
 namespace {
 
-using support::volume_error;
+using support::relative_error;
 
 class Stress : public support::EachCommand {
  protected:
@@ -31,19 +31,24 @@ class Stress : public support::EachCommand {
         scheduler, workers, team, variant, one_of(limits));
   }
 
+  void expect_equal_runs(int runs) {
+    const std::vector<double> expected = result("");
+    for (int run = 0; run < runs; ++run) {
+      const std::string variables = random_variables();
+      const std::string flags =
+          GetParam().name == "Fourier" ? "--batchSize " + one_of({"1", "7", "32", "500"}) : "";
+      ASSERT_LT(relative_error(result(variables, flags), expected), 1e-5)
+          << variables << ' ' << flags;
+    }
+  }
+
  private:
   std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
-TEST_P(Stress, AHundredRunsNeitherHangNorDiffer) {
-  const std::vector<double> expected = result("");
-  for (int run = 0; run < 100; ++run) {
-    const std::string variables = random_variables();
-    const std::string flags =
-        GetParam().name == "Fourier" ? "--batchSize " + one_of({"1", "7", "32", "500"}) : "";
-    ASSERT_LT(volume_error(result(variables, flags), expected), 1e-5) << variables << ' ' << flags;
-  }
-}
+TEST_P(Stress, TenRunsNeitherHangNorDiffer) { expect_equal_runs(10); }
+
+TEST_P(Stress, AHundredRunsNeitherHangNorDiffer) { expect_equal_runs(100); }
 
 TEST_P(Stress, SlabsAndBatchesDoNotMatter) {
   const auto tasks = [] {
@@ -55,7 +60,8 @@ TEST_P(Stress, SlabsAndBatchesDoNotMatter) {
   std::set<int> ways = {tasks()};
   for (const int limit : GetParam().tight_memory) {
     const std::string variables = fmt::format("STARPU_LIMIT_CPU_MEM={}", limit);
-    EXPECT_LT(volume_error(result(variables, "--report report.json"), expected), 1e-5) << variables;
+    EXPECT_LT(relative_error(result(variables, "--report report.json"), expected), 1e-5)
+        << variables;
     ways.insert(tasks());
   }
   EXPECT_EQ(ways.size(), 1 + GetParam().tight_memory.size());

@@ -29,10 +29,12 @@ TEST_P(Volumes, AgreeWithTheOriginalKernel) {
     EXPECT_LT(std::inner_product(counts.begin(), counts.end(), expected.begin(), 0.0, std::plus(),
                                  std::not_equal_to()),
               0.005 * static_cast<double>(filled));
-    EXPECT_LT(support::volume_error(
-                  read_cxi("data"),
-                  support::read_dataset("data/seed_result.h5", fmt::format("/n{}/volume", side))),
-              1e-3);
+    const auto means =
+        support::read_dataset("data/seed_result.h5", fmt::format("/n{}/volume", side));
+    std::vector<bool> in_both;
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      in_both.push_back(counts[i] > 0 && !std::isnan(means.at(i)));
+    EXPECT_LT(support::relative_error(read_cxi("data"), means, in_both), 1e-3);
   }
 }
 
@@ -117,7 +119,9 @@ TEST_P(Volumes, HaveTheSameCountsInAnySlabs) {
       run_ok(fmt::format("STARPU_LIMIT_CPU_MEM=3 {} -i {} --angles angles.txt --report report.json",
                          command(), input));
       EXPECT_TRUE(read_cxi("counts") == counts) << scale << input;
-      EXPECT_LT(support::volume_error(read_cxi("data"), means), 1e-7);
+      EXPECT_LT(
+          support::relative_error(read_cxi("data"), means, support::equally_filled(counts, counts)),
+          1e-7);
       int tasks = 0;
       for (const auto& row : support::read_tasks("report.json"))
         tasks += row.codelet == "regrid_scatter" ? row.count : 0;
@@ -126,19 +130,44 @@ TEST_P(Volumes, HaveTheSameCountsInAnySlabs) {
   }
 }
 
+/// Their references take seconds, so each serves all the variants of a device.
+class FineVolumes : public support::SmallSeries, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() != "Gpu") return;
+    REQUIRE_GPU();
+    placements_ = {"ASTERISM_DEVICE=cuda"};
+  }
+
+  void expect_right_in_each_variant() const {
+    const reference::Volume expected = method.regrid(frames);
+    for (const std::string& placement : placements_) {
+      SCOPED_TRACE(placement + command());
+      support::call_ok(placement + command() + "-i frames.h5 --angles angles.txt");
+      expect_volume(expected);
+    }
+  }
+
+ private:
+  std::vector<std::string> placements_ = {"ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=dynamic",
+                                          "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=lookup"};
+};
+
+ON_EACH_DEVICE(FineVolumes);
+
 // A strip of a 1024² frame at 3.3 m, where the sphere is nearly flat and its sag cancels.
-TEST_P(Volumes, PlaceSamplesAsDoublePrecisionDoes) {
+TEST_P(FineVolumes, PlaceSamplesAsDoublePrecisionDoes) {
   method = {55e-6, 3.3, 0, 0, 160, 6.4, 7, 3, {}, 41};
   use(random_stack(1024, 96, 2, 1, 120));
   for (const auto& [x, y] : {std::pair(511.5, 47.5), {509.37, 505.81}}) {
     method.beam_x = x;
     method.beam_y = y;
-    expect_right_volume();
+    expect_right_in_each_variant();
   }
   // At scale 1, counts would hide samples that swap voxels, so each pixel has one sample.
   method = {55e-6, 3.3, 120.5, 120.5, 256, 1, 1, 1, {}, 41};
   use(random_stack(250, 250, 3, 1, 120));
-  expect_right_volume();
+  expect_right_in_each_variant();
 }
 
 TEST_P(Volumes, LoseNothingOnTheAxisOverManyFrames) {

@@ -1,3 +1,6 @@
+
+#include <fmt/ranges.h>
+
 #include "io/hdf5.hpp"
 #include "support/small_series.hpp"
 
@@ -136,8 +139,8 @@ TEST_F(SeriesFiles, CxiHasWhatPhaseRetrievalReadsAndACommandThatRepeatsIt) {
   expect_right_volume("-i it*.h5 --angles angles.txt --energy 8 --preview out.png");
   EXPECT_TRUE(read_file("out.png").starts_with("\x89PNG"));
   EXPECT_THAT(read_dataset("out.cxi", "/cxi_version"), testing::ElementsAre(140));
-  EXPECT_EQ(
-      support::volume_error(read_dataset("out.cxi", "/entry_1/data_1/data"), read_cxi("data")), 0);
+  EXPECT_THAT(read_dataset("out.cxi", "/entry_1/data_1/data"),
+              testing::Pointwise(testing::NanSensitiveDoubleEq(), read_cxi("data")));
   EXPECT_THAT(read_cxi("distance"), testing::ElementsAre(0.011));
   EXPECT_THAT(read_cxi("x_pixel_size"), testing::ElementsAre(55e-6));
   EXPECT_NEAR(read_dataset("out.cxi", "/entry_1/instrument_1/source_1/energy").at(0), 1.28174e-15,

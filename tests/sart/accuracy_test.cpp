@@ -1,11 +1,14 @@
 // Every setting, in every placement, against the double-precision reference.
 
+#include <fmt/ranges.h>
+
 #include <hwy/targets.h>
 
 #include <numbers>
 
 #include "asterism/sart.hpp"
 #include "runtime/environment.hpp"
+#include "support/call.hpp"
 #include "support/sart_problem.hpp"
 
 namespace {
@@ -138,7 +141,7 @@ class Iterations : public testing::Test {
 
   /// Returns the slices' values.
   std::vector<double> expect_agreement(const std::string& variables) {
-    const std::string out = support::run_ok(
+    const std::string out = support::call_ok(
         variables + " asterism sart -i sino.tif --sinogram -o out.tif --report report.json " +
         flags_);
     const Stack slices = read_tiff("out.tif");

@@ -1,5 +1,7 @@
 // One scan, saved in every way that beamlines save them.
 
+#include <fmt/ranges.h>
+
 #include <tiff.h>
 
 #include <numbers>

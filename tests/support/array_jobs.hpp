@@ -41,12 +41,6 @@ std::vector<T> some_of(const std::vector<T>& all, int first, int count) {
   return {all.begin() + first, all.begin() + first + count};
 }
 
-/// Infinite if the sizes differ.
-inline double array_error(const std::vector<float>& found, const std::vector<double>& expected) {
-  return found.size() == expected.size() ? volume_error({found.begin(), found.end()}, expected)
-                                         : HUGE_VAL;
-}
-
 struct FourierJob {
   static constexpr int count = 24;
 
@@ -64,7 +58,7 @@ struct FourierJob {
   }
 
   [[nodiscard]] double error_of(const std::vector<float>& map) const {
-    return array_error(map, reference::reconstruct(scene, {.weights = true}).values);
+    return relative_error(map, reference::reconstruct(scene, {.weights = true}).values);
   }
 
   reference::Scene scene = reference::random_scene({reference::Group()}, count);
@@ -81,9 +75,10 @@ struct BackprojectJob {
   BackprojectJob(const BackprojectJob&) = delete;
 
   [[nodiscard]] double error_of(const std::vector<float>& slices) const {
-    return array_error(slices, reference::backproject(minus_log(scan.transmissions()), scan.angles,
-                                                      whole_volume(scan.views, 11.3))
-                                   .values);
+    return relative_error(slices,
+                          reference::backproject(minus_log(scan.transmissions()), scan.angles,
+                                                 whole_volume(scan.views, 11.3))
+                              .values);
   }
 
   RawScan scan{24, 70, even_angles(count, 180)};
@@ -112,9 +107,9 @@ struct IntegrateJob {
   [[nodiscard]] double error_of(const asterism::IntegrateResult& result, int first = 0) const {
     const reference::Patterns expected = method.integrate(stack);
     return std::max(
-        array_error(result.intensities,
-                    pages_of(expected.intensities, first, result.frames).values),
-        array_error(result.errors, pages_of(expected.errors, first, result.frames).values));
+        relative_error(result.intensities,
+                       pages_of(expected.intensities, first, result.frames).values),
+        relative_error(result.errors, pages_of(expected.errors, first, result.frames).values));
   }
 
   reference::Integration method;
@@ -131,15 +126,13 @@ struct RegridJob {
       method.angles.push_back(-31 + method.angle_step * frame);
   }
 
-  /// A sample on a border may go either way.
-  void expect_right(asterism::RegridResult result) const {
+  void expect_right(const asterism::RegridResult& result) const {
     const reference::Volume expected = method.regrid(stack);
     EXPECT_EQ(result.frames, count);
     ASSERT_LT(misplaced({result.counts.begin(), result.counts.end()}, expected.counts), 2e-4);
-    for (std::size_t i = 0; i < result.counts.size(); ++i) {
-      if (result.counts[i] != expected.counts[i]) result.values[i] = NAN;
-    }
-    EXPECT_LT(array_error(result.values, expected.means), 1e-4);
+    EXPECT_LT(relative_error(result.values, expected.means,
+                             equally_filled(result.counts, expected.counts)),
+              1e-4);
   }
 
   reference::Regridding method;

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "support/call.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 
@@ -37,7 +38,8 @@ class AgainstPeers : public OnEachDevice {
   }
 };
 
-/// Tests that run once with each implementation of the kernels, through the fixture's `variables`.
+/// Tests that run once with each implementation of the kernels, in this process, through the
+/// fixture's `variables` and `start`.
 template <class Fixture>
 class OnEachImplementation : public Fixture, public testing::WithParamInterface<std::string> {
  protected:
@@ -47,6 +49,7 @@ class OnEachImplementation : public Fixture, public testing::WithParamInterface<
         {"Lookup", "ASTERISM_DEVICE=cpu ASTERISM_CPU_VARIANT=lookup "},
         {"Gpu", "ASTERISM_DEVICE=cuda "}};
     this->variables = settings.at(GetParam());
+    this->start = call_ok;
     if (GetParam() == "Gpu") {
       REQUIRE_GPU();
     }

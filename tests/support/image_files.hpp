@@ -11,7 +11,7 @@
 namespace support {
 
 template <class T>
-std::string bytes_of(T value, bool big_endian = false) {
+requires std::is_arithmetic_v<T> std::string bytes_of(T value, bool big_endian = false) {
   std::string bytes(reinterpret_cast<const char*>(&value), sizeof(T));
   if (big_endian) std::reverse(bytes.begin(), bytes.end());
   return bytes;

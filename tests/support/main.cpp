@@ -19,6 +19,10 @@ int main(int argc, char** argv) {
     }
   }
   for (const std::string& name : names) unsetenv(name.c_str());
+  // Workers spin, so the tests that CTest runs side by side get one each.
+  if (std::getenv("ASTERISM_TEST_ONE_WORKER") != nullptr &&
+      std::getenv("ASTERISM_TEST_ALL_CORES") == nullptr)
+    setenv("STARPU_NCPU", "1", 1);
   setenv("XDG_CACHE_HOME", (support::program_folder().parent_path() / "test-cache").c_str(), 1);
   return RUN_ALL_TESTS();
 }

@@ -43,17 +43,6 @@ Cube masked(const Cube& original) {
 
 }  // namespace
 
-double relative_error(const Cube& a, const Cube& b) {
-  if (a.box != b.box) throw std::runtime_error("the boxes differ");
-  double error = 0;
-  double norm = 0;
-  for (std::size_t i = 0; i < a.values.size(); ++i) {
-    error += std::pow(a.values[i] - b.values[i], 2);
-    norm += std::pow(b.values[i], 2);
-  }
-  return std::sqrt(error / norm);
-}
-
 double correlation(const Cube& a, const Cube& b) {
   return inner_product(a, b) / std::sqrt(inner_product(a, a) * inner_product(b, b));
 }

@@ -2,12 +2,9 @@
 
 #include <vector>
 
-#include "support/image_files.hpp"
+#include "support/errors.hpp"
 
 namespace support {
-
-/// |a - b| / |b| over all voxels.
-double relative_error(const Cube& a, const Cube& b);
 
 /// Pearson's correlation, and the slope of a against b, within box / 2 - 2 of the origin.
 double correlation(const Cube& a, const Cube& b);

@@ -15,6 +15,8 @@ namespace support {
 
 fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
+fs::path source_folder() { return program_folder().parent_path() / "source"; }
+
 Outcome run(const std::string& command) {
   const std::string stem = fs::temp_directory_path() / fmt::format("asterism-test-{}", getpid());
   const std::string line = fmt::format("PATH='{0}':$PATH; ({1}\n) >'{2}.out' 2>'{2}.err'",

@@ -15,6 +15,9 @@ struct Outcome {
 
 std::filesystem::path program_folder();
 
+/// The checkout that was built.
+std::filesystem::path source_folder();
+
 /// Runs a shell command with the freshly built programs first on its PATH.
 Outcome run(const std::string& command);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <sstream>
 
 #include "reference/sart.hpp"

@@ -16,17 +16,6 @@ inline std::vector<double> read_result(const std::string& name, const fs::path& 
   return read_dataset(file, "/entry_0000/integrate/results/" + name);
 }
 
-/// The largest difference over the expected value, to which `floor` is added; infinite for NaN.
-inline double worst_error(const std::vector<double>& found, const std::vector<double>& expected,
-                          double floor = 1e-30) {
-  double worst = found.size() == expected.size() && !found.empty() ? 0 : HUGE_VAL;
-  for (std::size_t i = 0; i < found.size() && worst < HUGE_VAL; ++i) {
-    const double error = std::abs(found[i] - expected[i]) / (std::abs(expected[i]) + floor);
-    worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
-  }
-  return worst;
-}
-
 /// The rows of numbers in a text file, as columns.
 inline std::vector<std::vector<double>> read_columns(const fs::path& path, int skipped_lines = 0) {
   std::vector<std::vector<double>> columns;
@@ -58,7 +47,7 @@ class SmallFrames : public testing::Test {
   void expect_right_patterns(const std::string& flags) const {
     SCOPED_TRACE(variables + flags);
     fs::remove("out.h5");
-    run_ok(variables + command + flags);
+    start(variables + command + flags);
     const reference::Patterns expected = method.integrate(frames);
     EXPECT_LT(worst_error(read_result("data"), expected.intensities.values, 1), 1e-6);
     EXPECT_LT(worst_error(read_result("data_errors"), expected.errors.values, 1), 1e-5);
@@ -67,6 +56,7 @@ class SmallFrames : public testing::Test {
 
   Scratch scratch;
   std::string variables;
+  std::string (*start)(const std::string& line) = run_ok;
   reference::Integration method;
   Stack frames = random_stack(83, 37, 3, 0, 120);
 };

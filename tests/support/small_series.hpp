@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <cstring>
@@ -35,15 +36,14 @@ inline double misplaced(const std::vector<double>& counts, const std::vector<dou
          (2 * total);
 }
 
-/// |a - b| / |b|, over the voxels that both have.
-inline double volume_error(const std::vector<double>& a, const std::vector<double>& b) {
-  double apart = 0, norm = 0;
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    if (std::isnan(a.at(i) + b[i])) continue;
-    apart += std::pow(a[i] - b[i], 2);
-    norm += b[i] * b[i];
-  }
-  return std::sqrt(apart / norm);
+/// The voxels that have samples, and as many as expected. A sample on a border may go either way.
+template <class Count>
+std::vector<bool> equally_filled(const std::vector<Count>& counts,
+                                 const std::vector<double>& expected) {
+  std::vector<bool> voxels;
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    voxels.push_back(counts[i] > 0 && counts[i] == expected.at(i));
+  return voxels;
 }
 
 /// A scratch folder with random frames in frames.h5, and their angles in angles.txt.
@@ -63,32 +63,33 @@ class SmallSeries : public testing::Test {
     return variables + " asterism regrid -o out.cxi" + method.flags();
   }
 
-  /// Compares out.cxi with what `method` makes of `frames`. A sample on a border may go either way.
-  void expect_right_file() const {
-    const reference::Volume expected = method.regrid(frames);
+  /// Compares out.cxi with what `method` makes of `frames`.
+  void expect_right_file() const { expect_volume(method.regrid(frames)); }
+
+  static void expect_volume(const reference::Volume& expected) {
     const std::vector<double> counts = read_cxi("counts");
-    std::vector<double> means = read_cxi("data");
+    const std::vector<double> means = read_cxi("data");
     const std::vector<double> mask = read_cxi("mask");
     EXPECT_LT(misplaced(counts, expected.counts), 2e-4);
     int wrong = 0;
     for (std::size_t i = 0; i < counts.size(); ++i) {
       wrong +=
           (counts[i] == 0) != std::isnan(means[i]) || (counts[i] == 0) != (mask[i] == 1) ? 1 : 0;
-      if (counts[i] != expected.counts[i]) means[i] = NAN;
     }
     EXPECT_EQ(wrong, 0);
-    EXPECT_LT(volume_error(means, expected.means), 1e-4);
+    EXPECT_LT(relative_error(means, expected.means, equally_filled(counts, expected.counts)), 1e-4);
   }
 
   void expect_right_volume(const std::string& flags = "-i frames.h5 --angles angles.txt") const {
     SCOPED_TRACE(command() + flags);
     fs::remove("out.cxi");
-    run_ok(command() + flags);
+    start(command() + flags);
     expect_right_file();
   }
 
   Scratch scratch;
   std::string variables;
+  std::string (*start)(const std::string& line) = run_ok;
   reference::Regridding method;
   Stack frames;
 };

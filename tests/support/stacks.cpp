@@ -73,18 +73,6 @@ Stack pages_of(const Stack& stack, int first, int count) {
            stack.values.data() + stack.index(first + count, 0, 0)}};
 }
 
-double relative_error(const Stack& a, const Stack& b) {
-  if (a.width != b.width || a.height != b.height || a.values.size() != b.values.size())
-    return HUGE_VAL;
-  double difference = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < a.values.size(); ++i) {
-    difference += std::pow(a.values[i] - b.values[i], 2);
-    size += std::pow(b.values[i], 2);
-  }
-  return std::sqrt(difference / size);
-}
-
 void write_tiff(const fs::path& path, const Stack& stack, const TiffStyle& style) {
   fs::create_directories(fs::absolute(path).parent_path());
   const Tiff tiff = open_tiff(path, style.mode);

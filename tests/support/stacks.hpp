@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reference/backprojection.hpp"
+#include "support/errors.hpp"
 #include "support/files.hpp"
 
 // Stacks of images in TIFF and HDF5, through the libraries themselves.
@@ -18,9 +19,6 @@ using reference::Stack;
 Stack random_stack(int width, int height, int pages, int least, int most, double unit = 1);
 
 Stack pages_of(const Stack& stack, int first, int count);
-
-/// |a - b| / |b|; infinite if their shapes differ.
-double relative_error(const Stack& a, const Stack& b);
 
 struct TiffStyle {
   /// As libtiff's modes: "w", and "b" for big-endian or "8" for BigTIFF.

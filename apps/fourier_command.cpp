@@ -2,15 +2,15 @@
 
 #include "fourier_flags.hpp"
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the flags' names could
-int main(int argc, char** argv) {
-  using namespace asterism;
+namespace asterism::apps {
+
+int run_reconstruct_fourier(const Arguments& arguments) {
   CLI::App app("Reconstructs a cryo-EM map from particle images and their poses.",
                "reconstruct_fourier");
   app.footer("Example:\n  reconstruct_fourier -i particles.star --useCTF --half-maps -o map.mrc");
-  apps::Program program;
-  apps::FourierFlags flags(app, program.console);
-  apps::add_run_flags(app, program);
+  Program program;
+  FourierFlags flags(app, program.console);
+  add_run_flags(app, program);
 
   app.callback([&] {
     const FourierOptions options = flags.options(program.is_first());
@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
       fmt::print("resolution at FSC 0.143: none, the halves disagree from the first shell on\n");
     }
   });
-  return apps::run_program(app, program, [&] {
-    return apps::FourierFlags::translate({argv + 1, argv + argc});
-  });
+  return run_program(app, program, [&] { return FourierFlags::translate(arguments); });
 }
+
+}  // namespace asterism::apps

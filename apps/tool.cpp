@@ -1,9 +1,9 @@
 #include "lists.hpp"
 #include "subcommands.hpp"
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the flags' names could
-int main(int argc, char** argv) {
-  using namespace asterism::apps;
+namespace asterism::apps {
+
+int run_asterism(const Arguments& arguments) {
   CLI::App app(
       "Reconstructs X-ray scans, reduces diffraction frames, and holds Asterism's tools. Cryo-EM "
       "maps come from reconstruct_fourier.",
@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
   add_fsc(app, program);
   add_tuning(app, program);
   return run_program(app, program, [&] {
-    return join_pairs({argv + 1, argv + argc},
-                      {"-b", "--beam", "--radial-range", "--azimuth-range"});
+    return join_pairs(arguments, {"-b", "--beam", "--radial-range", "--azimuth-range"});
   });
 }
+
+}  // namespace asterism::apps

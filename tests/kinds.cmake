@@ -1,0 +1,25 @@
+# Gives each test its label and its cores. The first pattern that matches "file test" decides.
+function(describe_test file test result)
+  set(name "${file} ${test}")
+  if(name MATCHES "AHundredRuns")
+    set(label soak)
+  elseif(name MATCHES "^peers/|/(accuracy|peer_[a-z]+|phantom|optics|half_maps|powder|reference)_test")
+    set(label accuracy)
+  elseif(name MATCHES "^(apps|cluster|library|operations|released)/|/(inputs|outputs|files|environment|models|simulate)_test")
+    set(label program)
+  else()
+    set(label unit)
+  endif()
+
+  # Workers spin, so a test that starts several of them, or several ranks, needs cores for them.
+  if(name MATCHES "/Checkpoints\\.")
+    # Teams that meet thousands of times a second crawl beside any other work.
+    set(cores RUN_SERIAL ON)
+  elseif(name MATCHES "^cluster/commands|^library/(mpi_host|embedding)|^runtime/(environment|job|models)|/stress_test|Settings/.*OnTheCpu|Placements\\.")
+    set(cores PROCESSORS 2)
+  else()
+    set(cores ENVIRONMENT ASTERISM_TEST_ONE_WORKER=1)
+  endif()
+  list(JOIN cores " " cores)
+  set(${result} "LABELS ${label} ${cores}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,81 @@
+// Against ASTRA and pyFAI themselves, which scripts/test installs.
+
+#include <cstring>
+
+#include "support/small_frames.hpp"
+
+namespace {
+
+using support::relative_error;
+using support::run_ok;
+
+class PythonPeers : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (std::getenv("ASTERISM_TEST_PYTHON") == nullptr)
+      GTEST_SKIP() << "ASTERISM_TEST_PYTHON is not set";
+  }
+
+  static void run_script(const std::string& script, const std::string& arguments) {
+    run_ok(fmt::format("\"$ASTERISM_TEST_PYTHON\" '{}' {}",
+                       (support::source_folder() / script).string(), arguments));
+  }
+
+  /// Of scan.h5. ASTRA's rows run against ours.
+  static std::vector<float> slices_by_astra(const std::string& method) {
+    run_ok("asterism simulate scan --width 128 --height 2 --views 180 --counts 60000 -o scan.h5");
+    run_script("benchmarks/astra_slices.py", method + " scan.h5 slices.raw");
+    const std::string bytes = support::read_file("slices.raw");
+    std::vector<float> values(bytes.size() / sizeof(float));
+    std::memcpy(values.data(), bytes.data(), bytes.size());
+    return values;
+  }
+
+ private:
+  support::Scratch scratch_;
+};
+
+// ASTRA's projector interpolates otherwise, which leaves a few per cent at edges. A centre that is
+// half a pixel off must not pass for that.
+TEST_F(PythonPeers, AstraGivesTheSameFilteredBackprojection) {
+  const std::vector<float> theirs = slices_by_astra("FBP");
+  const auto error_at = [&](double centre) {
+    run_ok(
+        fmt::format("asterism backproject -i scan.h5 --center {} --padding zero --y-region "
+                    "63.5,-64,-1 -o out.tif",
+                    centre));
+    return relative_error(support::read_tiff("out.tif").values, theirs);
+  };
+  constexpr double tolerance = 0.05;
+  EXPECT_LT(error_at(64), tolerance);
+  EXPECT_GT(error_at(64.5), tolerance);
+}
+
+TEST_F(PythonPeers, AstraGivesTheSameSweepOfSart) {
+  const std::vector<float> theirs = slices_by_astra("SART");
+  const auto error_at = [&](double centre) {
+    run_ok(fmt::format("asterism sart -i scan.h5 --center {} --sweeps 1 -o out.tif", centre));
+    return relative_error(support::read_tiff("out.tif").values, theirs);
+  };
+  constexpr double tolerance = 0.05;
+  EXPECT_LT(error_at(64), tolerance);
+  EXPECT_GT(error_at(64.5), tolerance);
+}
+
+TEST_F(PythonPeers, PyfaiGivesTheSameCurves) {
+  run_ok("asterism simulate frames --shape 200,180 -n 1 --counts 500 -o powder_master.h5");
+  run_script("tests/peers/pyfai_reference.py", "powder_master.h5 powder.poni");
+  for (const auto& [split, tolerance] : {std::pair("no", 1e-6), {"bbox", 2e-4}, {"full", 2e-4}}) {
+    run_ok(fmt::format(
+        "asterism integrate -i powder_master.h5 --poni powder.poni --npt 100 --unit 2th_deg "
+        "--polarization 0.95 --split {} -o out.dat",
+        split));
+    const auto theirs = support::read_columns(fmt::format("{}.txt", split));
+    const auto ours = support::read_columns("out.dat");
+    for (std::size_t column = 0; column < 3; ++column)
+      EXPECT_LT(support::worst_error(ours.at(column), theirs.at(column)), tolerance)
+          << split << column;
+  }
+}
+
+}  // namespace

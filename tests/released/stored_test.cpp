@@ -1,0 +1,128 @@
+// What release 0.1.0 stored must open whole, and its formats must not change under their number.
+
+#include <gmock/gmock.h>
+
+#include "runtime/models.hpp"
+#include "support/commands.hpp"
+#include "support/ranks.hpp"
+
+namespace {
+
+namespace fs = support::fs;
+using support::read_dataset;
+using support::relative_error;
+using support::run_ok;
+using testing::HasSubstr;
+
+class StoredByFirstRelease : public testing::Test {
+ protected:
+  StoredByFirstRelease() {
+    fs::copy(support::source_folder() / "tests/released/0.1.0/stored", ".",
+             fs::copy_options::recursive);
+    run_ok("bash expand");
+  }
+
+  static void expect_resumption(const std::string& line, const std::string& progress) {
+    const support::Outcome outcome = support::run(line);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("which has " + progress));
+  }
+
+  static double map_error(const char* expected) {
+    return relative_error(support::read_cube("x.mrc"), support::read_cube(expected));
+  }
+
+  static double slice_error(const char* expected) {
+    return relative_error(read_dataset("x.h5", "/entry/data/data"),
+                          read_dataset(expected, "/entry/data/data"));
+  }
+
+  /// Every object and attribute that the release wrote must still be written.
+  static void expect_layout_of(const char* stored, const char* written) {
+    EXPECT_THAT(list_objects(written), testing::IsSupersetOf(list_objects(stored)));
+  }
+
+ private:
+  static std::vector<std::string> list_objects(const char* path) {
+    std::vector<std::string> names = {"."};
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const auto keep = [](hid_t, const char* name, const auto*, void* list) -> herr_t {
+      static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+      return 0;
+    };
+    EXPECT_GE(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, keep, &names), 0);
+    std::vector<std::string> all = names;
+    for (const std::string& name : names) {
+      std::vector<std::string> attributes;
+      H5Aiterate_by_name(file, name.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &attributes,
+                         H5P_DEFAULT);
+      for (const std::string& attribute : attributes) all.push_back(name + '@' + attribute);
+    }
+    H5Fclose(file);
+    return all;
+  }
+
+  support::Scratch scratch_;
+};
+
+TEST_F(StoredByFirstRelease, AMapsCheckpointIsResumed) {
+  expect_resumption(
+      "reconstruct_fourier -i many.star --useCTF --checkpoint map.checkpoint -o x.mrc", "62320 of");
+  EXPECT_LT(map_error("map_whole.mrc"), 1e-4);
+}
+
+TEST_F(StoredByFirstRelease, SartsCheckpointIsResumed) {
+  expect_resumption(
+      "asterism sart -i scan.h5 --center 8 --sweeps 30000 --relaxation 0.00002 --checkpoint "
+      "sart.checkpoint -o x.h5",
+      "59208 of");
+  EXPECT_LT(slice_error("sart_whole.h5"), 1e-4);
+}
+
+TEST_F(StoredByFirstRelease, SlicesAreContinued) {
+  run_ok("asterism sart -i scan.h5 --center 8 --start first.h5 --iterations 12 -o x.h5");
+  EXPECT_LT(slice_error("both.h5"), 1e-5);
+  expect_layout_of("both.h5", "x.h5");
+}
+
+TEST_F(StoredByFirstRelease, AnFscTableWeightsAMap) {
+  run_ok("reconstruct_fourier -i few.star --useCTF --fsc fsc.star -o x.mrc");
+  EXPECT_LT(map_error("with_fsc.mrc"), 1e-4);
+}
+
+TEST_F(StoredByFirstRelease, AModelIsRead) {
+  namespace rt = asterism::runtime;
+  const rt::Machine machine{.gpus = {{.name = "NVIDIA H100 80GB HBM3"}}};
+  const rt::Codelet codelet{.name = "fourier_insert", .version = 1, .has_variants = true};
+  const rt::CostCurve curve =
+      rt::Models("models", "", rt::Learning::frozen)
+          .curve(codelet, machine, {rt::Device::cuda, 0, 1, rt::Variant::dynamic});
+  ASSERT_EQ(curve.points().size(), 2);
+  EXPECT_NEAR(curve.predict(228663840), 3.657773e-3, 1e-8);
+}
+
+TEST_F(StoredByFirstRelease, CurvesAndReportsKeepTheirLayout) {
+  run_ok(
+      "asterism integrate -i frames_master.h5 --poni frames.poni --npt 9 -o x.h5 --report x.json");
+  expect_layout_of("curves.h5", "x.h5");
+  EXPECT_LT(relative_error(support::read_output("x.h5"), support::read_output("curves.h5")), 1e-6);
+
+  const nlohmann::json stored = support::read_json("report.json");
+  const nlohmann::json written = support::read_json("x.json");
+  EXPECT_EQ(written.at("format"), stored.at("format"));
+  for (const char* object : {"", "/processes/0", "/tasks/0"}) {
+    const nlohmann::json::json_pointer place(object);
+    for (const auto& [key, value] : stored.at(place).items())
+      EXPECT_STREQ(written.at(place).at(key).type_name(), value.type_name()) << key;
+  }
+}
+
+TEST_F(StoredByFirstRelease, VolumesKeepTheirLayout) {
+  run_ok(
+      "asterism regrid -i frames_master.h5 --poni frames.poni --angle-step 30 --shape 12 -o x.cxi");
+  expect_layout_of("volume.cxi", "x.cxi");
+  EXPECT_LT(relative_error(support::read_output("x.cxi"), support::read_output("volume.cxi")),
+            1e-4);
+}
+
+}  // namespace
