@@ -7,5 +7,9 @@ foreach(language CXX CUDA)
       CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime
       ${ASTERISM_CCACHE})
+    # It takes "c++" for an unknown compiler, and would share no precompiled header of that.
+    if(language STREQUAL "CXX" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_COMPILERTYPE=gcc)
+    endif()
   endif()
 endforeach()
