@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
+#include <iostream>
 #include <new>
 
 #include "asterism/error.hpp"
@@ -25,7 +28,8 @@ void refuse_empty_values(const Arguments& words) {
 std::string without_leading_zeros(std::string number) {
   const std::size_t start = std::min(number.find_first_not_of("+-"), number.size());
   const std::size_t digit = std::min(number.find_first_not_of('0', start), number.size() - 1);
-  return digit > start ? number.erase(start, digit - start) : number;
+  const bool is_decimal = number.find_first_not_of("0123456789", start) == std::string::npos;
+  return is_decimal && digit > start ? number.erase(start, digit - start) : number;
 }
 
 // CLI11 takes 010, as `seq -w` writes it, for octal.
@@ -36,6 +40,24 @@ void keep_integers_decimal(CLI::App& app) {
       option->transform(without_leading_zeros);
   }
   for (CLI::App* command : app.get_subcommands({})) keep_integers_decimal(*command);
+}
+
+// CLI11 would first miss the flag that was meant, or call this one's value unexpected.
+std::optional<std::string> find_unknown_flag(const CLI::App& app) {
+  for (const std::string& word : app.remaining(true)) {
+    const std::size_t name = word.find_first_not_of('-');
+    if (name > 0 && name < word.size() && std::isalpha(static_cast<unsigned char>(word[name])) != 0)
+      return word.substr(0, word.find('='));
+  }
+  return std::nullopt;
+}
+
+// A result that was printed must have arrived.
+void finish_printing() {
+  errno = 0;
+  if (std::cout.flush() && std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw RunError(fmt::format("cannot write to standard output: {}",
+                             errno != 0 ? std::strerror(errno) : "an earlier write failed"));
 }
 
 }  // namespace
@@ -52,6 +74,10 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
   const auto fail = [&](int status, const std::string& message) {
     return end(Failure{status, message});
   };
+  const auto refuse = [&](const std::string& message) {
+    const std::optional<std::string> flag = find_unknown_flag(app);
+    return fail(2, flag ? fmt::format("unknown flag {} (see --help)", *flag) : message);
+  };
   try {
     program.launch.emplace();
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
@@ -59,15 +85,17 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
     refuse_empty_values(last_first);
     keep_integers_decimal(app);
     std::reverse(last_first.begin(), last_first.end());
-    app.parse(last_first);
-    return end({});
-  } catch (const CLI::Success& done) {
-    if (program.is_first()) app.exit(done);
+    try {
+      app.parse(last_first);
+    } catch (const CLI::Success& done) {
+      if (program.is_first()) app.exit(done);
+    }
+    finish_printing();
     return end({});
   } catch (const CLI::Error& error) {
-    return fail(2, fmt::format("{} (see --help)", error.what()));
+    return refuse(fmt::format("{} (see --help)", error.what()));
   } catch (const InputError& error) {
-    return fail(2, error.what());
+    return refuse(error.what());
   } catch (const Cancelled& cancelled) {
     const int status = fail(1, fmt::format("interrupted: {}", cancelled.what()));
     program.launch.reset();
@@ -80,16 +108,27 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
   }
 }
 
-void add_console_flags(CLI::App& app, Console& console) {
+void add_safety_flags(CLI::App& app, RunOptions& run) {
+  app.add_flag("--strict", run.strict, "Make each warning an error")->group("Messages");
+  app.add_flag(
+         "--overwrite", run.overwrite,
+         "Replace files that Asterism did not write as such outputs, and remove files of other "
+         "settings from a folder or pattern")
+      ->group("Messages");
+}
+
+void add_console_flags(CLI::App& app, Program& program) {
+  Console& console = program.console;
   CLI::Option* quiet =
       app.add_flag("--quiet", console.quiet, "Print only warnings and errors")->group("Messages");
   app.add_flag("--verbose", console.verbose, "Also print timings and StarPU's messages")
       ->group("Messages")
       ->excludes(quiet);
+  add_safety_flags(app, program.run);
 }
 
 void add_run_flags(CLI::App& app, Program& program) {
-  add_console_flags(app, program.console);
+  add_console_flags(app, program);
   RunOptions& run = program.run;
   add_value<std::string>(app, "--report", run.report, "Which tasks ran where, and for how long")
       ->type_name("FILE.json")

@@ -17,8 +17,11 @@ namespace asterism::apps {
 /// or input and 1 for any other failure, each after one line on standard error.
 int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments);
 
-/// --quiet and --verbose.
-void add_console_flags(CLI::App& app, Console& console);
+/// --strict and --overwrite.
+void add_safety_flags(CLI::App& app, RunOptions& run);
+
+/// Those, and --quiet and --verbose.
+void add_console_flags(CLI::App& app, Program& program);
 
 /// Those, and --report, --trace and --preview: what every operation has.
 void add_run_flags(CLI::App& app, Program& program);

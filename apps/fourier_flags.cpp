@@ -103,8 +103,7 @@ void FourierFlags::add_method_flags() {
       ->delimiter(',');
   CLI::Option* padding =
       app_.add_option("--padding", padding_, "Of the images and of the volume [2 2]")
-          ->expected(1, 2)
-          ->delimiter(',');
+          ->expected(1, 2);
   app_.add_option_function<double>(
           "--pad",
           [this](double factor) {
@@ -189,8 +188,14 @@ Arguments FourierFlags::translate(Arguments arguments) {
   for (const std::string_view flag : refused_flags) {
     refuse_if(has(flag), fmt::format("RELION's {} is not supported", flag));
   }
-  for (std::string& argument : arguments) {
+  for (std::string_view before; std::string & argument : arguments) {
+    refuse_if((before == "--padding" || argument.starts_with("--padding=")) &&
+                  argument.find(',') != std::string::npos,
+              fmt::format("--padding is '{}'; write decimals with a point, and two paddings with a "
+                          "space between them",
+                          argument.substr(argument.find('=') + 1)));
     if (argument == "-gpusPerNode" || argument == "-threadsPerGPU") argument.insert(0, "-");
+    before = argument;
   }
   const bool names_output =
       has("--o") || has("--output") ||

@@ -27,7 +27,7 @@ void print(const MapComparison& comparison, bool with_shells) {
 
 }  // namespace
 
-void add_fsc(CLI::App& app, const Program& program) {
+void add_fsc(CLI::App& app, Program& program) {
   CLI::App& fsc = *app.add_subcommand(
       "fsc", "Compare two maps: Fourier shell correlation, correlation and scale");
   fsc.footer("Example:\n  asterism fsc map_half1.mrc map_half2.mrc --mask mask.mrc --plot fsc.svg");
@@ -40,10 +40,11 @@ void add_fsc(CLI::App& app, const Program& program) {
       ->type_name("FILE.star");
   add_value<std::string>(fsc, "--plot", options->plot, "Draw the curve")->type_name("FILE.svg");
   const CLI::Option* quiet = add_switch(fsc, "--quiet", "Print the summary without the shells");
+  add_safety_flags(fsc, program.run);
   fsc.callback([options, quiet, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
-    print(compare_maps(runtime, *options), quiet->count() == 0);
+    print(compare_maps(runtime, *options, program.run), quiet->count() == 0);
   });
 }
 

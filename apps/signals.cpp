@@ -1,5 +1,8 @@
 #include "signals.hpp"
 
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <atomic>
 #include <csignal>
 #include <initializer_list>
@@ -11,7 +14,7 @@ std::atomic<int> caught = 0;
 std::atomic<bool> is_save_requested = false;
 
 bool start_catching() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR2}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     // As under nohup, or in the background of a script.
@@ -29,6 +32,9 @@ bool start_catching() {
 void prepare_process() {
   // A limit on file size should fail the write, as a full disk does, and not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Each thread's heap would take 64 MiB of the address space that the work is planned for.
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, 1);
 }
 
 bool is_interrupted() {
@@ -42,6 +48,9 @@ std::function<bool()> start_hearing_save_requests() {
 }
 
 void end_by_signal() {
+  // SIGXCPU would dump the core.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
   std::signal(caught, SIG_DFL);
   std::raise(caught);
 }

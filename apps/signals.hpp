@@ -7,8 +7,9 @@ namespace asterism::apps {
 /// What a program does first, before any thread or file exists.
 void prepare_process();
 
-/// Whether Ctrl-C, SIGTERM or SIGHUP has come. The first call starts to catch them, so a command
-/// that never asks is ended by them as usual. A second Ctrl-C always ends the process.
+/// Whether Ctrl-C, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU or SIGUSR2 has come. The first call starts to
+/// catch them, so a command that never asks is ended by them as usual. A second Ctrl-C always ends
+/// the process.
 bool is_interrupted();
 
 /// Catches SIGUSR1. The result says whether one has come since it was last asked.

@@ -28,7 +28,7 @@ void add_particles(CLI::App& simulate, Program& program) {
       "--no-ctf", [settings] { settings->ctf = false; }, "Plain projections");
   add_value<std::string>(particles, "--preview", program.run.preview, "A picture of the phantom")
       ->type_name("FILE.png");
-  add_console_flags(particles, program.console);
+  add_console_flags(particles, program);
   particles.callback([settings, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
@@ -58,7 +58,7 @@ void add_scan(CLI::App& simulate, Program& program) {
       "--no-noise", [s] { s->noise = false; }, "Counts as expected, rounded");
   scan.add_option("--stripes", s->stripes, "Errors in the columns' gains, which make rings [0]");
   scan.add_option("--seed", s->seed, "The same seed gives the same data [1]");
-  add_console_flags(scan, program.console);
+  add_console_flags(scan, program);
   scan.callback([s, &program] {
     if (!program.is_first()) return;
     Runtime runtime;
@@ -97,7 +97,7 @@ void add_frames(CLI::App& simulate, Program& program) {
   add_choice(frames, "--compression", s->bitshuffle, {{"bslz4", true}, {"lz4", false}}, "[bslz4]");
   frames.add_option("--frames-per-file", s->frames_per_file, "[1000]");
   frames.add_option("--seed", s->seed, "The same seed gives the same data [1]");
-  add_console_flags(frames, program.console);
+  add_console_flags(frames, program);
   frames.callback([s, &program] {
     if (!program.is_first()) return;
     Runtime runtime;

@@ -11,7 +11,7 @@ void add_sart(CLI::App& app, Program& program);
 void add_integrate(CLI::App& app, Program& program);
 void add_regrid(CLI::App& app, Program& program);
 void add_simulate(CLI::App& app, Program& program);
-void add_fsc(CLI::App& app, const Program& program);
-void add_tuning(CLI::App& app, const Program& program);
+void add_fsc(CLI::App& app, Program& program);
+void add_tuning(CLI::App& app, Program& program);
 
 }  // namespace asterism::apps

@@ -7,15 +7,16 @@
 
 namespace asterism::apps {
 
-void add_tuning(CLI::App& app, const Program& program) {
+void add_tuning(CLI::App& app, Program& program) {
   CLI::App& calibration =
       *app.add_subcommand("calibrate", "Measure this machine's rates and store them as its models");
   calibration.footer("Example:\n  asterism calibrate --plot rates.svg");
   const auto plot = std::make_shared<std::string>();
   calibration.add_option("--plot", *plot, "Draw the rates")->type_name("FILE.svg");
+  add_safety_flags(calibration, program.run);
   calibration.callback([plot, &program] {
     Runtime runtime = program.make_runtime();
-    const std::string rates = calibrate(runtime, program.is_first() ? *plot : "");
+    const std::string rates = calibrate(runtime, program.is_first() ? *plot : "", program.run);
     if (program.is_first()) fmt::print("{}", rates);
   });
 

@@ -44,7 +44,7 @@ def time_slices(
     results = []
     for _ in range(repeats):
         results.append(Command(f"{line} -o out/", variables, cores).run())
-        check_middle(Path(f"out/slice-{shape[1] // 2:05}.tif"), 1, shape[0], expected)
+        check_middle(sorted(Path("out").iterdir())[shape[1] // 2], 1, shape[0], expected)
         # Replacing slices would charge the next run for freeing these.
         shutil.rmtree("out")
     return median_of(results)

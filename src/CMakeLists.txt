@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 if(ASTERISM_WITH_CUDA)
   list(FILTER sources EXCLUDE REGEX "runtime/gpu_absent\\.cpp$")
+  target_sources(asterism_objects PRIVATE runtime/trial_kernel.cu)
 else()
   list(FILTER sources EXCLUDE REGEX "runtime/(gpu|cuda_worker)\\.cpp$")
 endif()

@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 file(GLOB references CONFIGURE_DEPENDS reference/*.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(REMOVE_ITEM sources ${references} ${support})
+list(REMOVE_ITEM sources ${references} ${support}
+  ${CMAKE_CURRENT_SOURCE_DIR}/cuda_stand_in/stand_in.cpp)
 
 add_library(asterism_references OBJECT ${references})
 add_library(asterism_test_support OBJECT ${support})
@@ -20,6 +21,14 @@ target_link_libraries(asterism_tests PRIVATE asterism_references asterism_test_s
 target_compile_definitions(asterism_tests PRIVATE STARPU_TOOLS="${starpu_PREFIX}/bin")
 target_precompile_headers(asterism_tests PRIVATE <gmock/gmock.h> <fmt/ranges.h> <filesystem>)
 add_dependencies(asterism_tests reconstruct_fourier asterism_tool)
+
+if(ASTERISM_WITH_CUDA)
+  add_library(cuda_stand_in MODULE cuda_stand_in/stand_in.cpp)
+  target_include_directories(cuda_stand_in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(cuda_stand_in PRIVATE asterism_warnings)
+  set_target_properties(cuda_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
+  add_dependencies(asterism_tests cuda_stand_in)
+endif()
 
 # The tests themselves need no speed. With sanitizers, the references would take most of the time.
 target_compile_options(asterism_references PRIVATE -O2 -fno-sanitize=all)

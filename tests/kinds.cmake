@@ -5,17 +5,17 @@ function(describe_test file test result)
     set(label soak)
   elseif(name MATCHES "^peers/|/(accuracy|peer_[a-z]+|phantom|optics|half_maps|powder|reference)_test")
     set(label accuracy)
-  elseif(name MATCHES "^(apps|cluster|library|operations|released)/|/(inputs|outputs|files|environment|models|simulate)_test")
+  elseif(name MATCHES "^(apps|cluster|library|operations|released|safety)/|/(inputs|outputs|files|environment|models|simulate)_test")
     set(label program)
   else()
     set(label unit)
   endif()
 
   # Workers spin, so a test that starts several of them, or several ranks, needs cores for them.
-  if(name MATCHES "/Checkpoints\\.")
-    # Teams that meet thousands of times a second crawl beside any other work.
+  if(name MATCHES "/Checkpoints\\.|FullCard")
+    # Teams that meet thousands of times a second crawl beside any other work. FullCard takes the GPU.
     set(cores RUN_SERIAL ON)
-  elseif(name MATCHES "^cluster/commands|^library/(mpi_host|embedding)|^runtime/(environment|job|models)|/stress_test|Settings/.*OnTheCpu|Placements\\.")
+  elseif(name MATCHES "^cluster/commands|^library/(mpi_host|embedding)|^runtime/(environment|job|models)|/stress_test|/gpus_test|AddressLimit|Settings/.*OnTheCpu|Placements\\.")
     set(cores PROCESSORS 2)
   else()
     set(cores ENVIRONMENT ASTERISM_TEST_ONE_WORKER=1)

@@ -40,6 +40,8 @@ struct MapComparison {
   double scale = 0;
 };
 
-ASTERISM_API MapComparison compare_maps(Runtime& runtime, const FscOptions& options);
+/// Of the RunOptions, only `overwrite` and `strict` count.
+ASTERISM_API MapComparison compare_maps(Runtime& runtime, const FscOptions& options,
+                                        const RunOptions& run = {});
 
 }  // namespace asterism

@@ -22,7 +22,7 @@ class Engine;
 struct RuntimeOptions {
   /// CPU workers. 0 takes STARPU_NCPU, or else every core that the process may use.
   int cpu_workers = 0;
-  /// CUDA device numbers. Empty takes STARPU_NCUDA, or else every visible GPU.
+  /// CUDA device numbers. Empty takes STARPU_NCUDA, or else every visible GPU that can be used.
   std::vector<int> gpus;
   /// Lets StarPU print its own messages.
   bool verbose = false;
@@ -48,7 +48,7 @@ class ASTERISM_API Runtime {
   Runtime& operator=(const Runtime&) = delete;
 
   /// For the library's own use: Engine is not part of the API.
-  [[nodiscard]] runtime::Engine& engine() { return *engine_; }
+  [[nodiscard]] runtime::Engine& engine();
 
  private:
   std::unique_ptr<runtime::Engine> engine_;
@@ -76,6 +76,11 @@ struct RunOptions {
   /// Asked many times a second. Once it returns true, the operation waits for the tasks that have
   /// started, leaves every file as it was, and throws Cancelled.
   std::function<bool()> cancel;
+  /// Makes each warning an InputError.
+  bool strict = false;
+  /// Lets outputs replace files that Asterism did not write as such, and removes the files of other
+  /// settings from a folder or pattern.
+  bool overwrite = false;
 };
 
 }  // namespace asterism

@@ -12,7 +12,9 @@ namespace asterism {
 ASTERISM_API std::string describe_runtime(Runtime& runtime);
 
 /// Measures every codelet in every placement, replaces the stored models and returns a table of
-/// the rates. If `plot` is set, it also draws them there as SVG.
-ASTERISM_API std::string calibrate(Runtime& runtime, const std::filesystem::path& plot = {});
+/// the rates. If `plot` is set, it also draws them there as SVG. Of the RunOptions, only `log`,
+/// `overwrite` and `strict` count.
+ASTERISM_API std::string calibrate(Runtime& runtime, const std::filesystem::path& plot = {},
+                                   const RunOptions& run = {});
 
 }  // namespace asterism

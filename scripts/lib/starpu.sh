@@ -23,12 +23,13 @@ mpi_library() (
 )
 
 # Succeeds if pkg-config sees the tested StarPU, with CUDA if $1 names an nvcc, and for the MPI
-# library in $2 if there is one.
+# library in $2 if there is one. One with OpenCL or HIP would open and measure devices unasked.
 starpu_qualifies() {
-  local nvcc=$1 mpi=$2
+  local nvcc=$1 mpi=$2 settings
   pkg-config --exact-version="$STARPU_VERSION" starpu-1.4 || return 1
-  [[ -z $nvcc ]] || grep -qs '^#define STARPU_USE_CUDA 1' \
-    "$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h" || return 1
+  settings=$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h
+  ! grep -Eqs '^#define STARPU_USE_(OPENCL|HIP) 1' "$settings" || return 1
+  [[ -z $nvcc ]] || grep -qs '^#define STARPU_USE_CUDA 1' "$settings" || return 1
   [[ -n $mpi ]] || return 0
   pkg-config --exists starpumpi-1.4 &&
     [[ $(loaded_mpi "$(pkg-config --variable=libdir starpumpi-1.4)/libstarpumpi-1.4.so") == "$mpi" ]]

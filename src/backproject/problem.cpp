@@ -9,6 +9,7 @@
 #include "scan/centre.hpp"
 #include "scan/overlap.hpp"
 #include "scan/probes.hpp"
+#include "scan/write_task.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -103,6 +104,26 @@ scan::Scan open_scan(const runtime::Run& run, const BackprojectOptions& options)
   return scan;
 }
 
+// Slices that follow the detector's rows are numbered by them, so that jobs which differ only in
+// --region may fill one folder. Any others count from 0.
+io::StackName name_slices(runtime::Run& run, const Demand& demand) {
+  Geometry placed = demand.geometry;
+  Axis& slices = placed.slices;
+  const double row = slices.from + placed.centre[1] - 0.5 - demand.options.projection_offset[1];
+  const double first = std::floor(row + 1e-6);
+  const bool follows_rows = !placed.is_sweep() && slices.step == 1 && first >= 0;
+  const Span numbers{follows_rows ? static_cast<int>(first) : 0, slices.count};
+  slices = {std::round(1e6 * (slices.from - numbers.first)) / 1e6, slices.step, 1};
+  runtime::Settings settings;
+  for (const double angle : demand.scan.angles) settings.add("angle", angle);
+  return {demand.options.output, numbers, scan::slices_kind,
+          settings.add("method", make_header(demand.options, demand.scan, placed).description)
+              .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count))
+              .add_array(demand.options.scan.input)
+              .add_files(run.inputs(), runtime::InputRecord::Proof::samples)
+              .series_key()};
+}
+
 // Before the output's folder is made.
 Demand check_demand(const runtime::Run& run, const Demand& demand) {
   const Geometry& geometry = demand.geometry;
@@ -119,14 +140,13 @@ Problem::Problem(runtime::Run& run, const BackprojectOptions& options)
     : scan(open_scan(run, options)),
       geometry(options, scan, settle_centre(run, options, scan)),
       demand(check_demand(run, {options, scan, geometry, choose_kernel(scan, geometry)})),
-      name(options.output, geometry.slices.count),
+      name(name_slices(run, demand)),
       header(make_header(options, scan, geometry)) {
-  run.check(
-      name.paths, scan.files,
-      runtime::Settings()
-          .add_array(options.scan.input)
-          .add("method", header.description)
-          .add("size", fmt::format("{} x {} x {}", header.width, header.height, header.depth())));
+  run.check(name.plan, runtime::Settings()
+                           .add_array(options.scan.input)
+                           .add("method", header.description)
+                           .add("size", fmt::format("{} x {} x {}", header.width, header.height,
+                                                    header.depth())));
   run.prepare(probes_for(demand.kernel), scan::probes_for(scan));
 }
 

@@ -77,12 +77,12 @@ void fit_voxels(const io::Map& first, const io::Map& second, MapComparison& comp
 
 }  // namespace
 
-MapComparison compare_maps(Runtime& runtime, const FscOptions& options) {
+MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const RunOptions& run) {
   std::vector<std::filesystem::path> inputs;
   for (const std::string& name : {options.first, options.second, options.mask}) {
     if (!name.empty()) inputs.push_back(io::parse_image_name(name).path);
   }
-  runtime::check_outputs({options.table, options.plot}, inputs);
+  runtime::check_outputs({{{options.table}, {options.plot}}}, inputs, run.overwrite);
   const io::Map first = io::read_map(options.first);
   // Both maps and both transforms.
   runtime.engine().require_memory(4.0 * static_cast<double>(first.values().size_bytes()),

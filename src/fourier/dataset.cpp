@@ -122,10 +122,11 @@ std::string Dataset::place_of(const io::Particle& particle) const {
   return fmt::format("{}, row {}", set.path.string(), particle.row);
 }
 
-std::vector<std::filesystem::path> Dataset::files() const {
+std::vector<std::filesystem::path> Dataset::format_1_inputs(const FourierOptions& options) const {
   std::vector<std::filesystem::path> paths = set.side_files;
   paths.push_back(set.path);
   for (const Stack& stack : stacks) paths.push_back(stack.path);
+  paths.insert(paths.end(), {options.fsc_curve, options.symmetry});
   return paths;
 }
 

@@ -27,7 +27,9 @@ struct Dataset {
   /// "particles.star, row 7"
   [[nodiscard]] std::string place_of(const io::Particle& particle) const;
 
-  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  /// In the order in which checkpoints of format 1 list them.
+  [[nodiscard]] std::vector<std::filesystem::path> format_1_inputs(
+      const FourierOptions& options) const;
 };
 
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options);

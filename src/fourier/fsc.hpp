@@ -5,8 +5,13 @@
 #include "asterism/fsc.hpp"
 #include "io/map.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/output_plan.hpp"
 
 namespace asterism::fourier {
+
+inline const runtime::OutputKind fsc_table_kind{"an FSC table", {"# Asterism, FSC table"}};
+inline const runtime::OutputKind fsc_plot_kind{
+    "an FSC plot", {R"x(rotate(-90)" text-anchor="middle">Fourier shell correlation<)x"}};
 
 inline constexpr double gold_standard = 0.143;
 

@@ -17,7 +17,7 @@ class Outputs {
  public:
   explicit Outputs(const FourierOptions& options);
 
-  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
+  [[nodiscard]] runtime::OutputPlan plan() const;
 
   /// `maps` holds the whole map and then, if they are wanted, its halves; `fsc` is theirs.
   void write(const runtime::Engine& engine, runtime::Run& run, const std::vector<io::Map>& maps,

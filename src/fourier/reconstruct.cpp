@@ -16,7 +16,7 @@ FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& option
     Reconstruction reconstruction(run, options, data, particles);
     const auto checkpoint = runtime::Checkpoint::open(
         run, options.checkpoint, list_settings(options).add("particles", particles),
-        reconstruction.inputs(), checkpoint_shape(reconstruction.demand()));
+        data.format_1_inputs(options), checkpoint_shape(reconstruction.demand()));
     reconstruction.start();
     FourierResult result = reconstruction.finish(
         insert_particles(run, reconstruction, data, checkpoint.get()), particles);

@@ -28,7 +28,7 @@ void describe_input(const RunOptions& run, const FourierOptions& options, const 
       describe_method(options));
   for (const std::string& warning : set.warnings) log(run, LogLevel::warning, "{}", warning);
   if (options.ctf == CtfMode::off && set.has_ctf_columns) {
-    log(run, LogLevel::info, "note: the input has a CTF, which only --useCTF or --ctf corrects");
+    log(run, LogLevel::warning, "the input has a CTF, which only --useCTF or --ctf corrects");
   }
 }
 
@@ -44,19 +44,16 @@ Reconstruction::Reconstruction(runtime::Run& run, const FourierOptions& options,
       sampling_(options, geometry_, data.set.optics),
       superpositions_(plan_superpositions(options, geometry_)),
       division_(options, geometry_),
-      demand_{options, geometry_, sampling_, particles, !superpositions_.passes.empty()},
-      inputs_(data.files()) {
-  inputs_.insert(inputs_.end(), {options.fsc_curve, options.symmetry});
-  std::vector<std::filesystem::path> outputs = outputs_.paths();
-  outputs.push_back(options.checkpoint.file);
-  run.check(outputs, inputs_,
-            list_settings(options)
-                .add_array(options.input)
-                .add("box", first_box(data.set))
-                .add("particles", particles)
-                .add("batch size", options.batch_size)
-                .add("batches in flight", options.batches_in_flight)
-                .add("checkpoint", options.checkpoint.file.string()));
+      demand_{options, geometry_, sampling_, particles, !superpositions_.passes.empty()} {
+  runtime::OutputPlan outputs = outputs_.plan();
+  outputs.files.push_back({options.checkpoint.file});
+  run.check(outputs, list_settings(options)
+                         .add_array(options.input)
+                         .add("box", first_box(data.set))
+                         .add("particles", particles)
+                         .add("batch size", options.batch_size)
+                         .add("batches in flight", options.batches_in_flight)
+                         .add("checkpoint", options.checkpoint.file.string()));
   check_memory(run.engine(), demand_);
   describe_input(run.options(), options, data, geometry_);
 }
@@ -128,8 +125,7 @@ void Reconstruction::write(const std::vector<io::Map>& maps, FourierResult& resu
     run_.mark("correlated the halves");
   }
   outputs_.write(run_.engine(), run_, maps, fsc,
-                 fmt::format("Asterism {} reconstruct_fourier: {} particles, {}", version(),
-                             result.particles, describe_method(options_)));
+                 fmt::format("{} particles, {}", result.particles, describe_method(options_)));
   if (!run_.options().preview.empty())
     run_.create(run_.options().preview).write(io::draw_central_sections(maps[0]));
   for (std::size_t i = 0; i < maps.size() && options_.output.empty(); ++i) {

@@ -20,7 +20,6 @@ class Reconstruction {
   void start();
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
-  [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   [[nodiscard]] const Plan& plan() const { return started_->plan; }
   [[nodiscard]] const FourierVolume& volume() const { return started_->volume; }
 
@@ -54,7 +53,6 @@ class Reconstruction {
   Superpositions superpositions_;
   Division division_;
   Demand demand_;
-  std::vector<std::filesystem::path> inputs_;
   std::unique_ptr<Started> started_;
 };
 

@@ -13,6 +13,7 @@
 #include "runtime/engine.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
+#include "runtime/output_plan.hpp"
 #include "runtime/random.hpp"
 
 namespace asterism {
@@ -188,7 +189,11 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
       std::pow(simulation.box, 3) * sizeof(float) + 150.0 * simulation.count, "this simulation");
   const fourier::Simulator simulator(simulation);
   const std::filesystem::path truth_path = simulator.beside_output("_truth.mrc");
-  runtime::check_outputs({simulation.output, truth_path, run.preview}, {});
+  const runtime::OutputKind kind{"simulated particles", {"Asterism simulate particles:"}};
+  runtime::OutputPlan plan{{{simulation.output}, {truth_path, &kind, false}, {run.preview}}};
+  for (int stack = 0; stack < simulator.stack_count(); ++stack)
+    plan.files.push_back({simulator.stack_path(stack), &kind, false});
+  runtime::check_outputs(plan, {}, run.overwrite);
   const std::string description = fmt::format("Asterism {} simulate particles: seed {}, noise {}",
                                               version(), simulation.seed, simulation.noise);
 
@@ -198,7 +203,7 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
   io::write_map(files.emplace_back(truth_path), io::ImageFormat::mrc, truth, description);
   if (!run.preview.empty()) files.emplace_back(run.preview).write(io::draw_central_sections(truth));
   files.emplace_back(simulation.output).write(simulator.star_file());
-  for (runtime::OutputFile& file : files) file.commit();
+  runtime::commit_outputs(files, {});
   log(run, LogLevel::info, "wrote {} with {} images of {}^2, and the phantom {}",
       simulation.output.string(), simulation.count, simulation.box, truth_path.string());
 }

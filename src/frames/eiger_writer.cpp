@@ -53,10 +53,15 @@ void expose(const FrameSimulation& s, const Exposures& exposures, int frame, Wor
   work.chunk = encode_chunk(bytes.first(means.size() * size), format_of(s));
 }
 
+std::string title_of(const FrameSimulation& s) {
+  return fmt::format("Asterism {} simulate frames: seed {}", version(), s.seed);
+}
+
 void lay_out_data_file(const runtime::OutputFile& file, const FrameSimulation& s,
                        const Exposures& exposures, int first, int count) {
   io::Hdf5Writer writer(file);
   writer.add_group("/entry", "NXentry");
+  writer.add_text("/entry/title", title_of(s));
   writer.add_group("/entry/data", "NXdata");
   writer.add_packed(frames_path, type_of(s), {count, exposures.height, exposures.width},
                     format_of(s));
@@ -71,8 +76,7 @@ void write_master(const runtime::OutputFile& file, const FrameSimulation& s,
   io::Hdf5Writer writer(file);
   writer.add_attribute("/", "asterism_format", {"1"});
   writer.add_group("/entry", "NXentry");
-  writer.add_text("/entry/title",
-                  fmt::format("Asterism {} simulate frames: seed {}", version(), s.seed));
+  writer.add_text("/entry/title", title_of(s));
   writer.add_group("/entry/data", "NXdata");
   for (std::size_t i = 1; i < names.size(); ++i)
     writer.add_link(fmt::format("/entry/data/data_{:06}", i), frames_path, names[i].filename());

@@ -29,13 +29,11 @@ std::vector<std::string> read_list(const fs::path& list) {
   return names;
 }
 
-std::vector<std::string> expand(const std::vector<std::string>& names,
-                                std::vector<fs::path>& lists) {
+std::vector<std::string> expand(const std::vector<std::string>& names) {
   std::vector<std::string> expanded;
   for (const std::string& name : names) {
     const std::string extension = io::extension_of(name);
     const bool is_list = extension == "txt" || extension == "lst";
-    if (is_list) lists.emplace_back(name);
     for (const std::string& entry : is_list ? read_list(name) : std::vector{name}) {
       const io::Hdf5Name parts(entry);
       for (const fs::path& file : io::list_series(parts.file))
@@ -78,7 +76,7 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
     names.push_back(input.name);
   }
   Inputs inputs;
-  const std::vector<std::string> files = expand(names, inputs.files);
+  const std::vector<std::string> files = expand(names);
   const std::string name =
       names.size() == 1 ? names[0] : fmt::format("{} and {} more", names[0], names.size() - 1);
   if (!io::Hdf5Name(files.front()).is_hdf5()) {
@@ -95,8 +93,7 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
         const io::Frames::Description& about = found.frames->about;
         if (found.mask) add_to_mask(*found.mask, inputs.mask);
         inputs.is_eiger = inputs.is_eiger || found.is_eiger;
-        inputs.files.push_back(io::Hdf5Name(file).file);
-        std::ranges::remove_copy(about.files, std::back_inserter(linked), inputs.files.back());
+        std::ranges::remove_copy(about.files, std::back_inserter(linked), io::Hdf5Name(file).file);
         if (about.count < found.planned_frames) {
           log(run, LogLevel::warning, "{} has {} frames of the {} that were planned", file,
               about.count, found.planned_frames);
@@ -109,8 +106,6 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
     inputs.frames = io::join_frames(name, std::move(parts));
     refuse_master_with_its_data(files, linked);
   }
-  const std::vector<fs::path>& read = inputs.frames->about.files;
-  inputs.files.insert(inputs.files.end(), read.begin(), read.end());
   return inputs;
 }
 

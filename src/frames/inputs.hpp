@@ -10,7 +10,6 @@ struct Inputs {
   /// The union of the files' own masks; empty if they have none.
   std::vector<std::uint8_t> mask{};
   bool is_eiger = false;
-  std::vector<std::filesystem::path> files{};
 };
 
 /// Joins files, "file.h5::/path", folders, patterns, and the names in .txt or .lst files; or takes

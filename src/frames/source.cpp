@@ -15,7 +15,7 @@ namespace asterism::frames {
 namespace {
 
 std::shared_ptr<const io::Frames> open_images(std::string_view flag, const Input& input,
-                                              Source& source) {
+                                              const Source& source) {
   const Inputs images = open_inputs({input}, io::open_detector_file, {}, {});
   const io::Frames::Description& found = images.frames->about;
   const io::Frames::Description& wanted = source.frames->about;
@@ -23,7 +23,6 @@ std::shared_ptr<const io::Frames> open_images(std::string_view flag, const Input
     fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", flag,
                input.name, found.height, found.width, wanted.height, wanted.width);
   }
-  source.files.insert(source.files.end(), images.files.begin(), images.files.end());
   return images.frames;
 }
 
@@ -112,7 +111,6 @@ std::vector<double> Source::read_values(std::string_view flag, const Input& inpu
   const bool is_file = !input.array && read_file != nullptr &&
                        (!parts.path.empty() || std::filesystem::exists(parts.file, absent));
   if (is_file) {
-    files.push_back(parts.file);
     values = io::extension_of(name) == "npy" ? io::read_npy_numbers(name) : read_file(name);
   }
   if (input.array) values = io::numbers_in(*input.array);
@@ -171,7 +169,7 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
     fail_input("--frames asks for frames {} to {}; expected some of the frames 0 to {}", first,
                end - 1LL, about.count - 1);
   }
-  Source source{inputs.frames, first, end - first, std::move(inputs.mask), {}, inputs.files};
+  Source source{inputs.frames, first, end - first, std::move(inputs.mask)};
   for (int frame = first; !about.packing && frame < end; ++frame) source.frames->require(frame);
   source.validity = settle_validity(
       options, source.type(), detector != nullptr && detector->has_dummies(), inputs.is_eiger, run);

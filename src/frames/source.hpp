@@ -20,8 +20,6 @@ struct Source {
   /// As [row][column]: 1 where the user's, a file's or the detector's mask says so.
   std::vector<std::uint8_t> mask{};
   Validity validity{};
-  /// Every file that is read.
-  std::vector<std::filesystem::path> files{};
 
   [[nodiscard]] io::PixelType type() const { return exact_type(frames->about.type); }
 

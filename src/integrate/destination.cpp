@@ -3,7 +3,7 @@
 #include "integrate/axes.hpp"
 #include "integrate/settings.hpp"
 #include "io/curve_text.hpp"
-#include "io/file_series.hpp"
+#include "io/numbered_name.hpp"
 #include "io/png.hpp"
 #include "io/text.hpp"
 #include "runtime/fail.hpp"
@@ -38,38 +38,39 @@ void find_patterns(const Demand& demand, std::span<const double> factors,
 
 }  // namespace
 
-std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
-                                                int frames) {
+runtime::OutputPlan plan_outputs(const Demand& demand, const std::string& series_key) {
+  static const runtime::OutputKind curves{"curves", {"Asterism integrate"}};
+  const IntegrateOptions& options = demand.options;
   const std::string& name = options.output;
   if (name.empty()) return {};
-  std::vector<std::filesystem::path> numbered = io::number_files(name, first + frames);
-  if (io::is_hdf5_name(name) && numbered.empty()) return {name};
+  const int frames = demand.source.count;
+  const io::NumberedName numbered(name);
+  runtime::OutputPlan plan = numbered.plan({demand.source.first, frames}, curves, series_key);
+  if (io::is_hdf5_name(name) && !numbered.has_field()) return plan;
   const std::string extension = io::extension_of(name);
   if (extension != "dat" && extension != "xy" && extension != "chi")
     fail_input("-o is '{}'; expected .dat, .xy, .chi, a pattern such as curve-%04d.dat, or one .h5",
                name);
   if (options.azimuthal_bins) fail_input("-o is '{}', but a cake needs an .h5 file", name);
-  if (!numbered.empty()) return {numbered.begin() + first, numbered.end()};
-  if (frames > 1) {
+  if (frames > 1 && !numbered.has_field()) {
     fail_input(
         "-o is '{}', which holds one curve, but there are {} frames; use .h5, a pattern such as "
         "curve-%04d.dat, or --frames",
         name, frames);
   }
-  return {name};
+  return plan;
 }
 
-Destination::Destination(runtime::Run& run, const Demand& demand,
-                         std::vector<std::filesystem::path> paths)
-    : run_(run), demand_(demand), paths_(std::move(paths)), files_(paths_.size()) {
-  if (paths_.empty()) {
+Destination::Destination(runtime::Run& run, const Demand& demand, runtime::OutputPlan plan)
+    : run_(run), demand_(demand), plan_(std::move(plan)), files_(plan_.files.size()) {
+  if (files_.empty()) {
     const std::size_t cells = demand.factors.size() * demand.layout.bins();
     run.engine().require_memory(static_cast<double>(2 * cells * sizeof(float)),
                                 "returning all the curves");
     intensities_.resize(cells);
     errors_.resize(cells);
-  } else if (io::is_hdf5_name(paths_[0])) {
-    nexus_.emplace(files_[0].emplace_back(paths_[0]), demand);
+  } else if (io::is_hdf5_name(plan_.files[0].path)) {
+    nexus_.emplace(files_[0].emplace_back(plan_.files[0].path), demand);
   }
 }
 
@@ -89,7 +90,7 @@ void Destination::write(std::size_t number, std::size_t frames,
   if (number == 0)
     preview_.assign(patterns.intensities.data(), patterns.intensities.data() + sums.bins);
   if (nexus_) return nexus_->write(number * sums.bins, patterns);
-  if (!paths_.empty()) return write_text(number, patterns);
+  if (!files_.empty()) return write_text(number, patterns);
   const auto narrow = [](double value) { return static_cast<float>(value); };
   std::ranges::transform(patterns.intensities, &intensities_[number * sums.bins], narrow);
   std::ranges::transform(patterns.errors, &errors_[number * sums.bins], narrow);
@@ -97,18 +98,19 @@ void Destination::write(std::size_t number, std::size_t frames,
 
 void Destination::write_text(std::size_t number, const Patterns& pattern) {
   const frames::Source& source = demand_.source;
-  const std::string extension = io::extension_of(paths_[number]);
+  const std::string extension = io::extension_of(plan_.files[number].path);
   const std::vector<double> radial = centres_of(demand_.layout.radial);
   const io::CurveText curve{
-      fmt::format("Asterism {} integrate of {}: {}", version(),
+      fmt::format("Asterism {} integrate of {}: {}{}", version(),
                   source.frames->name_of(source.first + static_cast<int>(number)),
-                  describe_method(demand_)),
+                  describe_method(demand_),
+                  plan_.series_key.empty() ? "" : "; " + plan_.series_key),
       fmt::format("format: 1\n{}settings: {}", format_poni(demand_.poni), format_settings(demand_)),
       demand_.unit.name,
       radial,
       pattern.intensities,
       extension == "dat" ? std::span(pattern.errors) : std::span<const double>()};
-  runtime::OutputFile& file = files_[number].emplace_back(paths_[number]);
+  runtime::OutputFile& file = files_[number].emplace_back(plan_.files[number].path);
   file.write(extension == "chi" ? format_chi(curve) : format_columns(curve));
   file.close();
 }

@@ -8,13 +8,12 @@
 namespace asterism::integrate {
 
 /// The files that `-o` names. Refuses a format that cannot hold the result.
-std::vector<std::filesystem::path> name_outputs(const IntegrateOptions& options, int first,
-                                                int frames);
+runtime::OutputPlan plan_outputs(const Demand& demand, const std::string& series_key);
 
 /// Where the sums of finished frames go: to files or, if none is named, to memory.
 class Destination {
  public:
-  Destination(runtime::Run& run, const Demand& demand, std::vector<std::filesystem::path> paths);
+  Destination(runtime::Run& run, const Demand& demand, runtime::OutputPlan plan);
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
 
@@ -38,7 +37,7 @@ class Destination {
 
   runtime::Run& run_;
   const Demand& demand_;
-  std::vector<std::filesystem::path> paths_;
+  runtime::OutputPlan plan_;
   std::vector<std::list<runtime::OutputFile>> files_;
   std::optional<NexusPatterns> nexus_;
   std::vector<float> intensities_;

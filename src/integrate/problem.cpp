@@ -4,6 +4,7 @@
 #include "integrate/destination.hpp"
 #include "integrate/geometry.hpp"
 #include "integrate/settings.hpp"
+#include "io/numbered_name.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/log.hpp"
 
@@ -63,11 +64,21 @@ const Unit& checked_unit(const IntegrateOptions& options) {
 frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options,
                            const io::Poni& poni, const frames::Detector& detector) {
   frames::Source source = open_source(run.engine(), options.frames, &detector, run.options());
-  source.files.push_back(options.poni);
   log(run.options(), LogLevel::info, "{}", source.describe());
   describe_geometry(poni, detector, run.options());
   run.mark("opened the frames");
   return source;
+}
+
+// Jobs that differ only in --frames may fill one pattern.
+std::string series_key(runtime::Run& run, const Demand& demand) {
+  if (!io::NumberedName(demand.options.output).has_field()) return "";
+  return runtime::Settings()
+      .add("settings", format_settings(demand, Extent::any_frames))
+      .add("geometry", format_poni(demand.poni))
+      .add_array(demand.options.frames.inputs.front())
+      .add_files(run.inputs(), runtime::InputRecord::Proof::samples)
+      .series_key();
 }
 
 }  // namespace
@@ -79,11 +90,10 @@ Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
       source(open_frames(run, options, poni, detector)),
       layout(make_layout(options, poni, detector, unit, source)),
       demand{options, poni, unit, source, layout, read_factors(options, source)},
-      outputs(name_outputs(options, source.first, source.count)) {
-  run.check(outputs, source.files,
-            runtime::Settings()
-                .add_array(options.frames.inputs.front())
-                .add("settings", format_settings(demand)));
+      outputs(plan_outputs(demand, series_key(run, demand))) {
+  run.check(outputs, runtime::Settings()
+                         .add_array(options.frames.inputs.front())
+                         .add("settings", format_settings(demand)));
   settle_axes(run.engine(), options, layout);
   // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
   layout.radial = run.ranks().from_first([&] { return layout.radial; });

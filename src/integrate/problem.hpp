@@ -18,7 +18,7 @@ struct Problem {
   frames::Source source;
   Layout layout;
   Demand demand;
-  std::vector<std::filesystem::path> outputs;
+  runtime::OutputPlan outputs;
 };
 
 }  // namespace asterism::integrate

@@ -18,35 +18,36 @@ Json or_null(const Input& input) { return input.empty() ? Json() : Json(input.na
 
 }  // namespace
 
-std::string format_settings(const Demand& demand) {
+std::string format_settings(const Demand& demand, Extent extent) {
   const IntegrateOptions& o = demand.options;
   const frames::Source& source = demand.source;
   Json inputs = Json::array();
   for (const Input& input : o.frames.inputs) inputs.push_back(input.name);
-  const Json settings = {{"application", fmt::format("Asterism {} integrate", version())},
-                         {"input", inputs},
-                         {"frames", {source.first, source.first + source.count}},
-                         {"poni_file", o.poni.string()},
-                         {"unit", demand.unit.name},
-                         {"nbpt_rad", o.radial_bins},
-                         {"nbpt_azim", or_null(o.azimuthal_bins)},
-                         {"radial_range", or_null(o.radial_range)},
-                         {"azimuth_range", or_null(o.azimuth_range)},
-                         {"split", name_of(splitting_of(o))},
-                         {"mask_file", or_null(o.frames.mask)},
-                         {"dark_current", or_null(o.dark)},
-                         {"flat_field", or_null(o.flat)},
-                         {"val_dummy", or_null(o.frames.dummy)},
-                         {"delta_dummy", or_null(o.frames.delta_dummy)},
-                         {"polarization_factor", or_null(o.polarization)},
-                         {"correct_solid_angle", o.solid_angle},
-                         {"normalization_factor", o.normalization_factor},
-                         {"monitor_name", or_null(o.monitor)},
-                         {"error_model", name_of(error_model_of(o))},
-                         {"variance_floor", o.variance_floor.value_or(1)},
-                         {"sigma_clip", or_null(o.sigma_clip)},
-                         {"clip_rounds", clip_rounds_of(o)},
-                         {"empty", o.empty}};
+  Json settings = {{"application", fmt::format("Asterism {} integrate", version())},
+                   {"input", inputs},
+                   {"frames", {source.first, source.first + source.count}},
+                   {"poni_file", o.poni.string()},
+                   {"unit", demand.unit.name},
+                   {"nbpt_rad", o.radial_bins},
+                   {"nbpt_azim", or_null(o.azimuthal_bins)},
+                   {"radial_range", or_null(o.radial_range)},
+                   {"azimuth_range", or_null(o.azimuth_range)},
+                   {"split", name_of(splitting_of(o))},
+                   {"mask_file", or_null(o.frames.mask)},
+                   {"dark_current", or_null(o.dark)},
+                   {"flat_field", or_null(o.flat)},
+                   {"val_dummy", or_null(o.frames.dummy)},
+                   {"delta_dummy", or_null(o.frames.delta_dummy)},
+                   {"polarization_factor", or_null(o.polarization)},
+                   {"correct_solid_angle", o.solid_angle},
+                   {"normalization_factor", o.normalization_factor},
+                   {"monitor_name", or_null(o.monitor)},
+                   {"error_model", name_of(error_model_of(o))},
+                   {"variance_floor", o.variance_floor.value_or(1)},
+                   {"sigma_clip", or_null(o.sigma_clip)},
+                   {"clip_rounds", clip_rounds_of(o)},
+                   {"empty", o.empty}};
+  if (extent == Extent::any_frames) settings.erase("frames");
   return settings.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 

@@ -4,8 +4,11 @@
 
 namespace asterism::integrate {
 
+/// Whether to say which frames a run takes.
+enum class Extent { these_frames, any_frames };
+
 /// The settings of a run as JSON, under the keys of pyFAI's where it has one.
-std::string format_settings(const Demand& demand);
+std::string format_settings(const Demand& demand, Extent extent = Extent::these_frames);
 
 /// One line for the log.
 std::string describe_method(const Demand& demand);

@@ -171,7 +171,13 @@ class CryosparcTable {
 
 ParticleSet read_cryosparc_particles(const std::filesystem::path& path,
                                      const ParticleRequest& request) {
-  return CryosparcTable(path, request).read();
+  ParticleSet set = CryosparcTable(path, request).read();
+  // Jobs that make no half maps leave the split at 0 throughout.
+  if (!request.subset &&
+      std::ranges::all_of(set.particles, [](const Particle& p) { return p.half == 1; })) {
+    for (Particle& particle : set.particles) particle.half = 0;
+  }
+  return set;
 }
 
 }  // namespace asterism::io

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "io/text.hpp"
+
 namespace asterism::io {
 namespace {
 
@@ -12,7 +14,7 @@ namespace {
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
+  return as_utf8(text);
 }
 
 std::string format_rows(const CurveText& curve, bool with_errors) {

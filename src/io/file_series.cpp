@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 
 #include "io/text.hpp"
 #include "io/tiff_frames.hpp"
@@ -75,18 +74,33 @@ std::vector<fs::path> list_series(const std::string& name) {
   return paths;
 }
 
-std::vector<fs::path> number_files(const fs::path& pattern, int count) {
-  const std::string name = pattern.filename();
-  std::smatch field;
-  if (!std::regex_search(name, field, std::regex("%0?([1-9]?)[di]"))) return {};
-  const int width = field[1].length() > 0 ? std::stoi(field[1]) : 1;
-  std::vector<fs::path> paths;
-  paths.reserve(static_cast<std::size_t>(count));
-  for (int i = 0; i < count; ++i) {
-    paths.push_back(pattern.parent_path() / fmt::format("{}{:0{}}{}", field.prefix().str(), i,
-                                                        width, field.suffix().str()));
+std::optional<std::pair<fs::path, fs::path>> find_gap(const std::vector<fs::path>& files) {
+  constexpr std::string_view digits = "0123456789";
+  std::vector<long long> steps;
+  std::optional<std::string> family;
+  long long previous = 0;
+  for (const fs::path& file : files) {
+    std::string name = file.filename();
+    const std::size_t last = name.find_last_of(digits);
+    if (last == std::string::npos) return std::nullopt;
+    const std::size_t first = name.find_last_not_of(digits, last) + 1;
+    const long long number = std::strtoll(&name[first], nullptr, 10);
+    name.erase(first, last + 1 - first);
+    if (family && name != family) return std::nullopt;
+    if (family) steps.push_back(number - previous);
+    family = name;
+    previous = number;
   }
-  return paths;
+  if (steps.empty()) return std::nullopt;
+  // Names that hold rounded angles or times step unevenly throughout.
+  const long long usual = std::ranges::min(steps);
+  const auto is_gap = [&](long long step) { return step != usual; };
+  const auto gaps = std::ranges::count_if(steps, is_gap);
+  if (usual <= 0 || gaps == 0 || 4 * gaps > std::ssize(steps) ||
+      std::ranges::any_of(steps, [&](long long step) { return step % usual != 0; }))
+    return std::nullopt;
+  const auto before = files.begin() + (std::ranges::find_if(steps, is_gap) - steps.begin());
+  return std::pair(before[0], before[1]);
 }
 
 }  // namespace asterism::io

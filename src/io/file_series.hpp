@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,8 @@ std::string natural_key(std::string_view name);
 /// one file. They are sorted by natural_key.
 std::vector<std::filesystem::path> list_series(const std::string& name);
 
-/// The names of `count` files from a pattern such as slice-%05d.tif. Empty if it has no such field.
-std::vector<std::filesystem::path> number_files(const std::filesystem::path& pattern, int count);
+/// The two files on either side of the first gap, if these are numbered evenly but for a few gaps.
+std::optional<std::pair<std::filesystem::path, std::filesystem::path>> find_gap(
+    const std::vector<std::filesystem::path>& files);
 
 }  // namespace asterism::io

@@ -4,11 +4,13 @@
 #include <atomic>
 #include <cstdlib>
 #include <map>
+#include <sstream>
 
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::io {
 namespace {
@@ -36,7 +38,28 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
+void note_file(const std::filesystem::path& path) {
+  runtime::InputRecord::note(path, runtime::InputRecord::Growth::is_allowed);
+}
+
+// Each file that HDF5 passes through on its way to this object.
+void note_linked_files(hid_t file, const std::string& path) {
+  if (runtime::InputRecord::current() == nullptr) return;
+  std::vector<std::pair<std::string, std::string>> links;
+  const auto keep = [](const char* parent, const char*, const char* child, const char*, unsigned*,
+                       hid_t, void* list) -> herr_t {
+    static_cast<decltype(links)*>(list)->emplace_back(parent, child);
+    return 0;
+  };
+  const Hdf5Id access(H5Pcreate(H5P_LINK_ACCESS));
+  H5Pset_elink_cb(access, keep, &links);
+  H5Oexists_by_name(file, path.c_str(), access);
+  for (const auto& [parent, child] : links)
+    note_file(find_linked_file(child, parent, "HDF5_EXT_PREFIX").value_or(""));
+}
+
 Hdf5Id open_file(const std::filesystem::path& path) {
+  note_file(path);
   const InputFile readable(path);
   const Hdf5Lock lock;
   Hdf5Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
@@ -136,6 +159,26 @@ bool is_hdf5_name(const std::filesystem::path& path) {
   return extension == "h5" || extension == "hdf5" || extension == "nxs" || extension == "nx";
 }
 
+std::optional<std::filesystem::path> find_linked_file(const std::filesystem::path& name,
+                                                      const std::filesystem::path& parent,
+                                                      const char* prefix_variable) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path relative = name.is_absolute() ? name.filename() : name;
+  std::vector<fs::path> candidates;
+  if (name.is_absolute()) candidates.push_back(name);
+  const char* prefixes = std::getenv(prefix_variable);
+  std::istringstream list(prefixes != nullptr ? prefixes : "");
+  for (std::string prefix; std::getline(list, prefix, ':');)
+    candidates.push_back(prefix / relative);
+  candidates.insert(candidates.end(), {parent.parent_path() / relative, relative,
+                                       fs::canonical(parent, ignored).parent_path() / relative});
+  for (const fs::path& candidate : candidates) {
+    if (fs::exists(candidate, ignored)) return candidate;
+  }
+  return std::nullopt;
+}
+
 Hdf5Name::Hdf5Name(const std::string& name) : file(name.substr(0, name.find("::"))) {
   if (file.native().size() == name.size()) return;
   path = name.substr(file.native().size() + 2);
@@ -200,6 +243,7 @@ std::vector<std::string> Hdf5File::groups_in(const std::string& group) const {
 
 std::string Hdf5File::text(const std::string& path) const {
   const Hdf5Lock lock;
+  note_linked_files(file_, path);
   const Hdf5Id dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT));
   return read_text(Hdf5Id(H5Dget_type(dataset)), Hdf5Id(H5Dget_space(dataset)),
                    [&](hid_t type, void* out) {
@@ -217,6 +261,7 @@ std::string Hdf5File::attribute(const std::string& path, const char* name) const
 
 Hdf5Id Hdf5File::open_dataset(const std::string& path, hid_t access) const {
   const Hdf5Lock lock;
+  note_linked_files(file_, path);
   Hdf5Id dataset(H5Dopen2(file_, path.c_str(), access));
   if (dataset.is_valid()) return dataset;
   const std::string cause = Hdf5Lock::last_error();

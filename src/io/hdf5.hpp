@@ -57,6 +57,11 @@ std::vector<hsize_t> shape_of(const Hdf5Id& dataset);
 /// By its extension.
 bool is_hdf5_name(const std::filesystem::path& path);
 
+/// The file that a link or a virtual data set in `parent` names, looked for as HDF5 does.
+std::optional<std::filesystem::path> find_linked_file(const std::filesystem::path& name,
+                                                      const std::filesystem::path& parent,
+                                                      const char* prefix_variable);
+
 /// "file.h5::/path" in its parts. The path is empty if there is no "::".
 struct Hdf5Name {
   std::filesystem::path file;

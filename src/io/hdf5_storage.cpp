@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "io/hdf5_filters.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::io {
 namespace {
@@ -22,20 +24,21 @@ std::string name_from(Get get) {
   return name;
 }
 
-// In the order in which HDF5 itself tries.
 std::optional<fs::path> find_source(const fs::path& source, const fs::path& master) {
-  if (source == ".") return master;
-  const fs::path relative = source.is_absolute() ? source.filename() : source;
-  std::vector<fs::path> candidates = {master.parent_path() / relative, relative,
-                                      fs::canonical(master).parent_path() / relative};
-  if (const char* prefix = std::getenv("HDF5_VDS_PREFIX"))
-    candidates.insert(candidates.begin(), prefix / relative);
-  if (source.is_absolute()) candidates.insert(candidates.begin(), source);
-  std::error_code ignored;
-  for (const fs::path& candidate : candidates) {
-    if (fs::exists(candidate, ignored)) return candidate;
+  return source == "." ? master : find_linked_file(source, master, "HDF5_VDS_PREFIX");
+}
+
+// Raw files in which a data set keeps its values.
+void note_external_storage(const Hdf5Id& dataset, const Hdf5Id& layout) {
+  const Hdf5Id access(H5Dget_access_plist(dataset));
+  const fs::path prefix = name_from(
+      [&](char* out, std::size_t size) { return H5Pget_efile_prefix(access, out, size); });
+  for (int i = 0; i < H5Pget_external_count(layout); ++i) {
+    std::array<char, PATH_MAX> name{};
+    H5Pget_external(layout, static_cast<unsigned>(i), name.size() - 1, name.data(), nullptr,
+                    nullptr);
+    runtime::InputRecord::note(prefix / name.data());
   }
-  return std::nullopt;
 }
 
 bool covers(const std::vector<hsize_t>& shape, const Hdf5Id& wanted, const Hdf5Id& filled) {
@@ -69,6 +72,26 @@ std::optional<std::pair<hsize_t, hsize_t>> whole_frames(const Hdf5Id& selection,
 
 Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting);
 
+// They make the data set only as long as they are, so a missing one is its end.
+void add_numbered_sources(const std::string& file, const std::string& path, int nesting,
+                          const Hdf5Storage& storage) {
+  // "%%b" is no number, and would name the same source for ever.
+  std::string previous;
+  for (int number = 0;; ++number) {
+    const auto numbered = [&](std::string text) {
+      for (std::size_t at = 0; (at = text.find('%', at)) != std::string::npos; ++at)
+        text.replace(at, 2, text.compare(at, 2, "%b") == 0 ? std::to_string(number) : "%");
+      return text;
+    };
+    const std::optional<fs::path> found = find_source(numbered(file), storage.files.front());
+    const std::string both = numbered(file) + numbered(path);
+    if (!found || std::exchange(previous, both) == both) return;
+    const Hdf5File source(*found);
+    if (!source.has_link(numbered(path))) return;
+    inspect(source.open_dataset(numbered(path)), source.name_of(numbered(path)), nesting + 1);
+  }
+}
+
 void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, int nesting,
                 Hdf5Storage& storage) {
   const std::string file = name_from(
@@ -86,8 +109,8 @@ void add_source(const Hdf5Id& layout, std::size_t i, const std::string& name, in
       stride[0] > 0)
     mapped = {first[0], last[0], stride[0], block[0]};
   storage.mapped->push_back(mapped);
-  // Numbered sources make the data set only as long as they are.
-  if ((file + path).find("%b") != std::string::npos) return;
+  if ((file + path).find("%b") != std::string::npos)
+    return add_numbered_sources(file, path, nesting, storage);
 
   const std::optional<fs::path> found = find_source(file, storage.files.front());
   if (!found)
@@ -126,6 +149,7 @@ Hdf5Storage inspect(const Hdf5Id& dataset, const std::string& name, int nesting)
     return storage;
   }
   provide_filters(layout, name);
+  note_external_storage(dataset, layout);
   if (H5Sget_simple_extent_npoints(space) > 0 && H5Dget_storage_size(dataset) == 0) {
     fail_input("{} was never written, so it would read as zeros", name);
   }

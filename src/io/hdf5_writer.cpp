@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "io/hdf5_filters.hpp"
+#include "io/text.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::io {
@@ -42,7 +43,8 @@ void Hdf5Writer::add_text(const std::string& path, const std::string& text) {
   const Hdf5Id space(H5Screate(H5S_SCALAR));
   const Hdf5Id dataset(
       checked(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
-  const char* characters = text.c_str();
+  const std::string valid = as_utf8(text);
+  const char* characters = valid.c_str();
   checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
                    static_cast<const void*>(&characters)));
 }

@@ -8,12 +8,14 @@
 #include <cstring>
 
 #include "runtime/fail.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::io {
 
-// O_NONBLOCK keeps a named pipe from hanging the open; regular files take no notice of it.
-InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
+  runtime::InputRecord::note(path_);
+  // O_NONBLOCK keeps a named pipe from hanging the open; regular files take no notice of it.
+  descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor_ < 0) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
 }
 

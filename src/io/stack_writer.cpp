@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/file_series.hpp"
 #include "io/hdf5_writer.hpp"
 #include "io/map.hpp"
 #include "io/mrc.hpp"
+#include "io/numbered_name.hpp"
 #include "io/text.hpp"
 #include "io/tiff_frames.hpp"
 #include "io/tiff_header.hpp"
@@ -42,19 +42,20 @@ std::uint64_t lay_out_nexus(const runtime::OutputFile& file, const StackHeader& 
 
 }  // namespace
 
-StackName::StackName(const std::string& name, int depth) {
+StackName::StackName(const std::string& name, const Span& numbers, const runtime::OutputKind& kind,
+                     const std::string& series_key) {
   if (name.empty()) return;
   const fs::path path = name.ends_with('/') ? name + "slice-%05d.tif" : name;
   const std::string extension = extension_of(path);
   const bool is_tiff = is_tiff_name(path);
-  paths = number_files(path, depth);
-  if (!paths.empty()) {
+  const NumberedName numbered(path);
+  plan = numbered.plan(numbers, kind, series_key);
+  if (numbered.has_field()) {
     if (!is_tiff) fail_input("-o is '{}'; a file for each slice must be .tif", name);
     std::error_code reported_on_writing;
     fs::create_directories(path.parent_path(), reported_on_writing);
     return;
   }
-  paths = {path};
   if (is_tiff) {
     format = Format::tiff;
   } else if (is_hdf5_name(path)) {
@@ -70,9 +71,12 @@ StackName::StackName(const std::string& name, int depth) {
 }
 
 StackWriter::StackWriter(StackName name, StackHeader header)
-    : name_(std::move(name)), header_(std::move(header)), files_(name_.paths.size()) {
-  if (name_.format == Format::tiff_series) return;
-  const runtime::OutputFile& file = files_[0].emplace_back(name_.paths[0]);
+    : name_(std::move(name)), header_(std::move(header)), files_(name_.plan.files.size()) {
+  if (name_.format == Format::tiff_series) {
+    header_.description += "; " + name_.plan.series_key;
+    return;
+  }
+  const runtime::OutputFile& file = files_[0].emplace_back(name_.plan.files[0].path);
   if (name_.format == Format::tiff) {
     const std::string directories = format_tiff_header(header_, 0, header_.depth());
     file.write(directories);
@@ -108,7 +112,7 @@ void StackWriter::write(int slice, std::span<const std::byte> pixels) {
   if (name_.format != Format::tiff_series)
     return files_[0].front().write_at(pixels_at_ + number * pixels.size(), pixels);
 
-  runtime::OutputFile& file = files_[number].emplace_back(name_.paths[number]);
+  runtime::OutputFile& file = files_[number].emplace_back(name_.plan.files[number].path);
   const std::string directory = format_tiff_header(header_, slice, 1);
   file.write(directory);
   file.write_at(directory.size(), pixels);

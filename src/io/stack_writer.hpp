@@ -5,6 +5,8 @@
 
 #include "io/stack_header.hpp"
 #include "runtime/output_file.hpp"
+#include "runtime/output_plan.hpp"
+#include "runtime/span.hpp"
 
 namespace asterism::io {
 
@@ -13,11 +15,13 @@ namespace asterism::io {
 struct StackName {
   enum class Format { tiff, tiff_series, hdf5, mrc };
 
-  /// Creates the folder of a series. An empty name has no paths.
-  StackName(const std::string& name, int depth);
+  /// Creates the folder of a series, whose files get these numbers and hold the key. An empty name
+  /// plans no file.
+  StackName(const std::string& name, const Span& numbers, const runtime::OutputKind& kind,
+            const std::string& series_key);
 
   Format format = Format::tiff_series;
-  std::vector<std::filesystem::path> paths;
+  runtime::OutputPlan plan;
 };
 
 /// Takes slices in any order and from any thread.

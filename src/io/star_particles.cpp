@@ -63,6 +63,22 @@ void find_particle_table(StarReader& table, const std::optional<std::string>& bl
              block ? fmt::format("block data_{}", *block) : "table");
 }
 
+// As in two files that were joined with cat. Xmipp's files often have several blocks, of which
+// its programs take the first.
+void refuse_second_table(StarReader& table, const std::optional<std::string>& block) {
+  const std::string first = table.block();
+  const bool takes_first = block || !table.find({"rlnImageName"});
+  while (table.next_table()) {
+    if (!image_column(table) || (takes_first && table.block() != first) || !table.next_row())
+      continue;
+    fail_input("{} has a second table of particles at line {}; {}", table.path().string(),
+               table.line(),
+               table.block() == first
+                   ? "join such files with relion_star_handler --combine, not with cat"
+                   : fmt::format("name the one to use, as in {}@{}", first, table.path().string()));
+  }
+}
+
 // Reads the rows of one table of particles, from RELION or from Xmipp.
 class ParticleTable {
  public:
@@ -269,7 +285,9 @@ ParticleSet read_star_particles(const std::filesystem::path& path,
                                 const ParticleRequest& request) {
   StarReader table(path, request.ignored_columns);
   find_particle_table(table, block);
-  return ParticleTable(table, request).read();
+  ParticleSet set = ParticleTable(table, request).read();
+  refuse_second_table(table, block);
+  return set;
 }
 
 }  // namespace asterism::io

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "io/text.hpp"
+
 namespace asterism::io {
 namespace {
 
@@ -37,7 +39,7 @@ class Canvas {
 
   void text(double x, double y, std::string_view anchor, std::string_view words, int turn = 0) {
     std::string escaped;
-    for (const char c : words) {
+    for (const char c : as_utf8(words)) {
       if (c == '<' || c == '>' || c == '&') {
         escaped += fmt::format("&#{};", static_cast<int>(c));
       } else {

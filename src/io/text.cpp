@@ -1,13 +1,15 @@
 #include "io/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <locale>
+#include <nlohmann/json.hpp>
 
 #include "runtime/fail.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::io {
 namespace {
@@ -27,8 +29,13 @@ std::size_t find_closing(std::string_view text, std::size_t start, char mark) {
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : lower) c = std::tolower(c, std::locale::classic());
   return lower;
+}
+
+std::string as_utf8(std::string_view text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -51,8 +58,9 @@ std::optional<double> to_number(std::string_view text) {
   return value;
 }
 
-LineReader::LineReader(std::filesystem::path path)
-    : path_(std::move(path)), stream_(path_, std::ios::binary) {
+LineReader::LineReader(std::filesystem::path path) : path_(std::move(path)) {
+  runtime::InputRecord::note(path_);
+  stream_.open(path_, std::ios::binary);
   if (!stream_) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
   if (std::filesystem::is_directory(path_)) {
     fail_input("cannot read {}: it is a folder", path_.string());

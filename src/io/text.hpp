@@ -12,6 +12,9 @@ namespace asterism::io {
 
 std::string lower_case(std::string_view text);
 
+/// With U+FFFD for each byte that is not valid UTF-8, as in a file name in Latin-1.
+std::string as_utf8(std::string_view text);
+
 /// Without the blanks and line ends around it.
 std::string_view trimmed(std::string_view text);
 

@@ -11,6 +11,7 @@
 
 #include "io/text.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::io {
 namespace {
@@ -21,6 +22,7 @@ namespace fs = std::filesystem;
 class Tiff {
  public:
   explicit Tiff(const fs::path& path) : path_(path) {
+    runtime::InputRecord::note(path);
     TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep, &complaint_);
     TIFFOpenOptionsSetWarningHandlerExtR(options, keep, nullptr);

@@ -142,7 +142,6 @@ Demand open_inputs(const runtime::Engine& engine, const RegridOptions& o, const 
   std::optional<frames::Detector> detector;
   if (!o.poni.empty()) detector.emplace(poni.emplace(io::read_poni(o.poni)));
   frames::Source source = open_frames(engine, o, detector ? &*detector : nullptr, run);
-  source.files.push_back(o.poni);
   const io::Frames::Description& about = source.frames->about;
   check_range("the frames' rows", about.height, 1, UINT16_MAX);
 

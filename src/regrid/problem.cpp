@@ -10,6 +10,8 @@
 namespace asterism::regrid {
 namespace {
 
+const runtime::OutputKind volume_kind{"a regridded volume", {"asterism regrid --shape"}};
+
 void describe(const Demand& demand, const RunOptions& run) {
   const RegridOptions& o = demand.options;
   const auto [first, last] = std::ranges::minmax(demand.angles);
@@ -30,7 +32,7 @@ VolumeFormat check(runtime::Run& run, const Demand& demand, Holding holding) {
     check_counts(demand, demand.angles.size());
     describe(demand, run.options());
   }
-  run.check({demand.options.output}, demand.source.files,
+  run.check({{{demand.options.output, &volume_kind}}},
             runtime::Settings()
                 .add_array(demand.options.frames.inputs.front())
                 .add("command", format_command(demand))

@@ -1,6 +1,7 @@
 #include "runtime/bus_model.hpp"
 
-#include <sys/stat.h>
+#include <fmt/ranges.h>
+#include <starpu_config.h>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <utility>
 
 #include "runtime/fail.hpp"
 
@@ -17,55 +17,77 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array parts = {"affinity", "latency",         "bandwidth",
-                              "config",   "platform.v4.xml", "platform.xml"};
+[[noreturn]] void fail_temporary(const fs::path& folder) {
+  fail_run("cannot write in {}: {}; set TMPDIR to another folder", folder.string(),
+           std::strerror(errno));
+}
 
-// StarPU aborts if the disk fills up under it.
-bool has_room(const fs::path& folder) {
-  constexpr int files = 16;
-  const std::string filling(8192, ' ');
-  bool fits = mkdir((folder / "trial").c_str(), 0700) == 0;
-  for (int i = 0; fits && i < files; ++i)
-    fits = (std::ofstream(folder / "trial" / std::to_string(i)) << filling << std::flush).good();
-  fs::remove_all(fits ? folder / "trial" : folder);
-  return fits;
+// Whole numbers only, because StarPU reads them in the host program's locale.
+template <class Entry>
+std::string format_matrix(Entry entry) {
+  std::string text;
+  for (int from = 0; from < STARPU_MAXNODES; ++from) {
+    for (int to = 0; to < STARPU_MAXNODES; ++to)
+      text += fmt::format("{}\t", from == to ? 0 : entry(from, to));
+    text += '\n';
+  }
+  return text;
 }
 
 }  // namespace
 
-BusModel::BusModel(const CacheFolder& cache, std::string host)
-    : cache_(cache), host_(std::move(host)) {
-  std::string pattern = fs::temp_directory_path() / "asterism-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
-    fail_run("cannot create a folder in {}: {}; set TMPDIR", fs::temp_directory_path().string(),
-             std::strerror(errno));
-  }
-  if (!has_room(pattern))
-    fail_run("cannot write in {}: there is no room; set TMPDIR",
-             fs::temp_directory_path().string());
-  folder_ = pattern;
-  fs::create_directory(folder_ / "bus");
-
-  const bool whole = std::all_of(parts.begin(), parts.end(), [&](const char* part) {
-    const std::optional<std::string> text = cache_.read(name(part));
-    return text && (std::ofstream(folder_ / name(part)) << *text << std::flush);
-  });
-  // Without this file StarPU measures everything again.
-  if (!whole) fs::remove(folder_ / name("config"));
+BusModel::TemporaryFolder::TemporaryFolder() {
+  const char* wish = std::getenv("TMPDIR");
+  const fs::path parent = wish != nullptr && *wish != '\0' ? wish : "/tmp";
+  std::string pattern = parent / "asterism-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail_temporary(parent);
+  path = pattern;
 }
 
-BusModel::~BusModel() {
+BusModel::TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  fs::remove_all(path, ignored);
 }
 
-void BusModel::publish() const {
-  for (const char* part : parts) {
-    const std::string text = read_whole_file(folder_ / name(part)).value_or("");
-    if (text != cache_.read(name(part))) cache_.write(name(part), text);
+BusModel::BusModel(const Host& host, const GpuChoice& choice) {
+  // StarPU numbers the NUMA nodes first, and then every GPU that it sees.
+  const int numa_nodes = std::clamp(host.all_numa_nodes, 1, STARPU_MAXNUMANODES);
+  const int gpus = std::min(choice.visible, STARPU_MAXCUDADEVS);
+  const auto speed_of = [&](int node) {
+    const auto found = std::ranges::find(choice.gpus, node - numa_nodes, &ChosenGpu::number);
+    return found != choice.gpus.end() ? found->bus : BusSpeed();
+  };
+  write("bandwidth", format_matrix([&](int from, int to) {
+          const int out = speed_of(from).to_host_megabytes_per_second;
+          const int in = speed_of(to).to_gpu_megabytes_per_second;
+          return from < numa_nodes ? in : to < numa_nodes ? out : std::min(in, out);
+        }));
+  write("latency", format_matrix([&](int from, int to) {
+          return speed_of(std::max(from, to)).latency_microseconds;
+        }));
+
+  // It orders the NUMA nodes for each GPU, but only for workers whose cores we do not choose.
+  std::string affinity = "# GPU\tNUMA0\n";
+  for (int gpu = 0; gpu < gpus; ++gpu) {
+    affinity += fmt::format("{}\t", gpu);
+    for (int node = 0; node < numa_nodes; ++node) affinity += fmt::format("{}\t", node);
+    affinity += '\n';
   }
+  write("affinity", affinity);
+  // These two are for a simulator, and only have to exist.
+  write("platform.xml", "");
+  write("platform.v4.xml", "");
+  // The counts of cores and of each kind of memory. StarPU measures if one differs or is missing.
+  constexpr std::array<int, 12> other_kinds{};
+  write("config", fmt::format("{}\n{}\n{}\n{}\n", host.all_cores, numa_nodes, gpus,
+                              fmt::join(other_kinds, "\n")));
 }
 
-fs::path BusModel::name(const char* part) const { return fmt::format("bus/{}.{}", host_, part); }
+void BusModel::write(std::string_view ending, std::string_view text) const {
+  std::error_code reported_below;
+  fs::create_directory(folder() / "bus", reported_below);
+  std::ofstream file(folder() / fmt::format("bus/{}.{}", host_name, ending));
+  if (!(file << text << std::flush)) fail_temporary(folder().parent_path());
+}
 
 }  // namespace asterism::runtime

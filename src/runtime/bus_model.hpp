@@ -1,34 +1,37 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <string_view>
 
-#include "runtime/cache_folder.hpp"
+#include "runtime/gpu_choice.hpp"
+#include "runtime/host.hpp"
 
 namespace asterism::runtime {
 
-/// A private folder in which StarPU finds or measures the bus. StarPU aborts on a file that is
-/// half written or cannot be written, so it never gets to see the shared cache.
+/// A private folder with StarPU's files on the speed of the bus, written from our own figures. If
+/// StarPU found none, it would measure every visible GPU and then reset it, which destroys the host
+/// program's memory there.
 class BusModel {
  public:
-  /// Copies in the cache's files for `host`, if they are all whole.
-  BusModel(const CacheFolder& cache, std::string host);
-  ~BusModel();
+  /// What StarPU must take for the host's name.
+  static constexpr const char* host_name = "asterism";
+
+  BusModel(const Host& host, const GpuChoice& choice);
   BusModel(const BusModel&) = delete;
   BusModel& operator=(const BusModel&) = delete;
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-  [[nodiscard]] const std::string& host() const { return host_; }
-
-  /// Copies back what StarPU has measured.
-  void publish() const;
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path; }
 
  private:
-  [[nodiscard]] std::filesystem::path name(const char* part) const;
+  struct TemporaryFolder {
+    TemporaryFolder();
+    ~TemporaryFolder();
+    std::filesystem::path path;
+  };
 
-  const CacheFolder& cache_;
-  std::string host_;
-  std::filesystem::path folder_;
+  void write(std::string_view ending, std::string_view text) const;
+
+  TemporaryFolder folder_;
 };
 
 }  // namespace asterism::runtime

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "runtime/gpu_shortage.hpp"
+
 namespace asterism::runtime {
 namespace {
 
@@ -50,6 +52,8 @@ void measure(Engine& engine, const Probe& probe, const Placement& placement, dou
     probe.run(job,
               scale * (placement.device == Device::cuda ? cores_per_gpu : placement.team_size));
   }
+  // Tasks that had to use host memory would give the GPU a slow model for good.
+  if (std::ranges::any_of(engine.machine().gpus, is_short_of_memory, &Gpu::device_number)) return;
   for (const Ledger::Row& row : ledger.rows()) {
     if (std::find(probe.codelets.begin(), probe.codelets.end(), row.codelet) ==
         probe.codelets.end()) {

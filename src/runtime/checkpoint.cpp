@@ -10,19 +10,21 @@ void Checkpoint::check_options(const CheckpointOptions& options, bool has_arrays
             "a checkpoint needs its input in files, by which a later run recognises it");
 }
 
-std::unique_ptr<Checkpoint> Checkpoint::open(Run& run, const CheckpointOptions& options,
-                                             Settings settings,
-                                             const std::vector<std::filesystem::path>& inputs,
-                                             CheckpointFile::Shape shape) {
+std::unique_ptr<Checkpoint> Checkpoint::open(
+    Run& run, const CheckpointOptions& options, const Settings& settings,
+    const std::vector<std::filesystem::path>& format_1_inputs, CheckpointFile::Shape shape) {
   if (options.file.empty()) return nullptr;
-  // The other ranks may read copies, and need only know how long the text is.
-  settings.add_files(run.ranks().is_first() ? inputs : decltype(inputs){}, Settings::Proof::times);
-  return std::make_unique<Checkpoint>(run, options, settings, shape);
+  run.durability = Durability::flushed;
+  const auto settings_in = [&](std::uint32_t format) {
+    return format == 1 ? Settings(settings).add_format_1_files(format_1_inputs)
+                       : Settings(settings).add_files(run.inputs(), InputRecord::Proof::times);
+  };
+  return std::make_unique<Checkpoint>(run, options, settings_in, shape);
 }
 
-Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const Settings& settings,
+Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const CheckpointFile::Job& job,
                        CheckpointFile::Shape shape)
-    : run_(run), options_(options), file(run.ranks(), options.file, settings, shape) {}
+    : run_(run), options_(options), file(run.ranks(), options.file, job, shape) {}
 
 Checkpoint::Listener::Listener(Checkpoint& checkpoint) : run(checkpoint.run_) {
   run.takes_cancel = [&checkpoint](bool is_cancelled) { checkpoint.listen(is_cancelled); };

@@ -10,16 +10,17 @@ namespace asterism::runtime {
 /// asks for a stop.
 class Checkpoint {
  public:
-  /// Null if the options name no file. Call it after Run::check().
+  /// Null if the options name no file. Call it after Run::check(). `format_1_inputs` is the list of
+  /// files by which a checkpoint of that format knows its job.
   static std::unique_ptr<Checkpoint> open(Run& run, const CheckpointOptions& options,
-                                          Settings settings,
-                                          const std::vector<std::filesystem::path>& inputs,
+                                          const Settings& settings,
+                                          const std::vector<std::filesystem::path>& format_1_inputs,
                                           CheckpointFile::Shape shape);
 
   /// Refuses an interval that is out of range, and input that a later run could not recognise.
   static void check_options(const CheckpointOptions& options, bool has_arrays);
 
-  Checkpoint(Run& run, const CheckpointOptions& options, const Settings& settings,
+  Checkpoint(Run& run, const CheckpointOptions& options, const CheckpointFile::Job& job,
              CheckpointFile::Shape shape);
 
   /// Grows with each interval and each request.

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "runtime/cancellation.hpp"
+#include "runtime/checksum.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/output_file.hpp"
 
@@ -20,9 +21,8 @@ namespace fs = std::filesystem;
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 constexpr std::string_view magic = "asterism checkpoint\n";
-constexpr std::uint32_t longest_settings = 1U << 20U;
 
 struct Head {
   std::array<char, magic.size()> start;
@@ -48,20 +48,20 @@ CheckpointFile::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-CheckpointFile::CheckpointFile(Ranks& ranks, fs::path path, const Settings& settings, Shape shape)
+CheckpointFile::CheckpointFile(Ranks& ranks, fs::path path, const Job& job, Shape shape)
     : path_(std::move(path)),
-      target_(fs::weakly_canonical(fs::absolute(path_))),
+      target_(follow_links(path_)),
       capacity_(shape.capacity),
-      table_at_(whole_pages(sizeof(Head) + settings.text().size())),
       found_(shape.records) {
   // The file appears only once every rank has come this far.
   ranks.gather({});
   if (ranks.is_first() && fs::exists(target_) && fs::file_size(target_) > 0) {
     open_locked(target_, 0);
-    read_head(settings);
+    read_head(job);
   } else if (ranks.is_first()) {
-    create(settings);
+    create(job(format_version));
   }
+  table_at_ = ranks.from_first([&] { return table_at_; });
   committed_ = found_ = unpack_all<Entry>(ranks.broadcast(pack(found_)));
   if (ranks.is_first() || std::ranges::max(found_, {}, &Entry::progress).progress == 0) return;
   file_.number = open(target_.c_str(), O_RDONLY | O_CLOEXEC);
@@ -96,30 +96,32 @@ void CheckpointFile::create(const Settings& settings) {
   Head head{{}, format_version, static_cast<std::uint32_t>(text.size()), checksum(text)};
   magic.copy(head.start.data(), magic.size());
   std::string start = pack(head) + text;
+  table_at_ = whole_pages(start.size());
   start.resize(table_at_);
   start += pack(found_);
   write_at(0, room_of(start));
 }
 
-void CheckpointFile::read_head(const Settings& settings) {
+void CheckpointFile::read_head(const Job& job) {
   std::string start(std::min(sizeof(Head), fs::file_size(target_)), '\0');
   read_at(0, room_of(start));
   if (!start.starts_with(magic))
     fail_input("--checkpoint {} exists, and is not a checkpoint of Asterism's", path_.string());
   if (start.size() < sizeof(Head)) fail_damaged();
   const auto head = unpack<Head>(start);
-  if (head.version != format_version) {
-    fail_input("the checkpoint {} has format {}; expected {}", path_.string(), head.version,
+  if (head.version < 1 || head.version > format_version) {
+    fail_input("the checkpoint {} has format {}; expected 1 to {}", path_.string(), head.version,
                format_version);
   }
-  if (head.settings_size > longest_settings) fail_damaged();
+  if (head.settings_size > fs::file_size(target_)) fail_damaged();
   std::string text(head.settings_size, '\0');
   read_at(sizeof(Head), room_of(text));
   if (checksum(text) != head.settings_checksum) fail_damaged();
-  if (const auto difference = settings.difference_from(text)) {
+  if (const auto difference = job(head.version).difference_from(text)) {
     fail_input("the checkpoint {} is from other input or settings: {}; delete it to start anew",
                path_.string(), *difference);
   }
+  table_at_ = whole_pages(sizeof(Head) + text.size());
   read_at(table_at_, room_of(found_));
   const std::uint64_t file_size = fs::file_size(target_);
   for (std::size_t record = 0; const Entry& entry : found_) {
@@ -183,9 +185,11 @@ void CheckpointFile::commit() {
   }
   stored_.clear();
   flush();
-  if (!partial_.empty() && rename(partial_.c_str(), target_.c_str()) != 0)
+  if (partial_.empty()) return;
+  if (rename(partial_.c_str(), target_.c_str()) != 0)
     fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
   partial_.clear();
+  flush_to_disk(target_.parent_path());
 }
 
 void CheckpointFile::remove() { unlink(target_.c_str()); }

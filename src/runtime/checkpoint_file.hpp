@@ -17,8 +17,11 @@ class CheckpointFile {
     std::uint64_t capacity;
   };
 
+  /// The run's settings and inputs, as a file of that format states them. Only the first rank asks.
+  using Job = std::function<Settings(std::uint32_t format)>;
+
   /// Refuses a file of other settings, and one that another run is using.
-  CheckpointFile(Ranks& ranks, std::filesystem::path path, const Settings& settings, Shape shape);
+  CheckpointFile(Ranks& ranks, std::filesystem::path path, const Job& job, Shape shape);
   ~CheckpointFile();
   CheckpointFile(const CheckpointFile&) = delete;
   CheckpointFile& operator=(const CheckpointFile&) = delete;
@@ -56,7 +59,7 @@ class CheckpointFile {
 
   void open_locked(const std::filesystem::path& name, int flags);
   void create(const Settings& settings);
-  void read_head(const Settings& settings);
+  void read_head(const Job& job);
   [[nodiscard]] std::uint64_t offset_of(std::size_t record, std::uint32_t place) const;
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
   void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
@@ -69,7 +72,7 @@ class CheckpointFile {
   std::filesystem::path partial_;
   Descriptor file_;
   std::uint64_t capacity_;
-  std::uint64_t table_at_;
+  std::uint64_t table_at_ = 0;
   std::vector<Entry> found_;
 
   std::mutex mutex_;

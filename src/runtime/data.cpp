@@ -7,6 +7,7 @@
 
 #include "runtime/fail.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/gpu_shortage.hpp"
 
 namespace asterism::runtime {
 
@@ -17,9 +18,13 @@ Handle::Handle(std::size_t count, std::size_t element_bytes, Memory memory)
   if (count > std::numeric_limits<std::uint32_t>::max()) {
     fail_run("an array of {} elements is more than StarPU can register", count);
   }
-  starpu_vector_data_register(&starpu_, STARPU_MAIN_RAM,
-                              reinterpret_cast<std::uintptr_t>(home_.data()),
-                              static_cast<std::uint32_t>(count), element_bytes);
+  starpu_vector_interface vector{};
+  vector.id = STARPU_VECTOR_INTERFACE_ID;
+  vector.ptr = vector.dev_handle = reinterpret_cast<std::uintptr_t>(home_.data());
+  vector.nx = static_cast<std::uint32_t>(count);
+  vector.elemsize = element_bytes;
+  vector.allocsize = home_.bytes();
+  starpu_data_register(&starpu_, STARPU_MAIN_RAM, &vector, &vector_operations());
 }
 
 Handle::~Handle() {
@@ -28,7 +33,7 @@ Handle::~Handle() {
 }
 
 double Handle::transfer_seconds() const {
-  // StarPU measures the bus with pinned memory, and knows no other.
+  // The bus is measured with pinned memory, and StarPU knows no other.
   constexpr double pageable_slowdown = 4;
   if (starpu_cuda_worker_get_count() == 0) return 0;
   const auto worker = static_cast<unsigned>(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0));

@@ -13,6 +13,7 @@
 
 #include "runtime/fail.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/gpu_shortage.hpp"
 
 namespace asterism::runtime {
 namespace {
@@ -180,8 +181,9 @@ std::vector<bool> gpus_allowed(const AnyTask& task, const Machine& machine, cons
   for (const Access& access : task.accesses) bytes += access.handle->home().bytes();
   std::vector<bool> allowed;
   for (int gpu = 0; const Gpu& candidate : machine.gpus) {
-    allowed.push_back(task.codelet.has_cuda && limits.device != Device::cpu &&
-                      limits.gpu.value_or(gpu) == gpu && bytes <= Machine::largest_task(candidate));
+    allowed.push_back(
+        task.codelet.has_cuda && limits.device != Device::cpu && limits.gpu.value_or(gpu) == gpu &&
+        !is_short_of_memory(candidate.device_number) && bytes <= Machine::largest_task(candidate));
     ++gpu;
   }
   return allowed;

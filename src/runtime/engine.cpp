@@ -4,19 +4,34 @@
 #include <atomic>
 #include <exception>
 
+#include "runtime/affinity.hpp"
 #include "runtime/cancellation.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/gpu_choice.hpp"
+#include "runtime/input_record.hpp"
 #include "runtime/node_share.hpp"
+#include "runtime/process.hpp"
 #include "runtime/verdict.hpp"
 
 namespace asterism {
 
 std::string_view version() { return ASTERISM_VERSION; }
 
-Runtime::Runtime(const RuntimeOptions& options)
-    : engine_(std::make_unique<runtime::Engine>(options)) {}
+Runtime::Runtime(const RuntimeOptions& options) {
+  runtime::reserve_standard_descriptors();
+  engine_ = std::make_unique<runtime::Engine>(options);
+}
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() {
+  if (runtime::is_forked_child()) runtime::abandon(std::move(engine_));
+}
+
+// Every operation starts here.
+runtime::Engine& Runtime::engine() {
+  runtime::note_threads_started();
+  runtime::reserve_standard_descriptors();
+  return *engine_;
+}
 
 namespace runtime {
 namespace {
@@ -40,7 +55,10 @@ Host settle_host(const RuntimeOptions& options, const Environment& environment) 
     fail_input("{} CPU workers were asked for; expected 0 (all) or more", options.cpu_workers);
   if (!options.use_gpus && !options.gpus.empty())
     fail_input("GPUs were chosen, but use_gpus is false");
-  return inspect_host(environment.threads_per_core);
+  Host host = inspect_host(environment.threads_per_core);
+  // StarPU's workers, as many of OpenMP's, and a few that open GPUs or talk to other ranks.
+  fit_address_space(2 * count_cpu_workers(options, environment, host, 0) + 2, host);
+  return host;
 }
 
 }  // namespace
@@ -51,7 +69,7 @@ Engine::Engine(RuntimeOptions options)
       environment_(on_all_ranks(wire_.get(), read_environment)),
       host_(on_all_ranks(wire_.get(), [&] { return settle_host(options_, environment_); })),
       models_(environment_.model_folder, shipped_model_folder(), environment_.learning) {
-  if (wire_) share_node(*wire_, options_, host_);
+  if (wire_) share_node(*wire_, name_candidate_gpus(options_, environment_), host_);
   if (environment_.host_memory && *environment_.host_memory < host_.memory) {
     host_.memory = *environment_.host_memory;
     host_.memory_source = "STARPU_LIMIT_CPU_MEM";
@@ -61,9 +79,9 @@ Engine::Engine(RuntimeOptions options)
 Dispatcher& Engine::dispatcher() {
   const std::lock_guard lock(mutex_);
   if (!dispatcher_) {
-    const bool use_gpus = options_.use_gpus && environment_.limits.device != Device::cpu;
+    const WithoutOpenMpBinding unbound;
     dispatcher_ = std::make_unique<Dispatcher>(
-        StarpuSession::Setup{options_, environment_, host_, models_.cache(), use_gpus});
+        StarpuSession::Setup{options_, environment_, host_, models_.cache()});
     if (wire_) transfers_ = wire_->start_transfers(options_.starpu_mpi_is_running);
   }
   return *dispatcher_;
@@ -89,20 +107,28 @@ void Engine::parallel_for(std::size_t count, const std::function<void(std::size_
   Cancellation::check();
   std::atomic<std::size_t> first_failure = count;
   std::exception_ptr error;
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i > first_failure.load(std::memory_order_relaxed)) continue;
-    try {
-      Cancellation::check();
-      body(i);
-    } catch (...) {
+  InputRecord* const inputs = InputRecord::current();
+  const std::size_t inputs_before = inputs != nullptr ? inputs->size() : 0;
+#pragma omp parallel num_threads(threads) if (count > 1)
+  {
+    const WithoutOpenMpBinding unbound;
+    const InputRecord::Scope recording(inputs);
+#pragma omp for schedule(dynamic)
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i > first_failure.load(std::memory_order_relaxed)) continue;
+      try {
+        Cancellation::check();
+        body(i);
+      } catch (...) {
 #pragma omp critical(asterism_first_failure)
-      if (i < first_failure) {
-        first_failure = i;
-        error = std::current_exception();
+        if (i < first_failure) {
+          first_failure = i;
+          error = std::current_exception();
+        }
       }
     }
   }
+  if (inputs != nullptr) inputs->sort_from(inputs_before);
   if (error) std::rethrow_exception(error);
 }
 

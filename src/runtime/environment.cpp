@@ -87,6 +87,23 @@ void check_form(string_view name, string_view value) {
   }
 }
 
+// From a list such as "0 1 4-7", whose form has been checked.
+std::vector<int> to_numbers(string_view name, string_view text) {
+  constexpr int most = 1023;
+  std::vector<int> numbers;
+  while (!text.empty()) {
+    const string_view word = text.substr(0, text.find_first_of(", "));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    if (word.empty()) continue;
+    const std::size_t dash = word.find('-');
+    const int first = to_count(name, word.substr(0, dash), 0, most);
+    const int last =
+        dash == string_view::npos ? first : to_count(name, word.substr(dash + 1), first, most);
+    for (int number = first; number <= last; ++number) numbers.push_back(number);
+  }
+  return numbers;
+}
+
 template <class Choice>
 std::optional<Choice> to_choice(string_view name, string_view text, Choice first, Choice second) {
   if (text == name_of(first)) return first;
@@ -117,8 +134,9 @@ void apply(string_view name, string_view value, Environment& environment) {
   } else if (name == "STARPU_NWORKER_PER_CUDA" || name == "STARPU_CALIBRATE_MINIMUM") {
     to_count(name, value, 1);
   } else if (name.starts_with("STARPU_LIMIT_CUDA_")) {
-    const int limit = to_count(name, value, 1);
-    environment.gpu_memory = std::min(limit, environment.gpu_memory.value_or(limit));
+    environment.gpu_memory.emplace(name, to_count(name, value, 1));
+  } else if (name == "STARPU_WORKERS_CUDAID") {
+    environment.gpu_numbers = to_numbers(name, value);
   } else if (name == "STARPU_LIMIT_CPU_MEM") {
     environment.host_memory = static_cast<std::size_t>(to_count(name, value, 1)) << 20U;
 
@@ -154,6 +172,19 @@ void assign(const std::string& name, const std::optional<std::string>& value) {
 }
 
 }  // namespace
+
+std::string gpu_memory_variable(int number) {
+  return fmt::format("STARPU_LIMIT_CUDA_{}_MEM", number);
+}
+
+int Environment::memory_of_gpu(int number) const {
+  int limit = std::numeric_limits<int>::max();
+  for (const auto& [name, value] : gpu_memory) {
+    if (name == "STARPU_LIMIT_CUDA_MEM" || name == gpu_memory_variable(number))
+      limit = std::min(limit, value);
+  }
+  return limit;
+}
 
 bool Environment::is_set(string_view name) const {
   return std::any_of(variables.begin(), variables.end(),

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -23,8 +24,10 @@ struct Environment {
   std::optional<int> smallest_team;
   std::optional<int> largest_team;
   std::optional<std::size_t> host_memory;
-  /// In MiB: the lowest limit on any GPU.
-  std::optional<int> gpu_memory;
+  /// In MiB: the limit for every GPU, and those for single ones by their variables' names.
+  std::map<std::string, int> gpu_memory;
+  /// From STARPU_WORKERS_CUDAID.
+  std::vector<int> gpu_numbers;
   Learning learning = Learning::settle;
   Limits limits;
   /// Empty when there is no home to keep models in.
@@ -32,10 +35,15 @@ struct Environment {
   /// Every STARPU_ and ASTERISM_ variable that is set, by name.
   std::vector<std::pair<std::string, std::string>> variables;
 
+  /// In MiB; the largest number if there is no limit.
+  [[nodiscard]] int memory_of_gpu(int number) const;
   [[nodiscard]] bool is_set(std::string_view name) const;
 };
 
 Environment read_environment();
+
+/// The name of StarPU's limit on the memory of one GPU.
+std::string gpu_memory_variable(int number);
 
 /// Sets variables for as long as it lives: StarPU takes some settings in no other way.
 class ScopedVariables {

@@ -2,9 +2,19 @@
 
 namespace asterism::runtime {
 
-std::vector<std::string> visible_gpus() { return {}; }
+GpuCount count_gpus() { return {}; }
 
-GpuMemory gpu_memory_of(int /*device*/) { return {}; }
+std::vector<VisibleGpu> visible_gpus() { return {}; }
+
+std::optional<std::string> open_gpu(int /*device*/) { return "this build has no CUDA"; }
+
+std::size_t free_gpu_memory() { return 0; }
+
+std::optional<BusSpeed> measure_bus() { return std::nullopt; }
+
+void* allocate_mapped(std::size_t /*bytes*/) { return nullptr; }
+
+void free_mapped(void* /*memory*/) {}
 
 bool pin_memory(void* /*memory*/, std::size_t /*bytes*/) { return false; }
 

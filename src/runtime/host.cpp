@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <hwloc.h>
 #include <hwy/targets.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <fstream>
 #include <memory>
 
+#include "runtime/affinity.hpp"
 #include "runtime/fail.hpp"
 
 namespace asterism::runtime {
@@ -23,17 +25,24 @@ void lower_to(std::optional<T>& limit, T value) {
   limit = std::min(limit.value_or(value), value);
 }
 
+// Whatever the host program's locale.
+std::ifstream read_numbers(const fs::path& path) {
+  std::ifstream file(path);
+  file.imbue(std::locale::classic());
+  return file;
+}
+
 // "max", -1 and missing files all mean no limit, and all fail these reads or tests.
 void read_group(const fs::path& group, CgroupLimits& limits) {
-  for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+  for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
     std::size_t bytes = 0;
-    if (std::ifstream(group / name) >> bytes) lower_to(limits.memory, bytes);
+    if (read_numbers(group / name) >> bytes) lower_to(limits.memory, bytes);
   }
   double quota = 0;
   double period = 0;
-  const bool found = (std::ifstream(group / "cpu.max") >> quota >> period) ||
-                     ((std::ifstream(group / "cpu.cfs_quota_us") >> quota) &&
-                      (std::ifstream(group / "cpu.cfs_period_us") >> period));
+  const bool found = (read_numbers(group / "cpu.max") >> quota >> period) ||
+                     ((read_numbers(group / "cpu.cfs_quota_us") >> quota) &&
+                      (read_numbers(group / "cpu.cfs_period_us") >> period));
   if (found && quota > 0 && period > 0) lower_to(limits.cores, quota / period);
 }
 
@@ -65,8 +74,43 @@ void inspect_cores(int threads_per_core, Host& host) {
       package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
   host.cpu_name = model != nullptr ? model : "unnamed processor";
   host.cpu_name.erase(host.cpu_name.find_last_not_of(' ') + 1);
-  host.layout = fmt::format("{}c{}n", hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE),
-                            hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE));
+  host.all_cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+  if (host.all_cores == 0) host.all_cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+  host.all_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+}
+
+// 0 if it is not set, or does not start with a number. OMP_NUM_THREADS may be a list.
+long count_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? std::max(std::strtol(text, nullptr, 10), 0L) : 0;
+}
+
+// Not every batch system confines a job to what it has granted.
+void read_grants(Host& host) {
+  for (const char* name :
+       {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "PBS_NUM_PPN", "OMP_NUM_THREADS"}) {
+    if (count_in(name) == 0) continue;
+    host.granted_cores = {static_cast<int>(std::min(count_in(name), 1L << 20U)), name};
+    break;
+  }
+  const double per_node = static_cast<double>(count_in("SLURM_MEM_PER_NODE"));
+  const double bytes =
+      0x1p20 * (per_node > 0 ? per_node
+                             : static_cast<double>(count_in("SLURM_MEM_PER_CPU")) *
+                                   static_cast<double>(count_in("SLURM_CPUS_ON_NODE")));
+  if (bytes == 0 || bytes >= static_cast<double>(host.memory)) return;
+  host.memory = static_cast<std::size_t>(bytes);
+  host.memory_source =
+      per_node > 0 ? "SLURM_MEM_PER_NODE" : "SLURM_MEM_PER_CPU times the job's cores";
+}
+
+std::size_t thread_stack_bytes() {
+  pthread_attr_t attributes;
+  std::size_t bytes = 0;
+  pthread_getattr_default_np(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes;
 }
 
 std::string best_simd_target() {
@@ -92,6 +136,8 @@ CgroupLimits read_cgroup_limits(const fs::path& membership, const fs::path& moun
 
 Host inspect_host(int threads_per_core) {
   Host host;
+  fit_address_space(0, host);
+  const WithoutOpenMpBinding unbound;
   inspect_cores(threads_per_core, host);
   host.simd = best_simd_target();
 
@@ -106,12 +152,31 @@ Host inspect_host(int threads_per_core) {
     host.memory = *limits.memory;
     host.memory_source = "the control group's memory limit";
   }
-  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < host.memory) {
-    host.memory = space.rlim_cur;
-    host.memory_source = "the address-space limit (ulimit -v)";
-    host.shares_memory_limit = false;
-  }
+  read_grants(host);
   return host;
+}
+
+// StarPU, FFTW and OpenMP abort if a small allocation or a new thread fails, so room is left for
+// them.
+void fit_address_space(int threads, Host& host) {
+  constexpr std::size_t for_libraries = std::size_t{48} << 20U;
+  rlimit space{};
+  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY) return;
+  std::size_t pages = 0;
+  read_numbers("/proc/self/statm") >> pages;
+  const std::size_t taken = pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) +
+                            for_libraries +
+                            static_cast<std::size_t>(threads) * thread_stack_bytes();
+  if (taken >= space.rlim_cur) {
+    fail_input(
+        "the address-space limit (ulimit -v) is {}, but the program and its threads alone need {}",
+        describe_bytes(static_cast<double>(space.rlim_cur)),
+        describe_bytes(static_cast<double>(taken)));
+  }
+  if (space.rlim_cur - taken >= host.memory) return;
+  host.memory = space.rlim_cur - taken;
+  host.memory_source = "what the address-space limit (ulimit -v) leaves";
+  host.shares_memory_limit = false;
 }
 
 }  // namespace asterism::runtime

@@ -28,8 +28,12 @@ struct Host {
   std::vector<unsigned> cores;
   /// How many of them the CPU quota pays for.
   int usable_cores = 1;
-  /// Cores and NUMA nodes of the whole machine, on which StarPU's bus model depends.
-  std::string layout;
+  /// How many the batch system's variables give the job, and which variable says so. This bounds
+  /// only the default number of workers.
+  std::optional<std::pair<int, std::string>> granted_cores;
+  /// Of the whole machine, as StarPU counts them.
+  int all_cores = 1;
+  int all_numa_nodes = 1;
   std::size_t memory = 0;
   /// What sets `memory`, for messages.
   std::string memory_source;
@@ -42,5 +46,9 @@ struct Host {
 };
 
 Host inspect_host(int threads_per_core);
+
+/// Lowers the host's memory to what `ulimit -v` leaves beside the program, its libraries and the
+/// stacks of that many more threads. Refuses a limit that leaves too little for any work.
+void fit_address_space(int threads, Host& host);
 
 }  // namespace asterism::runtime

@@ -1,54 +1,56 @@
 #include "asterism/launch.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <string_view>
 
+#include "runtime/affinity.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/mpi.hpp"
+#include "runtime/process.hpp"
 
 namespace asterism {
 namespace {
 
 bool is_set(const char* name) { return std::getenv(name) != nullptr; }
 
-// Not SLURM_NTASKS, which a batch script's own commands see too.
-long launched_processes() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (is_set(name)) return std::strtol(std::getenv(name), nullptr, 10);
-  }
-  return 1;
+long number_in(const char* name) {
+  return is_set(name) ? std::strtol(std::getenv(name), nullptr, 10) : 0;
 }
 
-// Unless told otherwise, Open MPI 4 binds each of one or two ranks to a single core, and each of
-// more to a socket. The ranks would leave most of their nodes idle.
-void undo_unasked_binding() {
-  constexpr std::array wishes = {
-      "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_bind_to_core",
-      "OMPI_MCA_hwloc_base_bind_to_socket", "OMPI_MCA_hwloc_base_cpu_set",
-      "OMPI_MCA_hwloc_base_cpu_list",       "OMPI_MCA_rmaps_base_cpus_per_rank",
-      "OMPI_MCA_rmaps_rank_file_path",      "OMPI_MCA_orte_rankfile"};
-  const char* mapping = std::getenv("OMPI_MCA_rmaps_base_mapping_policy");
-  const bool names_cores =
-      mapping != nullptr && std::string_view(mapping).find('=') != std::string::npos;
-  if (!is_set("OMPI_MCA_orte_bound_at_launch") || names_cores ||
-      std::ranges::any_of(wishes, is_set))
-    return;
-  cpu_set_t launchers;
-  if (sched_getaffinity(getppid(), sizeof(launchers), &launchers) == 0)
-    sched_setaffinity(0, sizeof(launchers), &launchers);
+// The shell of `srun --pty` is a task of its step, but the commands that are typed there are not.
+// A step that is started from it inherits its variables, but not its terminal.
+bool is_in_srun_shell() {
+  if (!is_set("SLURM_PTY_PORT")) return false;
+  const long task = number_in("SLURM_TASK_PID");
+  return task == 0 || (task != getpid() && std::ifstream("/dev/tty").is_open());
+}
+
+// Not by SLURM_NTASKS, which a batch script's own commands see too.
+long launched_processes() {
+  if (is_set("OMPI_COMM_WORLD_SIZE")) return number_in("OMPI_COMM_WORLD_SIZE");
+  // The second is set by MPICH's own launcher.
+  if (is_in_srun_shell() && !is_set("MPI_LOCALNRANKS")) return 1;
+  if (is_set("PMI_SIZE")) return number_in("PMI_SIZE");
+  const long tasks = number_in("SLURM_STEP_NUM_TASKS");
+  if (tasks <= 1 || is_set("PMIX_RANK")) return tasks;
+  // MPI would abort. The first task may be a shell too, and the others would repeat its work.
+  if (number_in("SLURM_PROCID") == 0) return 1;
+  fail_input(
+      "srun started {} tasks without a way for MPI to join them; use srun --mpi=pmix, or set "
+      "ASTERISM_MPI=off if each has work of its own",
+      tasks);
 }
 
 // Open MPI spends 0.2 s on loading the drivers of networks, which ranks on one node do not use.
 runtime::World start_mpi_for(long processes) {
   runtime::ScopedVariables variables;
-  const char* on_this_node = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-  if (on_this_node != nullptr && std::strtol(on_this_node, nullptr, 10) == processes &&
+  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == processes &&
       std::ranges::none_of(std::array{"OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl"}, is_set)) {
     variables.set("OMPI_MCA_pml", "ob1");
     variables.set("OMPI_MCA_btl", "self,vader");
@@ -59,10 +61,11 @@ runtime::World start_mpi_for(long processes) {
 }  // namespace
 
 Launch::Launch() {
+  runtime::reserve_standard_descriptors();
   const std::string_view wish = is_set("ASTERISM_MPI") ? std::getenv("ASTERISM_MPI") : "auto";
   if (wish == "off") return;
   if (wish != "auto") fail_input("ASTERISM_MPI is '{}'; expected auto or off", wish);
-  undo_unasked_binding();
+  runtime::undo_unasked_bindings();
   const long processes = launched_processes();
   if (processes <= 1) return;
   const runtime::World world = start_mpi_for(processes);

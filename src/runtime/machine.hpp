@@ -26,6 +26,10 @@ struct Machine {
   std::vector<int> team_sizes;
   std::vector<Gpu> gpus;
   std::string scheduler;
+  /// Why GPUs were left out.
+  std::vector<std::string> warnings;
+  /// CUDA's reason, where there may simply be none.
+  std::string why_no_gpu;
 
   [[nodiscard]] bool scheduler_uses_models() const {
     return scheduler.find("heft") != std::string::npos || scheduler.starts_with("dm");

@@ -33,7 +33,9 @@ std::istringstream without_comments(std::string_view text) {
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with('#')) kept += line + '\n';
   }
-  return std::istringstream(kept);
+  std::istringstream fields(kept);
+  fields.imbue(std::locale::classic());
+  return fields;
 }
 
 void skip(std::istream& fields, int count) {

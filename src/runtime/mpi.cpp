@@ -44,6 +44,9 @@ class Transfers {
       ScopedVariables variables;
       // It would choose a core without regard to the other ranks.
       variables.set("STARPU_MPI_NOBIND", "1");
+      // It would set this one for good.
+      if (std::getenv("PIOM_ENABLE_PROGRESSION") == nullptr)
+        variables.set("PIOM_ENABLE_PROGRESSION", "0");
       starpu_mpi_init_comm(nullptr, nullptr, 0, communicator);
       started_on_ = communicator;
     } else {

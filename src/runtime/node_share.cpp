@@ -4,11 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace asterism::runtime {
 
-void share_node(Wire& wire, const RuntimeOptions& options, Host& host) {
+void share_node(Wire& wire, const std::string& gpus, Host& host) {
   const Portion of_cores = wire.place_on_node(fmt::to_string(fmt::join(host.cores, " ")));
   const int paid_for = host.usable_cores < std::ssize(host.cores)
                            ? host.usable_cores / of_cores.count
@@ -16,9 +15,7 @@ void share_node(Wire& wire, const RuntimeOptions& options, Host& host) {
   host.cores = portion_of(host.cores, of_cores);
   host.usable_cores = std::clamp(paid_for, 1, static_cast<int>(host.cores.size()));
 
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  host.of_gpus = wire.place_on_node(
-      fmt::format("{} {}", visible != nullptr ? visible : "all", fmt::join(options.gpus, " ")));
+  host.of_gpus = wire.place_on_node(gpus);
 
   const int neighbours = wire.place_on_node({}).count;
   host.has_peers = true;

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "asterism/runtime.hpp"
 #include "runtime/host.hpp"
 #include "runtime/mpi.hpp"
 
@@ -19,7 +18,7 @@ std::vector<T> portion_of(const std::vector<T>& items, const Portion& portion) {
 }
 
 /// Leaves this rank its part of what the ranks on its node have in common. What the launcher has
-/// divided already stays as it is. All ranks call it.
-void share_node(Wire& wire, const RuntimeOptions& options, Host& host);
+/// divided already stays as it is. All ranks call it, with a text that names their GPUs.
+void share_node(Wire& wire, const std::string& gpus, Host& host);
 
 }  // namespace asterism::runtime

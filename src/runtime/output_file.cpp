@@ -5,11 +5,13 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
-#include <map>
 #include <random>
 #include <set>
 #include <utility>
@@ -21,14 +23,6 @@ namespace asterism::runtime {
 namespace fs = std::filesystem;
 
 namespace {
-
-using Identity = std::pair<dev_t, ino_t>;
-
-// Zeros if there is no such file.
-Identity identity_of(const fs::path& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
-}
 
 // The room is claimed first, as a mapping reports a full file system with a signal.
 bool copy_through_mapping(int descriptor, std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -45,11 +39,18 @@ bool copy_through_mapping(int descriptor, std::uint64_t offset, std::span<const 
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  // Write through a symbolic link instead of replacing it.
+fs::path follow_links(const fs::path& path) {
+  constexpr int most_links = 40;
+  fs::path target = fs::absolute(path);
   std::error_code error;
-  target_ = fs::weakly_canonical(fs::absolute(path_), error);
-  if (error) fail_input("cannot write {}: {}", path_.string(), error.message());
+  for (int links = 0; links < most_links && fs::is_symlink(target, error); ++links)
+    target = target.parent_path() / fs::read_symlink(target);
+  target = fs::weakly_canonical(target, error);
+  if (error) fail_input("cannot write {}: {}", path.string(), error.message());
+  return target;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_links(path_)) {
   if (fs::exists(target_) && !fs::is_regular_file(target_)) {
     fail_input("cannot write {}: it exists and is not a regular file", path_.string());
   }
@@ -58,10 +59,27 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
   partial_ = target_.parent_path() / fmt::format(".asterism-{:08x}{:08x}.partial",
                                                  std::random_device()(), std::random_device()());
-  descriptor_ = open(partial_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  descriptor_ = open(partial_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                     fs::exists(target_) ? 0600 : 0666);
   if (descriptor_ < 0) fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
+  inherit_permissions();
   struct statfs system {};
   is_in_memory_ = fstatfs(descriptor_, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
+// Not every file system keeps owners and access lists, and only root may give a file away.
+void OutputFile::inherit_permissions() {
+  struct stat old {};
+  if (stat(target_.c_str(), &old) != 0) return;
+  mode_ = old.st_mode & 0777U;
+  // The group's rights must not pass to another group.
+  if (fchown(descriptor_, old.st_uid, old.st_gid) != 0 &&
+      fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid) != 0)
+    mode_ = (*mode_ & 0707U) | (*mode_ & (*mode_ << 3U) & 0070U);
+  constexpr const char* access_list = "system.posix_acl_access";
+  std::array<char, 4096> list{};
+  const ssize_t size = getxattr(target_.c_str(), access_list, list.data(), list.size());
+  if (size > 0) fsetxattr(descriptor_, access_list, list.data(), static_cast<std::size_t>(size), 0);
 }
 
 OutputFile::~OutputFile() {
@@ -101,27 +119,37 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
   close();
+  if (mode_) chmod(partial_.c_str(), *mode_);
   if (rename(partial_.c_str(), target_.c_str()) != 0) {
     fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
   }
   partial_.clear();
 }
 
-void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
-  std::map<Identity, const fs::path*> input_files;
-  for (const fs::path& input : inputs) input_files.emplace(identity_of(input), &input);
-  input_files.erase(Identity());
-  std::set<fs::path> seen;
-  for (const fs::path& output : outputs) {
-    if (output.empty()) continue;
-    if (const auto same = input_files.find(identity_of(output)); same != input_files.end()) {
-      fail_input("the output {} is also the input {}", output.string(), same->second->string());
-    }
-    const OutputFile trial(output);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
-      fail_input("two outputs are both named {}", output.string());
-    }
+void flush_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  // Some file systems cannot flush a folder, and one may be writable but not readable.
+  if (error != 0 && error != EINVAL && error != EACCES)
+    fail_run("cannot flush {} to the disk: {}", path.string(), std::strerror(error));
+}
+
+void commit_outputs(std::list<OutputFile>& files, const std::vector<fs::path>& removals,
+                    Durability durability) {
+  std::set<fs::path> folders;
+  for (OutputFile& file : files) {
+    file.close();
+    if (durability == Durability::cached) continue;
+    flush_to_disk(file.partial_path());
+    folders.insert(file.target().parent_path());
   }
+  for (const fs::path& path : removals) {
+    if (unlink(path.c_str()) != 0 && errno != ENOENT)
+      fail_run("cannot remove {}, which is outdated: {}", path.string(), std::strerror(errno));
+  }
+  for (OutputFile& file : files) file.commit();
+  std::ranges::for_each(folders, flush_to_disk);
 }
 
 }  // namespace asterism::runtime

@@ -3,10 +3,22 @@
 #include <fmt/ranges.h>
 
 #include "runtime/fail.hpp"
+#include "runtime/gpu_shortage.hpp"
 #include "runtime/log.hpp"
 #include "runtime/report.hpp"
 
 namespace asterism::runtime {
+namespace {
+
+std::string list_files(const std::vector<std::filesystem::path>& paths) {
+  constexpr std::size_t most_names = 10;
+  if (paths.empty()) return "no file";
+  if (paths.size() > most_names)
+    return fmt::format("{} and {} more files", paths[0].string(), paths.size() - 1);
+  return fmt::to_string(fmt::join(std::vector<std::string>(paths.begin(), paths.end()), ", "));
+}
+
+}  // namespace
 
 Run::Run(Engine& engine, const RunOptions& options)
     : engine_(engine),
@@ -22,6 +34,7 @@ Run::Run(Engine& engine, const RunOptions& options)
   options_.progress = [this](const Progress& own) { report_progress(own); };
   options_.cancel = [this] {
     ranks_.check();
+    warn_of_shortages();
     const bool is_cancelled = callers_.cancel && callers_.cancel();
     if (takes_cancel) takes_cancel(is_cancelled);
     return is_cancelled && !takes_cancel;
@@ -43,17 +56,16 @@ void Run::mark(std::string_view stage) const {
   log(options_, LogLevel::detail, "{:7.3f} s: {}", seconds(), stage);
 }
 
-void Run::check(std::vector<std::filesystem::path> outputs,
-                const std::vector<std::filesystem::path>& inputs, Settings settings) {
+void Run::check(OutputPlan outputs, Settings settings) {
   const std::string picture = options_.preview.extension();
   if (!options_.preview.empty() && picture != ".png" && picture != ".PNG")
     fail_input("--preview is '{}'; expected a .png file", options_.preview.string());
-  outputs.insert(outputs.end(), {options_.report, options_.trace, options_.preview});
-  if (ranks_.is_first()) check_outputs(outputs, inputs);
+  outputs.add({{{options_.report}, {options_.trace}, {options_.preview}}});
+  if (ranks_.is_first()) removals_ = check_outputs(outputs, inputs_.paths(), options_.overwrite);
   if (ranks_.count() == 1) return;
 
-  settings.add("version", version()).add("output", outputs.front().string());
-  settings.add_files(inputs, Settings::Proof::samples);
+  settings.add("version", version()).add("output", outputs.files.front().path.string());
+  settings.add_files(inputs_, InputRecord::Proof::samples);
   if (const auto difference = settings.difference_from(ranks_.broadcast(settings.text()))) {
     fail_input(
         "the first rank has another job than this one: {}; if each process has work of its own, "
@@ -67,9 +79,37 @@ const Resources& Run::resources() {
   return *resources_;
 }
 
+void Run::warn_of_gpus_left_out() {
+  const Machine& machine = engine_.machine();
+  forget_shortages();
+  gpus_ = machine.gpus;
+  if (!machine.why_no_gpu.empty())
+    log(options_, LogLevel::detail, "there is no GPU: {}", machine.why_no_gpu);
+  const std::string own = fmt::to_string(fmt::join(machine.warnings, "; "));
+  for (int rank = 0; const std::string& text : ranks_.gather(own)) {
+    if (!text.empty()) {
+      log(options_, LogLevel::warning, "{}{}", text,
+          ranks_.count() > 1 ? fmt::format(" (on rank {})", rank) : "");
+    }
+    ++rank;
+  }
+}
+
+void Run::warn_of_shortages() {
+  const auto gpu = std::ranges::find_if(gpus_, is_short_of_memory, &Gpu::device_number);
+  if (gpu == gpus_.end()) return;
+  const std::string text = fmt::format(
+      "GPU {} is out of memory: another process has taken it since the start", gpu->device_number);
+  gpus_.erase(gpu);
+  if (engine_.environment().limits.device == Device::cuda || engine_.machine().cpu_workers == 0)
+    throw RunError(text);
+  log(options_, LogLevel::warning, "{}; the run goes on without it", text);
+}
+
 void Run::prepare(std::vector<Probe> probes, const std::vector<Probe>& of_input) {
   probes.insert(probes.begin(), of_input.begin(), of_input.end());
   mark("checked the inputs");
+  warn_of_gpus_left_out();
   const std::string machine = describe_machine(engine_.machine());
   if (ranks_.count() == 1) {
     log(options_, LogLevel::info, "{}", machine);
@@ -89,6 +129,7 @@ void Run::finish(const Codelet& main_codelet) {
     log(options_, LogLevel::detail, "the models could not be stored in '{}'",
         engine_.models().cache().root().string());
   }
+  inputs_.check_unchanged();
   const std::vector<std::string> accounts =
       ranks_.gather(format_account(ledger_, engine_.machine(), ranks_.own(), ranks_.sent_bytes()));
   if (!ranks_.is_first()) return;
@@ -97,7 +138,7 @@ void Run::finish(const Codelet& main_codelet) {
   if (!options_.trace.empty()) create(options_.trace).write(format_trace(accounts));
   if (!options_.report.empty()) create(options_.report).write(format_report(accounts, seconds()));
   Cancellation::check();
-  for (OutputFile& file : files_) file.commit();
+  commit_outputs(files_, removals_, durability);
 
   for (const std::string& line : describe_work(accounts)) {
     const bool is_main = line.starts_with(std::string(main_codelet.name) + ':');
@@ -107,13 +148,11 @@ void Run::finish(const Codelet& main_codelet) {
 }
 
 void Run::log_outputs() const {
-  std::vector<std::string> names;
-  for (const OutputFile& file : files_) names.push_back(file.path().string());
-  constexpr std::size_t most_names = 10;
-  if (names.size() > most_names)
-    names = {fmt::format("{} and {} more files", names[0], names.size() - 1)};
-  if (names.empty()) names = {"no file"};
-  log(options_, LogLevel::info, "wrote {} after {:.2f} s", fmt::join(names, ", "), seconds());
+  std::vector<std::filesystem::path> written;
+  for (const OutputFile& file : files_) written.push_back(file.path());
+  if (!removals_.empty())
+    log(options_, LogLevel::info, "removed an earlier run's {}", list_files(removals_));
+  log(options_, LogLevel::info, "wrote {} after {:.2f} s", list_files(written), seconds());
 }
 
 }  // namespace asterism::runtime

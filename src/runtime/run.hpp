@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "asterism/runtime.hpp"
+#include "runtime/affinity.hpp"
 #include "runtime/calibration.hpp"
 #include "runtime/cancellation.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/ledger.hpp"
 #include "runtime/output_file.hpp"
+#include "runtime/output_plan.hpp"
 #include "runtime/ranks.hpp"
 #include "runtime/resources.hpp"
 #include "runtime/settings.hpp"
@@ -36,6 +38,8 @@ class Run {
   template <class Body>
   auto attempt(Body body) {
     try {
+      const WithoutOpenMpBinding unbound;
+      const InputRecord::Scope recording(&inputs_);
       const Cancellation cancellation(options_);
       return body();
     } catch (...) {
@@ -48,6 +52,7 @@ class Run {
 
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] Ranks& ranks() { return ranks_; }
+  [[nodiscard]] InputRecord& inputs() { return inputs_; }
   [[nodiscard]] Ledger& ledger() { return ledger_; }
 
   /// The caller's, with callbacks that speak for all ranks on the first and are silent elsewhere.
@@ -56,9 +61,12 @@ class Run {
   /// While this is set, it hears the answers of the caller's `cancel`, and they end nothing.
   std::function<void(bool is_cancelled)> takes_cancel;
 
-  /// Checks these outputs and those of the RunOptions, and that all ranks have the same job.
-  void check(std::vector<std::filesystem::path> outputs,
-             const std::vector<std::filesystem::path>& inputs, Settings settings);
+  /// A run that has a checkpoint flushes its outputs, so that the checkpoint can be removed.
+  Durability durability = Durability::cached;
+
+  /// Checks these outputs and those of the RunOptions against all that has been read, and that all
+  /// ranks have the same job.
+  void check(OutputPlan outputs, Settings settings);
 
   /// Starts the workers. All ranks get the same answer, and so make the same plan.
   const Resources& resources();
@@ -81,6 +89,8 @@ class Run {
  private:
   [[nodiscard]] double seconds() const;
   void report_progress(const Progress& own);
+  void warn_of_gpus_left_out();
+  void warn_of_shortages();
   void log_outputs() const;
 
   Engine& engine_;
@@ -91,7 +101,11 @@ class Run {
   Ledger ledger_;
   std::optional<Resources> resources_;
   std::optional<Progress> own_progress_;
+  InputRecord inputs_;
   std::list<OutputFile> files_;
+  std::vector<std::filesystem::path> removals_;
+  /// Those that the run began with, and that have not run short of memory.
+  std::vector<Gpu> gpus_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -4,11 +4,11 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "asterism/input.hpp"
+#include "runtime/input_record.hpp"
 
 namespace asterism::runtime {
 
@@ -33,17 +33,22 @@ class Settings {
     return add(name, words.at(static_cast<std::size_t>(value)));
   }
 
-  /// What tells files of one name and size apart. Copies on several nodes differ in their times.
-  enum class Proof { times, samples };
+  /// By their names and sizes, and not their folders, so that they may be moved.
+  Settings& add_files(const InputRecord& inputs, InputRecord::Proof proof) {
+    text_ += inputs.describe(proof);
+    return *this;
+  }
 
-  /// By their names and sizes, and not their folders, so that they may be moved. Paths that are no
-  /// files are passed over.
-  Settings& add_files(const std::vector<std::filesystem::path>& files, Proof proof);
+  /// As checkpoints of format 1 know their inputs: by two checksums over this very list.
+  Settings& add_format_1_files(const std::vector<std::filesystem::path>& files);
 
   /// By samples of its values, if the input is an array.
   Settings& add_array(const Input& input);
 
   [[nodiscard]] const std::string& text() const { return text_; }
+
+  /// A short text for each file of a series, by which other jobs know it for one of their own.
+  [[nodiscard]] std::string series_key() const;
 
   /// The first line that differs from another's text, as "'theirs' there and 'ours' here".
   [[nodiscard]] std::optional<std::string> difference_from(const std::string& theirs) const;
@@ -51,12 +56,5 @@ class Settings {
  private:
   std::string text_;
 };
-
-/// CRC-32, continued from `start`.
-std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t start = 0);
-
-inline std::uint32_t checksum(std::string_view text, std::uint32_t start = 0) {
-  return checksum(std::as_bytes(std::span(text)), start);
-}
 
 }  // namespace asterism::runtime

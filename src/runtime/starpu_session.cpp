@@ -8,15 +8,12 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
-#include <numeric>
-#include <set>
 
 #include "runtime/bus_model.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/gpu.hpp"
-#include "runtime/gpu_limit.hpp"
-#include "runtime/host_device.hpp"
-#include "runtime/node_share.hpp"
+#include "runtime/gpu_choice.hpp"
+#include "runtime/process.hpp"
 #include "runtime/teams.hpp"
 
 namespace asterism::runtime {
@@ -33,6 +30,8 @@ void pause_workers() {
 }
 
 void resume_workers() {
+  // A stream that its parent made may end in a forked child.
+  if (is_forked_child()) return;
   const std::lock_guard lock(pause_mutex);
   starpu_resume();
 }
@@ -43,36 +42,19 @@ int cores_kept_free(const Host& host, int cores, int gpus) {
   return (gpus > 0 || host.has_peers) && cores - gpus >= fewest_to_spare_one ? 1 : 0;
 }
 
-void choose_gpus(const Setup& setup, int visible, starpu_conf& conf, ScopedVariables& variables) {
-  const std::vector<int>& chosen = setup.options.gpus;
-  const int most = std::min(visible, STARPU_MAXCUDADEVS);
-  for (const int device : chosen) {
-    if (device < 0 || device >= most) {
-      fail_input("GPU {} was asked for, but this process sees {} GPUs", device, most);
-    }
-  }
-  const std::set<int> distinct(chosen.begin(), chosen.end());
-  std::vector<int> devices(distinct.begin(), distinct.end());
-  if (chosen.empty()) {
-    devices.resize(static_cast<std::size_t>(most));
-    std::iota(devices.begin(), devices.end(), 0);
-  }
-  const bool is_placed = chosen.empty() && setup.environment.is_set("STARPU_WORKERS_CUDAID");
-  const Portion portion = is_placed ? Portion() : setup.host.of_gpus;
-  const int sharers =
-      devices.empty() ? 1 : divide_up(portion.count, static_cast<int>(devices.size()));
-  devices = portion_of(devices, portion);
-  conf.ncuda = setup.use_gpus ? static_cast<int>(devices.size()) : 0;
-  if (chosen.empty()) conf.ncuda = std::min(conf.ncuda, setup.environment.gpus.value_or(most));
-  if (conf.ncuda > 0 && (!chosen.empty() || portion.count > 1)) {
-    conf.use_explicit_workers_cuda_gpuid = 1;
-    std::copy(devices.begin(), devices.end(), conf.workers_cuda_gpuid);
-  }
-  // Those that StarPU's own variable places are not known yet.
-  devices.resize(is_placed ? 0 : static_cast<std::size_t>(conf.ncuda));
-  limit_gpu_memory(setup.environment, devices, sharers, variables);
-  if (conf.ncuda == 0 && setup.environment.limits.device == Device::cuda) {
-    fail_input("ASTERISM_DEVICE is 'cuda', but this process has no GPU to use");
+void give_gpus(const std::vector<ChosenGpu>& gpus, starpu_conf& conf, ScopedVariables& variables) {
+  conf.ncuda = static_cast<int>(gpus.size());
+  conf.use_explicit_workers_cuda_gpuid = gpus.empty() ? 0 : 1;
+  // These two would overrule the choice, which has taken them into account.
+  variables.set("STARPU_WORKERS_CUDAID", std::nullopt);
+  variables.set("STARPU_LIMIT_CUDA_MEM", std::nullopt);
+  for (std::size_t i = 0; i < STARPU_NMAXWORKERS && !gpus.empty(); ++i)
+    conf.workers_cuda_gpuid[i] = static_cast<unsigned>(gpus[i % gpus.size()].number);
+  for (const ChosenGpu& gpu : gpus) {
+    variables.set(gpu_memory_variable(gpu.number), std::to_string(gpu.mebibytes));
+    // StarPU takes memory for small arrays 32 MiB at a time, and would wait for such a block.
+    constexpr int roomy = 1024;
+    if (gpu.mebibytes < roomy) variables.set("STARPU_SUBALLOCATOR", "0");
   }
 }
 
@@ -111,22 +93,24 @@ void choose_scheduler(const Setup& setup, starpu_conf& conf, ScopedVariables& va
   }
 }
 
-Machine describe(const Setup& setup) {
+Machine describe(const Setup& setup, const GpuChoice& choice) {
   Machine machine{.cpu_name = setup.host.cpu_name,
                   .simd = setup.host.simd,
                   .cpu_workers = static_cast<int>(starpu_cpu_worker_get_count()),
                   .team_sizes = existing_team_sizes(),
                   .gpus = {},
-                  .scheduler = starpu_sched_ctx_get_sched_policy(0)->policy_name};
+                  .scheduler = starpu_sched_ctx_get_sched_policy(0)->policy_name,
+                  .warnings = choice.warnings,
+                  .why_no_gpu = choice.absence};
   if (starpu_cuda_worker_get_count() == 0) return machine;
 
-  const std::vector<std::string> names = visible_gpus();
+  const std::vector<VisibleGpu> visible = visible_gpus();
   for (int i = 0; i < static_cast<int>(starpu_cuda_worker_get_count()); ++i) {
     const int worker = starpu_worker_get_by_type(STARPU_CUDA_WORKER, i);
     const int device = starpu_worker_get_devid(worker);
     if (!machine.gpus.empty() && machine.gpus.back().device_number == device) continue;
     const unsigned node = starpu_worker_get_memory_node(static_cast<unsigned>(worker));
-    machine.gpus.push_back({device, names.at(static_cast<std::size_t>(device)),
+    machine.gpus.push_back({device, visible.at(static_cast<std::size_t>(device)).name,
                             static_cast<std::size_t>(starpu_memory_get_total(node))});
   }
   return machine;
@@ -138,7 +122,9 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
                       const Host& host, int gpus) {
   // Each GPU needs a core to drive it. Workers beyond the cores would only slow the others.
   const int available = std::max(1, host.usable_cores - gpus);
-  const int usual = available - cores_kept_free(host, host.usable_cores, gpus);
+  const int granted = host.granted_cores ? std::min(host.granted_cores->first, host.usable_cores)
+                                         : host.usable_cores;
+  const int usual = std::max(1, granted - gpus) - cores_kept_free(host, granted, gpus);
   const int wanted = options.cpu_workers > 0 ? std::min(options.cpu_workers, available)
                                              : environment.cpu_workers.value_or(usual);
   return std::min(wanted, STARPU_MAXCPUS);
@@ -166,14 +152,15 @@ struct StarpuSession::Running {
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
 
-  static void start(const Setup& setup);
+  void start(const Setup& setup);
 
+  GpuChoice choice;
   bool is_the_hosts;
   int profiling;
 };
 
 void StarpuSession::Running::start(const Setup& setup) {
-  const std::vector<std::string> gpus = visible_gpus();
+  choice = choose_gpus(setup.options, setup.environment, setup.host, setup.cache);
 
   ScopedVariables variables;
   const auto conf = std::make_unique<starpu_conf>();
@@ -181,17 +168,19 @@ void StarpuSession::Running::start(const Setup& setup) {
   conf->precedence_over_environment_variables = 1;
   conf->catch_signals = 0;
   conf->calibrate = 0;
+  conf->bus_calibrate = 0;
   conf->nopencl = 0;
   conf->nhip = 0;
-  choose_gpus(setup, static_cast<int>(gpus.size()), *conf, variables);
+  give_gpus(choice.gpus, *conf, variables);
   choose_cores(setup, *conf, variables);
   choose_scheduler(setup, *conf, variables);
 
-  const BusModel bus(
-      setup.cache, hardware_key(fmt::format("{} {} {} gpus {}", setup.host.cpu_name,
-                                            setup.host.layout, gpus.size(), fmt::join(gpus, " "))));
+  const BusModel bus(setup.host, choice);
   variables.set("STARPU_PERF_MODEL_DIR", bus.folder());
-  variables.set("STARPU_HOSTNAME", bus.host());
+  variables.set("STARPU_HOSTNAME", BusModel::host_name);
+  // With the first two StarPU would not take those files, and it cuts the third up in place.
+  for (const char* name : {"STARPU_HWLOC_INPUT", "STARPU_MPI_HOSTNAMES", "STARPU_PERF_MODEL_PATH"})
+    variables.set(name, std::nullopt);
   // Every array lives in memory of our own, and the pipelines check this limit themselves.
   variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
   if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
@@ -201,7 +190,6 @@ void StarpuSession::Running::start(const Setup& setup) {
   if (const int status = starpu_init(conf.get()); status != 0) {
     fail_run("StarPU did not start: {}", std::strerror(-status));
   }
-  bus.publish();
   if (setup.environment.scheduler == "pheft") {
     form_teams(
         choose_team_sizes(static_cast<int>(starpu_cpu_worker_get_count()), setup.environment));
@@ -228,7 +216,7 @@ std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) 
 }
 
 StarpuSession::StarpuSession(const Setup& setup)
-    : running_(join(setup)), machine_(describe(setup)) {
+    : running_(join(setup)), machine_(describe(setup, running_->choice)) {
   const std::vector<int>& sizes = machine_.team_sizes;
   const std::optional<int> forced = setup.environment.limits.team_size;
   if (forced && !sizes.empty() && std::find(sizes.begin(), sizes.end(), *forced) == sizes.end()) {

@@ -19,7 +19,6 @@ class StarpuSession {
     const Environment& environment;
     const Host& host;
     const CacheFolder& cache;
-    bool use_gpus;
   };
 
   explicit StarpuSession(const Setup& setup);

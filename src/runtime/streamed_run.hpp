@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/fail.hpp"
+#include "runtime/process.hpp"
 #include "runtime/run.hpp"
 
 namespace asterism::runtime {
@@ -19,11 +20,24 @@ class StreamedRun {
         run_options_(without_progress(std::move(run))),
         run_(std::make_unique<Run>(runtime.engine(), run_options_)) {
     run_->attempt([&] { work_ = std::make_unique<Work>(*run_, options_, arguments...); });
+    // The files that the options name have been read, and the caller may reuse them.
+    run_->inputs().clear();
     asleep_.emplace();
   }
 
+  // In a forked child these would wait for threads that it lacks, and remove the parent's files.
+  ~StreamedRun() {
+    if (!is_forked_child()) return;
+    abandon(std::move(work_));
+    abandon(std::move(run_));
+  }
+
+  StreamedRun(const StreamedRun&) = delete;
+  StreamedRun& operator=(const StreamedRun&) = delete;
+
   /// For checks on a batch, whose refusal leaves the run as it was.
   [[nodiscard]] const Work& work() const {
+    refuse_forked_child();
     if (!work_) fail_input("the stream has finished or failed, and takes no more calls");
     return *work_;
   }

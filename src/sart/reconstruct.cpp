@@ -87,7 +87,7 @@ io::StackHeader make_header(const Demand& demand, const std::string& geometry) {
   return header;
 }
 
-std::vector<std::filesystem::path> inputs_of(const Demand& demand) {
+std::vector<std::filesystem::path> format_1_inputs(const Demand& demand) {
   std::vector<std::filesystem::path> files = demand.scan.files;
   files.insert(files.end(), demand.priors.files.begin(), demand.priors.files.end());
   files.insert(files.end(), {demand.options.vectors.name, demand.options.order_file});
@@ -108,6 +108,8 @@ SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
   const Span rows = settle_rows(options, scan);
   const std::optional<double> centre = settle_centre(run, options, scan);
   const Geometry geometry(options, scan, centre);
+  // Before the masks and start images, which may differ with the rows.
+  const std::string scan_files = run.inputs().describe(runtime::InputRecord::Proof::samples);
   const Grid& grid = geometry.grid;
   check_memory(run.engine(), scan, grid, rows);
   const Priors priors(options, scan, grid, rows, run.options());
@@ -118,15 +120,22 @@ SartResult reconstruct(runtime::Run& run, const SartOptions& options) {
       grid.rows, about_geometry);
   log(run.options(), LogLevel::info, "{}", describe_method(options, schedule));
 
-  const io::StackName name(options.output, rows.count);
-  std::vector<std::filesystem::path> outputs = name.paths;
-  outputs.push_back(options.checkpoint.file);
-  run.check(outputs, inputs_of(demand),
-            list_settings(demand)
-                .add_array(options.scan.input)
-                .add("--checkpoint", options.checkpoint.file.string()));
-  const auto checkpoint = runtime::Checkpoint::open(run, options.checkpoint, list_settings(demand),
-                                                    inputs_of(demand), checkpoint_shape(demand));
+  // Jobs that differ only in --rows may fill one folder.
+  const io::StackName name(options.output, rows, scan::slices_kind,
+                           list_settings(demand, {0, scan.height})
+                               .add("files", scan_files)
+                               .add("--mask", options.mask.name)
+                               .add("--order", options.order_file.string())
+                               .add_array(options.scan.input)
+                               .series_key());
+  runtime::OutputPlan outputs = name.plan;
+  outputs.files.push_back({options.checkpoint.file});
+  run.check(outputs, list_settings(demand, rows)
+                         .add_array(options.scan.input)
+                         .add("--checkpoint", options.checkpoint.file.string()));
+  const auto checkpoint =
+      runtime::Checkpoint::open(run, options.checkpoint, list_settings(demand, rows),
+                                format_1_inputs(demand), checkpoint_shape(demand));
 
   std::vector<runtime::Probe> probes = {probe_for(Lanes::pixels)};
   if (lanes_for(rows.count) == Lanes::slices) probes.push_back(probe_for(Lanes::slices));

@@ -13,7 +13,7 @@ std::string role_of(const Input& input) {
 
 }  // namespace
 
-runtime::Settings list_settings(const Demand& demand) {
+runtime::Settings list_settings(const Demand& demand, const Span& rows) {
   const SartOptions& o = demand.options;
   const ScanOptions& scan = o.scan;
   const Grid& grid = demand.geometry.grid;
@@ -32,7 +32,7 @@ runtime::Settings list_settings(const Demand& demand) {
       .add("--energy", scan.energy)
       .add("--distance", scan.distance)
       .add("--pixel-size", scan.pixel_size)
-      .add("--rows", fmt::format("{},{}", demand.rows.first, demand.rows.end()))
+      .add("--rows", fmt::format("{},{}", rows.first, rows.end()))
       .add("--geometry", name_of(o.geometry))
       .add("--detector-width", o.detector_width)
       .add("--source-origin", o.source_origin)

@@ -5,7 +5,8 @@
 
 namespace asterism::sart {
 
-/// All that shape the slices, beside the input files. Checkpoints store these very words.
-runtime::Settings list_settings(const Demand& demand);
+/// All that shape the slices of these rows, beside the input files. Checkpoints store these very
+/// words.
+runtime::Settings list_settings(const Demand& demand, const Span& rows);
 
 }  // namespace asterism::sart

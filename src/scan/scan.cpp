@@ -5,6 +5,7 @@
 
 #include "asterism/frames.hpp"
 #include "io/array_frames.hpp"
+#include "io/file_series.hpp"
 #include "io/hdf5.hpp"
 #include "io/scan_file.hpp"
 #include "runtime/checks.hpp"
@@ -97,13 +98,25 @@ std::vector<double> stored_angles(const Input& input, int views, const Scan& sca
 void settle_angles(const ScanOptions& options, const io::ScanFile& file,
                    std::optional<double> usual_range, const RunOptions& run, Scan& scan) {
   const int views = scan.sinograms ? scan.pages.frames->about.height : scan.pages.size();
+  const auto gap = io::find_gap(scan.pages.frames->about.files);
+  if (gap && scan.sinograms) {
+    log(run, LogLevel::warning,
+        "files are missing between {} and {}, so the slices are not evenly spaced",
+        gap->first.string(), gap->second.filename().string());
+  }
   if (!usual_range) return scan.angles.resize(static_cast<std::size_t>(views));
   const Input stored = options.angles.empty() ? Input(file.angles) : options.angles;
   const std::string& name = stored.name;
   if (name.empty() || options.overall_angle) {
+    if (gap && !scan.sinograms) {
+      fail_input(
+          "files are missing between {} and {}, so the views cannot be spread evenly; restore "
+          "them, "
+          "or give the angle of each view with --angles",
+          gap->first.string(), gap->second.filename().string());
+    }
     if (!options.overall_angle)
-      log(run, LogLevel::info, "note: there are no angles; assuming --overall-angle {}",
-          *usual_range);
+      log(run, LogLevel::warning, "there are no angles; assuming --overall-angle {}", *usual_range);
     for (int view = 0; view < views; ++view)
       scan.angles.push_back(options.overall_angle.value_or(*usual_range) * view / views);
   } else {

@@ -30,6 +30,7 @@ struct Scan {
   /// off.
   double phase_strength = 0;
   std::optional<int> ring_window;
+  /// In the order in which checkpoints of format 1 list them.
   std::vector<std::filesystem::path> files;
 
   [[nodiscard]] int views() const { return static_cast<int>(angles.size()); }

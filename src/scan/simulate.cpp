@@ -11,6 +11,7 @@
 #include "runtime/engine.hpp"
 #include "runtime/log.hpp"
 #include "runtime/random.hpp"
+#include "runtime/settings.hpp"
 
 namespace asterism {
 namespace scan {
@@ -177,9 +178,9 @@ Files write_dxchange(const runtime::Engine& engine, const ScanSimulation& s, con
 }
 
 template <class Make>
-Files write_stack(const runtime::Engine& engine, const std::string& name,
+Files write_stack(const runtime::Engine& engine, const io::StackName& name,
                   const io::StackHeader& header, const Make& make) {
-  io::StackWriter writer(io::StackName(name, header.depth()), header);
+  io::StackWriter writer(name, header);
   engine.parallel_for(header.values.size(), [&](std::size_t i) {
     const auto pixels = make(i);
     writer.write(static_cast<int>(i), std::as_bytes(std::span(pixels)));
@@ -202,11 +203,6 @@ void check(const ScanSimulation& s, const RunOptions& run) {
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "a simulated scan has no report, trace or preview");
   refuse_if(s.output.empty(), "no output is named; give one with -o");
-  std::vector<std::filesystem::path> outputs = s.truth.empty()
-                                                   ? std::vector<std::filesystem::path>()
-                                                   : io::StackName(s.truth, s.height).paths;
-  if (!s.output.ends_with('/')) outputs.emplace_back(s.output);
-  runtime::check_outputs(outputs, {});
 }
 
 }  // namespace
@@ -227,6 +223,24 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
       {Kind::flat, "flats/", "/exchange/data_white", at_rest},
       {Kind::dark, "darks/", "/exchange/data_dark", at_rest}};
 
+  const runtime::OutputKind kind{"a simulated scan", {"Asterism simulate scan:"}};
+  const std::string key = runtime::Settings()
+                              .add("scan", description)
+                              .add("size", fmt::format("{} {} {}", s.width, s.height, s.views))
+                              .add("range", s.overall_angle)
+                              .series_key();
+  const auto name_frames = [&](const scan::Series& series) {
+    return io::StackName(s.output + series.folder + "frame-%05d.tif",
+                         {0, static_cast<int>(series.angles.size())}, kind, key);
+  };
+  const io::StackName truth(s.truth, {0, s.height}, kind, key);
+  runtime::OutputPlan plan = truth.plan;
+  if (!s.output.ends_with('/')) plan.files.push_back({s.output, &kind});
+  for (const scan::Series& series : all) {
+    if (s.output.ends_with('/')) plan.add(name_frames(series).plan);
+  }
+  const std::vector<std::filesystem::path> removals = check_outputs(plan, {}, run.overwrite);
+
   scan::Files files;
   if (s.output.ends_with('/')) {
     for (const scan::Series& series : all) {
@@ -237,7 +251,7 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                                    .values = series.angles,
                                    .description = description};
       files.splice(files.end(),
-                   scan::write_stack(engine, s.output + series.folder + "frame-%05d.tif", header,
+                   scan::write_stack(engine, name_frames(series), header,
                                      [&](std::size_t i) { return camera.expose(series.kind, i); }));
     }
   } else {
@@ -250,11 +264,11 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                            .unit = "1/pixel",
                            .description = description};
     for (int row = 0; row < s.height; ++row) header.values.push_back(row - (s.height - 1) / 2.0);
-    files.splice(files.end(), scan::write_stack(engine, s.truth, header, [&](std::size_t i) {
+    files.splice(files.end(), scan::write_stack(engine, truth, header, [&](std::size_t i) {
                    return camera.slice(header.values[i]);
                  }));
   }
-  for (runtime::OutputFile& file : files) file.commit();
+  runtime::commit_outputs(files, removals);
   log(run, LogLevel::info, "wrote {} with {} views of {} x {}", s.output, s.views, s.width,
       s.height);
 }

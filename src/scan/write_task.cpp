@@ -9,7 +9,7 @@ namespace asterism::scan {
 Destination::Destination(runtime::Run& run, const io::StackName& name, io::StackHeader header)
     : run_(run), header_(std::move(header)) {
   if (!run.ranks().is_first()) return;
-  if (!name.paths.empty()) {
+  if (!name.plan.files.empty()) {
     writer_.emplace(name, header_);
     return;
   }

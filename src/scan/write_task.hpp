@@ -6,6 +6,8 @@
 
 namespace asterism::scan {
 
+inline const runtime::OutputKind slices_kind{"slices", {"Asterism backproject:", "Asterism sart:"}};
+
 /// Where finished slices go: to files or, if none is named, to memory. Only the first rank has any.
 class Destination {
  public:

@@ -6,6 +6,7 @@
 #include "runtime/cancellation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/log.hpp"
+#include "runtime/output_plan.hpp"
 
 namespace asterism {
 namespace {
@@ -84,14 +85,16 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   const frames::Detector detector(poni);
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);
-  std::vector<std::filesystem::path> names = frames::name_eiger_files(s);
   const bool is_object = s.sample == DiffractionSample::object;
   const std::filesystem::path truth =
       is_object ? s.truth : frames::beside_master(s.output, "_truth.xy");
   const std::filesystem::path geometry =
       s.poni.empty() ? frames::beside_master(s.output, ".poni") : "";
-  names.insert(names.end(), {truth, geometry});
-  runtime::check_outputs(names, {s.poni});
+  const runtime::OutputKind kind{"simulated frames", {"Asterism simulate frames:"}};
+  runtime::OutputPlan plan{{{truth, &kind, is_object}, {geometry, &kind, false}}};
+  for (const std::filesystem::path& name : frames::name_eiger_files(s))
+    plan.files.push_back({name, &kind, name == s.output});
+  runtime::check_outputs(plan, {s.poni}, run.overwrite);
 
   const runtime::Engine& engine = runtime.engine();
   engine.require_memory(8.0 * width * height * (engine.host().usable_cores + 1),
@@ -119,8 +122,10 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
     files = write_eiger_files(engine, s, exposures, run);
     files.emplace_back(truth).write(powder.truth);
   }
-  if (!geometry.empty()) files.emplace_back(geometry).write(format_poni(poni));
-  for (runtime::OutputFile& file : files) file.commit();
+  if (!geometry.empty())
+    files.emplace_back(geometry).write(fmt::format(
+        "# Asterism {} simulate frames: the geometry\n{}", version(), format_poni(poni)));
+  runtime::commit_outputs(files, {});
   log(run, LogLevel::info, "wrote {} with {} frames of {} rows and {} columns", s.output.string(),
       s.count, height, width);
 }

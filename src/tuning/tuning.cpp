@@ -10,7 +10,9 @@
 #include "io/svg.hpp"
 #include "regrid/probes.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/log.hpp"
 #include "runtime/output_file.hpp"
+#include "runtime/output_plan.hpp"
 #include "runtime/report.hpp"
 #include "sart/probes.hpp"
 #include "scan/probes.hpp"
@@ -81,18 +83,25 @@ std::string describe_runtime(Runtime& runtime) {
   text +=
       fmt::format("cpu         {} (models '{}')\n", machine.cpu_name, hardware_key(machine, {}));
   text += fmt::format("simd        {}\n", machine.simd);
-  text += fmt::format("workers     {}, of {} cores that this process may use\n",
-                      machine.cpu_workers, host.usable_cores);
+  text += fmt::format("workers     {}, of {} cores that this process may use{}\n",
+                      machine.cpu_workers, host.usable_cores,
+                      host.granted_cores ? fmt::format("; {} is {}", host.granted_cores->second,
+                                                       host.granted_cores->first)
+                                         : "");
   text += fmt::format("teams       {}\n", fmt::join(machine.team_sizes, ", "));
   text += fmt::format("memory      {} ({})\n", describe_bytes(static_cast<double>(host.memory)),
                       host.memory_source);
   for (int i = 0; const runtime::Gpu& gpu : machine.gpus) {
-    text += fmt::format("gpu {:<8}{}, {} (models '{}')\n", i, gpu.name,
+    text += fmt::format("gpu {:<8}{}, {} (models '{}')\n", gpu.device_number, gpu.name,
                         describe_bytes(static_cast<double>(gpu.memory)),
                         hardware_key(machine, {runtime::Device::cuda, i}));
     ++i;
   }
-  if (machine.gpus.empty()) text += "gpu         none\n";
+  if (machine.gpus.empty())
+    text += fmt::format("gpu         none{}{}\n", machine.why_no_gpu.empty() ? "" : ": ",
+                        machine.why_no_gpu);
+  for (const std::string& warning : machine.warnings)
+    text += fmt::format("warning     {}\n", warning);
   text += fmt::format("scheduler   {}\n", machine.scheduler);
   text += describe_models(engine);
   text += fmt::format("shipped     {}\n", runtime::shipped_model_folder().string());
@@ -102,11 +111,13 @@ std::string describe_runtime(Runtime& runtime) {
   return text;
 }
 
-std::string calibrate(Runtime& runtime, const std::filesystem::path& plot) {
+std::string calibrate(Runtime& runtime, const std::filesystem::path& plot, const RunOptions& run) {
   runtime::Engine& engine = runtime.engine();
   const runtime::CacheFolder& cache = engine.models().cache();
-  runtime::check_outputs({plot}, {});
+  runtime::check_outputs({{{plot}}}, {}, run.overwrite);
   cache.require_writable();
+  for (const std::string& warning : engine.machine().warnings)
+    log(run, LogLevel::warning, "{}", warning);
   engine.models().discard_stored();
   runtime::calibrate(engine, every_probe(), runtime::Effort::thorough);
 

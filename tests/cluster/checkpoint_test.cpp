@@ -199,7 +199,7 @@ class Stopped : public testing::Test {
                      static_cast<uInt>(bytes.size()));
       };
       EXPECT_EQ(file.substr(0, 20), "asterism checkpoint\n");
-      EXPECT_EQ(number(20, 0U), 1);
+      EXPECT_EQ(number(20, 0U), 2);
       settings = file.substr(32, number(24, 0U));
       EXPECT_EQ(number(28, 0U), crc(settings));
       progress = number(4096, 0UL);
@@ -215,7 +215,7 @@ class Stopped : public testing::Test {
 };
 
 // Users' checkpoints hold these very words, so a change here needs a new format and a migration.
-TEST_F(Stopped, FourierWritesFormatOne) {
+TEST_F(Stopped, FourierWritesFormatTwo) {
   stop_fourier();
   const Saved saved(support::read_file("run.ckpt"));
   EXPECT_THAT(saved.settings,
@@ -231,7 +231,7 @@ TEST_F(Stopped, FourierWritesFormatOne) {
                   "--mask_diameter: not given\n--width_mask_edge: 3\n--sectors: 2\n"
                   "--skip_mask: false\n--skip_weighting: false\n--reverse_curvature: false\n"
                   "--sym: c1\nhelix: 1 0 0\nparticles: 40\n"
-                  "names and sizes of the input files: "));
+                  "input in.star: "));
   EXPECT_THAT(saved.progress, testing::AllOf(testing::Gt(0), testing::Lt(40)));
   // Bricks of 16^3 real parts, imaginary parts and weights, by z, y and x. All views meet at the
   // origin.
@@ -245,7 +245,7 @@ TEST_F(Stopped, FourierWritesFormatOne) {
   EXPECT_EQ(std::ranges::max_element(weights) - weights.begin(), 3 * voxels);
 }
 
-TEST_F(Stopped, SartWritesFormatOne) {
+TEST_F(Stopped, SartWritesFormatTwo) {
   stop_sart(1);
   const Saved saved(support::read_file("run.ckpt"));
   EXPECT_THAT(saved.settings,
@@ -263,7 +263,7 @@ TEST_F(Stopped, SartWritesFormatOne) {
                   "--relaxation: 1\n--order: golden\n--seed: not given\n"
                   "--min: not given\n--max: not given\n--mask: not given\n"
                   "--sinogram-mask: not given\n--start: not given\n"
-                  "names and sizes of the input files: "));
+                  "input in.tif: "));
   run_ok(fmt::format("asterism sart -i in.tif --sinogram --center 11.3 --iterations {} -o part.tif",
                      saved.progress));
   const std::vector<double> image = support::read_tiff("part.tif").values;
@@ -281,7 +281,7 @@ TEST_F(Stopped, OtherSettingsAndOtherInputAreRefused) {
   support::expect_refusal(
       "mkdir -p copy && cp -p in.* run.ckpt copy && cd copy && touch in.mrcs; " +
           std::string(fourier) + "; s=$?; rm -r ../copy; exit $s",
-      {"modification times"});
+      {"input in.mrcs", "modified at"});
   run_ok(std::string("mkdir moved && cp -p in.* moved && mv run.ckpt moved && cd moved && ") +
          fourier + "--batchSize 7");
 
@@ -291,7 +291,7 @@ TEST_F(Stopped, OtherSettingsAndOtherInputAreRefused) {
     support::expect_refusal(sart + std::string(flags), {"run.ckpt", "other input or settings"});
   support::expect_refusal(fourier, {"operation: sart"});
   support::write_tiff("in.tif", support::random_stack(24, 12, 3, 1, 9));
-  support::expect_refusal(sart, {"input files"});
+  support::expect_refusal(sart, {"input in.tif"});
 }
 
 TEST_F(Stopped, DamageAndOtherFilesAreRefusedAndLeftAlone) {
@@ -305,8 +305,8 @@ TEST_F(Stopped, DamageAndOtherFilesAreRefusedAndLeftAlone) {
       support::expect_refusal(sart, {"run.ckpt", "damaged"});
     }
   }
-  support::write_file("run.ckpt", std::string(whole).replace(20, 1, "\2"));
-  support::expect_refusal(sart, {"has format 2"});
+  support::write_file("run.ckpt", std::string(whole).replace(20, 1, "\3"));
+  support::expect_refusal(sart, {"has format 3"});
   support::write_file("run.ckpt", "my notes");
   support::expect_refusal(sart, {"not a checkpoint"});
   support::expect_refusal(

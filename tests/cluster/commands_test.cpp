@@ -211,7 +211,7 @@ TEST_F(SeveralRanks, ACopyServesButNotAnotherFileOfItsNameAndSize) {
   run_ok(simulation + "-o scan.h5 && mkdir copy stale && cp scan.h5 copy");
   run_ok(simulation + "--center 27 -o stale/scan.h5");
   const std::string command = "asterism sart -i scan.h5 --center 32 -o out.tif";
-  support::expect_refusal(with_odd_one(1, "cd stale", command), {"samples of the input files"});
+  support::expect_refusal(with_odd_one(1, "cd stale", command), {"input scan.h5", "contents"});
   run_ok(with_odd_one(1, "cd copy", command));
 }
 

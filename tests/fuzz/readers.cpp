@@ -99,11 +99,13 @@ void read_chunk(const std::string& file) {
 
 constexpr runtime::CheckpointFile::Shape checkpoint_shape{2, 64};
 
-runtime::Settings checkpoint_settings() { return runtime::Settings().add("operation", "sart"); }
+runtime::Settings checkpoint_settings(std::uint32_t /*format*/) {
+  return runtime::Settings().add("operation", "sart");
+}
 
 void read_checkpoint(const std::string& name) {
   runtime::Ranks alone(nullptr);
-  const runtime::CheckpointFile file(alone, name, checkpoint_settings(), checkpoint_shape);
+  const runtime::CheckpointFile file(alone, name, checkpoint_settings, checkpoint_shape);
   std::array<std::byte, 8> start{};
   for (std::size_t record = 0; record < checkpoint_shape.records; ++record) {
     if (file.progress(record) > 0) static_cast<void>(file.load(record, {start}));
@@ -113,7 +115,7 @@ void read_checkpoint(const std::string& name) {
 std::vector<std::string> checkpoint_examples() {
   support::fs::remove("example");
   runtime::Ranks alone(nullptr);
-  runtime::CheckpointFile file(alone, "example", checkpoint_settings(), checkpoint_shape);
+  runtime::CheckpointFile file(alone, "example", checkpoint_settings, checkpoint_shape);
   file.store(0, 7, {std::as_bytes(std::span("the slice and its fits"))});
   file.commit();
   return {support::read_file("example")};

@@ -17,7 +17,7 @@ Point rotation_vector(const reference::Rotation& r) {
 class Cryosparc : public support::SmallJob {
  protected:
   /// The scene as cryoSPARC would give it, aligned on images that were binned by two.
-  void write_particles(double trefoil = 0) const {
+  void write_particles(double trefoil = 0, std::uint32_t halves = 2) const {
     constexpr double radians = std::numbers::pi / 180;
     const reference::Group& group = scene.groups.front();
     std::string fields;
@@ -25,7 +25,7 @@ class Cryosparc : public support::SmallJob {
     for (std::uint32_t i = 0; const reference::Shot& s : scene.shots) {
       fields = "('blob/path', '|S20'), ('blob/idx', '<u4'), ('alignments3D/split', '>u4'), ";
       records += std::string(">particles1.mrcs").append(4, 0) + support::bytes_of(i) +
-                 support::bytes_of(i / 2 % 2, true);
+                 support::bytes_of(i / 2 % halves, true);
       const auto add = [&](const std::string& name, const std::vector<double>& values) {
         fields += fmt::format("('{}', '<f8'{}), ", name,
                               values.size() > 1 ? fmt::format(", ({},)", values.size()) : "");
@@ -68,6 +68,16 @@ TEST_F(Cryosparc, GivesTheMapAndTheHalvesOfTheSameParticlesInAStarFile) {
               1e-4)
         << part;
   }
+}
+
+TEST_F(Cryosparc, ASplitOfZerosIsNoSplit) {
+  write_particles(0, 1);
+  const std::string line = "reconstruct_fourier -i particles.cs --ctf --half-maps -o ";
+  EXPECT_THAT(support::run(line + "a.mrc").err, testing::HasSubstr("has no half sets"));
+  support::run_ok(line + "b.mrc --ignore-columns alignments3D/split");
+  EXPECT_LT(
+      support::relative_error(support::read_cube("a_half2.mrc"), support::read_cube("b_half2.mrc")),
+      1e-5);
 }
 
 TEST_F(Cryosparc, RefusesWhatItCannotApplyOrRead) {

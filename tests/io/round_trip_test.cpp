@@ -54,7 +54,8 @@ TEST_P(RoundTrip, Stacks) {
   for (const std::string name : {"stack.tif", "stack.h5", "stack.mrc", "folder/"}) {
     io::StackHeader header{.width = between(1, 70), .height = between(1, 70), .parameter = "z"};
     header.values.resize(static_cast<std::size_t>(between(1, 12)));
-    io::StackWriter writer({name, header.depth()}, header);
+    const asterism::runtime::OutputKind kind;
+    io::StackWriter writer({name, {0, header.depth()}, kind, ""}, header);
     std::map<int, std::vector<float>> slices;
     for (int slice = header.depth() - 1; slice >= 0; --slice) {
       slices[slice] = any_floats(header.width * header.height);
@@ -102,7 +103,8 @@ TEST_P(RoundTrip, Checkpoints) {
   const runtime::CheckpointFile::Shape shape{static_cast<std::size_t>(between(1, 200)), 6000};
   std::map<std::size_t, std::string> records;
   for (std::uint64_t save = 1; save <= 4; ++save) {
-    runtime::CheckpointFile file(alone, "run.checkpoint", {}, shape);
+    runtime::CheckpointFile file(
+        alone, "run.checkpoint", [](std::uint32_t) { return runtime::Settings(); }, shape);
     for (const auto& [record, bytes] : records) EXPECT_EQ(file.load(record, {}), bytes);
     for (std::size_t record = 0; record < shape.records;
          record += static_cast<std::size_t>(between(1, 9))) {

@@ -54,7 +54,7 @@ TEST_F(FullCard, JobsKeepToWhatIsLeft) {
 TEST_F(FullCard, WithoutRoomToStartAJobEndsInOneLine) {
   leave_only(64);
   for (const std::string& line : {fourier, regrid})
-    support::expect_refusal(line, {"GPU 0 is out of memory"}, 1);
+    support::expect_refusal(line, {"GPU 0", "out of memory"}, 1);
 }
 
 }  // namespace

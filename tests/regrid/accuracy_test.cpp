@@ -31,9 +31,9 @@ TEST_P(Volumes, AgreeWithTheOriginalKernel) {
               0.005 * static_cast<double>(filled));
     const auto means =
         support::read_dataset("data/seed_result.h5", fmt::format("/n{}/volume", side));
-    std::vector<bool> in_both;
+    std::vector<bool> in_both(counts.size());
     for (std::size_t i = 0; i < counts.size(); ++i)
-      in_both.push_back(counts[i] > 0 && !std::isnan(means.at(i)));
+      in_both[i] = counts[i] > 0 && !std::isnan(means.at(i));
     EXPECT_LT(support::relative_error(read_cxi("data"), means, in_both), 1e-3);
   }
 }

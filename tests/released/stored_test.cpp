@@ -79,6 +79,21 @@ TEST_F(StoredByFirstRelease, SartsCheckpointIsResumed) {
   EXPECT_LT(slice_error("sart_whole.h5"), 1e-4);
 }
 
+TEST_F(StoredByFirstRelease, ACheckpointStillKnowsChangedInput) {
+  run_ok("touch few.mrcs");
+  support::expect_refusal(
+      "reconstruct_fourier -i many.star --useCTF --checkpoint map.checkpoint -o x.mrc",
+      {"modification times"});
+}
+
+TEST_F(StoredByFirstRelease, OutputsAreKnownAsOursAndReplaced) {
+  const std::string frames = " -i frames_master.h5 --poni frames.poni ";
+  run_ok("asterism integrate" + frames + "-o curves.h5");
+  run_ok("asterism regrid" + frames + "--angle-step 30 --shape 12 -o volume.cxi");
+  run_ok("asterism sart -i scan.h5 --center 8 -o both.h5");
+  run_ok("mv fsc.star x_fsc.star && reconstruct_fourier -i few.star --useCTF --half-maps -o x.mrc");
+}
+
 TEST_F(StoredByFirstRelease, SlicesAreContinued) {
   run_ok("asterism sart -i scan.h5 --center 8 --start first.h5 --iterations 12 -o x.h5");
   EXPECT_LT(slice_error("both.h5"), 1e-5);

@@ -22,6 +22,8 @@ TEST(ControlGroups, TheTightestAncestorCountsInVersion2) {
   const rt::CgroupLimits limits = rt::read_cgroup_limits("membership", "mount");
   EXPECT_EQ(limits.cores, 2.5);
   EXPECT_EQ(limits.memory, 4000);
+  write_file("mount/slurm/job/memory.high", "3000\n");
+  EXPECT_EQ(rt::read_cgroup_limits("membership", "mount").memory, 3000);
 }
 
 TEST(ControlGroups, EachControllerHasItsFolderInVersion1) {

@@ -42,7 +42,7 @@ class Models : public support::SmallJob {
   static void favour(const rt::Placement& favourite) {
     const rt::Host host = rt::inspect_host(1);
     rt::Machine machine{host.cpu_name, host.simd, 2, {1, 2}};
-    for (const std::string& name : rt::visible_gpus()) machine.gpus.push_back({.name = name});
+    for (const rt::VisibleGpu& gpu : rt::visible_gpus()) machine.gpus.push_back({.name = gpu.name});
     const rt::Codelet& codelet = asterism::fourier::BlobInsertTask::codelet;
     fs::remove_all("models/codelets");
     rt::Models models("models", "", rt::Learning::discard);

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
-    if (text.starts_with("STARPU_") ||
+    if (text.starts_with("STARPU_") || text.starts_with("SLURM_") || text.starts_with("OMP_") ||
         (text.starts_with("ASTERISM_") && !text.starts_with("ASTERISM_TEST_"))) {
       names.push_back(text.substr(0, text.find('=')));
     }

@@ -40,9 +40,9 @@ inline double misplaced(const std::vector<double>& counts, const std::vector<dou
 template <class Count>
 std::vector<bool> equally_filled(const std::vector<Count>& counts,
                                  const std::vector<double>& expected) {
-  std::vector<bool> voxels;
+  std::vector<bool> voxels(counts.size());
   for (std::size_t i = 0; i < counts.size(); ++i)
-    voxels.push_back(counts[i] > 0 && counts[i] == expected.at(i));
+    voxels[i] = counts[i] > 0 && counts[i] == expected.at(i);
   return voxels;
 }
 
