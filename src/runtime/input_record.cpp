@@ -37,7 +37,7 @@ void InputRecord::note(const std::filesystem::path& path, Growth growth) {
   InputRecord* record = current_record;
   if (record == nullptr) return;
   if (const std::lock_guard lock(record->mutex_); !record->names_.insert(path).second) return;
-  File file{std::filesystem::absolute(path.empty() ? "." : path)};
+  File file{path};
   if (stat(path.c_str(), &file.status) != 0 || !S_ISREG(file.status.st_mode)) return;
   if (growth == Growth::is_allowed) file.samples = sample_file(path, file.status.st_size);
   const std::lock_guard lock(record->mutex_);

@@ -25,6 +25,28 @@ Identity identity_of(const fs::path& path) {
   return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
 }
 
+/// Tells which input a file is, under any name.
+class InputFinder {
+ public:
+  explicit InputFinder(const std::vector<fs::path>& inputs) : inputs_(inputs) {}
+
+  /// Null if it is none.
+  const fs::path* find(const fs::path& path) {
+    const Identity identity = identity_of(path);
+    if (identity == Identity()) return nullptr;
+    // There may be thousands, and most outputs are new files.
+    if (known_.empty()) {
+      for (const fs::path& input : inputs_) known_.emplace(identity_of(input), &input);
+    }
+    const auto found = known_.find(identity);
+    return found != known_.end() ? found->second : nullptr;
+  }
+
+ private:
+  const std::vector<fs::path>& inputs_;
+  std::map<Identity, const fs::path*> known_;
+};
+
 /// The start of a file that an output would replace. Empty if there is none.
 class FileHead {
  public:
@@ -113,16 +135,13 @@ void OutputPlan::add(OutputPlan other) {
 
 std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs::path>& inputs,
                                     bool overwrite) {
-  std::map<Identity, const fs::path*> input_files;
-  for (const fs::path& input : inputs) input_files.emplace(identity_of(input), &input);
-  input_files.erase(Identity());
-
+  InputFinder input_files(inputs);
   std::set<fs::path> targets;
   for (const Output& output : plan.files) {
     const fs::path& path = output.path;
     if (path.empty()) continue;
-    if (const auto same = input_files.find(identity_of(path)); same != input_files.end())
-      fail_input("the output {} is also the input {}", path.string(), same->second->string());
+    if (const fs::path* same = input_files.find(path))
+      fail_input("the output {} is also the input {}", path.string(), same->string());
     const OutputFile trial(path);
     if (!targets.insert(follow_links(path)).second)
       fail_input("two outputs are both named {}", path.string());
@@ -132,7 +151,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
   std::vector<fs::path> removals = plan.outdated;
   for (const fs::path& path : plan.rest_of_series) {
     if (FileHead(path).has_any({plan.series_key})) continue;
-    if (input_files.contains(identity_of(path)))
+    if (input_files.find(path) != nullptr)
       fail_input("the input {} would lie among the outputs; choose another folder", path.string());
     if (!overwrite) {
       fail_input(
@@ -143,7 +162,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
     removals.push_back(path);
   }
   std::erase_if(removals, [&](const fs::path& path) {
-    return input_files.contains(identity_of(path)) || targets.contains(follow_links(path));
+    return input_files.find(path) != nullptr || targets.contains(follow_links(path));
   });
   return removals;
 }

@@ -7,11 +7,12 @@ set(root ${PROJECT_SOURCE_DIR}/../..)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET fmt hdf5 libhwy libisal liblz4 libtiff-4 zlib)
 
-set(formats bitshuffle cbf cryosparc_particles edf fit2d_mask frames gzip_file image_files images
-  input_file joined_frames lz4_chunk map mrc npy npy_frames npy_header number_table
+set(formats bitshuffle cbf cryosparc_particles edf file_series fit2d_mask frames gzip_file image_files images
+  input_file joined_frames lz4_chunk map mrc npy npy_frames npy_header number_table numbered_name
   particle_collector particles pixels poni spider star star_columns star_particles text tiff_frames)
 list(TRANSFORM formats REPLACE .+ ${root}/src/io/\\0.cpp)
-set(runtime cancellation checkpoint_file checksum host_buffer input_record mailbox output_file ranks settings verdict)
+set(runtime cancellation checkpoint_file checksum environment host_buffer input_record mailbox
+  output_file output_plan ranks settings verdict)
 list(TRANSFORM runtime REPLACE .+ ${root}/src/runtime/\\0.cpp)
 set(support files frame_files image_files stacks)
 list(TRANSFORM support REPLACE .+ ${root}/tests/support/\\0.cpp)

@@ -5,14 +5,18 @@
 
 #include "asterism/error.hpp"
 #include "fuzz/examples.hpp"
+#include "io/file_series.hpp"
 #include "io/image_files.hpp"
 #include "io/lz4_chunk.hpp"
 #include "io/map.hpp"
 #include "io/npy_frames.hpp"
 #include "io/number_table.hpp"
+#include "io/numbered_name.hpp"
 #include "io/particles.hpp"
 #include "io/poni.hpp"
 #include "runtime/checkpoint_file.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/output_plan.hpp"
 #include "support/files.hpp"
 
 namespace fuzz {
@@ -121,6 +125,36 @@ std::vector<std::string> checkpoint_examples() {
   return {support::read_file("example")};
 }
 
+// The file's bytes are the name.
+void read_pattern(const std::string& file) {
+  const std::string name = support::read_file(file);
+  static_cast<void>(io::NumberedName(name).paths({7, 2}));
+  static_cast<void>(io::find_gap({name, name + "1", name + "2", "1" + name}));
+}
+
+std::vector<std::string> pattern_examples() {
+  return {"5%%_slice-%05d.tif", "%d_xd_xi.dat", "%d%%d%%d"};
+}
+
+// As a file that an output would replace.
+void read_earlier_output(const std::string& file) {
+  const runtime::OutputKind kind{"slices", {"Asterism sart:"}};
+  runtime::check_outputs({{{file, &kind, false}}}, {}, false);
+}
+
+std::vector<std::string> earlier_output_examples() {
+  return {"Asterism 0.1.0  sart: one",
+          "\x89HDF\r\n\x1a\nAsterism 12 sart:" + std::string(2000, '\1')};
+}
+
+void read_gpu_numbers(const std::string& file) {
+  runtime::ScopedVariables variables;
+  variables.set("STARPU_WORKERS_CUDAID", support::read_file(file));
+  runtime::read_environment();
+}
+
+std::vector<std::string> gpu_number_examples() { return {"0 1,4-7"}; }
+
 }  // namespace
 
 bool Reader::accepts(const std::string& bytes) const try {
@@ -146,6 +180,9 @@ const std::map<std::string, Reader>& readers() {
       {"numbers",
        {[](const std::string& file) { io::read_number_lines(file); }, "in.txt", examples::numbers}},
       {"lz4", {read_chunk, "chunk", examples::lz4}},
+      {"pattern", {read_pattern, "name", pattern_examples}},
+      {"earlier-output", {read_earlier_output, "out.h5", earlier_output_examples}},
+      {"gpu-numbers", {read_gpu_numbers, "list", gpu_number_examples}},
       {"checkpoint", {read_checkpoint, "in.checkpoint", checkpoint_examples}}};
   return all;
 }

@@ -21,7 +21,7 @@ class MpiHost : public testing::Test {
   bool is_a_rank() {
     if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) {
       const support::Outcome outcome = support::run(fmt::format(
-          "unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; {} asterism_tests --gtest_color=no "
+          "{} asterism_tests --gtest_color=no "
           "--gtest_filter=MpiHost.{}",
           support::on_ranks(3), testing::UnitTest::GetInstance()->current_test_info()->name()));
       EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;

@@ -19,7 +19,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Key;
-using testing::Not;
 
 /// Free memory is in MiB, and -1 for a card that another process holds exclusively.
 std::string card(const std::string& name, int free = 39000, int capability = 120, int later = -2) {
@@ -32,18 +31,22 @@ struct CardUse {
   int peak_mebibytes;
 };
 
+std::string gpu_log() {
+  return support::fs::temp_directory_path() / fmt::format("asterism-test-{}.gpus", getpid());
+}
+
 /// To put before a command. It has no models yet, as on a new machine.
 std::string with_cards(const std::string& cards) {
   return fmt::format(
       " env LD_PRELOAD='{}' ASTERISM_TEST_GPUS='{}' "
-      "ASTERISM_TEST_GPU_LOG=/tmp/asterism-test-{}.gpus "
+      "ASTERISM_TEST_GPU_LOG='{}' "
       "STARPU_PERF_MODEL_DIR=/dev/null/none STARPU_NCPU=1 STARPU_SCHED=eager ",
-      (support::program_folder() / "../lib/libcuda_stand_in.so").string(), cards, getpid());
+      (support::program_folder() / "../lib/libcuda_stand_in.so").string(), cards, gpu_log());
 }
 
 /// The cards that have been opened since the last call.
 std::map<std::string, CardUse> take_opened_cards() {
-  const std::string path = fmt::format("/tmp/asterism-test-{}.gpus", getpid());
+  const std::string path = gpu_log();
   std::map<std::string, CardUse> cards;
   std::istringstream log(support::read_file(path));
   support::fs::remove(path);
@@ -58,9 +61,7 @@ std::map<std::string, CardUse> take_opened_cards() {
 class UnequalGpus : public testing::Test {
  protected:
   UnequalGpus() { run_ok("asterism simulate particles -n 40 --box 32 -o in.star"); }
-  ~UnequalGpus() override {
-    support::fs::remove(fmt::format("/tmp/asterism-test-{}.gpus", getpid()));
-  }
+  ~UnequalGpus() override { support::fs::remove(gpu_log()); }
 
   static std::string log_of(const std::string& line) {
     const support::Outcome outcome = run(line);

@@ -19,8 +19,11 @@ fs::path source_folder() { return program_folder().parent_path() / "source"; }
 
 Outcome run(const std::string& command) {
   const std::string stem = fs::temp_directory_path() / fmt::format("asterism-test-{}", getpid());
-  const std::string line = fmt::format("PATH='{0}':$PATH; ({1}\n) >'{2}.out' 2>'{2}.err'",
-                                       program_folder().string(), command, stem);
+  // Some tests start this program again, for one test that no shard may drop.
+  const std::string line = fmt::format(
+      "unset GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX; PATH='{0}':$PATH; ({1}\n) >'{2}.out' "
+      "2>'{2}.err'",
+      program_folder().string(), command, stem);
   const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): our own
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(stem + ".out"),
                   read_file(stem + ".err")};
