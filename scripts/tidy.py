@@ -59,7 +59,9 @@ def main() -> int:
         if passed.exists():
             return "unchanged"
         options = [f"--config-file={SETTINGS}", "--quiet"]
-        flags = [*unit.flags, "-w", "-fno-caret-diagnostics"]
+        # OpenMP's header belongs to the compiler.
+        headers = subprocess.check_output([unit.compiler, "-print-file-name=include"], text=True)
+        flags = [*unit.flags, "-idirafter", headers.strip(), "-w", "-fno-caret-diagnostics"]
         if subprocess.run([tidy, *options, unit.file, "--", *flags], check=False).returncode != 0:
             return "faulty"
         passed.touch()

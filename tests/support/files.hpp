@@ -38,7 +38,7 @@ fs::path reference_data(const std::string& field = "fourier");
 
 /// What `action` throws as a `Error`, or a sentence that no test expects.
 template <class Error, class Action>
-std::string message_of(Action action) {
+std::string message_of(const Action& action) {
   try {
     action();
   } catch (const Error& error) {
