@@ -4,9 +4,10 @@
 cuda_version() { "$1" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'; }
 
 # Prints the headers that a source with all of our needs includes. This fails if the toolkit lacks
-# one, or refuses the C++ compiler. Only StarPU's configure script asks for cuBLAS.
+# one, or refuses the C++ compiler. All but cuFFT's are for StarPU's build.
 cuda_headers() {
-  "$1" -ccbin "${CUDAHOSTCXX:-${CXX:-c++}}" -x cu -M -include cufft.h -include cublas.h /dev/null
+  "$1" -ccbin "${CUDAHOSTCXX:-${CXX:-c++}}" -x cu -M \
+    -include cufft.h -include cublas.h -include cusparse.h -include cusolverDn.h /dev/null
 }
 
 # Prints why this nvcc cannot build Asterism, or nothing if it can.
