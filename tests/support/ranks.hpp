@@ -10,14 +10,14 @@
 
 namespace support {
 
-/// To put before a command; nothing for 0. Open MPI is told to keep its own remarks, and
+/// To put before a command; nothing for 0. Open MPI 4 is told to keep its own remarks, and
 /// the sanitizer to pass over its leaks.
 inline std::string on_ranks(int ranks) {
   if (ranks == 0) return " ";
   return fmt::format(
       " env LSAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
       "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_orte_execute_quiet=1 "
-      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_prte_execute_quiet=1 "
+      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
       "OMPI_MCA_odls_base_sigkill_timeout=0 mpirun -np {} ",
       ranks);
 }
