@@ -7,7 +7,7 @@ cuda_version() { "$1" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'; }
 # one, or refuses the C++ compiler. All but cuFFT's are for StarPU's build.
 cuda_headers() {
   "$1" -ccbin "${CUDAHOSTCXX:-${CXX:-c++}}" -x cu -M \
-    -include cufft.h -include cublas.h -include cusparse.h -include cusolverDn.h /dev/null
+    -include cufft.h -include cublas_v2.h -include cusparse.h -include cusolverDn.h /dev/null
 }
 
 # Prints why this nvcc cannot build Asterism, or nothing if it can.
