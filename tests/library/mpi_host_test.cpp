@@ -19,9 +19,10 @@ class MpiHost : public testing::Test {
  protected:
   /// False in the process that CTest started, once the ranks have ended.
   bool is_a_rank() {
-    if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) {
+    // Each MPI has other variables, and a rank that missed its own would start ranks without end.
+    if (std::getenv("ASTERISM_TEST_IS_RANK") == nullptr) {
       const support::Outcome outcome = support::run(fmt::format(
-          "{} asterism_tests --gtest_color=no "
+          "{} env ASTERISM_TEST_IS_RANK=1 asterism_tests --gtest_color=no "
           "--gtest_filter=MpiHost.{}",
           support::on_ranks(3), testing::UnitTest::GetInstance()->current_test_info()->name()));
       EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
