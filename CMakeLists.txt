@@ -70,10 +70,10 @@ if(ASTERISM_WITH_MPI)
   target_compile_definitions(asterism_mpi INTERFACE ASTERISM_WITH_MPI)
   target_link_libraries(asterism_mpi INTERFACE PkgConfig::starpu_mpi MPI::MPI_CXX)
 endif()
-add_library(asterism_wire OBJECT)
-target_include_directories(asterism_wire PRIVATE include)
-target_link_libraries(asterism_wire PRIVATE asterism_internals asterism_mpi)
-set(objects $<TARGET_OBJECTS:asterism_objects> $<TARGET_OBJECTS:asterism_wire>)
+add_library(asterism_communicator OBJECT)
+target_include_directories(asterism_communicator PRIVATE include)
+target_link_libraries(asterism_communicator PRIVATE asterism_internals asterism_mpi)
+set(objects $<TARGET_OBJECTS:asterism_objects> $<TARGET_OBJECTS:asterism_communicator>)
 
 # Our programs link an archive, so that each loads only what it uses: HDF5 alone brings some thirty
 # libraries.

@@ -2,13 +2,15 @@
 add_compile_options($<IF:$<BOOL:${ASTERISM_SANITIZE}>,-O0,-O1>)
 
 add_library(asterism_command_line STATIC command_line.cpp console.cpp program.cpp signals.cpp)
+target_include_directories(asterism_command_line PUBLIC .)
 target_link_libraries(asterism_command_line PUBLIC asterism_static asterism_warnings
   PRIVATE CLI11::CLI11 fmt::fmt)
 
-add_library(asterism_fourier_command STATIC fourier_command.cpp fourier_flags.cpp)
-add_library(asterism_tool_commands STATIC backproject_command.cpp frame_flags.cpp fsc_command.cpp
-  integrate_command.cpp lists.cpp regrid_command.cpp sart_command.cpp scan_flags.cpp
-  simulate_command.cpp tool.cpp tuning_commands.cpp)
+file(GLOB fourier_sources CONFIGURE_DEPENDS commands/fourier*.cpp)
+file(GLOB tool_sources CONFIGURE_DEPENDS commands/*.cpp)
+list(REMOVE_ITEM tool_sources ${fourier_sources})
+add_library(asterism_fourier_command STATIC ${fourier_sources})
+add_library(asterism_tool_commands STATIC ${tool_sources} lists.cpp)
 foreach(target asterism_fourier_command asterism_tool_commands)
   target_link_libraries(${target} PUBLIC asterism_command_line PRIVATE CLI11::CLI11 fmt::fmt)
 endforeach()

@@ -64,8 +64,8 @@ void finish_printing() {
 
 int run_program(CLI::App& app, Program& program, const std::function<Arguments()>& arguments) {
   const auto end = [&](const std::optional<Failure>& own) {
-    std::optional<Failure> failure = program.conclude(own);
-    if (failure && program.is_first()) {
+    std::optional<Failure> failure = program.finish_all(own);
+    if (failure && program.is_root()) {
       std::ranges::replace(failure->message, '\n', ' ');
       std::fputs(fmt::format("{}: error: {}\n", app.get_name(), failure->message).c_str(), stderr);
     }
@@ -88,7 +88,7 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
     try {
       app.parse(last_first);
     } catch (const CLI::Success& done) {
-      if (program.is_first()) app.exit(done);
+      if (program.is_root()) app.exit(done);
     }
     finish_printing();
     return end({});

@@ -16,7 +16,7 @@ constexpr const char* has_ended = "end";
 }  // namespace
 
 Runtime Program::make_runtime(RuntimeOptions options) const {
-  if (const std::optional<Failure> failure = muster(starts_work)) {
+  if (const std::optional<Failure> failure = exchange_status(starts_work)) {
     if (failure->status == 2) throw InputError(failure->message);
     throw RunError(failure->message);
   }
@@ -25,15 +25,15 @@ Runtime Program::make_runtime(RuntimeOptions options) const {
   return Runtime(options);
 }
 
-std::optional<Failure> Program::conclude(const std::optional<Failure>& own) const {
+std::optional<Failure> Program::finish_all(const std::optional<Failure>& own) const {
   const std::optional<Failure> any =
-      muster(own ? fmt::format("{}{}", own->status, own->message) : has_ended);
+      exchange_status(own ? fmt::format("{}{}", own->status, own->message) : has_ended);
   return own ? own : any;
 }
 
 // Each rank does this once. One that left unheard would keep the others waiting for their Runtime.
-std::optional<Failure> Program::muster(const std::string& own) const {
-  if (!launch || std::exchange(has_mustered_, true)) return std::nullopt;
+std::optional<Failure> Program::exchange_status(const std::string& own) const {
+  if (!launch || std::exchange(has_exchanged_status_, true)) return std::nullopt;
   const std::vector<std::string> notes = launch->exchange(own);
   for (std::size_t rank = 0; const std::string& note : notes) {
     if (note != starts_work && note != has_ended)

@@ -24,18 +24,18 @@ class Program {
   std::optional<Launch> launch;
 
   /// Of several ranks, only the first prints, and does what cannot be shared out.
-  [[nodiscard]] bool is_first() const { return !launch || launch->rank() == 0; }
+  [[nodiscard]] bool is_root() const { return !launch || launch->rank() == 0; }
 
   /// Of all ranks. Throws if one has not got this far.
   [[nodiscard]] Runtime make_runtime(RuntimeOptions options = {}) const;
 
   /// At the command's end: its own failure, or that of a rank which made no Runtime.
-  [[nodiscard]] std::optional<Failure> conclude(const std::optional<Failure>& own) const;
+  [[nodiscard]] std::optional<Failure> finish_all(const std::optional<Failure>& own) const;
 
  private:
-  [[nodiscard]] std::optional<Failure> muster(const std::string& own) const;
+  [[nodiscard]] std::optional<Failure> exchange_status(const std::string& own) const;
 
-  mutable bool has_mustered_ = false;
+  mutable bool has_exchanged_status_ = false;
 };
 
 }  // namespace asterism::apps

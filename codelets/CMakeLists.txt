@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(ASTERISM_WITH_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS */*.cu)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS *.cu)
 endif()
 target_sources(asterism_objects PRIVATE ${sources} ${cuda_sources})
 
@@ -10,5 +10,5 @@ if(ASTERISM_SANITIZE)
 endif()
 
 # Insertion divides and takes roots only to bound its loops, for which two ulps are plenty.
-set_source_files_properties(fourier/insert_cuda.cu TARGET_DIRECTORY asterism_objects
+set_source_files_properties(fourier/insertion/insert_cuda.cu TARGET_DIRECTORY asterism_objects
   PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")

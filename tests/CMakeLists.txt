@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 
 file(GLOB references CONFIGURE_DEPENDS reference/*.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp operations/*/*.cpp)
 list(REMOVE_ITEM sources ${references} ${support}
   ${CMAKE_CURRENT_SOURCE_DIR}/cuda_stand_in/stand_in.cpp)
 

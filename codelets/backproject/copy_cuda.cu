@@ -1,5 +1,5 @@
 #include "codelets/backproject/project.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::backproject {
 

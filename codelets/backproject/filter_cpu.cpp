@@ -7,16 +7,16 @@
 #include <cstring>
 
 #include "codelets/backproject/filtered.hpp"
-#include "runtime/fftw.hpp"
-#include "runtime/team.hpp"
+#include "fft/line_fft.hpp"
+#include "runtime/tasks/team.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::backproject::HWY_NAMESPACE {
 namespace {
 
-using runtime::AlignedVector;
-using runtime::Complex;
-using runtime::LineFft;
+using fft::AlignedVector;
+using fft::Complex;
+using fft::LineFft;
 
 class GroupFilter {
  public:

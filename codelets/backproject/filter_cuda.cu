@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "codelets/backproject/filtered.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::backproject {
 namespace {

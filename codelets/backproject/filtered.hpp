@@ -37,7 +37,7 @@ struct FilteredLayout {
 
 /// Weighs the rows of a block, convolves them with the ramp and lays them out for backprojection.
 struct Filtering {
-  scan::Lines lines;
+  scan::LineIntegrals lines;
   const float* view_weights;
   /// Over the extended row, of which the detector is the columns from `lead` on.
   const float* column_weights;

@@ -4,13 +4,13 @@
 
 namespace asterism::backproject {
 
-struct Turn {
+struct SinCos {
   double cosine;
   double sine;
 };
 
 /// Evenly spaced places, in detector pixels.
-struct Axis {
+struct GridAxis {
   double from;
   double step;
   int count;
@@ -40,24 +40,24 @@ struct Linear {
 };
 
 /// The column u and the row v, in array indices, at which voxels land in one view.
-struct Landing {
+struct DetectorMap {
   Linear u;
   Linear v;
 };
 
 /// Some slices, and how they stand to the detector.
-struct Box {
-  Axis x;
-  Axis y;
-  Axis z;
+struct VoxelBox {
+  GridAxis x;
+  GridAxis y;
+  GridAxis z;
   /// Between the axis and the beam.
-  Turn tilt;
-  Turn roll;
+  SinCos tilt;
+  SinCos roll;
   /// Where the origin lands.
   double u_origin;
   double v_origin;
 
-  [[nodiscard]] ASTERISM_SHARED Landing landing(const Turn& view) const {
+  [[nodiscard]] ASTERISM_SHARED DetectorMap detector_map(const SinCos& view) const {
     const double across_x = view.cosine;
     const double across_y = view.sine;
     const double up_x = view.sine * tilt.cosine;
@@ -79,8 +79,8 @@ struct Backprojection {
   /// If it is grouped, from the slab's first group on.
   const float* filtered;
   FilteredLayout layout;
-  const Turn* views;
-  Box box;
+  const SinCos* views;
+  VoxelBox box;
   float scale;
   /// If not, the voxels' earlier values are dropped.
   bool adds;

@@ -11,15 +11,15 @@
 #include <vector>
 
 #include "codelets/backproject/project.hpp"
-#include "runtime/fftw.hpp"
-#include "runtime/team.hpp"
+#include "fft/line_fft.hpp"
+#include "runtime/tasks/team.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::backproject::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using runtime::AlignedVector;
+using fft::AlignedVector;
 
 using Floats = hn::CappedTag<float, slice_group>;
 using Vector = hn::Vec<Floats>;
@@ -42,7 +42,8 @@ struct Corner {
 /// From where a tile's first voxel lands to where its others do, computed as they are needed.
 class ComputedSteps {
  public:
-  ComputedSteps(const std::vector<Landing>& landings, bool /*with_rows*/) : landings_(landings) {}
+  ComputedSteps(const std::vector<DetectorMap>& landings, bool /*with_rows*/)
+      : landings_(landings) {}
 
   [[nodiscard]] HWY_INLINE Vector u(int view, int place) const {
     return along(landings_.data()[view].u, place);
@@ -59,13 +60,13 @@ class ComputedSteps {
                       hn::Set(d, static_cast<float>(linear.y) * static_cast<float>(row)));
   }
 
-  const std::vector<Landing>& landings_;
+  const std::vector<DetectorMap>& landings_;
 };
 
 /// The same steps from a table, which serves every tile.
 class TabulatedSteps {
  public:
-  TabulatedSteps(const std::vector<Landing>& landings, bool with_rows)
+  TabulatedSteps(const std::vector<DetectorMap>& landings, bool with_rows)
       : u_(landings.size() * tile_size), v_(with_rows ? u_.size() : 0) {
     const ComputedSteps computed(landings, with_rows);
     for (int view = 0; view < std::ssize(landings); ++view) {
@@ -130,9 +131,9 @@ class TomographyMethod {
   explicit TomographyMethod(const Backprojection& b) : b_(b) {}
 
   template <class Steps>
-  HWY_NOINLINE void locate(int slot, int view, const Landing& landing, const Steps& steps,
+  HWY_NOINLINE void locate(int slot, int view, const DetectorMap& detector_map, const Steps& steps,
                            const Corner& corner) {
-    const Anchor u(landing.u, corner);
+    const Anchor u(detector_map.u, corner);
     starts_[slot] = b_.filtered + b_.layout.start_of(view, corner.k / slice_group) +
                     std::ptrdiff_t{u.whole} * slice_group;
     for (int place = 0; place < tile_size; place += lanes) {
@@ -180,14 +181,14 @@ class LaminographyMethod {
   static constexpr int depth = lanes;
   static constexpr bool uses_rows = true;
 
-  explicit LaminographyMethod(const Backprojection& b) : b_(b), rise_(b.box.landing({1, 0})) {}
+  explicit LaminographyMethod(const Backprojection& b) : b_(b), rise_(b.box.detector_map({1, 0})) {}
 
   template <class Steps>
-  HWY_NOINLINE void locate(int slot, int view, const Landing& landing, const Steps& steps,
+  HWY_NOINLINE void locate(int slot, int view, const DetectorMap& detector_map, const Steps& steps,
                            const Corner& corner) {
     const FilteredLayout& layout = b_.layout;
-    const Anchor u(landing.u, corner, rise_.u.below(1, 1, depth));
-    const Anchor v(landing.v, corner, layout.border);
+    const Anchor u(detector_map.u, corner, rise_.u.below(1, 1, depth));
+    const Anchor v(detector_map.v, corner, layout.border);
     starts_[slot] = b_.filtered + view * layout.view_size();
     for (int place = 0; place < tile_size; place += lanes) {
       const auto [column, across] =
@@ -246,7 +247,7 @@ class LaminographyMethod {
  private:
   const Backprojection& b_;
   /// Only its steps along z, which all views share.
-  Landing rise_;
+  DetectorMap rise_;
   const float* starts_[chunk]{};
   alignas(64) std::int32_t offsets_[chunk][tile_size]{};
   alignas(64) float across_[chunk][tile_size]{};
@@ -262,11 +263,11 @@ class GeneralMethod {
   explicit GeneralMethod(const Backprojection& b) : b_(b) {}
 
   template <class Steps>
-  HWY_NOINLINE void locate(int slot, int view, const Landing& landing, const Steps& steps,
+  HWY_NOINLINE void locate(int slot, int view, const DetectorMap& detector_map, const Steps& steps,
                            const Corner& corner) {
     const FilteredLayout& layout = b_.layout;
-    const Anchor u(landing.u, corner);
-    const Anchor v(landing.v, corner, layout.border);
+    const Anchor u(detector_map.u, corner);
+    const Anchor v(detector_map.v, corner, layout.border);
     const float* start = b_.filtered + view * layout.view_size();
     const int pitch = layout.pitch();
     for (int place = 0; place < tile_size; place += lanes) {
@@ -312,9 +313,9 @@ template <class Method, class Steps>
 void project_patches(const Backprojection& b, const runtime::Team& team) {
   constexpr int patch_edge = patch_tiles * tile_edge;
   constexpr std::size_t tile_sums = tile_size * Method::depth;
-  std::vector<Landing> landings(static_cast<std::size_t>(b.layout.views));
+  std::vector<DetectorMap> landings(static_cast<std::size_t>(b.layout.views));
   for (std::size_t view = 0; view < landings.size(); ++view)
-    landings[view] = b.box.landing(b.views[view]);
+    landings[view] = b.box.detector_map(b.views[view]);
   const Steps steps(landings, Method::uses_rows);
   Method method(b);
   AlignedVector<float> sums;
@@ -339,11 +340,11 @@ void project_patches(const Backprojection& b, const runtime::Team& team) {
           for (std::size_t tile = 0; tile < corners.size(); ++tile) {
             int slots = 0;
             for (int view = first; view < std::min(first + chunk, b.layout.views); ++view) {
-              const Landing& landing = landings.data()[view];
+              const DetectorMap& detector_map = landings.data()[view];
               if (Method::uses_rows &&
-                  misses(landing.v, corners[tile], Method::depth, b.layout.rows))
+                  misses(detector_map.v, corners[tile], Method::depth, b.layout.rows))
                 continue;
-              method.locate(slots++, view, landing, steps, corners[tile]);
+              method.locate(slots++, view, detector_map, steps, corners[tile]);
             }
             method.add(slots, &sums[tile * tile_sums]);
           }

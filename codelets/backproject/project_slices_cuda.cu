@@ -6,7 +6,7 @@
 #include <cuda_pipeline.h>
 
 #include "codelets/backproject/project.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -32,7 +32,7 @@ struct alignas(16) Strip {
 using Stage = float4[stage_views][quads][strip_pitch];
 
 __device__ Strip strip_of(const Backprojection& b, int view, int i, int j) {
-  const Linear u = b.box.landing(b.views[view]).u;
+  const Linear u = b.box.detector_map(b.views[view]).u;
   const double corner = u.at(i, j, 0);
   const double start = floor(corner + u.below(whole_tile, whole_tile, 1)) - 1;
   return {static_cast<float>(corner - start + u.below(2, 2, 1)), static_cast<float>(u.x),
@@ -145,7 +145,7 @@ __global__ void sparse_kernel(const __grid_constant__ Backprojection b) {
     const int views = min(threads, b.layout.views - first);
     __syncthreads();
     if (t < views) {
-      const Linear u = b.box.landing(b.views[first + t]).u;
+      const Linear u = b.box.detector_map(b.views[first + t]).u;
       const double start = floor(u.at(i, j, 0));
       strips[t] = {static_cast<float>(u.at(i, j, 0) - start), static_cast<float>(u.x),
                    static_cast<float>(u.y), static_cast<int>(start)};

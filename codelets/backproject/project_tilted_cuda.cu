@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "codelets/backproject/project.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -43,7 +43,7 @@ struct alignas(16) Local {
 };
 
 /// The tile of this block, and the next `threads` views of it.
-struct Tile {
+struct VoxelTile {
   // A warp is a patch of 8 x 4, which lands on few samples.
   int x = static_cast<int>(threadIdx.x % 8 + threadIdx.x / 32 % 2 * 8);
   int y = static_cast<int>(threadIdx.x / 8 % 4 + threadIdx.x / 64 * 4);
@@ -55,10 +55,10 @@ struct Tile {
     const int views = min(threads, b.layout.views - first_view);
     __syncthreads();
     if (static_cast<int>(threadIdx.x) < views) {
-      const Landing landing = b.box.landing(b.views[first_view + threadIdx.x]);
+      const DetectorMap detector_map = b.box.detector_map(b.views[first_view + threadIdx.x]);
       const int k = static_cast<int>(blockIdx.z) * tile_depth;
-      us[threadIdx.x] = Local(landing.u, i, j, k, tile_depth);
-      vs[threadIdx.x] = Local(landing.v, i, j, k, tile_depth);
+      us[threadIdx.x] = Local(detector_map.u, i, j, k, tile_depth);
+      vs[threadIdx.x] = Local(detector_map.v, i, j, k, tile_depth);
     }
     __syncthreads();
     return views;
@@ -100,13 +100,13 @@ __global__ void __launch_bounds__(threads, 3)
   __shared__ Local us[threads];
   __shared__ Local vs[threads];
   __shared__ float windows[stage_views][window_side * window_side];
-  const Tile tile;
+  const VoxelTile tile;
   float sums[depth] = {};
   for (int first = 0; first < b.layout.views; first += threads) {
     const int views = tile.locate(b, first, depth, us, vs);
     for (int stage = 0; stage < views; stage += stage_views) {
       const int count = min(stage_views, views - stage);
-      // A piece with few rows is missed by most views of most tiles.
+      // A block with few rows is missed by most views of most tiles.
       bool is_hit = false;
       for (int k = 0; k < count; ++k)
         is_hit |= vs[stage + k].start < b.layout.rows && vs[stage + k].start + window_side > 0;
@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(threads, 3)
 __global__ void voxel_kernel(const __grid_constant__ Backprojection b) {
   __shared__ Local us[threads];
   __shared__ Local vs[threads];
-  const Tile tile;
+  const VoxelTile tile;
   float sum = 0;
   for (int first = 0; first < b.layout.views; first += threads) {
     const int views = tile.locate(b, first, 1, us, vs);
@@ -174,8 +174,8 @@ double widest_window(const Linear& at_0, const Linear& at_90) {
 }  // namespace
 
 void project_tilted_back(const Backprojection& b, runtime::CudaWorker& worker) {
-  const Landing at_0 = b.box.landing({1, 0});
-  const Landing at_90 = b.box.landing({0, 1});
+  const DetectorMap at_0 = b.box.detector_map({1, 0});
+  const DetectorMap at_90 = b.box.detector_map({0, 1});
   const double columns = widest_window(at_0.u, at_90.u);
   const bool is_tiled = b.box.z.count >= depth / 8 &&
                         std::max(columns, widest_window(at_0.v, at_90.v)) <= window_side;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codelets/backproject/project.hpp"
-#include "runtime/job.hpp"
+#include "runtime/tasks/job.hpp"
 
 // Each holds its kernel's arguments with their pointers left empty.
 
@@ -34,7 +34,7 @@ struct FilterTask {
            std::max(shape.length, shape.extended_width);
   }
 
-  [[nodiscard]] Filtering bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Filtering bind(const runtime::TaskBuffers& arrays) const {
     Filtering bound = shape;
     bound.lines.values = arrays[lines];
     bound.view_weights = arrays[view_weights] + first_view;
@@ -53,7 +53,7 @@ struct ProjectionTarget {
   Ref<float> filtered;
   /// Of the slab, in a grouped layout.
   int first_group;
-  Ref<Turn> views;
+  Ref<SinCos> views;
   int first_view;
   Ref<float> voxels;
   Backprojection shape;
@@ -63,13 +63,13 @@ struct ProjectionTarget {
   }
 
   [[nodiscard]] double work() const {
-    const Box& box = shape.box;
+    const VoxelBox& box = shape.box;
     const int depth =
         shape.layout.is_grouped ? divide_up(box.z.count, slice_group) * slice_group : box.z.count;
     return 1.0 * shape.layout.views * box.x.count * box.y.count * depth;
   }
 
-  [[nodiscard]] Backprojection bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Backprojection bind(const runtime::TaskBuffers& arrays) const {
     Backprojection bound = shape;
     bound.filtered =
         arrays[filtered] + (shape.layout.is_grouped ? shape.layout.start_of(0, first_group) : 0);

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "codelets/fourier/beams.hpp"
-#include "codelets/fourier/insert.hpp"
-#include "codelets/fourier/transform.hpp"
-#include "runtime/task.hpp"
+#include "codelets/fourier/insertion/insert.hpp"
+#include "codelets/fourier/spectra/beams.hpp"
+#include "codelets/fourier/spectra/transform.hpp"
+#include "runtime/tasks/task.hpp"
 
 // The tasks that each batch of images goes through.
 
@@ -34,7 +34,7 @@ struct TransformTask {
     return 1.0 * shape.count * shape.spectra_per_image * shape.padded_box * shape.padded_box;
   }
 
-  [[nodiscard]] Transform bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Transform bind(const runtime::TaskBuffers& arrays) const {
     Transform transform = shape;
     transform.images = arrays[images];
     transform.filters = arrays[filters];
@@ -62,11 +62,11 @@ struct SplitBeamsTask {
 struct InsertionTarget {
   Ref<Sample> spectra;
   SpectrumLayout layout;
-  Ref<View> views;
+  Ref<SliceAxes> views;
   Ref<Surface> surfaces;
   int first_view;
   int view_count;
-  Ref<Share> shares;
+  Ref<BrickPart> shares;
   int share_count;
   Ref<Brick> bricks;
   int brick_count;
@@ -82,7 +82,7 @@ struct InsertionTarget {
     return view_count * cross_section * thickness + 0.25 * brick_count * brick_voxels;
   }
 
-  [[nodiscard]] Insertion bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Insertion bind(const runtime::TaskBuffers& arrays) const {
     return {arrays[spectra],
             layout,
             arrays[views] + first_view,

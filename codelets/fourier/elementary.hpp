@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // Single-precision functions without branches or calls, so that loops over them vectorise and every
 // device gets the same values.

@@ -37,7 +37,7 @@ struct alignas(16) Surface {
   float curvature;
 };
 
-struct View {
+struct SliceAxes {
   /// A voxel p projects to u = to_u . p and v = to_v . p.
   Vec3 to_u;
   Vec3 to_v;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // The Fourier volume holds two sums for each voxel: the weighted data and the weights. Only x >= 0
 // is stored, as cubic bricks, and only the bricks that reach into a sphere.
@@ -111,7 +111,7 @@ inline constexpr int most_layers = largest_padded_box / brick_edge + 4;
 
 /// A pointer for each layer of bricks along z, so that a kernel can read across slabs.
 template <class T>
-struct Layers {
+struct LayerPointers {
   const T* of[most_layers];
 };
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "codelets/fourier/invert.hpp"
-#include "codelets/fourier/sums.hpp"
-#include "runtime/task.hpp"
+#include "codelets/fourier/inversion/invert.hpp"
+#include "codelets/fourier/inversion/sums.hpp"
+#include "runtime/tasks/task.hpp"
 
 // The tasks that start a volume and turn it into a map.
 
@@ -18,7 +18,7 @@ using runtime::Ref;
 
 /// The slabs of a whole volume, for tasks that read across them.
 template <class T>
-struct SlabRefs {
+struct AcrossSlabs {
   struct Layer {
     std::size_t slab;
     std::size_t offset;
@@ -31,8 +31,8 @@ struct SlabRefs {
     return others;
   }
 
-  [[nodiscard]] Layers<T> bind(const runtime::Arrays& arrays) const {
-    Layers<T> pointers{};
+  [[nodiscard]] LayerPointers<T> bind(const runtime::TaskBuffers& arrays) const {
+    LayerPointers<T> pointers{};
     for (std::size_t i = 0; i < layers.size(); ++i) {
       pointers.of[i] = arrays[slabs[layers[i].slab]] + layers[i].offset;
     }
@@ -55,10 +55,10 @@ struct ClearTask {
 struct SuperposeTask {
   static constexpr Codelet codelet{"fourier_superpose", 1, "voxel read"};
 
-  SlabRefs<Brick> source;
+  AcrossSlabs<Brick> source;
   Ref<BrickRow> rows;
   int half_layers;
-  Ref<Copy> copies;
+  Ref<SymmetryOp> copies;
   int copy_count;
   /// An interpolated copy counts as several reads.
   double reads_per_voxel;
@@ -73,7 +73,7 @@ struct SuperposeTask {
 
   [[nodiscard]] double work() const { return reads_per_voxel * brick_count * brick_voxels; }
 
-  [[nodiscard]] Superposition bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Superposition bind(const runtime::TaskBuffers& arrays) const {
     return {source.bind(arrays),
             {arrays[rows], half_layers},
             arrays[copies],
@@ -103,7 +103,7 @@ struct SurveyTask {
 
   [[nodiscard]] double work() const { return 1.0 * brick_count * brick_voxels; }
 
-  [[nodiscard]] RingSurvey bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] RingSurvey bind(const runtime::TaskBuffers& arrays) const {
     return {arrays[bricks], arrays[origins], brick_count, rings, arrays[totals]};
   }
 
@@ -132,7 +132,7 @@ struct InvertYTask {
     return 1.0 * shape.outer() * shape.inner() * shape.boxes.padded_box;
   }
 
-  [[nodiscard]] PassY bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] PassY bind(const runtime::TaskBuffers& arrays) const {
     PassY pass = shape;
     pass.bricks = arrays[bricks[0]];
     pass.other_bricks = bricks.size() > 1 ? arrays[bricks[1]] : nullptr;
@@ -149,7 +149,7 @@ struct InvertYTask {
 struct InvertZTask {
   static constexpr Codelet codelet{"fourier_invert_z", 1, "point"};
 
-  SlabRefs<Complex> planes;
+  AcrossSlabs<Complex> planes;
   Ref<Complex> band;
   Boxes boxes;
   int first_y;
@@ -158,7 +158,7 @@ struct InvertZTask {
   [[nodiscard]] std::vector<Access> accesses() const { return planes.read_with({writes(band)}); }
   [[nodiscard]] double work() const { return 1.0 * height * boxes.columns() * boxes.padded_box; }
 
-  [[nodiscard]] PassZ bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] PassZ bind(const runtime::TaskBuffers& arrays) const {
     return {boxes,  planes.bind(arrays), static_cast<int>(planes.layers.size() / 2), first_y,
             height, arrays[band]};
   }
@@ -178,7 +178,7 @@ struct InvertXTask {
   [[nodiscard]] std::vector<Access> accesses() const { return {reads(band), writes(values)}; }
   [[nodiscard]] double work() const { return 1.0 * height * boxes.box * boxes.padded_box; }
 
-  [[nodiscard]] PassX bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] PassX bind(const runtime::TaskBuffers& arrays) const {
     return {boxes, arrays[band], height, arrays[values]};
   }
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "io/lz4_block.hpp"
+#include "io/codecs/lz4_block.hpp"
 
 namespace asterism::runtime {
 class CudaWorker;

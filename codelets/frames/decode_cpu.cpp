@@ -1,7 +1,7 @@
+#include "base/host_device.hpp"
 #include "codelets/frames/decode.hpp"
-#include "io/lz4_chunk.hpp"
-#include "runtime/host_device.hpp"
-#include "runtime/stages.hpp"
+#include "io/codecs/lz4_chunk.hpp"
+#include "runtime/tasks/staged_loops.hpp"
 
 namespace asterism::frames {
 
@@ -9,7 +9,7 @@ void decode(const Decoding& d, const runtime::Team& team) {
   const std::size_t blocks = static_cast<std::size_t>(d.frames) * d.blocks_per_frame;
   const std::size_t together = std::min<std::size_t>(d.blocks_per_frame, 64);
   std::vector<std::byte> scratch(d.longest_block + io::decoder_slack);
-  runtime::Stages stages(team);
+  runtime::StagedLoops stages(team);
   stages.share(1, [&](int) { std::fill_n(d.damage, d.frames, 0); });
   stages.share(static_cast<int>(divide_up(blocks, together)), [&](int item) {
     const std::size_t first = static_cast<std::size_t>(item) * together;

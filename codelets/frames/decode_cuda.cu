@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "codelets/frames/decode.hpp"
-#include "io/bitshuffle.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "io/codecs/bitshuffle.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 // A warp decodes a block. All its lanes follow the tokens, and they share the copying.
 
@@ -39,7 +39,7 @@ __device__ void copy_match(Byte* to, unsigned distance, unsigned count, unsigned
   for (unsigned i = lane; i < count; i += warp_lanes) to[i] = from[i % distance];
 }
 
-struct Input {
+struct BlockInput {
   const Byte* __restrict__ bytes;
   unsigned size;
   unsigned position;
@@ -58,7 +58,7 @@ struct Input {
   }
 };
 
-__device__ bool decode_lz4(Input in, Byte* out, unsigned size, unsigned lane) {
+__device__ bool decode_lz4(BlockInput in, Byte* out, unsigned size, unsigned lane) {
   constexpr unsigned shortest_match = 4;
   unsigned written = 0;
   while (in.left() > 0) {
@@ -113,7 +113,7 @@ __global__ void decode_blocks(Decoding d, unsigned room) {
   if (number >= d.frames * d.blocks_per_frame) return;
   const unsigned lane = threadIdx.x;
   const io::Lz4Block block = d.blocks[number];
-  const Input in{reinterpret_cast<const Byte*>(d.packed) + block.from, block.stored_bytes, 0};
+  const BlockInput in{reinterpret_cast<const Byte*>(d.packed) + block.from, block.stored_bytes, 0};
   Byte* out = reinterpret_cast<Byte*>(d.pixels) + block.to;
 
   bool is_whole = true;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codelets/frames/decode.hpp"
-#include "runtime/task.hpp"
+#include "runtime/tasks/task.hpp"
 
 namespace asterism::frames {
 
@@ -19,7 +19,7 @@ struct DecodeArguments {
   }
   [[nodiscard]] double work() const { return shape.frames * static_cast<double>(frame_bytes); }
 
-  [[nodiscard]] Decoding bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Decoding bind(const runtime::TaskBuffers& arrays) const {
     Decoding bound = shape;
     bound.packed = arrays[packed];
     bound.blocks = arrays[blocks];

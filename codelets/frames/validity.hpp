@@ -6,8 +6,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "io/pixel_type.hpp"
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
+#include "io/core/pixel_type.hpp"
 
 namespace asterism::frames {
 

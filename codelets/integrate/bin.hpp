@@ -3,7 +3,7 @@
 #include "codelets/frames/validity.hpp"
 #include "codelets/integrate/sums.hpp"
 #include "codelets/integrate/tile.hpp"
-#include "io/pixel_type.hpp"
+#include "io/core/pixel_type.hpp"
 
 namespace asterism::runtime {
 class CudaWorker;
@@ -34,8 +34,8 @@ struct Binning {
 /// Kernels work on this many frames at once.
 inline constexpr std::size_t frame_group = 8;
 
-void bin(const Binning& binning, const Table& table, const runtime::Team& team);
+void bin(const Binning& binning, const WeightTable& table, const runtime::Team& team);
 void bin(const Binning& binning, const Layout& layout, const runtime::Team& team);
-void bin(const Binning& binning, const Table& table, runtime::CudaWorker& worker);
+void bin(const Binning& binning, const WeightTable& table, runtime::CudaWorker& worker);
 
 }  // namespace asterism::integrate

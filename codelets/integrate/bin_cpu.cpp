@@ -9,7 +9,7 @@
 
 #include "codelets/integrate/partial_sums.hpp"
 #include "codelets/integrate/tile_maker.hpp"
-#include "runtime/team.hpp"
+#include "runtime/tasks/team.hpp"
 
 // A vector holds one pixel of several frames, so that a share is read once for all of them.
 
@@ -139,23 +139,23 @@ HWY_NOINLINE bool stage(const Binning& b, const frames::ValidValues<T>& valid,
 }
 
 // Most tiles lose no pixel to a dummy, and then only the counts have to be summed.
-HWY_NOINLINE void add_whole_runs(const Binning& b, const Tile& tile, const double* staged,
+HWY_NOINLINE void add_whole_runs(const Binning& b, const TileWeights& tile, const double* staged,
                                  std::size_t first_frame, PartialSums& partial,
                                  Prefetcher& prefetcher) {
   const Doubles d;
   const Vector least_variance = hn::Set(d, b.least_variance);
-  for (const Run& run : std::span(tile.runs, tile.run_count)) {
+  for (const BinRun& run : std::span(tile.runs, tile.run_count)) {
     double* out = partial.of(run.bin) + first_frame * plain_fields;
     Vector signal = hn::Set(d, -run.darks);
     Vector variance = hn::Zero(d);
-    const auto add = [&](const Share& share) HWY_ATTR {
+    const auto add = [&](const BinWeight& share) HWY_ATTR {
       const Vector raw = hn::Load(d, staged + share.pixel * lanes);
       const Vector c = hn::Set(d, share.share);
       signal = hn::MulAdd(c, raw, signal);
       variance = hn::MulAdd(c * c, hn::Max(raw, least_variance), variance);
     };
-    const Share* share = tile.shares + run.first;
-    const Share* end = share + run.count;
+    const BinWeight* share = tile.shares + run.first;
+    const BinWeight* end = share + run.count;
     for (; end - share >= 8; share += 8) {
       prefetcher.step();
       __builtin_prefetch(share + 256);
@@ -172,12 +172,12 @@ HWY_NOINLINE void add_whole_runs(const Binning& b, const Tile& tile, const doubl
 }
 
 template <std::size_t fields, bool clips>
-HWY_NOINLINE void add_runs(const Binning& b, const Tile& tile, const Terms* terms,
+HWY_NOINLINE void add_runs(const Binning& b, const TileWeights& tile, const Terms* terms,
                            const double* staged, std::size_t first_frame, PartialSums& partial,
                            Prefetcher& prefetcher) {
   const Doubles d;
   const Vector least_variance = hn::Set(d, b.least_variance);
-  for (const Run& run : std::span(tile.runs, tile.run_count)) {
+  for (const BinRun& run : std::span(tile.runs, tile.run_count)) {
     HWY_ALIGN double low[lanes] = {};
     HWY_ALIGN double high[lanes] = {};
     for (std::size_t lane = 0; clips && lane < lanes; ++lane) {
@@ -195,7 +195,7 @@ HWY_NOINLINE void add_runs(const Binning& b, const Tile& tile, const Terms* term
         prefetcher.step();
         __builtin_prefetch(tile.shares + i + 256);
       }
-      const Share& share = tile.shares[i];
+      const BinWeight& share = tile.shares[i];
       const Vector stored = hn::Load(d, staged + share.pixel * lanes);
       const Vector normalisation = hn::Set(d, terms[share.pixel].normalisation);
       auto is_valid = hn::Eq(stored, stored);
@@ -226,7 +226,7 @@ HWY_NOINLINE void add_runs(const Binning& b, const Tile& tile, const Terms* term
 
 }  // namespace
 
-void bin_kernel(const Binning& b, const std::function<Tile(std::size_t)>& tile_at,
+void bin_kernel(const Binning& b, const std::function<TileWeights(std::size_t)>& tile_at,
                 const runtime::Team& team) {
   PartialSums partial(b, team.common<SharedSums>(b), lanes);
   const auto staged = hwy::AllocateAligned<double>(tile_pixels * lanes);
@@ -246,7 +246,7 @@ void bin_kernel(const Binning& b, const std::function<Tile(std::size_t)>& tile_a
   const std::size_t across = b.tiling.across();
   team.share(b.tiling.bands(), [&](std::size_t band) HWY_ATTR {
     for (std::size_t number = band * across; number < (band + 1) * across; ++number) {
-      const Tile tile = tile_at(number);
+      const TileWeights tile = tile_at(number);
       if (tile.run_count == 0) continue;
       bool has_terms = false;
       for (std::size_t frame = 0; frame < b.frames; frame += lanes) {
@@ -279,7 +279,7 @@ namespace asterism::integrate {
 
 HWY_EXPORT(bin_kernel);
 
-void bin(const Binning& binning, const Table& table, const runtime::Team& team) {
+void bin(const Binning& binning, const WeightTable& table, const runtime::Team& team) {
   HWY_DYNAMIC_DISPATCH(bin_kernel)
   (
       binning, [&](std::size_t tile) { return table[tile]; }, team);

@@ -1,5 +1,5 @@
 #include "codelets/integrate/bin.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 // A thread block holds one tile of a group of frames. A warp takes a run: each of its four parts
 // takes every fourth share, with a frame in each lane.
@@ -57,8 +57,9 @@ __device__ unsigned stage(const Binning& b, const TilePlace& place, std::size_t 
 
 // Tallies what is no count among the unusual pixels. Returns whether there is any.
 template <class T>
-__device__ bool screen(const Binning& b, const Tile& tile, const frames::ValidValues<T>& valid,
-                       std::size_t first_frame, unsigned unusual, const T* staged) {
+__device__ bool screen(const Binning& b, const TileWeights& tile,
+                       const frames::ValidValues<T>& valid, std::size_t first_frame,
+                       unsigned unusual, const T* staged) {
   __shared__ unsigned left_out[frames::rule_count];
   if (threadIdx.x < frames::rule_count) left_out[threadIdx.x] = 0;
   __syncthreads();
@@ -86,15 +87,15 @@ __device__ double sum_of_parts(double sum) {
 
 // Most tiles lose no pixel, and then only the counts have to be summed.
 template <class T>
-__device__ void add_whole_run(const Binning& b, const Tile& tile, const Run& run, const T* pixels,
-                              std::size_t frame) {
+__device__ void add_whole_run(const Binning& b, const TileWeights& tile, const BinRun& run,
+                              const T* pixels, std::size_t frame) {
   const unsigned lane = threadIdx.x % warp_lanes;
   const unsigned part = lane / frame_group;
   double signal = 0;
   double variance = 0;
   for (unsigned first = 0; first < run.count; first += warp_lanes) {
     const unsigned count = min(run.count - first, warp_lanes);
-    Share mine = tile.shares[run.first + first + min(lane, count - 1)];
+    BinWeight mine = tile.shares[run.first + first + min(lane, count - 1)];
     if (lane >= count) mine.share = 0;
     for (unsigned i = part; i - part < count; i += parts) {
       const double raw = pixels[__shfl_sync(all_lanes, mine.pixel, i)];
@@ -113,8 +114,9 @@ __device__ void add_whole_run(const Binning& b, const Tile& tile, const Run& run
 }
 
 template <class T, std::size_t fields>
-__device__ void add_run(const Binning& b, const Tile& tile, const Run& run, const T* pixels,
-                        std::size_t frame, const frames::ValidValues<T>& valid, bool is_whole) {
+__device__ void add_run(const Binning& b, const TileWeights& tile, const BinRun& run,
+                        const T* pixels, std::size_t frame, const frames::ValidValues<T>& valid,
+                        bool is_whole) {
   const unsigned lane = threadIdx.x % warp_lanes;
   const unsigned part = lane / frame_group;
   const bool clips = fields == spread_fields && b.clipping.round > 0 && frame < b.frames;
@@ -122,7 +124,7 @@ __device__ void add_run(const Binning& b, const Tile& tile, const Run& run, cons
   double sums[fields] = {};
   for (unsigned first = 0; first < run.count; first += warp_lanes) {
     const unsigned count = min(run.count - first, warp_lanes);
-    const Share mine = tile.shares[run.first + first + min(lane, count - 1)];
+    const BinWeight mine = tile.shares[run.first + first + min(lane, count - 1)];
     const PixelTerms terms = tile.terms[mine.pixel];
     for (unsigned i = part; i - part < count; i += parts) {
       const T stored = pixels[__shfl_sync(all_lanes, mine.pixel, i)];
@@ -154,9 +156,9 @@ __device__ void add_run(const Binning& b, const Tile& tile, const Run& run, cons
 
 template <class T, std::size_t fields>
 __global__ void __launch_bounds__(threads)
-    bin_tiles(Binning b, Table table, frames::ValidValues<T> valid, unsigned groups) {
+    bin_tiles(Binning b, WeightTable table, frames::ValidValues<T> valid, unsigned groups) {
   __shared__ T staged[frame_group * staged_pitch];
-  const Tile tile = table[blockIdx.x / groups];
+  const TileWeights tile = table[blockIdx.x / groups];
   if (tile.run_count == 0) return;
   const std::size_t first_frame = blockIdx.x % groups * frame_group;
   const unsigned unusual =
@@ -167,7 +169,7 @@ __global__ void __launch_bounds__(threads)
   const std::size_t frame = first_frame + threadIdx.x % frame_group;
   const T* pixels = staged + threadIdx.x % frame_group * staged_pitch;
   for (unsigned r = threadIdx.x / warp_lanes; r < tile.run_count; r += threads / warp_lanes) {
-    const Run run = tile.runs[r];
+    const BinRun run = tile.runs[r];
     if (fields == plain_fields && is_whole) {
       add_whole_run(b, tile, run, pixels, frame);
     } else {
@@ -178,7 +180,7 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-void bin(const Binning& b, const Table& table, runtime::CudaWorker& worker) {
+void bin(const Binning& b, const WeightTable& table, runtime::CudaWorker& worker) {
   const std::size_t cells = b.frames * b.sums.bins;
   if (b.clipping.round > 0) {
     const auto blocks = static_cast<unsigned>(divide_up<std::size_t>(cells, threads));

@@ -9,7 +9,7 @@ namespace asterism::integrate {
 enum class Quantity { two_theta, sine_of_theta, sine_squared, inverse_sine, radius };
 
 /// A flat detector as a PONI file places it. Lengths are metres; pairs are for rows, then columns.
-struct Geometry {
+struct RadialGeometry {
   /// The distance from the point of normal incidence is origin + step * index.
   std::array<double, 2> origin;
   std::array<double, 2> step;
@@ -40,9 +40,9 @@ struct Points {
 inline constexpr std::size_t widest_vector = 8;
 
 /// `chi` is in degrees, and may be null.
-void locate(const Geometry& geometry, const Points& points, double* radial, double* chi);
+void locate(const RadialGeometry& geometry, const Points& points, double* radial, double* chi);
 
 /// The solid angle times the polarisation factor, as far as they are corrected.
-void find_responses(const Geometry& geometry, const Points& points, double* responses);
+void find_responses(const RadialGeometry& geometry, const Points& points, double* responses);
 
 }  // namespace asterism::integrate

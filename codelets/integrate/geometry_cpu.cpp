@@ -30,7 +30,7 @@ HWY_INLINE Vector angle_of(Vector x, Vector y) {
 }
 
 // A slanting ray is absorbed beyond where it enters the sensor. Returns the ratio of the radii.
-HWY_INLINE Vector parallax_ratio(const Geometry& g, Vector radius_squared) {
+HWY_INLINE Vector parallax_ratio(const RadialGeometry& g, Vector radius_squared) {
   Vector ratio = all(1);
   for (int round = 0; round < 4; ++round) {
     const Vector path = hn::Sqrt(radius_squared * ratio * ratio + all(g.distance * g.distance));
@@ -47,7 +47,7 @@ struct Rays {
   Vector to_pixel;
 };
 
-HWY_INLINE Rays rays_to(const Geometry& g, const Points& points, std::size_t first) {
+HWY_INLINE Rays rays_to(const RadialGeometry& g, const Points& points, std::size_t first) {
   const Vector columns = hn::Iota(Doubles(), points.first_column + static_cast<double>(first));
   Vector a = all(g.origin[0] + g.step[0] * points.row);
   Vector b = all(g.origin[1]) + all(g.step[1]) * columns;
@@ -80,7 +80,7 @@ HWY_INLINE Vector measure(Quantity quantity, const Rays& rays) {
 
 }  // namespace
 
-void locate_kernel(const Geometry& g, const Points& points, double* radial, double* chi) {
+void locate_kernel(const RadialGeometry& g, const Points& points, double* radial, double* chi) {
   const Doubles d;
   for (std::size_t i = 0; i < points.count; i += hn::Lanes(d)) {
     const Rays rays = rays_to(g, points, i);
@@ -89,7 +89,7 @@ void locate_kernel(const Geometry& g, const Points& points, double* radial, doub
   }
 }
 
-void responses_kernel(const Geometry& g, const Points& points, double* responses) {
+void responses_kernel(const RadialGeometry& g, const Points& points, double* responses) {
   const Doubles d;
   for (std::size_t i = 0; i < points.count; i += hn::Lanes(d)) {
     const auto [x, y, z, to_pixel] = rays_to(g, points, i);
@@ -114,11 +114,11 @@ namespace asterism::integrate {
 HWY_EXPORT(locate_kernel);
 HWY_EXPORT(responses_kernel);
 
-void locate(const Geometry& geometry, const Points& points, double* radial, double* chi) {
+void locate(const RadialGeometry& geometry, const Points& points, double* radial, double* chi) {
   HWY_DYNAMIC_DISPATCH(locate_kernel)(geometry, points, radial, chi);
 }
 
-void find_responses(const Geometry& geometry, const Points& points, double* responses) {
+void find_responses(const RadialGeometry& geometry, const Points& points, double* responses) {
   HWY_DYNAMIC_DISPATCH(responses_kernel)(geometry, points, responses);
 }
 

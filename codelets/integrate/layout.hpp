@@ -22,7 +22,7 @@ struct Interval {
   [[nodiscard]] double length() const { return high - low; }
 };
 
-struct Axis {
+struct BinAxis {
   double first = 0;
   double step = 1;
   int bins = 1;
@@ -33,16 +33,16 @@ struct Axis {
 /// All that decides which share of which pixel falls in which bin.
 struct Layout {
   Tiling tiling;
-  Geometry geometry;
+  RadialGeometry geometry;
   Splitting splitting;
   /// As [row][column]. An empty flat is 1 and an empty dark 0.
   std::vector<std::uint8_t> mask;
   std::vector<float> flat{};
   std::vector<float> dark{};
 
-  Axis radial{};
+  BinAxis radial{};
   /// Of a cake, whose bins are [chi][radial].
-  std::optional<Axis> chi{};
+  std::optional<BinAxis> chi{};
   /// In degrees. If it is a whole turn, what overhangs its ends stays in a cake's end rows.
   Interval sector{-180, 180};
 

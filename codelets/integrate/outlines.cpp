@@ -17,10 +17,10 @@ void Outlines::locate(const Layout& layout, const TilePlace& place, bool with_ch
   if (layout.splitting != Splitting::none) fill(corners_, 0, 1);
 }
 
-Coverage survey_band(const Layout& layout, std::size_t band, bool with_chi) {
+CoveredRange survey_band(const Layout& layout, std::size_t band, bool with_chi) {
   const Tiling& tiling = layout.tiling;
   const auto outlines = std::make_unique<Outlines>();
-  Coverage coverage;
+  CoveredRange coverage;
   with_splitting(layout.splitting, [&](auto splitting) {
     for (std::size_t i = 0; i < tiling.across(); ++i) {
       const TilePlace place = tiling.place_of(band * tiling.across() + i);

@@ -84,12 +84,12 @@ void with_splitting(Splitting splitting, Body&& body) {
   body(std::integral_constant<Splitting, bounding_box>());
 }
 
-struct Coverage {
+struct CoveredRange {
   Interval radial;
   Interval chi;
 };
 
 /// What the unmasked pixels of a row of tiles cover.
-Coverage survey_band(const Layout& layout, std::size_t band, bool with_chi);
+CoveredRange survey_band(const Layout& layout, std::size_t band, bool with_chi);
 
 }  // namespace asterism::integrate

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "base/host_buffer.hpp"
 #include "codelets/integrate/bin.hpp"
-#include "runtime/host_buffer.hpp"
 
 namespace asterism::integrate {
 
@@ -51,7 +51,7 @@ class PartialSums {
   /// For each bin: its place in `bins_` counted from 1, or 0.
   std::vector<std::uint32_t> slots_;
   std::vector<std::uint32_t> bins_;
-  runtime::HostBuffer values_;
+  HostBuffer values_;
 };
 
 }  // namespace asterism::integrate

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "base/host_device.hpp"
 #include "codelets/frames/validity.hpp"
-#include "runtime/host_device.hpp"
 
 namespace asterism::integrate {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "codelets/integrate/bin.hpp"
-#include "runtime/task.hpp"
+#include "runtime/tasks/task.hpp"
 
 namespace asterism::integrate {
 
@@ -12,10 +12,10 @@ using runtime::Ref;
 struct TableRefs {
   Ref<TileStart> starts;
   Ref<PixelTerms> terms;
-  Ref<Run> runs;
-  Ref<Share> shares;
+  Ref<BinRun> runs;
+  Ref<BinWeight> shares;
 
-  [[nodiscard]] Table bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] WeightTable bind(const runtime::TaskBuffers& arrays) const {
     return {arrays[starts], arrays[terms], arrays[runs], arrays[shares]};
   }
 };
@@ -50,7 +50,7 @@ struct BinTask {
                                shape.tiling.width * shape.tiling.height);
   }
 
-  [[nodiscard]] Binning bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Binning bind(const runtime::TaskBuffers& arrays) const {
     Binning bound = shape;
     bound.pixels = arrays[pixels];
     bound.sums.values = arrays[sums];

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // The detector is cut into tiles. For each bin that a tile touches, a run lists its pixels' shares.
 
@@ -44,13 +44,13 @@ struct alignas(8) PixelTerms {
   float dark;
 };
 
-struct alignas(8) Share {
+struct alignas(8) BinWeight {
   /// Within the tile.
   std::uint32_t pixel;
   float share;
 };
 
-struct Run {
+struct BinRun {
   std::uint32_t bin;
   /// Among the tile's shares.
   std::uint32_t first;
@@ -62,11 +62,11 @@ struct Run {
   double share_squares = 0;
 };
 
-struct Tile {
+struct TileWeights {
   const PixelTerms* terms;
-  const Run* runs;
+  const BinRun* runs;
   std::size_t run_count;
-  const Share* shares;
+  const BinWeight* shares;
 };
 
 struct TileStart {
@@ -75,14 +75,14 @@ struct TileStart {
 };
 
 /// Every tile, worked out beforehand.
-struct Table {
+struct WeightTable {
   /// One more than there are tiles.
   const TileStart* starts;
   const PixelTerms* terms;
-  const Run* runs;
-  const Share* shares;
+  const BinRun* runs;
+  const BinWeight* shares;
 
-  ASTERISM_SHARED Tile operator[](std::size_t tile) const {
+  ASTERISM_SHARED TileWeights operator[](std::size_t tile) const {
     const TileStart start = starts[tile];
     return {terms + tile * tile_pixels, runs + start.run, starts[tile + 1].run - start.run,
             shares + start.share};

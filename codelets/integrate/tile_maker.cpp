@@ -14,13 +14,13 @@ namespace {
 constexpr double least_share = 1e-10;
 
 // Places are in bins from here on: bin k covers k to k + 1.
-double place_on(const Axis& axis, double value) { return (value - axis.first) / axis.step; }
+double place_on(const BinAxis& axis, double value) { return (value - axis.first) / axis.step; }
 
-Interval place_on(const Axis& axis, const Interval& values) {
+Interval place_on(const BinAxis& axis, const Interval& values) {
   return {place_on(axis, values.low), place_on(axis, values.high)};
 }
 
-Corners place_on(const Axis& axis, Corners values) {
+Corners place_on(const BinAxis& axis, Corners values) {
   for (double& value : values) value = place_on(axis, value);
   return values;
 }
@@ -100,7 +100,7 @@ inline void TileMaker::add(int radial_bin, int chi_bin, double share) {
 
 inline void TileMaker::split_box(const Interval& radial, int chi_bin, double weight) {
   // The box of a pixel at the beam reaches below 0, where nothing can lie.
-  const Axis& axis = layout_.radial;
+  const BinAxis& axis = layout_.radial;
   split_interval(place_on(axis, radial), axis.bins, {axis.first == 0, false},
                  [&](int bin, double share) { add(bin, chi_bin, weight * share); });
 }
@@ -186,7 +186,7 @@ void TileMaker::split_shape(const Corners& radial, const Corners& chi) {
 
 template <Splitting splitting>
 void TileMaker::split_for_cake(std::size_t row, std::size_t column) {
-  const Axis& axis = layout_.chi.value();
+  const BinAxis& axis = layout_.chi.value();
   const bool is_whole = layout_.is_whole_turn();
   const Interval extent = outlines_.chi_extent<splitting>(row, column);
   for_each_turn(layout_, extent, [&](double turn) {
@@ -211,7 +211,7 @@ void TileMaker::sort_into_runs() {
   if (pieces_.empty()) return;
   std::array<int, 2> least = {INT_MAX, INT_MAX};
   std::array<int, 2> most = {0, 0};
-  for (const Piece& piece : pieces_) {
+  for (const PixelPart& piece : pieces_) {
     least = {lesser(least[0], piece.radial_bin), lesser(least[1], piece.chi_bin)};
     most = {greater(most[0], piece.radial_bin), greater(most[1], piece.chi_bin)};
   }
@@ -220,7 +220,7 @@ void TileMaker::sort_into_runs() {
     return static_cast<std::size_t>((chi_bin - least[1]) * width + radial_bin - least[0]);
   };
   places_.assign(cell_of(most[0], most[1]) + 1, 0);
-  for (const Piece& piece : pieces_) ++places_[cell_of(piece.radial_bin, piece.chi_bin)];
+  for (const PixelPart& piece : pieces_) ++places_[cell_of(piece.radial_bin, piece.chi_bin)];
   std::uint32_t next = 0;
   for (int chi = least[1]; chi <= most[1]; ++chi) {
     for (int radial = least[0]; radial <= most[0]; ++radial) {
@@ -232,10 +232,10 @@ void TileMaker::sort_into_runs() {
     }
   }
   if (shares_.size() < pieces_.size()) shares_.resize(pieces_.size());
-  for (const Piece& piece : pieces_)
+  for (const PixelPart& piece : pieces_)
     shares_[places_[cell_of(piece.radial_bin, piece.chi_bin)]++] = piece.share;
-  for (Run& run : runs_) {
-    Run summed = run;
+  for (BinRun& run : runs_) {
+    BinRun summed = run;
     for (const auto& [pixel, share] : std::span(&shares_[run.first], run.count)) {
       summed.shares += share;
       summed.normalisations += double{share} * terms_[pixel].normalisation;
@@ -246,7 +246,7 @@ void TileMaker::sort_into_runs() {
   }
 }
 
-Tile TileMaker::make(std::size_t tile) {
+TileWeights TileMaker::make(std::size_t tile) {
   const TilePlace place = layout_.tiling.place_of(tile);
   pieces_.clear();
   if (find_terms(place)) {

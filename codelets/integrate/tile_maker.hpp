@@ -10,15 +10,15 @@ class TileMaker {
   explicit TileMaker(const Layout& layout) : layout_(layout) {}
 
   /// Valid until the next call. Pixels that no frame can use have no share.
-  Tile make(std::size_t tile);
+  TileWeights make(std::size_t tile);
 
   [[nodiscard]] std::size_t share_count() const { return pieces_.size(); }
 
  private:
-  struct Piece {
+  struct PixelPart {
     int radial_bin;
     int chi_bin;
-    Share share;
+    BinWeight share;
   };
 
   /// False if the whole tile is left out.
@@ -36,11 +36,11 @@ class TileMaker {
   Outlines outlines_;
   std::array<PixelTerms, tile_pixels> terms_{};
   std::uint32_t pixel_ = 0;
-  std::vector<Piece> pieces_;
+  std::vector<PixelPart> pieces_;
   std::vector<double> areas_;
   std::vector<std::uint32_t> places_;
-  std::vector<Run> runs_;
-  std::vector<Share> shares_;
+  std::vector<BinRun> runs_;
+  std::vector<BinWeight> shares_;
 };
 
 }  // namespace asterism::integrate

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // Where a sample of a pixel lies in reciprocal space. Every sum of a product is a fused one, so
 // that all devices round alike and a sample on a border goes to the same voxel on each.
@@ -28,7 +28,7 @@ struct SpherePoint {
 };
 
 /// The cosine and sine of an angle, over the scale.
-struct alignas(8) Turn {
+struct alignas(8) ScaledTurn {
   float cosine;
   float sine;
 };
@@ -44,11 +44,11 @@ ASTERISM_SHARED SpherePoint point_on_sphere(float x, const SampleRow& row, float
 }
 
 /// The floors of these two are the voxel, counted from the middle one.
-ASTERISM_SHARED float turned_x(const SpherePoint& point, const Turn& turn) {
+ASTERISM_SHARED float turned_x(const SpherePoint& point, const ScaledTurn& turn) {
   return fmaf(point.x, turn.cosine, fmaf(point.z, turn.sine, 0.5F));
 }
 
-ASTERISM_SHARED float turned_z(const SpherePoint& point, const Turn& turn) {
+ASTERISM_SHARED float turned_z(const SpherePoint& point, const ScaledTurn& turn) {
   return fmaf(-point.x, turn.sine, fmaf(point.z, turn.cosine, 0.5F));
 }
 

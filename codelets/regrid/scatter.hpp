@@ -3,12 +3,12 @@
 #include "codelets/frames/validity.hpp"
 #include "codelets/regrid/ewald.hpp"
 #include "codelets/regrid/slab.hpp"
-#include "io/pixel_type.hpp"
+#include "io/core/pixel_type.hpp"
 
 namespace asterism::regrid {
 
 /// The samples of the detector's pixels.
-struct Sampling {
+struct PixelSampling {
   int width;
   /// Along each side of a pixel, and for each frame.
   int per_side;
@@ -31,7 +31,7 @@ struct Sampling {
 
 /// Adds some rows of a batch of frames to a slab.
 struct Scattering {
-  Sampling sampling;
+  PixelSampling sampling;
   int first_row;
   int rows;
 
@@ -42,9 +42,9 @@ struct Scattering {
   int frames;
   frames::Validity validity;
   /// As [frame][turn].
-  const Turn* turns;
+  const ScaledTurn* turns;
 
-  Slab slab;
+  LayerSlab slab;
   /// The slab's first batch replaces what it held.
   bool clears;
 
@@ -60,6 +60,6 @@ void scatter(const Scattering& scattering, const SpherePoint* table, const runti
 void scatter(const Scattering& scattering, runtime::CudaWorker& worker);
 
 /// The points of one row of pixels, as [column][j][i].
-void tabulate_row(const Sampling& sampling, int row, SpherePoint* points);
+void tabulate_row(const PixelSampling& sampling, int row, SpherePoint* points);
 
 }  // namespace asterism::regrid

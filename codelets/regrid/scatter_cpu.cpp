@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "codelets/regrid/scatter.hpp"
-#include "runtime/team.hpp"
+#include "runtime/tasks/team.hpp"
 
 // A member owns some layers. It takes a pixel's points in one layer, turns them to the angles of a
 // frame, and counts how often each voxel comes up, so that the slab is touched once for each voxel.
@@ -39,11 +39,11 @@ struct Cluster {
 };
 
 // The keys of a cluster at some turns.
-class Tally {
+class KeyCounts {
  public:
   [[nodiscard]] bool has_room() const { return size_ + Cluster::capacity <= capacity; }
 
-  HWY_INLINE void add(const Cluster& cluster, const Turn& turn) {
+  HWY_INLINE void add(const Cluster& cluster, const ScaledTurn& turn) {
     const Floats d;
     const Keys k;
     const auto cosine = hn::Set(d, turn.cosine);
@@ -60,7 +60,7 @@ class Tally {
     size_ += cluster.size;
   }
 
-  HWY_INLINE void flush(const Slab& slab, int layer, double value) {
+  HWY_INLINE void flush(const LayerSlab& slab, int layer, double value) {
     const Keys k;
     const auto none = hn::Set(k, no_key);
     hn::StoreU(none, k, keys_ + size_);
@@ -105,7 +105,7 @@ struct Layers {
   int end;
 };
 
-HWY_INLINE void tabulate_pixel(const Sampling& s, int row, int column, SpherePoint* points) {
+HWY_INLINE void tabulate_pixel(const PixelSampling& s, int row, int column, SpherePoint* points) {
   for (int j = 0; j < s.per_side; ++j) {
     for (int i = 0; i < s.per_side; ++i) *points++ = s.point(column, i, row, j);
   }
@@ -113,7 +113,7 @@ HWY_INLINE void tabulate_pixel(const Sampling& s, int row, int column, SpherePoi
 
 // The layer falls or rises with the row, and moves towards the middle with the distance from the
 // beam.
-bool may_reach(const Sampling& s, int row, const Layers& layers) {
+bool may_reach(const PixelSampling& s, int row, const Layers& layers) {
   const float farthest =
       greater(std::abs(s.columns[0]), std::abs(s.columns[s.width * s.per_side - 1]));
   const SampleRow& top = s.rows[row * s.per_side];
@@ -124,9 +124,9 @@ bool may_reach(const Sampling& s, int row, const Layers& layers) {
          greater(layer_of(0, bottom), layer_of(farthest, bottom)) >= layers.first - 1;
 }
 
-class Scatterer {
+class LayerScatterer {
  public:
-  Scatterer(const Scattering& scattering, const SpherePoint* table)
+  LayerScatterer(const Scattering& scattering, const SpherePoint* table)
       : s_(scattering),
         table_(table),
         per_pixel_(static_cast<std::size_t>(s_.sampling.per_side * s_.sampling.per_side)),
@@ -134,7 +134,7 @@ class Scatterer {
         values_(static_cast<std::size_t>(s_.frames * s_.sampling.width)) {}
 
   void add_row(int row, const Layers& layers) {
-    const Sampling& sampling = s_.sampling;
+    const PixelSampling& sampling = s_.sampling;
     const auto width = static_cast<std::size_t>(sampling.width);
     const std::size_t skipped = static_cast<std::size_t>(row - s_.first_row) * width;
     io::with_exact_type(s_.type, [&]<class T>(T) HWY_ATTR {
@@ -181,11 +181,11 @@ class Scatterer {
   }
 
   HWY_NOINLINE void add_cluster(std::size_t column) {
-    const Slab slab = s_.slab;
-    const Turn* turn = s_.turns;
+    const LayerSlab slab = s_.slab;
+    const ScaledTurn* turn = s_.turns;
     for (std::size_t i = column; i < values_.size();
          i += static_cast<std::size_t>(s_.sampling.width)) {
-      const Turn* end = turn + s_.sampling.turns;
+      const ScaledTurn* end = turn + s_.sampling.turns;
       for (; !std::isnan(values_[i]) && turn != end; ++turn) {
         tally_.add(cluster_, *turn);
         if (turn + 1 == end || !tally_.has_room()) tally_.flush(slab, cluster_.layer, values_[i]);
@@ -202,10 +202,10 @@ class Scatterer {
   /// Of a row, as [frame][column], with NaN for what is left out.
   std::vector<double> values_;
   Cluster cluster_;
-  Tally tally_;
+  KeyCounts tally_;
 };
 
-void clear(const Slab& slab, const Layers& layers) {
+void clear(const LayerSlab& slab, const Layers& layers) {
   const auto count = static_cast<std::size_t>((layers.end - layers.first) * slab.side);
   for (int z = 0; z < slab.side; ++z) {
     const std::size_t first = slab.index_of(-(slab.side / 2), layers.first, z - slab.side / 2);
@@ -235,7 +235,7 @@ void tally_row(const Scattering& s, int row, const runtime::Team& team) {
 }  // namespace
 
 void scatter_kernel(const Scattering& s, const SpherePoint* table, const runtime::Team& team) {
-  Scatterer scatterer(s, table);
+  LayerScatterer scatterer(s, table);
   const int parts = lesser(s.slab.layers, team.size() > 1 ? 8 * team.size() : 1);
   team.share(static_cast<std::size_t>(parts), [&](std::size_t item) HWY_ATTR {
     const auto edge = [&](std::size_t i) {
@@ -252,7 +252,7 @@ void scatter_kernel(const Scattering& s, const SpherePoint* table, const runtime
   });
 }
 
-void tabulate_kernel(const Sampling& sampling, int row, SpherePoint* points) {
+void tabulate_kernel(const PixelSampling& sampling, int row, SpherePoint* points) {
   for (int column = 0; column < sampling.width; ++column)
     tabulate_pixel(sampling, row, column, points + column * sampling.per_side * sampling.per_side);
 }
@@ -270,7 +270,7 @@ void scatter(const Scattering& scattering, const SpherePoint* table, const runti
   HWY_DYNAMIC_DISPATCH(scatter_kernel)(scattering, table, team);
 }
 
-void tabulate_row(const Sampling& sampling, int row, SpherePoint* points) {
+void tabulate_row(const PixelSampling& sampling, int row, SpherePoint* points) {
   HWY_DYNAMIC_DISPATCH(tabulate_kernel)(sampling, row, points);
 }
 

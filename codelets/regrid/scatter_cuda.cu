@@ -1,7 +1,7 @@
 #include <initializer_list>
 
 #include "codelets/regrid/scatter.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 // A thread takes one pixel of one frame. It cuts the samples into parcels that fit a window of
 // 4 x 2 x 4 voxels, and counts each parcel in shared memory, in the cell that the low bits of a
@@ -34,7 +34,7 @@ __device__ unsigned& cell_at(unsigned* cells, unsigned offset) {
   return *reinterpret_cast<unsigned*>(reinterpret_cast<char*>(cells) + offset);
 }
 
-struct Parcel {
+struct VoxelSum {
   int first_i, end_i;
   int first_j, end_j;
 };
@@ -47,8 +47,8 @@ struct Pixel {
 
 // The lowest voxel of a window around the parcel. No sample is further from the middle between its
 // ends than half the way from one end to the other.
-__device__ int3 find_window(const Sampling& s, const Pixel& pixel, const Parcel& parcel,
-                            const Turn& first, const Turn& last) {
+__device__ int3 find_window(const PixelSampling& s, const Pixel& pixel, const VoxelSum& parcel,
+                            const ScaledTurn& first, const ScaledTurn& last) {
   SpherePoint middle{};
   float y = 0;
   for (const int2 corner :
@@ -60,14 +60,14 @@ __device__ int3 find_window(const Sampling& s, const Pixel& pixel, const Parcel&
     y +=
         0.5F * (static_cast<float>(row.layer) + row.fraction + row.y_in_voxels * point.z / s.focus);
   }
-  const Turn between{0.5F * (first.cosine + last.cosine), 0.5F * (first.sine + last.sine)};
+  const ScaledTurn between{0.5F * (first.cosine + last.cosine), 0.5F * (first.sine + last.sine)};
   return {__float2int_rd(turned_x(middle, between) - 1.5F), __float2int_rd(y - 0.5F),
           __float2int_rd(turned_z(middle, between) - 1.5F)};
 }
 
 template <bool is_full>
-__device__ void count_parcel(const Sampling& s, const Pixel& pixel, const Parcel& parcel,
-                             const Turn (&turns)[most_turns], int turn_count, unsigned* cells,
+__device__ void count_parcel(const PixelSampling& s, const Pixel& pixel, const VoxelSum& parcel,
+                             const ScaledTurn (&turns)[most_turns], int turn_count, unsigned* cells,
                              unsigned base) {
   for (int j = parcel.first_j; j < parcel.end_j; ++j) {
     const SampleRow row = s.rows[pixel.row * s.per_side + j];
@@ -86,7 +86,7 @@ __device__ void count_parcel(const Sampling& s, const Pixel& pixel, const Parcel
   }
 }
 
-__device__ void empty_window(const Slab& slab, int3 window, double value, unsigned* cells,
+__device__ void empty_window(const LayerSlab& slab, int3 window, double value, unsigned* cells,
                              unsigned base) {
   unsigned filled = 0;
   const auto offset_of = [&](int cell) {
@@ -109,7 +109,7 @@ __device__ void empty_window(const Slab& slab, int3 window, double value, unsign
 }
 
 // How many samples a parcel may have along a side of the pixel, and how many turns.
-__device__ int2 size_parcels(const Sampling& s, const Pixel& pixel) {
+__device__ int2 size_parcels(const PixelSampling& s, const Pixel& pixel) {
   // The sphere shortens every step on the detector. A step along one axis moves a point along
   // another by at most the sine of the scattering angle.
   const float x = fabsf(s.columns[pixel.column * s.per_side]) + 1;
@@ -125,19 +125,19 @@ __device__ int2 size_parcels(const Sampling& s, const Pixel& pixel) {
   return {static_cast<int>(side), static_cast<int>(turns)};
 }
 
-__device__ void add_pixel(const Scattering& s, const Pixel& pixel, const Turn* turns_of_frame,
+__device__ void add_pixel(const Scattering& s, const Pixel& pixel, const ScaledTurn* turns_of_frame,
                           unsigned* cells, unsigned base) {
-  const Sampling& sampling = s.sampling;
+  const PixelSampling& sampling = s.sampling;
   const int2 size = size_parcels(sampling, pixel);
   for (int k = 0; k < sampling.turns; k += size.y) {
     const int turn_count = min(size.y, sampling.turns - k);
-    Turn turns[most_turns];
+    ScaledTurn turns[most_turns];
 #pragma unroll
     for (int n = 0; n < most_turns; ++n) turns[n] = turns_of_frame[k + min(n, turn_count - 1)];
     for (int j = 0; j < sampling.per_side; j += size.x) {
       for (int i = 0; i < sampling.per_side; i += size.x) {
-        const Parcel parcel{i, min(i + size.x, sampling.per_side), j,
-                            min(j + size.x, sampling.per_side)};
+        const VoxelSum parcel{i, min(i + size.x, sampling.per_side), j,
+                              min(j + size.x, sampling.per_side)};
         const int3 window = find_window(sampling, pixel, parcel, turns[0], turns[most_turns - 1]);
         const int half = s.slab.side / 2 + 4;
         if (abs(window.x) > half || abs(window.z) > half || window.y + 1 < s.slab.first_layer ||

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 namespace asterism::runtime {
 class CudaWorker;
@@ -16,7 +16,7 @@ namespace asterism::regrid {
 inline constexpr int longest_side = 8192;
 
 /// Some layers along the axis of rotation, as [z][layer][x].
-struct Slab {
+struct LayerSlab {
   /// Doubles, so that a voxel on the axis, which every frame reaches, loses nothing.
   double* signal;
   std::uint32_t* counts;
@@ -45,7 +45,7 @@ struct Slab {
 
 /// Turns some of a slab's voxels into means, and copies their counts.
 struct Averaging {
-  Slab slab;
+  LayerSlab slab;
   std::size_t first;
   std::size_t count;
   float empty;

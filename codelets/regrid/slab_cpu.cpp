@@ -1,5 +1,5 @@
 #include "codelets/regrid/slab.hpp"
-#include "runtime/team.hpp"
+#include "runtime/tasks/team.hpp"
 
 namespace asterism::regrid {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "codelets/regrid/scatter.hpp"
-#include "runtime/task.hpp"
+#include "runtime/tasks/task.hpp"
 
 // Each holds its kernel's arguments with their pointers left empty.
 
@@ -21,7 +21,7 @@ struct SamplingRefs {
   Ref<float> columns;
   Ref<SampleRow> rows;
   Ref<std::uint8_t> mask;
-  Ref<Turn> turns;
+  Ref<ScaledTurn> turns;
 };
 
 struct ScatterTask {
@@ -53,12 +53,12 @@ struct ScatterTask {
   /// A pixel costs about as much as this many samples, however few it has.
   [[nodiscard]] double work() const {
     constexpr double least_samples = 64;
-    const Sampling& s = shape.sampling;
+    const PixelSampling& s = shape.sampling;
     return (least_samples + s.per_side * s.per_side * s.turns) * s.width * greater(shape.rows, 1) *
            shape.frames;
   }
 
-  [[nodiscard]] Scattering bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Scattering bind(const runtime::TaskBuffers& arrays) const {
     Scattering bound = shape;
     bound.sampling.columns = arrays[sampling.columns];
     bound.sampling.rows = arrays[sampling.rows];
@@ -90,7 +90,7 @@ struct AverageTask {
   }
   [[nodiscard]] double work() const { return static_cast<double>(shape.count); }
 
-  [[nodiscard]] Averaging bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Averaging bind(const runtime::TaskBuffers& arrays) const {
     Averaging bound = shape;
     bound.slab.signal = arrays[slab.signal];
     bound.slab.counts = arrays[slab.counts];

@@ -16,10 +16,10 @@ inline constexpr int group_depth = 16;
 enum class Lanes { slices, pixels };
 
 /// What all slices have in common.
-struct Setting {
+struct SliceGeometry {
   Grid grid;
   int view_count;
-  const View* views;
+  const ViewRays* views;
   /// As [row][column]; 1 where a pixel takes part, and otherwise 0.
   const std::uint8_t* mask;
 };
@@ -27,7 +27,7 @@ struct Setting {
 /// Some slices and their sinograms.
 struct Group {
   /// The kept rows are the slices.
-  scan::Lines lines;
+  scan::LineIntegrals lines;
   /// As [slice][view][ray]; null if every ray counts. The stride is 0 if all slices share one.
   const std::uint8_t* ray_mask;
   long long ray_mask_stride;
@@ -60,7 +60,7 @@ struct Group {
 
 /// A run of iterations, each of which corrects the images by one view.
 struct Update {
-  Setting setting;
+  SliceGeometry slice_geometry;
   Group group;
   const int* order;
   int order_length;
@@ -83,7 +83,7 @@ struct Update {
   /// From a ray's misfit to what its pixels gain.
   [[nodiscard]] ASTERISM_SHARED float weight(int view, int ray) const {
     constexpr float shortest = 1e-6F;
-    const float length = lengths[static_cast<long long>(view) * setting.grid.rays + ray];
+    const float length = lengths[static_cast<long long>(view) * slice_geometry.grid.rays + ray];
     return length > shortest ? gains[ray] / (length * group.voxel_size) : 0;
   }
 
@@ -94,21 +94,21 @@ struct Update {
 };
 
 /// Sums of squares over the rays that count.
-struct Fit {
+struct ResidualSums {
   double misfit;
   double measured;
 };
 
 /// Projects the images in every view. `fits` has a place for each slice of the group.
 struct Residual {
-  Setting setting;
+  SliceGeometry slice_geometry;
   Group group;
-  Fit* fits;
+  ResidualSums* fits;
 };
 
 /// Projects the mask in every view.
 struct Lengths {
-  Setting setting;
+  SliceGeometry slice_geometry;
   float* lengths;
 };
 

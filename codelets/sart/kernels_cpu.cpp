@@ -11,15 +11,15 @@
 
 #include "codelets/sart/single_slice-inl.hpp"
 #include "codelets/sart/stacked_slices-inl.hpp"
-#include "runtime/fftw.hpp"
-#include "runtime/stages.hpp"
+#include "fft/line_fft.hpp"
+#include "runtime/tasks/staged_loops.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::sart::HWY_NAMESPACE {
 namespace {
 
-using runtime::AlignedVector;
-using runtime::Stages;
+using fft::AlignedVector;
+using runtime::StagedLoops;
 using runtime::Team;
 using Slices = std::span<const std::uint8_t>;
 
@@ -28,15 +28,15 @@ std::size_t size_of(int count, int times = 1) {
 }
 
 /// One copy of this code serves both variants, so they agree to the bit.
-HWY_NOINLINE void trace(const View& view, RaySpan span, Ray* rays) {
+HWY_NOINLINE void trace(const ViewRays& view, RaySpan span, Ray* rays) {
   for (int ray = span.first; ray < span.end; ++ray) rays[ray] = view.ray(ray);
 }
 
 /// Adds a tile to the sums of its rays. Unless `rays` is a table already, it is filled on the way.
 /// `next` may be fetched meanwhile, unless it is null.
 template <class Layout>
-HWY_INLINE void project(const Tile& tile, const View& view, const Grid& grid, bool tabulated,
-                        Ray* rays, float* sums, const float* next) {
+HWY_INLINE void project(const ImageTile& tile, const ViewRays& view, const Grid& grid,
+                        bool tabulated, Ray* rays, float* sums, const float* next) {
   const RaySpan span = view.rays_through(grid, tile.column, tile.row, Layout::edge);
   if (!tabulated) trace(view, span, rays);
   Layout::project(tile, rays, span, sums, next);
@@ -54,14 +54,16 @@ template <class Layout>
 class Updater {
  public:
   Updater(const Update& update, bool tabulated)
-      : update_(update), tabulated_(tabulated), images_(update.setting, Layout::edge, depth) {}
+      : update_(update),
+        tabulated_(tabulated),
+        images_(update.slice_geometry, Layout::edge, depth) {}
 
   void run(const Team& team) {
     std::vector<Ray> own_rays(tabulated_ ? 0 : rays_.size());
     Ray* const rays = tabulated_ ? rays_.data() : own_rays.data();
     const int chunks = divide_up(grid_.rays, chunk);
     const Group& group = update_.group;
-    Stages stages(team);
+    StagedLoops stages(team);
     for_each_part<Layout>(group, [&](Slices slices) HWY_ATTR {
       stages.share(images_.bands(), [&](int band) {
         images_.load(band, update_.starts_at_zero ? nullptr : group.images, slices);
@@ -86,23 +88,23 @@ class Updater {
   }
 
   /// Null before the first iteration and after the last.
-  [[nodiscard]] const View* view_of(int iteration) const {
+  [[nodiscard]] const ViewRays* view_of(int iteration) const {
     const bool exists = iteration >= 0 && iteration < update_.iterations;
-    return exists ? update_.setting.views + update_.view_of(iteration) : nullptr;
+    return exists ? update_.slice_geometry.views + update_.view_of(iteration) : nullptr;
   }
 
   [[nodiscard]] float* sums_of(int band) { return &sums_[size_of(band, grid_.rays * depth)]; }
 
   /// Applies the iteration before this one, and projects for this one.
   void pass(int band, int iteration, Ray* rays) {
-    const View* const before = view_of(iteration - 1);
-    const View* const view = view_of(iteration);
+    const ViewRays* const before = view_of(iteration - 1);
+    const ViewRays* const view = view_of(iteration);
     const Grid grid = grid_;
-    const Bounds bounds{all(update_.lower), all(update_.upper)};
+    const RayBounds bounds{all(update_.lower), all(update_.upper)};
     float* const sums = sums_of(band);
     std::fill_n(sums, grid.rays * depth, 0.0F);
-    const std::span<const Tile> tiles = images_.band(band);
-    for (const Tile& tile : tiles) {
+    const std::span<const ImageTile> tiles = images_.band(band);
+    for (const ImageTile& tile : tiles) {
       if (before != nullptr) Layout::correct(tile, *before, grid, corrections_.data(), bounds);
       const float* next = &tile != &tiles.back() ? (&tile)[1].values : nullptr;
       if (view != nullptr) project<Layout>(tile, *view, grid, tabulated_, rays, sums, next);
@@ -127,7 +129,7 @@ class Updater {
       for (const int slice : slices)
         *correction++ = weight * update_.group.misfit(slice, view, ray, stretch, *total++);
     }
-    if (const View* next = view_of(iteration + 1); tabulated_ && next != nullptr)
+    if (const ViewRays* next = view_of(iteration + 1); tabulated_ && next != nullptr)
       trace(*next, span, rays_.data());
   }
 
@@ -136,13 +138,13 @@ class Updater {
     const long long pixels = grid_.pixels();
     float* const image = u.group.images + slice * pixels;
     for (long long i = 0; i < pixels; ++i) {
-      if (u.setting.mask[i] == 0) image[i] = u.bounded(u.starts_at_zero ? 0 : image[i]);
+      if (u.slice_geometry.mask[i] == 0) image[i] = u.bounded(u.starts_at_zero ? 0 : image[i]);
     }
   }
 
   Update update_;
   bool tabulated_;
-  Grid grid_ = update_.setting.grid;
+  Grid grid_ = update_.slice_geometry.grid;
   TiledImages images_;
   std::vector<Ray> rays_ = std::vector<Ray>(size_of(grid_.rays));
   AlignedVector<float> sums_ = AlignedVector<float>(size_of(images_.bands(), grid_.rays* depth));
@@ -151,40 +153,42 @@ class Updater {
 
 /// One member's projections of whole images. It takes several views in each pass over them.
 template <class Layout>
-class Projector {
+class TileProjector {
  public:
-  Projector(const Setting& setting, const TiledImages& images, bool tabulated, int members)
-      : setting_(setting),
+  TileProjector(const SliceGeometry& slice_geometry, const TiledImages& images, bool tabulated,
+                int members)
+      : slice_geometry_(slice_geometry),
         images_(images),
         tabulated_(tabulated),
-        batch_(std::clamp(setting.view_count / (2 * members), 1, 8)) {}
+        batch_(std::clamp(slice_geometry.view_count / (2 * members), 1, 8)) {}
 
   /// Calls `take(view, ray, stretch, sums of its slices)` for every ray.
   template <class Take>
-  void project_all(Stages& stages, Take take) {
-    stages.share(divide_up(setting_.view_count, batch_), [&](int batch) HWY_ATTR {
+  void project_all(StagedLoops& stages, Take take) {
+    stages.share(divide_up(slice_geometry_.view_count, batch_), [&](int batch) HWY_ATTR {
       const int first = batch * batch_;
-      const int count = std::min(batch_, setting_.view_count - first);
-      project_batch(setting_.views + first, count);
+      const int count = std::min(batch_, slice_geometry_.view_count - first);
+      project_batch(slice_geometry_.views + first, count);
       for (int i = 0; i < count; ++i) {
-        if (!tabulated_) trace(setting_.views[first + i], {0, setting_.grid.rays}, rays_of(i));
-        for (int ray = 0; ray < setting_.grid.rays; ++ray)
+        if (!tabulated_)
+          trace(slice_geometry_.views[first + i], {0, slice_geometry_.grid.rays}, rays_of(i));
+        for (int ray = 0; ray < slice_geometry_.grid.rays; ++ray)
           take(first + i, ray, rays_of(i)[ray].stretch(), sums_of(i) + ray * Layout::depth);
       }
     });
   }
 
  private:
-  Ray* rays_of(int i) { return &rays_[tabulated_ ? size_of(i, setting_.grid.rays) : 0]; }
-  float* sums_of(int i) { return &sums_[size_of(i, setting_.grid.rays * Layout::depth)]; }
+  Ray* rays_of(int i) { return &rays_[tabulated_ ? size_of(i, slice_geometry_.grid.rays) : 0]; }
+  float* sums_of(int i) { return &sums_[size_of(i, slice_geometry_.grid.rays * Layout::depth)]; }
 
-  void project_batch(const View* views, int count) {
-    const Grid grid = setting_.grid;
+  void project_batch(const ViewRays* views, int count) {
+    const Grid grid = slice_geometry_.grid;
     std::fill(sums_.begin(), sums_.end(), 0.0F);
     for (int i = 0; tabulated_ && i < count; ++i) trace(views[i], {0, grid.rays}, rays_of(i));
     for (int band = 0; band < images_.bands(); ++band) {
-      const std::span<const Tile> tiles = images_.band(band);
-      for (const Tile& tile : tiles) {
+      const std::span<const ImageTile> tiles = images_.band(band);
+      for (const ImageTile& tile : tiles) {
         const float* next = &tile != &tiles.back() ? (&tile)[1].values : nullptr;
         for (int i = 0; i < count; ++i, next = nullptr)
           project<Layout>(tile, views[i], grid, tabulated_, rays_of(i), sums_of(i), next);
@@ -192,11 +196,11 @@ class Projector {
     }
   }
 
-  const Setting& setting_;
+  const SliceGeometry& slice_geometry_;
   const TiledImages& images_;
   bool tabulated_;
   int batch_;
-  std::vector<Ray> rays_ = std::vector<Ray>(size_of(batch_, setting_.grid.rays));
+  std::vector<Ray> rays_ = std::vector<Ray>(size_of(batch_, slice_geometry_.grid.rays));
   AlignedVector<float> sums_ = AlignedVector<float>(rays_.size() * Layout::depth);
 };
 
@@ -205,15 +209,15 @@ void measure_residual(const Residual& r, bool tabulated, const Team& team) {
   struct Common {
     TiledImages images;
     /// As [view][slice], so that they are added up in one order.
-    std::vector<Fit> fits;
+    std::vector<ResidualSums> fits;
 
-    explicit Common(const Setting& setting)
-        : images(setting, Layout::edge, Layout::depth),
-          fits(size_of(setting.view_count, group_depth)) {}
+    explicit Common(const SliceGeometry& slice_geometry)
+        : images(slice_geometry, Layout::edge, Layout::depth),
+          fits(size_of(slice_geometry.view_count, group_depth)) {}
   };
-  auto& common = team.common<Common>(r.setting);
-  Projector<Layout> projector(r.setting, common.images, tabulated, team.size());
-  Stages stages(team);
+  auto& common = team.common<Common>(r.slice_geometry);
+  TileProjector<Layout> projector(r.slice_geometry, common.images, tabulated, team.size());
+  StagedLoops stages(team);
   for_each_part<Layout>(r.group, [&](Slices slices) HWY_ATTR {
     stages.share(common.images.bands(),
                  [&](int band) { common.images.load(band, r.group.images, slices); });
@@ -222,7 +226,7 @@ void measure_residual(const Residual& r, bool tabulated, const Team& team) {
           for (const int slice : slices) {
             const double misfit = r.group.misfit(slice, view, ray, stretch, *sums++);
             const double measured = r.group.measured(slice, view, ray);
-            Fit& fit = common.fits[size_of(view * group_depth + slice)];
+            ResidualSums& fit = common.fits[size_of(view * group_depth + slice)];
             fit.misfit += misfit * misfit;
             fit.measured += measured * measured;
           }
@@ -230,7 +234,7 @@ void measure_residual(const Residual& r, bool tabulated, const Team& team) {
   });
   stages.share(r.group.count, [&](int i) {
     const int slice = r.group.slices[i];
-    Fit total{};
+    ResidualSums total{};
     for (std::size_t at = size_of(slice); at < common.fits.size(); at += group_depth) {
       total.misfit += common.fits[at].misfit;
       total.measured += common.fits[at].measured;
@@ -254,12 +258,13 @@ void residual_kernel(const Residual& residual, CpuMethod method, const Team& tea
 }
 
 void lengths_kernel(const Lengths& l, CpuMethod method, const Team& team) {
-  const auto& image = team.common<TiledImages>(l.setting, SingleSlice::edge, SingleSlice::depth);
-  Projector<SingleSlice> projector(l.setting, image, method.tabulated, team.size());
-  Stages stages(team);
+  const auto& image =
+      team.common<TiledImages>(l.slice_geometry, SingleSlice::edge, SingleSlice::depth);
+  TileProjector<SingleSlice> projector(l.slice_geometry, image, method.tabulated, team.size());
+  StagedLoops stages(team);
   stages.share(image.bands(), [&](int band) { image.load_mask(band); });
   projector.project_all(stages, [&](int view, int ray, float stretch, const float* sum) HWY_ATTR {
-    l.lengths[size_of(view, l.setting.grid.rays) + size_of(ray)] = stretch * *sum;
+    l.lengths[size_of(view, l.slice_geometry.grid.rays) + size_of(ray)] = stretch * *sum;
   });
 }
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "codelets/sart/tile.cuh"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::sart {
 namespace {
@@ -17,7 +17,7 @@ using runtime::check_cuda;
 using runtime::CudaWorker;
 
 /// The slices of one launch, and its scratch.
-struct Batch {
+struct LaunchSlices {
   int tiles_across;
   int tiles;
   int bands;
@@ -54,7 +54,7 @@ __device__ __forceinline__ void spread(int count, Body body) {
 }
 
 template <int edge, class Source>
-__device__ __forceinline__ void load(BlockTile<edge>& tile, const Batch& batch, int item,
+__device__ __forceinline__ void load(BlockTile<edge>& tile, const LaunchSlices& batch, int item,
                                      Source value_at) {
   const int number = item % batch.tiles;
   tile.load(number % batch.tiles_across * edge, number / batch.tiles_across * edge, value_at);
@@ -66,23 +66,24 @@ constexpr int wanted_blocks = 8;
 /// `corrections` is [slice][ray], with a spare ray for each slice.
 template <int edge, bool is_fan>
 __global__ void __launch_bounds__(2 * edge, wanted_blocks)
-    update_kernel(const __grid_constant__ Update u, const __grid_constant__ Batch batch,
+    update_kernel(const __grid_constant__ Update u, const __grid_constant__ LaunchSlices batch,
                   float* corrections) {
   __shared__ float pixels[BlockTile<edge>::size];
-  __shared__ View views[2];
-  const int rays = u.setting.grid.rays;
+  __shared__ ViewRays views[2];
+  const int rays = u.slice_geometry.grid.rays;
   const bool tiles_stay = batch.items() <= gridDim.x;
-  if (threadIdx.x == 0) views[0] = u.setting.views[u.view_of(0)];
-  BlockTile<edge> tile(pixels, u.setting);
+  if (threadIdx.x == 0) views[0] = u.slice_geometry.views[u.view_of(0)];
+  BlockTile<edge> tile(pixels, u.slice_geometry);
 
   for (int iteration = 0;; ++iteration) {
     const bool is_last = iteration == u.iterations;
     const bool is_blank = u.starts_at_zero && (tiles_stay || iteration <= 1);
-    const View& view = views[iteration % 2];
-    View& other_view = views[1 - iteration % 2];
+    const ViewRays& view = views[iteration % 2];
+    ViewRays& other_view = views[1 - iteration % 2];
     for (auto item = static_cast<int>(blockIdx.x); item < batch.items(); item += gridDim.x) {
       const int slice = item / batch.tiles;
-      float* image = u.group.images + u.group.slices[batch.first + slice] * u.setting.grid.pixels();
+      float* image =
+          u.group.images + u.group.slices[batch.first + slice] * u.slice_geometry.grid.pixels();
       if (iteration == 0 || !tiles_stay)
         load(tile, batch, item, [&](long long place) { return is_blank ? 0 : image[place]; });
       if (iteration > 0) {
@@ -99,7 +100,7 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
     const int number = u.view_of(iteration);
     const int next_number = u.view_of(iteration + 1);
     cg::this_grid().sync();
-    if (threadIdx.x == blockDim.x - 1) other_view = u.setting.views[next_number];
+    if (threadIdx.x == blockDim.x - 1) other_view = u.slice_geometry.views[next_number];
     spread(batch.count * rays, [&](int i) {
       const int slice = i / rays;
       const int ray = i % rays;
@@ -116,7 +117,7 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
 struct ResidualEnds {
   Group group;
   /// As [slice][slot][ray].
-  Fit* fits;
+  ResidualSums* fits;
 
   __device__ float pixel(int entry, long long pixels, long long place) const {
     return group.images[group.slices[entry] * pixels + place];
@@ -142,25 +143,25 @@ struct LengthEnds {
 
 template <int edge, class Ends>
 __global__ void __launch_bounds__(2 * edge, wanted_blocks)
-    project_kernel(const __grid_constant__ Setting setting, const __grid_constant__ Batch batch,
-                   const __grid_constant__ Ends ends) {
+    project_kernel(const __grid_constant__ SliceGeometry slice_geometry,
+                   const __grid_constant__ LaunchSlices batch, const __grid_constant__ Ends ends) {
   __shared__ float pixels[BlockTile<edge>::size];
-  const int rays = setting.grid.rays;
-  BlockTile<edge> tile(pixels, setting);
+  const int rays = slice_geometry.grid.rays;
+  BlockTile<edge> tile(pixels, slice_geometry);
 
-  for (int first = 0; first < setting.view_count; first += batch.slots) {
-    const int count = lesser(batch.slots, setting.view_count - first);
+  for (int first = 0; first < slice_geometry.view_count; first += batch.slots) {
+    const int count = lesser(batch.slots, slice_geometry.view_count - first);
     for (auto item = static_cast<int>(blockIdx.x); item < batch.items(); item += gridDim.x) {
       const int slice = item / batch.tiles;
       if (first == 0 || batch.items() > gridDim.x) {
         load(tile, batch, item, [&](long long place) {
-          return ends.pixel(batch.first + slice, setting.grid.pixels(), place);
+          return ends.pixel(batch.first + slice, slice_geometry.grid.pixels(), place);
         });
       }
       __syncthreads();
 #pragma unroll 1
       for (int slot = 0; slot < count; ++slot)
-        tile.project(setting.views[first + slot], batch.sums_of(slice, slot, rays));
+        tile.project(slice_geometry.views[first + slot], batch.sums_of(slice, slot, rays));
       __syncthreads();
     }
     cg::this_grid().sync();
@@ -170,7 +171,7 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
       const int slice = i / rays / batch.slots;
       if (slot >= count) return;
       ends.take(i, batch.first + slice, first + slot, ray,
-                setting.views[first + slot].ray(ray).stretch(),
+                slice_geometry.views[first + slot].ray(ray).stretch(),
                 batch.take_sum(slice, slot, ray, rays));
     });
     cg::this_grid().sync();
@@ -180,13 +181,13 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
 constexpr int fit_threads = 512;
 
 /// A block for each slice adds up its `count` parts, always in the same order.
-__global__ void total_fits_kernel(const __grid_constant__ Residual r, int first, const Fit* parts,
-                                  int count) {
-  __shared__ Fit totals[fit_threads];
-  const auto add = [](Fit& total, const Fit& part) {
+__global__ void total_fits_kernel(const __grid_constant__ Residual r, int first,
+                                  const ResidualSums* parts, int count) {
+  __shared__ ResidualSums totals[fit_threads];
+  const auto add = [](ResidualSums& total, const ResidualSums& part) {
     total = {total.misfit + part.misfit, total.measured + part.measured};
   };
-  Fit own{};
+  ResidualSums own{};
   for (auto i = threadIdx.x; i < count; i += fit_threads) add(own, parts[blockIdx.x * count + i]);
   totals[threadIdx.x] = own;
   for (int half = fit_threads / 2; half > 0; half /= 2) {
@@ -246,7 +247,7 @@ class Launcher {
   /// The kernel gets (head, batch, tail), and zeroed scratch. `after(batch)` may queue more.
   template <class Head, class Tail, class After>
   void launch(Head head, Tail tail, After after) const {
-    for (Batch batch = shape_; batch.first < slices_; batch.first += batch.count) {
+    for (LaunchSlices batch = shape_; batch.first < slices_; batch.first += batch.count) {
       batch.count = std::min(batch.count, slices_ - batch.first);
       void* arguments[] = {&head, &batch, &tail};
       check_cuda(cudaMemsetAsync(scratch_, 0, bytes_, stream_), "clearing SART's sums");
@@ -262,30 +263,30 @@ class Launcher {
   int slices_;
   cudaStream_t stream_;
   int blocks_ = 0;
-  Batch shape_{};
+  LaunchSlices shape_{};
   std::size_t bytes_ = 0;
   char* scratch_ = nullptr;
 };
 
 template <int edge>
 void launch(const Update& u, CudaWorker& worker) {
-  const Grid& grid = u.setting.grid;
+  const Grid& grid = u.slice_geometry.grid;
   auto* kernel = grid.is_fan ? update_kernel<edge, true> : update_kernel<edge, false>;
   const Launcher<edge, decltype(kernel)> launcher(kernel, grid, u.group.count, 1,
                                                   sizeof(float) * (grid.rays + 1), worker);
-  launcher.launch(u, launcher.template extra<float>(), [](const Batch&) {});
+  launcher.launch(u, launcher.template extra<float>(), [](const LaunchSlices&) {});
 }
 
 constexpr int most_slots = 32;
 
 template <int edge>
 void launch(const Residual& r, CudaWorker& worker) {
-  const Grid& grid = r.setting.grid;
+  const Grid& grid = r.slice_geometry.grid;
   auto* kernel = project_kernel<edge, ResidualEnds>;
   const Launcher<edge, decltype(kernel)> launcher(kernel, grid, r.group.count, most_slots,
-                                                  sizeof(Fit) * grid.rays, worker);
-  Fit* parts = launcher.template extra<Fit>();
-  launcher.launch(r.setting, ResidualEnds{r.group, parts}, [&](const Batch& batch) {
+                                                  sizeof(ResidualSums) * grid.rays, worker);
+  ResidualSums* parts = launcher.template extra<ResidualSums>();
+  launcher.launch(r.slice_geometry, ResidualEnds{r.group, parts}, [&](const LaunchSlices& batch) {
     total_fits_kernel<<<batch.count, fit_threads, 0, worker.stream()>>>(r, batch.first, parts,
                                                                         batch.slots * grid.rays);
     check_cuda(cudaGetLastError(), "adding up SART's residual");
@@ -295,13 +296,16 @@ void launch(const Residual& r, CudaWorker& worker) {
 template <int edge>
 void launch(const Lengths& l, CudaWorker& worker) {
   auto* kernel = project_kernel<edge, LengthEnds>;
-  const Launcher<edge, decltype(kernel)> launcher(kernel, l.setting.grid, 1, most_slots, 0, worker);
-  launcher.launch(l.setting, LengthEnds{l.lengths, l.setting.grid.rays}, [](const Batch&) {});
+  const Launcher<edge, decltype(kernel)> launcher(kernel, l.slice_geometry.grid, 1, most_slots, 0,
+                                                  worker);
+  launcher.launch(l.slice_geometry, LengthEnds{l.lengths, l.slice_geometry.grid.rays},
+                  [](const LaunchSlices&) {});
 }
 
 template <class Arguments>
 void launch_for(int slices, const Arguments& arguments, CudaWorker& worker) {
-  if (wants_large_tiles(arguments.setting.grid, slices)) return launch<64>(arguments, worker);
+  if (wants_large_tiles(arguments.slice_geometry.grid, slices))
+    return launch<64>(arguments, worker);
   launch<32>(arguments, worker);
 }
 

@@ -33,19 +33,19 @@ struct Landings {
   HWY_ALIGN std::int32_t rays[edge * edge];
   HWY_ALIGN float fractions[edge * edge];
 
-  HWY_INLINE Landings(const Tile& tile, const View& view, const Grid& grid, int stride) {
+  HWY_INLINE Landings(const ImageTile& tile, const ViewRays& view, const Grid& grid, int stride) {
     const Vector last = all(static_cast<float>(grid.rays - 1));
     const Vector offset_step = all(view.offset.down);
     const Vector depth_step = all(view.depth.down);
     // Pixels that only fill a tile up could lie beside the source.
-    const Vector right = all(View::from_middle(grid.columns, grid.columns));
-    const Vector bottom = all(View::from_middle(grid.rows, grid.rows));
+    const Vector right = all(ViewRays::from_middle(grid.columns, grid.columns));
+    const Vector bottom = all(ViewRays::from_middle(grid.rows, grid.rows));
     for (int column = 0; column < edge; column += lanes) {
       const Vector x =
-          hn::Min(hn::Iota(d, View::from_middle(tile.column + column, grid.columns)), right);
+          hn::Min(hn::Iota(d, ViewRays::from_middle(tile.column + column, grid.columns)), right);
       const Vector offset = hn::MulAdd(x, all(view.offset.across), all(view.offset.first));
       const Vector depth = hn::MulAdd(x, all(view.depth.across), all(view.depth.first));
-      Vector y = all(View::from_middle(tile.row, grid.rows));
+      Vector y = all(ViewRays::from_middle(tile.row, grid.rows));
       for (int i = column; i < edge * edge; i += edge, y += all(1)) {
         Vector place = hn::MulAdd(y, offset_step, offset);
         if (grid.is_fan) place /= hn::MulAdd(hn::Min(y, bottom), depth_step, depth);
@@ -58,7 +58,7 @@ struct Landings {
   }
 };
 
-struct Bounds {
+struct RayBounds {
   Vector lower;
   Vector upper;
 

@@ -43,8 +43,8 @@ struct SingleSlice {
   static constexpr int depth = 1;
 
   /// `corrections` has a table's worth of spare rays at its end.
-  HWY_INLINE static void correct(const Tile& tile, const View& view, const Grid& grid,
-                                 const float* corrections, const Bounds& bounds) {
+  HWY_INLINE static void correct(const ImageTile& tile, const ViewRays& view, const Grid& grid,
+                                 const float* corrections, const RayBounds& bounds) {
     float* const values = tile.values;
     const float* const mask = tile.mask;
     const Landings<edge> landings(tile, view, grid, depth);
@@ -65,7 +65,7 @@ struct SingleSlice {
   }
 
   /// Adds the tile's share to the sums of its rays.
-  HWY_INLINE static void project(const Tile& tile, const Ray* rays, RaySpan span, float* sums,
+  HWY_INLINE static void project(const ImageTile& tile, const Ray* rays, RaySpan span, float* sums,
                                  const float* /*next*/) {
     HWY_ALIGN float columns[edge * edge];
     bool has_columns = false;
@@ -113,12 +113,12 @@ struct SingleSlice {
 #if HWY_TARGET != HWY_SCALAR
 #pragma GCC unroll 4
         for (int round = 1; round < lanes; round *= 2) {
-          Vector dealt[lanes];
+          Vector claimed[lanes];
           for (int i = 0; i < lanes / 2; ++i) {
-            dealt[i] = hn::ConcatEven(d, block[2 * i + 1], block[2 * i]);
-            dealt[lanes / 2 + i] = hn::ConcatOdd(d, block[2 * i + 1], block[2 * i]);
+            claimed[i] = hn::ConcatEven(d, block[2 * i + 1], block[2 * i]);
+            claimed[lanes / 2 + i] = hn::ConcatOdd(d, block[2 * i + 1], block[2 * i]);
           }
-          for (int i = 0; i < lanes; ++i) block[i] = dealt[i];
+          for (int i = 0; i < lanes; ++i) block[i] = claimed[i];
         }
 #endif
         for (int i = 0; i < lanes; ++i) hn::Store(block[i], d, columns + (x + i) * edge + y);

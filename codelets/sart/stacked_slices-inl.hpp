@@ -19,8 +19,8 @@ struct StackedSlices {
   static constexpr int depth = lanes;
 
   /// `corrections` is [ray][slice], with spare rays at its end.
-  HWY_INLINE static void correct(const Tile& tile, const View& view, const Grid& grid,
-                                 const float* corrections, const Bounds& bounds) {
+  HWY_INLINE static void correct(const ImageTile& tile, const ViewRays& view, const Grid& grid,
+                                 const float* corrections, const RayBounds& bounds) {
     const Landings<edge> landings(tile, view, grid, depth);
     float* const values = tile.values;
 #pragma GCC unroll 4
@@ -35,7 +35,7 @@ struct StackedSlices {
   }
 
   /// Adds the tile's share to `sums`, which is [ray][slice]. `next` may be null.
-  HWY_INLINE static void project(const Tile& tile, const Ray* rays, RaySpan span, float* sums,
+  HWY_INLINE static void project(const ImageTile& tile, const Ray* rays, RaySpan span, float* sums,
                                  const float* next) {
     constexpr int line = 16;
     constexpr int row = edge * depth;
@@ -50,7 +50,7 @@ struct StackedSlices {
 
  private:
   /// Only the tile's own pixels count, so that the sums of all tiles add up to the ray's.
-  HWY_INLINE static void add_ray(const Tile& tile, const Ray& ray, float* sums) {
+  HWY_INLINE static void add_ray(const ImageTile& tile, const Ray& ray, float* sums) {
     const Vector entry = all(ray.entry(tile.column, tile.row));
     const Vector slope = all(static_cast<float>(ray.slope));
     const int along = ray.is_steep ? edge * depth : depth;

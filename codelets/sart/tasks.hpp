@@ -3,7 +3,7 @@
 #include <array>
 
 #include "codelets/sart/kernels.hpp"
-#include "runtime/job.hpp"
+#include "runtime/tasks/job.hpp"
 
 // Each holds its kernel's arguments with their pointers left empty.
 
@@ -16,12 +16,12 @@ using runtime::Ref;
 /// However full it is, a stack takes a CPU about as long as five slices on their own.
 inline Lanes lanes_for(int slices) { return slices > 4 ? Lanes::slices : Lanes::pixels; }
 
-struct SettingRefs {
-  Ref<View> views;
+struct SliceGeometryRefs {
+  Ref<ViewRays> views;
   Ref<std::uint8_t> mask;
-  Setting shape;
+  SliceGeometry shape;
 
-  [[nodiscard]] Setting bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] SliceGeometry bind(const runtime::TaskBuffers& arrays) const {
     return {shape.grid, shape.view_count, arrays[views], arrays[mask]};
   }
 };
@@ -33,7 +33,7 @@ struct GroupRefs {
   Ref<float> images;
   Group shape;
 
-  [[nodiscard]] Group bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Group bind(const runtime::TaskBuffers& arrays) const {
     Group bound = shape;
     bound.lines.values = arrays[lines];
     bound.ray_mask = has_ray_mask ? arrays[ray_mask] : nullptr;
@@ -50,7 +50,7 @@ struct GroupRefs {
 struct UpdateArguments {
   static constexpr std::array names = {"sart_update_stack", "sart_update_slice"};
 
-  SettingRefs setting;
+  SliceGeometryRefs slice_geometry;
   GroupRefs group;
   Ref<int> order;
   Ref<float> lengths;
@@ -58,21 +58,24 @@ struct UpdateArguments {
   Update shape;
 
   [[nodiscard]] std::vector<Access> accesses() const {
-    return {
-        reads(setting.views), reads(setting.mask),
-        reads(group.lines),   reads(group.ray_mask),
-        reads(order),         reads(lengths),
-        reads(gains),         shape.starts_at_zero ? writes(group.images) : updates(group.images)};
+    return {reads(slice_geometry.views),
+            reads(slice_geometry.mask),
+            reads(group.lines),
+            reads(group.ray_mask),
+            reads(order),
+            reads(lengths),
+            reads(gains),
+            shape.starts_at_zero ? writes(group.images) : updates(group.images)};
   }
 
   [[nodiscard]] double work() const {
     return 1.0 * shape.iterations * group.paid_slices() *
-           static_cast<double>(setting.shape.grid.pixels());
+           static_cast<double>(slice_geometry.shape.grid.pixels());
   }
 
-  [[nodiscard]] Update bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Update bind(const runtime::TaskBuffers& arrays) const {
     Update bound = shape;
-    bound.setting = setting.bind(arrays);
+    bound.slice_geometry = slice_geometry.bind(arrays);
     bound.group = group.bind(arrays);
     bound.order = arrays[order];
     bound.lengths = arrays[lengths];
@@ -84,41 +87,42 @@ struct UpdateArguments {
 struct ResidualArguments {
   static constexpr std::array names = {"sart_residual_stack", "sart_residual_slice"};
 
-  SettingRefs setting;
+  SliceGeometryRefs slice_geometry;
   GroupRefs group;
-  Ref<Fit> fits;
+  Ref<ResidualSums> fits;
 
   [[nodiscard]] std::vector<Access> accesses() const {
-    return {reads(setting.views),  reads(setting.mask), reads(group.lines),
-            reads(group.ray_mask), reads(group.images), writes(fits)};
+    return {reads(slice_geometry.views), reads(slice_geometry.mask), reads(group.lines),
+            reads(group.ray_mask),       reads(group.images),        writes(fits)};
   }
 
   [[nodiscard]] double work() const {
-    return 1.0 * setting.shape.view_count * group.paid_slices() *
-           static_cast<double>(setting.shape.grid.pixels());
+    return 1.0 * slice_geometry.shape.view_count * group.paid_slices() *
+           static_cast<double>(slice_geometry.shape.grid.pixels());
   }
 
-  [[nodiscard]] Residual bind(const runtime::Arrays& arrays) const {
-    return {setting.bind(arrays), group.bind(arrays), arrays[fits]};
+  [[nodiscard]] Residual bind(const runtime::TaskBuffers& arrays) const {
+    return {slice_geometry.bind(arrays), group.bind(arrays), arrays[fits]};
   }
 };
 
 struct LengthsArguments {
   static constexpr std::array names = {"", "sart_lengths"};
 
-  SettingRefs setting;
+  SliceGeometryRefs slice_geometry;
   Ref<float> lengths;
 
   [[nodiscard]] std::vector<Access> accesses() const {
-    return {reads(setting.views), reads(setting.mask), writes(lengths)};
+    return {reads(slice_geometry.views), reads(slice_geometry.mask), writes(lengths)};
   }
 
   [[nodiscard]] double work() const {
-    return 1.0 * setting.shape.view_count * static_cast<double>(setting.shape.grid.pixels());
+    return 1.0 * slice_geometry.shape.view_count *
+           static_cast<double>(slice_geometry.shape.grid.pixels());
   }
 
-  [[nodiscard]] Lengths bind(const runtime::Arrays& arrays) const {
-    return {setting.bind(arrays), arrays[lengths]};
+  [[nodiscard]] Lengths bind(const runtime::TaskBuffers& arrays) const {
+    return {slice_geometry.bind(arrays), arrays[lengths]};
   }
 };
 

@@ -28,7 +28,8 @@ class BlockTile {
   static constexpr int pitch = edge + 3;
   static constexpr int size = pitch * pitch;
 
-  __device__ BlockTile(float* shared, const Setting& setting) : pixels_(shared), setting_(setting) {
+  __device__ BlockTile(float* shared, const SliceGeometry& slice_geometry)
+      : pixels_(shared), slice_geometry_(slice_geometry) {
     for (auto i = static_cast<int>(threadIdx.x); i < size; i += threads) pixels_[i] = 0;
     __syncthreads();
   }
@@ -41,7 +42,7 @@ class BlockTile {
     mask_ = 0;
 #pragma unroll 8
     for (int k = 0; k < owned; ++k) {
-      const bool takes_part = is_in_image(k) && setting_.mask[place_of(k)] != 0;
+      const bool takes_part = is_in_image(k) && slice_geometry_.mask[place_of(k)] != 0;
       const float value = is_in_image(k) ? value_at(place_of(k)) : 0;
       own(k) = takes_part ? value : 0;
       mask_ |= static_cast<unsigned>(takes_part) << k;
@@ -60,11 +61,11 @@ class BlockTile {
 
   /// `corrections` has a spare ray at its end.
   template <bool is_fan>
-  __device__ __forceinline__ void correct(const Update& update, const View& view,
+  __device__ __forceinline__ void correct(const Update& update, const ViewRays& view,
                                           const float* corrections) const {
-    const Grid& grid = setting_.grid;
-    const float x = View::from_middle(column_ + own_column(), grid.columns);
-    const float y = View::from_middle(row_ + own_row(0), grid.rows);
+    const Grid& grid = slice_geometry_.grid;
+    const float x = ViewRays::from_middle(column_ + own_column(), grid.columns);
+    const float y = ViewRays::from_middle(row_ + own_row(0), grid.rows);
     const float offset = view.offset.at(x, y);
     const float depth = view.depth.at(x, y);
     const float offset_step = view.offset.down;
@@ -86,8 +87,8 @@ class BlockTile {
   /// Adds to `sums`, which is [band][ray]. A ray's bands are the rows of tiles if it is steep, and
   /// otherwise their columns. In a band it meets two tiles at most, and two numbers have the same
   /// sum in either order, so the atomics do not make runs differ.
-  __device__ __forceinline__ void project(const View& view, float* sums) const {
-    const Grid& grid = setting_.grid;
+  __device__ __forceinline__ void project(const ViewRays& view, float* sums) const {
+    const Grid& grid = slice_geometry_.grid;
     const RaySpan span = view.rays_through(grid, column_, row_, edge);
     for (int number = span.first + static_cast<int>(threadIdx.x); number < span.end;
          number += threads) {
@@ -121,15 +122,16 @@ class BlockTile {
   }
 
   __device__ bool is_in_image(int k) const {
-    return column_ + own_column() < setting_.grid.columns && row_ + own_row(k) < setting_.grid.rows;
+    return column_ + own_column() < slice_geometry_.grid.columns &&
+           row_ + own_row(k) < slice_geometry_.grid.rows;
   }
   __device__ long long place_of(int k) const {
-    return static_cast<long long>(row_ + own_row(k)) * setting_.grid.columns + column_ +
+    return static_cast<long long>(row_ + own_row(k)) * slice_geometry_.grid.columns + column_ +
            own_column();
   }
 
   float* pixels_;
-  const Setting& setting_;
+  const SliceGeometry& slice_geometry_;
   int column_ = 0;
   int row_ = 0;
   unsigned mask_ = 0;

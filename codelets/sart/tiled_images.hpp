@@ -3,12 +3,12 @@
 #include <span>
 #include <vector>
 
+#include "base/host_buffer.hpp"
 #include "codelets/sart/kernels.hpp"
-#include "runtime/host_buffer.hpp"
 
 namespace asterism::sart {
 
-struct Tile {
+struct ImageTile {
   int column;
   int row;
   /// As [row][column][slice], and 0 wherever the mask is.
@@ -23,10 +23,10 @@ struct Tile {
 class TiledImages {
  public:
   /// A pixel has room for `depth` slices.
-  TiledImages(const Setting& setting, int edge, int depth);
+  TiledImages(const SliceGeometry& slice_geometry, int edge, int depth);
 
   [[nodiscard]] int bands() const { return bands_; }
-  [[nodiscard]] std::span<const Tile> band(int number) const;
+  [[nodiscard]] std::span<const ImageTile> band(int number) const;
 
   /// Takes in those slices, or zeros if `images` is null.
   void load(int band, const float* images, std::span<const std::uint8_t> slices) const;
@@ -40,13 +40,13 @@ class TiledImages {
   template <class Visit>
   void for_each_pixel(int band, Visit visit) const;
 
-  Setting setting_;
+  SliceGeometry slice_geometry_;
   int edge_;
   int depth_;
   int bands_ = 1;
-  std::vector<Tile> tiles_;
-  runtime::HostBuffer values_;
-  runtime::HostBuffer masks_;
+  std::vector<ImageTile> tiles_;
+  HostBuffer values_;
+  HostBuffer masks_;
 };
 
 }  // namespace asterism::sart

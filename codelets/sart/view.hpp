@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // The rays of a view, for parallel and fan beams alike. Lengths are image pixels.
 
@@ -56,7 +56,7 @@ struct RaySpan {
   int end;
 };
 
-struct View {
+struct ViewRays {
   /// Ray j runs along (run[0] + j run[1], drop[0] + j drop[1]), through the places where
   /// column * drop - row * run = moment[0] + j moment[1].
   double run[2];
@@ -83,10 +83,10 @@ struct View {
     const float right = from_middle(lesser(column + edge, grid.columns), grid.columns);
     const float top = from_middle(row - 1, grid.rows);
     const float bottom = from_middle(lesser(row + edge, grid.rows), grid.rows);
-    const float a = landing(grid, left, top);
-    const float b = landing(grid, right, top);
-    const float c = landing(grid, left, bottom);
-    const float d = landing(grid, right, bottom);
+    const float a = detector_map(grid, left, top);
+    const float b = detector_map(grid, right, top);
+    const float c = detector_map(grid, left, bottom);
+    const float d = detector_map(grid, right, bottom);
     constexpr float rounding = 0.02F;
     const auto rays = static_cast<float>(grid.rays);
     const auto past = [rays](float place) {
@@ -101,7 +101,7 @@ struct View {
   }
 
  private:
-  [[nodiscard]] ASTERISM_SHARED float landing(const Grid& grid, float x, float y) const {
+  [[nodiscard]] ASTERISM_SHARED float detector_map(const Grid& grid, float x, float y) const {
     return grid.is_fan ? offset.at(x, y) / depth.at(x, y) : offset.at(x, y);
   }
 };

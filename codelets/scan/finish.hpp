@@ -7,7 +7,7 @@ namespace asterism::scan {
 /// Masks finished slices, and turns their values into the grey levels of an integer type.
 struct Finishing {
   /// Its views are slices.
-  Lines lines;
+  LineIntegrals lines;
   /// Voxel (0, 0) lies here from the axis, and these steps lead to the next column and row.
   double first_x;
   double first_y;

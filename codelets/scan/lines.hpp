@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/host_device.hpp"
+#include "base/host_device.hpp"
 
 // The steps from a detector's counts to line integrals, on a block of views and rows.
 
@@ -16,7 +16,7 @@ class Team;
 namespace asterism::scan {
 
 /// Values as [view][row][column]. The rows around the kept ones only serve the filters.
-struct Lines {
+struct LineIntegrals {
   float* values;
   int views;
   int rows;
@@ -61,7 +61,7 @@ ASTERISM_SHARED float attenuation_of(float transmission) {
 
 /// Paganin's filter on transmissions, followed by the logarithm.
 struct PhaseFilter {
-  Lines lines;
+  LineIntegrals lines;
   int padded_height;
   int padded_width;
   /// The filter is 1 / (1 + strength * f^2), with f in cycles per pixel.
@@ -84,7 +84,7 @@ void retrieve_phase(const PhaseFilter& filter, runtime::CudaWorker& worker);
 /// The sorting method of Vo, Atwood and Drakopoulos (Opt. Express 26, 28396): sorts each column of
 /// a sinogram along the views, takes medians across `window` columns, and undoes the sort.
 struct RingFilter {
-  Lines lines;
+  LineIntegrals lines;
   /// Odd, and no wider than the lines.
   int window;
 

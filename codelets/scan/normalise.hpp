@@ -34,7 +34,7 @@ struct Normalisation {
   /// If not, the values are line integrals already.
   bool is_transmission;
   bool takes_logarithm;
-  Lines lines;
+  LineIntegrals lines;
   /// Added to.
   PixelCounts* counts;
   /// If positive, the responses of several series of flats lie this far apart, and a view whose

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "codelets/scan/zingers.hpp"
-#include "runtime/team.hpp"
+#include "runtime/tasks/team.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::scan::HWY_NAMESPACE {

@@ -6,16 +6,16 @@
 #include <algorithm>
 
 #include "codelets/scan/lines.hpp"
-#include "runtime/fftw.hpp"
-#include "runtime/team.hpp"
+#include "fft/line_fft.hpp"
+#include "runtime/tasks/team.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::scan::HWY_NAMESPACE {
 namespace {
 
-using runtime::AlignedVector;
-using runtime::Complex;
-using runtime::LineFft;
+using fft::AlignedVector;
+using fft::Complex;
+using fft::LineFft;
 
 /// The filter is real and even, so two views pass through it as one complex image.
 class PairFilter {
@@ -23,7 +23,7 @@ class PairFilter {
   explicit PairFilter(const PhaseFilter& filter) : f_(filter) {}
 
   void run(int first_view) {
-    const Lines& lines = f_.lines;
+    const LineIntegrals& lines = f_.lines;
     const int second_view = std::min(first_view + 1, lines.views - 1);
     for (int row = 0; row < lines.rows; ++row) {
       const float* first = lines.row(first_view, row);
@@ -48,7 +48,7 @@ class PairFilter {
   Complex* spectrum_row(int row) { return spectrum_.data() + row * row_pitch_; }
 
   void filter_columns(int first) {
-    const Lines& lines = f_.lines;
+    const LineIntegrals& lines = f_.lines;
     for (int y = 0; y < f_.padded_height; ++y) {
       const Complex* source = spectrum_row(edge_padded(y, lines.rows, f_.padded_height)) + first;
       for (int i = 0; i < group; ++i) columns_.data()[i * column_pitch_ + y] = source[i];

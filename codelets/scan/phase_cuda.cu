@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codelets/scan/lines.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr int threads = 256;
 
 /// Blocks run over rows, then columns, then pairs.
-struct Place {
+struct BlockPlace {
   int x = static_cast<int>(blockIdx.y * threads + threadIdx.x);
   int y = static_cast<int>(blockIdx.x);
 
@@ -22,7 +22,7 @@ struct Place {
 
 __global__ void pad_kernel(const __grid_constant__ PhaseFilter f, int first_pair,
                            cufftComplex* padded) {
-  const Place p;
+  const BlockPlace p;
   if (p.x >= f.padded_width) return;
   const int view = 2 * (first_pair + static_cast<int>(blockIdx.z));
   const int x = edge_padded(p.x, f.lines.width, f.padded_width);
@@ -32,7 +32,7 @@ __global__ void pad_kernel(const __grid_constant__ PhaseFilter f, int first_pair
 }
 
 __global__ void multiply_kernel(const __grid_constant__ PhaseFilter f, cufftComplex* padded) {
-  const Place p;
+  const BlockPlace p;
   if (p.x >= f.padded_width) return;
   const float response = f.response(p.x, p.y);
   cufftComplex& value = padded[p.in(f, p.y)];
@@ -41,7 +41,7 @@ __global__ void multiply_kernel(const __grid_constant__ PhaseFilter f, cufftComp
 
 __global__ void store_kernel(const __grid_constant__ PhaseFilter f, int first_pair,
                              const cufftComplex* padded) {
-  const Place p;
+  const BlockPlace p;
   if (p.x >= f.lines.width) return;
   const int view = 2 * (first_pair + static_cast<int>(blockIdx.z));
   const cufftComplex value = padded[p.in(f, f.lines.first_kept + p.y)];

@@ -2,13 +2,13 @@
 
 #include "codelets/scan/finish.hpp"
 #include "codelets/scan/resample.hpp"
-#include "runtime/team.hpp"
+#include "runtime/tasks/team.hpp"
 
 namespace asterism::scan {
 namespace {
 
 template <class Method>
-void fill(const Lines& lines, const Method& method, const runtime::Team& team) {
+void fill(const LineIntegrals& lines, const Method& method, const runtime::Team& team) {
   team.share(static_cast<std::size_t>(lines.views), [&](std::size_t number) {
     const auto view = static_cast<int>(number);
     // A copy, which the stores cannot change.
@@ -22,7 +22,7 @@ void fill(const Lines& lines, const Method& method, const runtime::Team& team) {
 
 }  // namespace
 
-void resample(const Binning& binning, const runtime::Team& team) {
+void resample(const PixelBinning& binning, const runtime::Team& team) {
   fill(binning.to, binning, team);
 }
 

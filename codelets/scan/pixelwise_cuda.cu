@@ -2,14 +2,14 @@
 
 #include "codelets/scan/finish.hpp"
 #include "codelets/scan/resample.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::scan {
 namespace {
 
 /// A block for each row.
 template <class Method>
-__global__ void fill_kernel(const __grid_constant__ Lines lines,
+__global__ void fill_kernel(const __grid_constant__ LineIntegrals lines,
                             const __grid_constant__ Method method) {
   const auto view = static_cast<int>(blockIdx.x / lines.rows);
   const auto row = static_cast<int>(blockIdx.x % lines.rows);
@@ -19,7 +19,7 @@ __global__ void fill_kernel(const __grid_constant__ Lines lines,
 }
 
 template <class Method>
-void fill(const Lines& lines, const Method& method, runtime::CudaWorker& worker,
+void fill(const LineIntegrals& lines, const Method& method, runtime::CudaWorker& worker,
           const char* action) {
   fill_kernel<<<lines.views * lines.rows, 256, 0, worker.stream()>>>(lines, method);
   runtime::check_cuda(cudaGetLastError(), action);
@@ -27,7 +27,7 @@ void fill(const Lines& lines, const Method& method, runtime::CudaWorker& worker,
 
 }  // namespace
 
-void resample(const Binning& binning, runtime::CudaWorker& worker) {
+void resample(const PixelBinning& binning, runtime::CudaWorker& worker) {
   fill(binning.to, binning, worker, "binning the views");
 }
 

@@ -7,9 +7,9 @@
 namespace asterism::scan {
 
 /// The means of boxes of `bin` columns and `bin_rows` rows.
-struct Binning {
-  Lines from;
-  Lines to;
+struct PixelBinning {
+  LineIntegrals from;
+  LineIntegrals to;
   int bin;
   int bin_rows;
   bool takes_logarithm;
@@ -31,8 +31,8 @@ struct Unrolling {
   /// The rows and columns on each side of a place that are looked at.
   static constexpr int reach = 2;
 
-  Lines from;
-  Lines to;
+  LineIntegrals from;
+  LineIntegrals to;
   /// The array indices in `from` of the first pixel of `to`.
   double first_x;
   double first_y;
@@ -71,8 +71,8 @@ struct Unrolling {
   }
 };
 
-void resample(const Binning& binning, const runtime::Team& team);
-void resample(const Binning& binning, runtime::CudaWorker& worker);
+void resample(const PixelBinning& binning, const runtime::Team& team);
+void resample(const PixelBinning& binning, runtime::CudaWorker& worker);
 void resample(const Unrolling& unrolling, const runtime::Team& team);
 void resample(const Unrolling& unrolling, runtime::CudaWorker& worker);
 

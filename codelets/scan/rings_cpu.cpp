@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "codelets/scan/lines.hpp"
-#include "runtime/fftw.hpp"
-#include "runtime/team.hpp"
+#include "fft/line_fft.hpp"
+#include "runtime/tasks/team.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::scan::HWY_NAMESPACE {
@@ -90,21 +90,21 @@ class SinogramFilter {
   }
 
   template <class T>
-  [[nodiscard]] runtime::AlignedVector<T> columns(int count) const {
-    return runtime::AlignedVector<T>(static_cast<std::size_t>(count * pitch_));
+  [[nodiscard]] fft::AlignedVector<T> columns(int count) const {
+    return fft::AlignedVector<T>(static_cast<std::size_t>(count * pitch_));
   }
 
   const RingFilter& f_;
   int views_ = f_.lines.views;
-  std::ptrdiff_t pitch_ = static_cast<std::ptrdiff_t>(runtime::LineFft::pitch(views_));
+  std::ptrdiff_t pitch_ = static_cast<std::ptrdiff_t>(fft::LineFft::pitch(views_));
   hwy::Sorter sorter_;
-  runtime::AlignedVector<std::int64_t> keys_ = columns<std::int64_t>(group);
-  runtime::AlignedVector<float> sorted_ = columns<float>(f_.lines.width);
-  runtime::AlignedVector<std::int32_t> order_ = columns<std::int32_t>(f_.lines.width);
-  runtime::AlignedVector<float> medians_ = columns<float>(1);
-  runtime::AlignedVector<float> restored_ = columns<float>(group);
-  runtime::AlignedVector<float> smallest_ =
-      runtime::AlignedVector<float>(static_cast<std::size_t>(group * f_.window));
+  fft::AlignedVector<std::int64_t> keys_ = columns<std::int64_t>(group);
+  fft::AlignedVector<float> sorted_ = columns<float>(f_.lines.width);
+  fft::AlignedVector<std::int32_t> order_ = columns<std::int32_t>(f_.lines.width);
+  fft::AlignedVector<float> medians_ = columns<float>(1);
+  fft::AlignedVector<float> restored_ = columns<float>(group);
+  fft::AlignedVector<float> smallest_ =
+      fft::AlignedVector<float>(static_cast<std::size_t>(group * f_.window));
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <cub/device/device_segmented_radix_sort.cuh>
 
 #include "codelets/scan/lines.hpp"
-#include "runtime/cuda_worker.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -10,14 +10,14 @@ namespace {
 constexpr int threads = 128;
 
 /// Blocks run over views or ranks, then over the columns of several rows, one row after another.
-struct Place {
+struct SinogramPlace {
   int along = static_cast<int>(blockIdx.y * threads + threadIdx.x);
   int column = static_cast<int>(blockIdx.x);
 };
 
-__global__ void gather_kernel(const __grid_constant__ Lines lines, int first_row, float* values,
-                              int* views, int* starts) {
-  const Place p;
+__global__ void gather_kernel(const __grid_constant__ LineIntegrals lines, int first_row,
+                              float* values, int* views, int* starts) {
+  const SinogramPlace p;
   if (p.along >= lines.views) return;
   const int i = p.column * lines.views + p.along;
   // Adding zero makes -0 and 0 one key.
@@ -32,7 +32,7 @@ __global__ void gather_kernel(const __grid_constant__ Lines lines, int first_row
 __global__ void median_kernel(const __grid_constant__ RingFilter f, int first_row,
                               const float* __restrict__ sorted, const int* __restrict__ views) {
   extern __shared__ float window[];
-  const Place p;
+  const SinogramPlace p;
   if (p.along >= f.lines.views) return;
   const int x = p.column % f.lines.width;
   float* own = window + threadIdx.x;
@@ -58,7 +58,7 @@ __global__ void median_kernel(const __grid_constant__ RingFilter f, int first_ro
 }  // namespace
 
 void remove_rings(const RingFilter& f, runtime::CudaWorker& worker) {
-  const Lines& lines = f.lines;
+  const LineIntegrals& lines = f.lines;
   constexpr std::size_t arrays = 4;
   constexpr std::size_t sort_bytes = 4096;
   const std::size_t sinogram = static_cast<std::size_t>(lines.views) * lines.width;

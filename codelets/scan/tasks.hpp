@@ -3,7 +3,7 @@
 #include "codelets/scan/finish.hpp"
 #include "codelets/scan/normalise.hpp"
 #include "codelets/scan/resample.hpp"
-#include "runtime/task.hpp"
+#include "runtime/tasks/task.hpp"
 
 // Each holds its kernel's arguments with their pointers left empty.
 
@@ -39,7 +39,7 @@ struct NormaliseTask {
            shape.lines.width;
   }
 
-  [[nodiscard]] Normalisation bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Normalisation bind(const runtime::TaskBuffers& arrays) const {
     Normalisation bound = shape;
     bound.raw = arrays[raw];
     bound.responses = arrays[responses] + first_response;
@@ -60,7 +60,7 @@ struct InPlaceTask {
 
   [[nodiscard]] std::vector<Access> accesses() const { return {updates(lines)}; }
 
-  [[nodiscard]] Filter bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Filter bind(const runtime::TaskBuffers& arrays) const {
     Filter bound = shape;
     bound.lines.values = arrays[lines];
     return bound;
@@ -97,7 +97,7 @@ struct ResampleTask {
 
   [[nodiscard]] std::vector<Access> accesses() const { return {reads(from), writes(to)}; }
 
-  [[nodiscard]] Method bind(const runtime::Arrays& arrays) const {
+  [[nodiscard]] Method bind(const runtime::TaskBuffers& arrays) const {
     Method bound = shape;
     bound.from.values = arrays[from];
     bound.to.values = arrays[to];
@@ -108,7 +108,7 @@ struct ResampleTask {
   void run(const CudaContext& on) const { resample(bind(on.arrays), on.worker); }
 };
 
-struct BinTask : ResampleTask<Binning> {
+struct PixelBinningTask : ResampleTask<PixelBinning> {
   static constexpr Codelet codelet{"scan_bin", 1, "pixel"};
 
   [[nodiscard]] double work() const {

@@ -1,12 +1,12 @@
 #include "frames/frame_values.hpp"
 
+#include "base/fail.hpp"
 #include "frames/inputs.hpp"
-#include "io/array_frames.hpp"
-#include "io/hdf5_frames.hpp"
-#include "io/npy_frames.hpp"
-#include "io/number_table.hpp"
-#include "io/text.hpp"
-#include "runtime/fail.hpp"
+#include "io/core/number_table.hpp"
+#include "io/core/text.hpp"
+#include "io/images/npy_frames.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "io/stacks/hdf5_frames.hpp"
 
 namespace asterism::frames {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "io/array_frames.hpp"
-#include "io/file_series.hpp"
-#include "io/image_files.hpp"
-#include "io/text.hpp"
-#include "runtime/fail.hpp"
-#include "runtime/log.hpp"
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "io/core/file_series.hpp"
+#include "io/core/text.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "io/stacks/image_files.hpp"
 
 namespace asterism::frames {
 namespace {

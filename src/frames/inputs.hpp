@@ -2,8 +2,8 @@
 
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
-#include "io/detector_file.hpp"
-#include "io/joined_frames.hpp"
+#include "io/beamline/detector_file.hpp"
+#include "io/stacks/joined_frames.hpp"
 
 namespace asterism::frames {
 

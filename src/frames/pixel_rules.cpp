@@ -2,15 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "runtime/checks.hpp"
-#include "runtime/log.hpp"
+#include "base/checks.hpp"
+#include "base/log.hpp"
 
 namespace asterism::frames {
 namespace {
 
 /// What one frame shows of how its detector's markers were kept.
-struct Sample {
-  Sample(const io::Frames& frames, int frame, const std::optional<Detector>& detector) {
+struct MarkerEvidence {
+  MarkerEvidence(const io::Frames& frames, int frame, const std::optional<Detector>& detector) {
     const io::PixelType stored = frames.about.origin_of(frame).stored;
     std::vector<float> values(frames.pixels());
     frames.read(frame, 0, io::PixelBuffer::of(values));
@@ -76,7 +76,7 @@ std::optional<Detector> PixelRules::inspect(const io::Frames& frames, std::optio
     return std::nullopt;
   if (!model && is_unsigned(origin.stored)) return std::nullopt;
 
-  const Sample seen(frames, *sample, model);
+  const MarkerEvidence seen(frames, *sample, model);
   is_difference_ = seen.has_negative_data && (!is_named || !seen.has_gaps || seen.gap_value);
   has_float_markers_ = seen.gap_value == -1 && !seen.has_negative_data;
   if (is_difference_ && !is_float(origin.stored)) {

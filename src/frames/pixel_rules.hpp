@@ -5,8 +5,8 @@
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
 #include "codelets/frames/validity.hpp"
-#include "frames/detector.hpp"
-#include "io/frames.hpp"
+#include "detector/detector.hpp"
+#include "io/stacks/frames.hpp"
 
 namespace asterism::frames {
 

@@ -9,7 +9,7 @@ std::size_t stored_bytes(const io::Frames& frames, int first, int count) {
   return std::accumulate(sizes, sizes + count, std::size_t{0});
 }
 
-void ReadTask::run(const runtime::CpuContext& on) const {
+void ReadFramesTask::run(const runtime::CpuContext& on) const {
   on.team.share(static_cast<std::size_t>(count), [&](std::size_t i) {
     const std::size_t size =
         static_cast<std::size_t>(rows) * static_cast<std::size_t>(frames->about.width);
@@ -46,7 +46,7 @@ void ReadPackedTask::run(const runtime::CpuContext& on) const {
   });
 }
 
-void CheckTask::run(const runtime::CpuContext& on) const {
+void CheckDamageTask::run(const runtime::CpuContext& on) const {
   for (int i = 0; i < count; ++i) {
     if (on.arrays[damage][i] != 0) frames->fail_damaged(first + i);
   }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "io/frames.hpp"
-#include "runtime/task.hpp"
+#include "io/stacks/frames.hpp"
+#include "runtime/tasks/task.hpp"
 
 namespace asterism::frames {
 
 /// Reads frames as pixels.
-struct ReadTask {
+struct ReadFramesTask {
   static constexpr runtime::Codelet codelet{
       .name = "frames_read", .version = 1, .unit = "byte", .has_cuda = false};
 
@@ -49,7 +49,7 @@ struct ReadPackedTask {
 };
 
 /// Throws InputError for a frame that a DecodeTask found damaged.
-struct CheckTask {
+struct CheckDamageTask {
   static constexpr runtime::Codelet codelet{
       .name = "frames_check", .version = 1, .unit = "frame", .has_cuda = false};
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/checks.hpp"
+#include "base/log.hpp"
 #include "frames/inputs.hpp"
-#include "io/array_frames.hpp"
-#include "io/nexus_detector.hpp"
-#include "io/text.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/log.hpp"
+#include "io/beamline/nexus_detector.hpp"
+#include "io/core/text.hpp"
+#include "io/stacks/array_frames.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -148,8 +148,8 @@ std::vector<float> Source::read_image(Role role, const Input& input, const RunOp
   return image;
 }
 
-std::optional<double> Source::settle_wavelength(std::optional<double> calibrated,
-                                                const RunOptions& run) const {
+std::optional<double> Source::resolve_wavelength(std::optional<double> calibrated,
+                                                 const RunOptions& run) const {
   constexpr double tolerance = 0.01;
   std::optional<double> settled = calibrated;
   for (const io::Origin& origin : frames->about.origins) {
@@ -178,7 +178,7 @@ std::string Source::describe() const {
                      masked_by.empty() ? "" : ": ", fmt::join(masked_by, ", "));
 }
 
-void await_frames(FrameOptions& options, const ImageShape& shape) {
+void placeholder_frames(FrameOptions& options, const ImageShape& shape) {
   refuse_if(!options.inputs.empty() || options.range,
             "a stream takes its frames from add(), not from an input or a range");
   constexpr int planned_frames = 1024;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "frames/pixel_rules.hpp"
-#include "io/detector_file.hpp"
-#include "runtime/engine.hpp"
+#include "io/beamline/detector_file.hpp"
+#include "runtime/run/engine.hpp"
 
 namespace asterism::frames {
 
@@ -32,15 +32,15 @@ struct Source {
                                               const RunOptions& run) const;
 
   /// In metres: that of the PONI file, or else the frames' own. Warns if the two differ.
-  [[nodiscard]] std::optional<double> settle_wavelength(std::optional<double> calibrated,
-                                                        const RunOptions& run) const;
+  [[nodiscard]] std::optional<double> resolve_wavelength(std::optional<double> calibrated,
+                                                         const RunOptions& run) const;
 
   /// For the log.
   [[nodiscard]] std::string describe() const;
 };
 
 /// Gives the options an input for frames that are yet to arrive, and enough of them to plan for.
-void await_frames(FrameOptions& options, const ImageShape& shape);
+void placeholder_frames(FrameOptions& options, const ImageShape& shape);
 
 /// What an operation adds to the opening of its frames.
 struct Opening {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "scan/quantile.hpp"
+#include "base/quantile.hpp"
 
 namespace asterism::scan {
 namespace {

@@ -4,12 +4,12 @@
 #include <numbers>
 #include <numeric>
 
-#include "io/array_frames.hpp"
-#include "io/file_series.hpp"
-#include "io/hdf5.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/degrees.hpp"
-#include "runtime/log.hpp"
+#include "base/checks.hpp"
+#include "base/degrees.hpp"
+#include "base/log.hpp"
+#include "io/core/file_series.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/stacks/array_frames.hpp"
 
 namespace asterism::scan {
 namespace {

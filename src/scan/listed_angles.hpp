@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scan_file.hpp"
+#include "io/beamline/scan_file.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::scan {

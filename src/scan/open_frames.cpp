@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "io/array_frames.hpp"
-#include "io/file_series.hpp"
-#include "io/hdf5_frames.hpp"
-#include "io/image_files.hpp"
-#include "io/images.hpp"
-#include "io/text.hpp"
-#include "runtime/fail.hpp"
-#include "runtime/log.hpp"
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "io/core/file_series.hpp"
+#include "io/core/text.hpp"
+#include "io/images/images.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "io/stacks/hdf5_frames.hpp"
+#include "io/stacks/image_files.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // Flats that lie among the views would pass for views.
-void warn_of_strangers(const std::string& name, const std::vector<fs::path>& files,
-                       const RunOptions& run) {
+void warn_of_mixed_names(const std::string& name, const std::vector<fs::path>& files,
+                         const RunOptions& run) {
   const auto family_of = [](const fs::path& file) {
     std::string stem = file.stem();
     std::erase_if(stem, [](char c) {
@@ -62,7 +62,7 @@ io::FrameSet open_frames(const Input& input, const std::vector<fs::path>& taken,
       return left_out.contains(fs::absolute(file).lexically_normal());
     });
   if (files.empty()) fail_input("{} holds only the flats and darks", name);
-  warn_of_strangers(name, files, run);
+  warn_of_mixed_names(name, files, run);
   return io::FrameSet::all_of(io::open_image_files(name, files));
 }
 

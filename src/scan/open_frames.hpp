@@ -2,7 +2,7 @@
 
 #include "asterism/input.hpp"
 #include "asterism/runtime.hpp"
-#include "io/frames.hpp"
+#include "io/stacks/frames.hpp"
 
 namespace asterism::scan {
 

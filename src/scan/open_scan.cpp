@@ -2,18 +2,18 @@
 #include <numbers>
 
 #include "asterism/frames.hpp"
-#include "io/array_frames.hpp"
-#include "io/hdf5.hpp"
-#include "io/scan_file.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/log.hpp"
-#include "runtime/run.hpp"
-#include "scan/dead_rows.hpp"
-#include "scan/flats.hpp"
+#include "base/checks.hpp"
+#include "base/log.hpp"
+#include "base/quantile.hpp"
+#include "io/beamline/scan_file.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "runtime/run/run.hpp"
+#include "scan/defects/dead_rows.hpp"
+#include "scan/defects/flats.hpp"
 #include "scan/open_frames.hpp"
 #include "scan/options.hpp"
-#include "scan/quantile.hpp"
-#include "scan/read_task.hpp"
+#include "scan/tasks/read_task.hpp"
 #include "scan/views.hpp"
 
 namespace asterism::scan {
@@ -68,7 +68,7 @@ io::Orientation undoing(int right_angles) {
           .reverses_rows = turns == 1 || turns == 2};
 }
 
-void settle_sizes(const ScanOptions& options, Scan& scan) {
+void resolve_sizes(const ScanOptions& options, Scan& scan) {
   const int width = scan.frame_width();
   scan.bin = options.bin;
   scan.width = width / scan.bin;
@@ -123,8 +123,8 @@ void check_not_counts(const ScanOptions& options, const Scan& scan) {
 
 // By Fresnel's scaling, a fan is a parallel beam with the pixel and the distance both divided by
 // the magnification.
-void settle_phase(const ScanOptions& options, const io::ScanSetup& setup, double magnification,
-                  Scan& scan) {
+void resolve_phase(const ScanOptions& options, const io::ScanSetup& setup, double magnification,
+                   Scan& scan) {
   scan.pixel_size = options.pixel_size ? options.pixel_size : setup.detector_pixel_size;
   if (!options.pixel_size && setup.sample_pixel_size)
     scan.pixel_size = *setup.sample_pixel_size * magnification;
@@ -200,12 +200,12 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   scan.is_half_field = file.setup.is_half_field;
   orient(flips, scan, references);
   orient(undoing(scan.right_angles), scan, references);
-  settle_sizes(options, scan);
-  settle_phase(options, file.setup, acquisition.magnification, scan);
-  settle_flats(run, std::move(references), scan);
+  resolve_sizes(options, scan);
+  resolve_phase(options, file.setup, acquisition.magnification, scan);
+  resolve_flats(run, std::move(references), scan);
   mend_dead_rows(run, scan);
   if (!acquisition.is_awaited) check_not_counts(options, scan);
-  settle_views(run, options, acquisition, file, scan);
+  resolve_views(run, options, acquisition, file, scan);
 
   const std::string range =
       fmt::format(" from {:.6g} to {:.6g} degrees", scan.angles.front(), scan.angles.back());

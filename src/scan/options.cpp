@@ -1,7 +1,7 @@
 #include "scan/options.hpp"
 
-#include "io/text.hpp"
-#include "runtime/checks.hpp"
+#include "base/checks.hpp"
+#include "io/core/text.hpp"
 
 namespace asterism::scan {
 

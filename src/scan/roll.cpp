@@ -1,6 +1,6 @@
 #include "scan/roll.hpp"
 
-#include "runtime/degrees.hpp"
+#include "base/degrees.hpp"
 
 namespace asterism::scan {
 
@@ -35,7 +35,7 @@ Span Roll::source_rows(const Span& rows, int width, int height) const {
   return {first, static_cast<int>(std::clamp(high, 0.0, height - 1.0)) + 1 - first};
 }
 
-Unrolling Roll::unrolling(const Lines& from, const Span& source, const Lines& to,
+Unrolling Roll::unrolling(const LineIntegrals& from, const Span& source, const LineIntegrals& to,
                           const Span& rows) const {
   const Place first = source_of({0.5, rows.first + 0.5});
   return {from, to, first.x - 0.5, first.y - 0.5 - source.first, cosine, sine};

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/span.hpp"
 #include "codelets/scan/resample.hpp"
-#include "runtime/span.hpp"
 
 namespace asterism::scan {
 
@@ -35,8 +35,8 @@ struct Roll {
   [[nodiscard]] Span source_rows(const Span& rows, int width, int height) const;
 
   /// `from` keeps the `source` rows, and `to` is to have these `rows`.
-  [[nodiscard]] Unrolling unrolling(const Lines& from, const Span& source, const Lines& to,
-                                    const Span& rows) const;
+  [[nodiscard]] Unrolling unrolling(const LineIntegrals& from, const Span& source,
+                                    const LineIntegrals& to, const Span& rows) const;
 };
 
 }  // namespace asterism::scan

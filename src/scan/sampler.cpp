@@ -1,12 +1,13 @@
 #include "scan/sampler.hpp"
 
-#include "runtime/team.hpp"
-#include "scan/read_task.hpp"
-#include "scan/responses.hpp"
+#include "runtime/tasks/team.hpp"
+#include "scan/defects/responses.hpp"
+#include "scan/tasks/read_task.hpp"
 
 namespace asterism::scan {
 
-Normalisation normalisation_of(const Scan& scan, const Lines& lines, std::size_t responses_each) {
+Normalisation normalisation_of(const Scan& scan, const LineIntegrals& lines,
+                               std::size_t responses_each) {
   return {.raw_is_float = scan.raw_type() == io::PixelType::float32,
           .is_transmission = scan.signal != Signal::line_integrals,
           .lines = lines,
@@ -40,7 +41,7 @@ void Sampler::require_beam() const { require_open_beam(responses_, scan_, source
 std::vector<float> Sampler::prepare(int view, const float* raw, bool logarithm) const {
   const int width = scan_.frame_width();
   std::vector<float> values(source_.size() * static_cast<std::size_t>(width));
-  const Lines lines{values.data(), 1, source_.count, width, 0, source_.count};
+  const LineIntegrals lines{values.data(), 1, source_.count, width, 0, source_.count};
   PixelCounts counts{};
   Normalisation n = normalisation_of(scan_, lines, values.size());
   n.raw = raw;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "runtime/engine.hpp"
+#include "runtime/run/engine.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::scan {
@@ -47,6 +47,7 @@ class Sampler {
 };
 
 /// For these rows of the frames. The caller adds the arrays.
-Normalisation normalisation_of(const Scan& scan, const Lines& lines, std::size_t responses_each);
+Normalisation normalisation_of(const Scan& scan, const LineIntegrals& lines,
+                               std::size_t responses_each);
 
 }  // namespace asterism::scan

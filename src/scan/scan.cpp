@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/files/checksum.hpp"
 #include "codelets/scan/zingers.hpp"
-#include "runtime/checksum.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -88,8 +88,7 @@ std::string describe_further_steps(const Scan& scan) {
   const auto add = [&](const std::string& step) { text += (text.empty() ? "" : ", ") + step; };
   if (scan.views() < scan.stored_views()) {
     add(fmt::format("a choice ({:08x}) of {} stored views",
-                    runtime::checksum(std::as_bytes(std::span(scan.view_numbers))),
-                    scan.stored_views()));
+                    checksum(std::as_bytes(std::span(scan.view_numbers))), scan.stored_views()));
   }
   if (scan.is_flipped) add("the detector's flips undone");
   if (scan.flat_series() > 1)

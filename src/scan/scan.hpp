@@ -8,7 +8,7 @@
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
 #include "codelets/scan/normalise.hpp"
-#include "io/frames.hpp"
+#include "io/stacks/frames.hpp"
 #include "scan/roll.hpp"
 
 namespace asterism::runtime {

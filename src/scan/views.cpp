@@ -2,15 +2,15 @@
 
 #include <numeric>
 
-#include "io/file_series.hpp"
-#include "runtime/fail.hpp"
-#include "runtime/log.hpp"
-#include "scan/blank_views.hpp"
-#include "scan/from_first.hpp"
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "base/numbers_text.hpp"
+#include "io/core/file_series.hpp"
+#include "runtime/run/run.hpp"
+#include "scan/axis/roll_search.hpp"
+#include "scan/axis/turn.hpp"
+#include "scan/defects/blank_views.hpp"
 #include "scan/listed_angles.hpp"
-#include "scan/numbers_text.hpp"
-#include "scan/roll_search.hpp"
-#include "scan/turn.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -22,8 +22,8 @@ std::vector<int> all_stored(const Scan& scan) {
 }
 
 void drop_blank_views(runtime::Run& run, const io::ScanFile& file, Scan& scan) {
-  const std::vector<int> blank =
-      list_from_first(run, [&] { return find_blank_views(run.engine(), scan, file.stored_bytes); });
+  const std::vector<int> blank = run.ranks().list_from_root(
+      [&] { return find_blank_views(run.engine(), scan, file.stored_bytes); });
   if (blank.empty()) return;
   log(run.options(), LogLevel::warning,
       "{} of the {} views show no beam or no sample, and are left out: numbers {}", blank.size(),
@@ -32,12 +32,12 @@ void drop_blank_views(runtime::Run& run, const io::ScanFile& file, Scan& scan) {
                 [&](int view) { return std::ranges::binary_search(blank, view); });
 }
 
-/// Evenly spaced stored views, and the angles that they have if they make a Turn.
+/// Evenly spaced stored views, and the angles that they have if they make a AngularRange.
 struct EvenViews {
   std::vector<int> numbers;
 
   [[nodiscard]] std::vector<double> angles_of(const std::vector<int>& views,
-                                              const Turn& turn) const {
+                                              const AngularRange& turn) const {
     const int stride = numbers.size() > 1 ? numbers[1] - numbers[0] : 1;
     const int steps = static_cast<int>(numbers.size()) - (turn.has_end_point ? 1 : 0);
     std::vector<double> angles;
@@ -48,8 +48,9 @@ struct EvenViews {
   }
 };
 
-Turn turn_shown_by(const runtime::Engine& engine, const Scan& scan, const Acquisition& acquisition,
-                   const EvenViews& even, const std::vector<int>& picked) {
+AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
+                           const Acquisition& acquisition, const EvenViews& even,
+                           const std::vector<int>& picked) {
   const bool half_turn = acquisition.beam == Beam::parallel && !acquisition.half_acquisition;
   if (acquisition.is_awaited) return {half_turn ? 180 : 360, false, true};
   // The nearest good view stands in for a blank one.
@@ -63,7 +64,7 @@ Turn turn_shown_by(const runtime::Engine& engine, const Scan& scan, const Acquis
   const auto at_roll = [&](double roll) {
     return find_turn(Sampler::around(engine, scan, middle, roll, 256), views, half_turn);
   };
-  const Turn turn = at_roll(acquisition.roll - 90 * scan.right_angles);
+  const AngularRange turn = at_roll(acquisition.roll - 90 * scan.right_angles);
   if (!half_turn || (turn.degrees != 0 && !acquisition.find_roll) || turn.degrees == 360)
     return turn;
   // A half turn ends in its mirror image only once the axis is upright.
@@ -79,7 +80,7 @@ void find_angles(runtime::Run& run, const ScanOptions& options, const Acquisitio
   std::vector<EvenViews> candidates = {{all_stored(scan)}};
   if (options.views.size() == 1) candidates.push_back({picked});
   for (const EvenViews& even : candidates) {
-    const Turn turn = run.ranks().from_first(
+    const AngularRange turn = run.ranks().from_root(
         [&] { return turn_shown_by(run.engine(), scan, acquisition, even, picked); });
     if (turn.degrees == 0) continue;
     scan.angles = even.angles_of(scan.view_numbers, turn);
@@ -105,7 +106,7 @@ void check_aborted(runtime::Run& run, const ListedAngles& listed, const Acquisit
   const double times = 1.0 * listed.listed / scan.stored_views();
   if (times > 1.9 && std::abs(std::remainder(times, 1)) < 0.05 && !listed.follows_file_numbers &&
       picked.size() == listed.degrees.size()) {
-    const Turn turn = run.ranks().from_first(
+    const AngularRange turn = run.ranks().from_root(
         [&] { return turn_shown_by(run.engine(), scan, acquisition, {picked}, picked); });
     const auto [least, most] = std::ranges::minmax(listed.degrees);
     if (!turn.is_assumed && std::abs((most - least) * times - turn.degrees) < 0.05 * turn.degrees) {
@@ -143,8 +144,8 @@ void pick_views(const ScanOptions& options, Scan& scan) {
   }
 }
 
-void settle_views(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
-                  const io::ScanFile& file, Scan& scan) {
+void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
+                   const io::ScanFile& file, Scan& scan) {
   const auto gap = io::find_gap(scan.source->about.files);
   if (gap && options.sinograms) {
     log(run.options(), LogLevel::warning,

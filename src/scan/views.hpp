@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scan_file.hpp"
+#include "io/beamline/scan_file.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::scan {
@@ -10,7 +10,7 @@ void pick_views(const ScanOptions& options, Scan& scan);
 
 /// Leaves out the blank views, and gives the others their angles: from the options, from the file,
 /// or else from what the views show.
-void settle_views(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
-                  const io::ScanFile& file, Scan& scan);
+void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
+                   const io::ScanFile& file, Scan& scan);
 
 }  // namespace asterism::scan

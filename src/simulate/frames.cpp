@@ -1,12 +1,12 @@
-#include "integrate/powder.hpp"
-#include "io/hdf5.hpp"
-#include "io/npy_header.hpp"
-#include "io/text.hpp"
-#include "regrid/speckles.hpp"
-#include "runtime/cancellation.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/log.hpp"
-#include "runtime/output_plan.hpp"
+#include "base/cancellation.hpp"
+#include "base/checks.hpp"
+#include "base/files/output_plan.hpp"
+#include "base/log.hpp"
+#include "io/core/text.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/images/npy_header.hpp"
+#include "simulate/powder.hpp"
+#include "simulate/speckles.hpp"
 
 namespace asterism {
 namespace {
@@ -32,7 +32,7 @@ void check(const FrameSimulation& s, const RunOptions& run) {
 
 // Without a PONI file, a powder's detector is slightly tilted and as far away as it is wide, and an
 // object's is square to the beam and far away.
-io::Poni settle_poni(const FrameSimulation& s) {
+io::Poni resolve_poni(const FrameSimulation& s) {
   const bool is_object = s.sample == DiffractionSample::object;
   io::Poni poni{.name = "--detector"};
   if (!s.poni.empty()) {
@@ -59,7 +59,7 @@ io::Poni settle_poni(const FrameSimulation& s) {
   return poni;
 }
 
-void write_truth(const runtime::Engine& engine, const runtime::OutputFile& file,
+void write_truth(const runtime::Engine& engine, const OutputFile& file,
                  const regrid::Speckles& speckles, int side) {
   const std::string header = io::format_npy_header({side, side, side});
   file.write(header);
@@ -79,9 +79,9 @@ void write_truth(const runtime::Engine& engine, const runtime::OutputFile& file,
 }  // namespace
 
 void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOptions& run) {
-  const runtime::Cancellation cancellation(run);
+  const Cancellation cancellation(run);
   check(s, run);
-  const io::Poni poni = settle_poni(s);
+  const io::Poni poni = resolve_poni(s);
   const frames::Detector detector(poni);
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);
@@ -90,42 +90,42 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
       is_object ? s.truth : frames::beside_master(s.output, "_truth.xy");
   const std::filesystem::path geometry =
       s.poni.empty() ? frames::beside_master(s.output, ".poni") : "";
-  const runtime::OutputKind kind{"simulated frames", {"Asterism simulate frames:"}};
-  runtime::OutputPlan plan{{{truth, &kind, is_object}, {geometry, &kind, false}}};
+  const OutputKind kind{"simulated frames", {"Asterism simulate frames:"}};
+  OutputPlan plan{{{truth, &kind, is_object}, {geometry, &kind, false}}};
   for (const std::filesystem::path& name : frames::name_eiger_files(s))
     plan.files.push_back({name, &kind, name == s.output});
-  runtime::check_outputs(plan, {s.poni}, run.overwrite);
+  check_outputs(plan, {s.poni}, run.overwrite);
 
   const runtime::Engine& engine = runtime.engine();
   engine.require_memory(8.0 * width * height * (engine.host().usable_cores + 1),
                         "simulating these frames");
-  frames::Exposures exposures{
+  frames::SimulatedFrames simulated{
       width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width * height)), {}};
-  detector.mask_blind_pixels(width, exposures.blind);
-  std::list<runtime::OutputFile> files;
+  detector.mask_blind_pixels(width, simulated.blind);
+  std::list<OutputFile> files;
   if (is_object) {
-    const regrid::Speckles speckles(regrid::stand_of(poni, detector, width, height), width, height,
-                                    s.counts);
+    const regrid::Speckles speckles(regrid::placement_of(poni, detector, width, height), width,
+                                    height, s.counts);
     for (int i = 0; i < s.count; ++i)
-      exposures.angles.push_back(i * s.angle_step.value_or(180.0 / s.count));
-    exposures.means = [&](int frame, std::vector<float>& room) {
-      speckles.expose(exposures.angles[static_cast<std::size_t>(frame)], room);
+      simulated.angles.push_back(i * s.angle_step.value_or(180.0 / s.count));
+    simulated.means = [&](int frame, std::vector<float>& room) {
+      speckles.expose(simulated.angles[static_cast<std::size_t>(frame)], room);
       return std::span(room);
     };
-    files = write_eiger_files(engine, s, exposures, run);
+    files = write_eiger_files(engine, s, simulated, run);
     if (!truth.empty())
       write_truth(engine, files.emplace_back(truth), speckles, std::max(width, height));
   } else {
     const integrate::PowderPattern powder =
         integrate::make_powder_pattern(engine, poni, detector, s.counts);
-    exposures.means = [&](int, std::vector<float>&) { return std::span(powder.means); };
-    files = write_eiger_files(engine, s, exposures, run);
+    simulated.means = [&](int, std::vector<float>&) { return std::span(powder.means); };
+    files = write_eiger_files(engine, s, simulated, run);
     files.emplace_back(truth).write(powder.truth);
   }
   if (!geometry.empty())
     files.emplace_back(geometry).write(fmt::format(
         "# Asterism {} simulate frames: the geometry\n{}", version(), format_poni(poni)));
-  runtime::commit_outputs(files, {});
+  commit_outputs(files, {});
   log(run, LogLevel::info, "wrote {} with {} frames of {} rows and {} columns", s.output.string(),
       s.count, height, width);
 }

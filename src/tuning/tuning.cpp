@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "backproject/probes.hpp"
-#include "fourier/probes.hpp"
-#include "frames/probes.hpp"
-#include "integrate/probes.hpp"
-#include "io/svg.hpp"
-#include "regrid/probes.hpp"
-#include "runtime/fail.hpp"
-#include "runtime/log.hpp"
-#include "runtime/output_file.hpp"
-#include "runtime/output_plan.hpp"
-#include "runtime/report.hpp"
-#include "sart/probes.hpp"
-#include "scan/probes.hpp"
+#include "base/fail.hpp"
+#include "base/files/output_file.hpp"
+#include "base/files/output_plan.hpp"
+#include "base/log.hpp"
+#include "frames/workloads.hpp"
+#include "io/plots/svg.hpp"
+#include "operations/backproject/workloads.hpp"
+#include "operations/fourier/workloads.hpp"
+#include "operations/integrate/workloads.hpp"
+#include "operations/regrid/workloads.hpp"
+#include "operations/sart/workloads.hpp"
+#include "runtime/run/report.hpp"
+#include "scan/tasks/workloads.hpp"
 
 namespace asterism {
 namespace {
@@ -23,16 +23,16 @@ namespace {
 using runtime::Codelet;
 using runtime::Placement;
 
-// A new operation adds its probes here.
-std::vector<runtime::Probe> every_probe() {
-  std::vector<runtime::Probe> probes;
+// A new operation adds its workloads here.
+std::vector<runtime::CalibrationWorkload> every_workload() {
+  std::vector<runtime::CalibrationWorkload> workloads;
   for (const auto& of_operation :
-       {fourier::all_probes(), scan::all_probes(), backproject::all_probes(), sart::all_probes(),
-        frames::all_probes(),
-        std::vector{integrate::binning_probe(), regrid::regridding_probe()}}) {
-    probes.insert(probes.end(), of_operation.begin(), of_operation.end());
+       {fourier::all_workloads(), scan::all_workloads(), backproject::all_workloads(),
+        sart::all_workloads(), frames::all_workloads(),
+        std::vector{integrate::binning_workload(), regrid::regridding_workload()}}) {
+    workloads.insert(workloads.end(), of_operation.begin(), of_operation.end());
   }
-  return probes;
+  return workloads;
 }
 
 struct ModelRow {
@@ -43,10 +43,10 @@ struct ModelRow {
 
 std::vector<ModelRow> model_rows(runtime::Engine& engine) {
   std::vector<ModelRow> rows;
-  for (const runtime::Probe& probe : every_probe()) {
-    for (const Codelet* codelet : probe.codelets) {
+  for (const runtime::CalibrationWorkload& workload : every_workload()) {
+    for (const Codelet* codelet : workload.codelets) {
       for (const Placement& placement :
-           placements_of(*codelet, engine.machine(), engine.environment().limits)) {
+           placements_of(*codelet, engine.machine(), engine.environment().overrides)) {
         rows.push_back(
             {codelet, placement, engine.models().curve(*codelet, engine.machine(), placement)});
       }
@@ -114,12 +114,12 @@ std::string describe_runtime(Runtime& runtime) {
 std::string calibrate(Runtime& runtime, const std::filesystem::path& plot, const RunOptions& run) {
   runtime::Engine& engine = runtime.engine();
   const runtime::CacheFolder& cache = engine.models().cache();
-  runtime::check_outputs({{{plot}}}, {}, run.overwrite);
+  check_outputs({{{plot}}}, {}, run.overwrite);
   cache.require_writable();
   for (const std::string& warning : engine.machine().warnings)
     log(run, LogLevel::warning, "{}", warning);
   engine.models().discard_stored();
-  runtime::calibrate(engine, every_probe(), runtime::Effort::thorough);
+  runtime::calibrate(engine, every_workload(), runtime::CalibrationDepth::thorough);
 
   const std::string machine = describe_machine(engine.machine());
   std::string text = fmt::format("{}\n{:26}{:8}{:>4}  {:9}{:>12}\n", machine, "codelet", "device",
@@ -136,7 +136,7 @@ std::string calibrate(Runtime& runtime, const std::filesystem::path& plot, const
                             rate);
   }
   if (!plot.empty()) {
-    runtime::OutputFile file(plot);
+    OutputFile file(plot);
     file.write(io::draw(chart));
     file.commit();
   }

@@ -1,6 +1,6 @@
 // Each of these must end with one line that says what is wrong, and leave every file as it was.
 
-#include "support/small_job.hpp"
+#include "support/jobs/small_job.hpp"
 
 namespace {
 

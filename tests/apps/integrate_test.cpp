@@ -1,6 +1,6 @@
 // Each of these must end with one line that says what is wrong, and leave every file as it was.
 
-#include "support/small_frames.hpp"
+#include "support/jobs/small_frames.hpp"
 
 namespace {
 

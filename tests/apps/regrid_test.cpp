@@ -1,7 +1,7 @@
 // Each of these must end with one line that says what is wrong, and leave every file as it was.
 
 #include "reference/integration.hpp"
-#include "support/small_series.hpp"
+#include "support/jobs/small_series.hpp"
 
 namespace {
 

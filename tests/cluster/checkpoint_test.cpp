@@ -6,11 +6,11 @@
 
 #include "asterism/fourier.hpp"
 #include "asterism/sart.hpp"
+#include "support/jobs/sart_problem.hpp"
+#include "support/jobs/small_frames.hpp"
+#include "support/jobs/small_series.hpp"
 #include "support/measures.hpp"
 #include "support/ranks.hpp"
-#include "support/sart_problem.hpp"
-#include "support/small_frames.hpp"
-#include "support/small_series.hpp"
 
 namespace {
 

@@ -4,11 +4,11 @@
 
 #include <numeric>
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
+#include "support/jobs/sart_problem.hpp"
+#include "support/jobs/small_frames.hpp"
+#include "support/jobs/small_series.hpp"
 #include "support/measures.hpp"
-#include "support/sart_problem.hpp"
-#include "support/small_frames.hpp"
-#include "support/small_series.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "runtime/node_share.hpp"
+#include "runtime/mpi/node_share.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "io/lz4_chunk.hpp"
+#include "io/codecs/lz4_chunk.hpp"
 #include "support/each_device.hpp"
-#include "support/small_frames.hpp"
+#include "support/jobs/small_frames.hpp"
 
 namespace {
 

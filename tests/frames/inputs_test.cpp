@@ -1,7 +1,7 @@
 // However the frames are stored, they give the same patterns.
 
-#include "support/plate_files.hpp"
-#include "support/small_frames.hpp"
+#include "support/inputs/plate_files.hpp"
+#include "support/jobs/small_frames.hpp"
 
 namespace {
 

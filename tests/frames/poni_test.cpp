@@ -1,5 +1,5 @@
-#include "frames/detector.hpp"
-#include "support/small_frames.hpp"
+#include "detector/detector.hpp"
+#include "support/jobs/small_frames.hpp"
 
 namespace {
 

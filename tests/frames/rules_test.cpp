@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "support/one_bin.hpp"
-#include "support/plate_files.hpp"
+#include "support/inputs/plate_files.hpp"
+#include "support/jobs/one_bin.hpp"
 
 namespace {
 

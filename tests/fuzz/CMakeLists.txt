@@ -9,20 +9,18 @@ pkg_check_modules(libraries REQUIRED IMPORTED_TARGET blosc fmt hdf5 libhwy libis
   libtiff-4 libzstd zlib)
 find_package(BZip2 REQUIRED)
 
-set(formats angle_list bitshuffle bruker bzip2_reader cbf chunk_codecs cryosparc_alignments
-  cryosparc_particles cryosparc_records edf file_search file_series fit2d_mask frames gzip_file
-  header_items image_files images input_file joined_frames lz4_chunk map mar345 mrc npy npy_frames
-  npy_header number_table numbered_name particle_collector particles pilatus_header pixels poni
-  single_image smv spider star star_columns star_particles text tiff_frames
-  ../fourier/fsc_table_reader)
-list(TRANSFORM formats REPLACE .+ ${root}/src/io/\\0.cpp)
-set(runtime cancellation checkpoint_file checksum environment host_buffer input_record mailbox
-  output_file output_plan ranks settings verdict)
-list(TRANSFORM runtime REPLACE .+ ${root}/src/runtime/\\0.cpp)
-set(support files frame_files image_files plate_files stacks)
-list(TRANSFORM support REPLACE .+ ${root}/tests/support/\\0.cpp)
+# HDF5's own library reads its files, so they and their readers are left out.
+file(GLOB readers ${root}/src/base/*.cpp ${root}/src/base/files/*.cpp ${root}/src/io/core/*.cpp
+  ${root}/src/io/codecs/*.cpp ${root}/src/io/diffraction/*.cpp ${root}/src/io/images/*.cpp
+  ${root}/src/io/particles/*.cpp)
+set(others cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni io/stacks/frames
+  io/stacks/image_files io/stacks/joined_frames runtime/machine/environment
+  runtime/mpi/message_thread runtime/mpi/ranks runtime/mpi/shared_errors runtime/run/checkpoint_file
+  runtime/run/fingerprint)
+list(TRANSFORM others REPLACE .+ ${root}/src/\\0.cpp)
+file(GLOB support ${root}/tests/support/inputs/*.cpp)
 
-add_executable(fuzz entry.cpp examples.cpp readers.cpp ${formats} ${runtime} ${support})
+add_executable(fuzz entry.cpp examples.cpp readers.cpp ${readers} ${others} ${support})
 target_include_directories(fuzz PRIVATE ${root} ${root}/include ${root}/src ${root}/tests)
 set(checks -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz PRIVATE ${checks} -O1 -g1 -D_GLIBCXX_ASSERTIONS -ffunction-sections)

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "fuzz/readers.hpp"
-#include "support/files.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 

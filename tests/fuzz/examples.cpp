@@ -8,9 +8,9 @@
 
 #include <map>
 
-#include "support/frame_files.hpp"
-#include "support/image_files.hpp"
-#include "support/plate_files.hpp"
+#include "support/inputs/frame_files.hpp"
+#include "support/inputs/image_files.hpp"
+#include "support/inputs/plate_files.hpp"
 
 namespace fuzz::examples {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/chunk_codecs.hpp"
+#include "io/codecs/chunk_codecs.hpp"
 
 // Small sound files of each format, with as many of its features as they can have.
 

@@ -4,22 +4,23 @@
 #include <cmath>
 
 #include "asterism/error.hpp"
-#include "fourier/fsc_table.hpp"
+#include "base/files/output_plan.hpp"
+#include "base/scoped_variables.hpp"
+#include "cryo/maps/fsc_table.hpp"
 #include "fuzz/examples.hpp"
-#include "io/angle_list.hpp"
-#include "io/file_series.hpp"
-#include "io/image_files.hpp"
-#include "io/lz4_chunk.hpp"
-#include "io/map.hpp"
-#include "io/npy_frames.hpp"
-#include "io/number_table.hpp"
-#include "io/numbered_name.hpp"
-#include "io/particles.hpp"
-#include "io/poni.hpp"
-#include "runtime/checkpoint_file.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/output_plan.hpp"
-#include "support/files.hpp"
+#include "io/beamline/angle_list.hpp"
+#include "io/beamline/poni.hpp"
+#include "io/codecs/lz4_chunk.hpp"
+#include "io/core/file_series.hpp"
+#include "io/core/number_table.hpp"
+#include "io/core/numbered_name.hpp"
+#include "io/images/map.hpp"
+#include "io/images/npy_frames.hpp"
+#include "io/particles/particles.hpp"
+#include "io/stacks/image_files.hpp"
+#include "runtime/machine/environment.hpp"
+#include "runtime/run/checkpoint_file.hpp"
+#include "support/inputs/files.hpp"
 
 namespace fuzz {
 namespace {
@@ -42,7 +43,7 @@ void read_in_any_way(Ways... ways) {
 
 void read_rows(const std::string& file, const io::ParticleRequest& request) {
   const io::ParticleSet set = io::read_particles(file, request);
-  for (const io::Particle& p : set.particles) {
+  for (const io::ParticleImage& p : set.particles) {
     const bool is_finite = std::ranges::all_of(
         std::array<double, 12>{p.rot, p.tilt, p.psi, p.shift_x, p.shift_y, p.defocus_u, p.defocus_v,
                                p.defocus_angle, p.phase_shift, p.b_factor, p.ctf_scale, p.weight},
@@ -132,8 +133,8 @@ void read_filtered_chunk(const std::string& file) {
 
 constexpr runtime::CheckpointFile::Shape checkpoint_shape{2, 64};
 
-runtime::Settings checkpoint_settings(std::uint32_t /*format*/) {
-  return runtime::Settings().add("operation", "sart");
+runtime::RunFingerprint checkpoint_settings(std::uint32_t /*format*/) {
+  return runtime::RunFingerprint().add("operation", "sart");
 }
 
 void read_checkpoint(const std::string& name) {
@@ -167,8 +168,8 @@ std::vector<std::string> pattern_examples() {
 
 // As a file that an output would replace.
 void read_earlier_output(const std::string& file) {
-  const runtime::OutputKind kind{"slices", {"Asterism sart:"}};
-  runtime::check_outputs({{{file, &kind, false}}}, {}, false);
+  const OutputKind kind{"slices", {"Asterism sart:"}};
+  check_outputs({{{file, &kind, false}}}, {}, false);
 }
 
 std::vector<std::string> earlier_output_examples() {
@@ -186,7 +187,7 @@ std::vector<std::string> angle_examples() {
 }
 
 void read_gpu_numbers(const std::string& file) {
-  runtime::ScopedVariables variables;
+  ScopedVariables variables;
   variables.set("STARPU_WORKERS_CUDAID", support::read_file(file));
   runtime::read_environment();
 }

@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "support/files.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "support/small_job.hpp"
+#include "support/jobs/small_job.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "io/images.hpp"
+#include "io/images/images.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "asterism/error.hpp"
-#include "io/map.hpp"
-#include "support/image_files.hpp"
+#include "io/images/map.hpp"
+#include "support/inputs/image_files.hpp"
 
 namespace {
 
@@ -33,7 +33,7 @@ class Images : public testing::Test {
   static std::string written(const std::string& name, const std::string& description) {
     const io::Map map(3, 1.25);
     std::iota(map.values().begin(), map.values().end(), -3.0F);
-    asterism::runtime::OutputFile file(name);
+    asterism::OutputFile file(name);
     io::write_map(file, io::parse_image_name(name).format, map, description);
     file.commit();
     return support::read_file(name);

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "asterism/error.hpp"
-#include "io/images.hpp"
-#include "io/particles.hpp"
-#include "io/star.hpp"
-#include "support/files.hpp"
+#include "io/images/images.hpp"
+#include "io/particles/particles.hpp"
+#include "io/particles/star.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 

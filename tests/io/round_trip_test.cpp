@@ -4,13 +4,13 @@
 
 #include <random>
 
-#include "io/lz4_chunk.hpp"
-#include "io/map.hpp"
-#include "io/poni.hpp"
-#include "io/stack_writer.hpp"
-#include "runtime/checkpoint_file.hpp"
+#include "io/beamline/poni.hpp"
+#include "io/codecs/lz4_chunk.hpp"
+#include "io/images/map.hpp"
+#include "io/stacks/stack_writer.hpp"
+#include "runtime/run/checkpoint_file.hpp"
 #include "scan/open_frames.hpp"
-#include "support/files.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 
@@ -41,7 +41,7 @@ TEST_P(RoundTrip, Maps) {
     const io::Map map(box, between(1, 400) / 64.0);
     const std::vector<float> values = any_floats(box * box * box);
     std::ranges::copy(values, map.values().begin());
-    runtime::OutputFile file(name);
+    OutputFile file(name);
     write_map(file, io::parse_image_name(name).format, map, "a map");
     file.commit();
     const io::Map back = io::read_map(name);
@@ -54,14 +54,14 @@ TEST_P(RoundTrip, Stacks) {
   for (const std::string name : {"stack.tif", "stack.h5", "stack.mrc", "folder/"}) {
     io::StackHeader header{.width = between(1, 70), .height = between(1, 70), .parameter = "z"};
     header.values.resize(static_cast<std::size_t>(between(1, 12)));
-    const asterism::runtime::OutputKind kind;
+    const asterism::OutputKind kind;
     io::StackWriter writer({name, {0, header.depth()}, kind, ""}, header);
     std::map<int, std::vector<float>> slices;
     for (int slice = header.depth() - 1; slice >= 0; --slice) {
       slices[slice] = any_floats(header.width * header.height);
       writer.write(slice, std::as_bytes(std::span(slices[slice])));
     }
-    for (runtime::OutputFile& file : writer.finish()) file.commit();
+    for (OutputFile& file : writer.finish()) file.commit();
     const io::FrameSet back = scan::open_frames(name, {}, {});
     ASSERT_EQ(back.size(), header.depth()) << name;
     ASSERT_EQ(back.frames->about.width, header.width) << name;
@@ -104,7 +104,7 @@ TEST_P(RoundTrip, Checkpoints) {
   std::map<std::size_t, std::string> records;
   for (std::uint64_t save = 1; save <= 4; ++save) {
     runtime::CheckpointFile file(
-        alone, "run.checkpoint", [](std::uint32_t) { return runtime::Settings(); }, shape);
+        alone, "run.checkpoint", [](std::uint32_t) { return runtime::RunFingerprint(); }, shape);
     for (const auto& [record, bytes] : records) EXPECT_EQ(file.load(record, {}), bytes);
     for (std::size_t record = 0; record < shape.records;
          record += static_cast<std::size_t>(between(1, 9))) {

@@ -1,15 +1,15 @@
-#include "io/star.hpp"
+#include "io/particles/star.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "asterism/error.hpp"
-#include "io/particles.hpp"
-#include "support/files.hpp"
+#include "io/particles/particles.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 
-using asterism::io::Particle;
+using asterism::io::ParticleImage;
 using asterism::io::ParticleRequest;
 using asterism::io::ParticleSet;
 using support::replaced;
@@ -60,8 +60,8 @@ class Star : public testing::Test {
     SCOPED_TRACE(text);
     const ParticleSet set = read(text);
     ASSERT_EQ(set.particles.size(), 2);
-    const auto values = [&](const Particle& p) {
-      const asterism::io::Optics& optics = set.optics[p.optics];
+    const auto values = [&](const ParticleImage& p) {
+      const asterism::io::OpticsGroup& optics = set.optics[p.optics];
       return fmt::format("{}@{} {} {} {} {} {} {} {} {}", p.image, set.stacks[p.stack], p.rot,
                          p.tilt, p.psi, p.shift_x, p.shift_y, p.defocus_v, optics.kilovolts,
                          optics.odd_zernike[2]);
@@ -156,7 +156,7 @@ TEST_F(Star, ReadsXmippsBlocksAndCtfFiles) {
   const ParticleSet set =
       asterism::io::read_particles("second@two.xmd", {.ctf = true, .weights = true});
   ASSERT_EQ(set.particles.size(), 1);
-  const Particle& p = set.particles[0];
+  const ParticleImage& p = set.particles[0];
   EXPECT_THAT(
       (std::vector<double>{p.rot, p.weight, p.defocus_u, p.ctf_scale, set.optics[0].kilovolts}),
       ElementsAre(4, 0.5, 9000, 4, 200));

@@ -4,9 +4,10 @@
 
 #include "asterism/sart.hpp"
 #include "asterism/tuning.hpp"
-#include "runtime/environment.hpp"
-#include "support/array_jobs.hpp"
-#include "support/sart_problem.hpp"
+#include "base/scoped_variables.hpp"
+#include "runtime/machine/environment.hpp"
+#include "support/jobs/array_jobs.hpp"
+#include "support/jobs/sart_problem.hpp"
 
 namespace {
 
@@ -19,7 +20,7 @@ class Arrays : public support::OnEachDevice {
  protected:
   void SetUp() override {
     OnEachDevice::SetUp();
-    asterism::runtime::ScopedVariables variables;
+    asterism::ScopedVariables variables;
     variables.set("ASTERISM_DEVICE", GetParam() == "Gpu" ? "cuda" : "cpu");
     owner_ = std::make_unique<asterism::Runtime>();
   }

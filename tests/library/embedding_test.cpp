@@ -12,8 +12,8 @@
 #include "asterism/regrid.hpp"
 #include "asterism/sart.hpp"
 #include "asterism/simulate.hpp"
+#include "support/jobs/small_frames.hpp"
 #include "support/refusal.hpp"
-#include "support/small_frames.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@
 
 #include <thread>
 
-#include "support/array_jobs.hpp"
+#include "support/jobs/array_jobs.hpp"
 #include "support/ranks.hpp"
 
 namespace {
@@ -43,12 +43,12 @@ class MpiHost : public testing::Test {
     return {.communicator = MPI_Comm_c2f(communicator)};
   }
 
-  void expect_right_map(Runtime& runtime, bool is_first) const {
+  void expect_right_map(Runtime& runtime, bool is_root) const {
     support::FourierJob job;
     job.options.input = job.images.all();
     job.options.particles = job.particles;
     const std::vector<float> map = reconstruct_fourier(runtime, job.options).values;
-    if (is_first) {
+    if (is_root) {
       EXPECT_LT(job.error_of(map), 1e-4) << rank;
     } else {
       EXPECT_THAT(map, testing::IsEmpty()) << rank;
@@ -107,12 +107,12 @@ TEST_F(MpiHost, StreamsSumWhatEachRankAdded) {
   if (!is_a_rank()) return;
   Runtime runtime(on(MPI_COMM_WORLD));
   // The middle rank adds nothing.
-  const auto feed = [&](int count, auto add) {
+  const auto load = [&](int count, auto add) {
     if (rank != 1) add(rank / 2 * (count / 2), count / 2);
   };
   const support::FourierJob particles;
   asterism::FourierStream map(runtime, particles.options, 20);
-  feed(particles.count, [&](int first, int count) {
+  load(particles.count, [&](int first, int count) {
     map.add(particles.images.some(first, count), some_of(particles.particles, first, count));
   });
   const asterism::FourierResult fourier = map.finish();
@@ -120,12 +120,12 @@ TEST_F(MpiHost, StreamsSumWhatEachRankAdded) {
   const support::BackprojectJob scan;
   asterism::BackprojectStream slices(runtime, scan.options, scan.views.shape(), scan.count);
   EXPECT_THROW(asterism::FourierStream(runtime, particles.options, 20), asterism::InputError);
-  feed(scan.count, [&](int first, int count) { slices.add(first, scan.views.some(first, count)); });
+  load(scan.count, [&](int first, int count) { slices.add(first, scan.views.some(first, count)); });
   const asterism::BackprojectResult backproject = slices.finish();
 
   const support::RegridJob series;
   asterism::RegridStream volume(runtime, series.options, series.frames.shape());
-  feed(series.count, [&](int first, int count) {
+  load(series.count, [&](int first, int count) {
     volume.add(series.frames.some(first, count), some_of(series.method.angles, first, count));
   });
   const asterism::RegridResult regrid = volume.finish();

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

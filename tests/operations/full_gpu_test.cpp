@@ -4,7 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // Headers that claim more than the limits, or than their file holds, cost no memory.
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

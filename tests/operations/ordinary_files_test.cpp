@@ -1,6 +1,6 @@
 // Every kind of text input, as editors and other systems really save it.
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

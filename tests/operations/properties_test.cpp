@@ -3,7 +3,7 @@
 #include <random>
 
 #include "asterism/sart.hpp"
-#include "support/array_jobs.hpp"
+#include "support/jobs/array_jobs.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // An input that is cut short at any moment of a run gives an error or the right result.
 
 #include "asterism/sart.hpp"
-#include "support/array_jobs.hpp"
+#include "support/jobs/array_jobs.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #include <future>
 
 #include "frames/inputs.hpp"
-#include "io/hdf5_frames.hpp"
-#include "io/npy_frames.hpp"
+#include "io/images/npy_frames.hpp"
+#include "io/stacks/hdf5_frames.hpp"
 #include "support/ranks.hpp"
 #include "support/refusal.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "support/small_frames.hpp"
+#include "support/jobs/small_frames.hpp"
 
 namespace {
 

@@ -189,7 +189,7 @@ std::string Calibration::text() const {
       pixel1, pixel2, orientation, distance, poni1, poni2, rot1, rot2, rot3, wavelength);
 }
 
-Patterns Integration::integrate(const Stack& frames) const {
+Curves Integration::integrate(const Stack& frames) const {
   std::vector<Pixel> pixels;
   Range covered = {HUGE_VAL, 0};
   for (int i = 0; i < frames.width * frames.height; ++i) {
@@ -207,7 +207,7 @@ Patterns Integration::integrate(const Stack& frames) const {
   const Stack zeros{
       radial_bins, rows,
       std::vector<double>(static_cast<std::size_t>(radial_bins * rows * frames.pages()))};
-  Patterns result{zeros, zeros, zeros};
+  Curves result{zeros, zeros, zeros};
   for (int cell = 0; cell < rows * radial_bins; ++cell) {
     const int row = cell / radial_bins, bin = cell % radial_bins;
     Range radial = bin_of(radial_range.value_or(covered), radial_bins, bin);

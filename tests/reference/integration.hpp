@@ -23,7 +23,7 @@ struct Calibration {
   [[nodiscard]] std::string text() const;
 };
 
-struct Patterns {
+struct Curves {
   /// As [frame][chi][radial].
   Stack intensities;
   Stack errors;
@@ -54,7 +54,7 @@ struct Integration {
   std::optional<double> clip;
   int clip_rounds = 5;
 
-  [[nodiscard]] Patterns integrate(const Stack& frames) const;
+  [[nodiscard]] Curves integrate(const Stack& frames) const;
 };
 
 }  // namespace reference

@@ -36,7 +36,7 @@ double integral(const Sart& s, const Stack& images, int slice, const Line& line)
          std::abs(is_steep ? line.rise : line.run);
 }
 
-double landing(const Sart& s, int view, int row, int column) {
+double detector_map(const Sart& s, int view, int row, int column) {
   const auto [sx, sy, dx, dy, ex, ey] = s.views[static_cast<std::size_t>(view)];
   const double x = (column - (s.columns - 1) / 2.0) * s.voxel_size;
   const double y = ((s.rows - 1) / 2.0 - row) * s.voxel_size;
@@ -78,7 +78,8 @@ void correct(const Sart& s, const Stack& sinograms, int view, Stack& images) {
     for (int row = 0; row < s.rows; ++row) {
       for (int column = 0; column < s.columns; ++column) {
         double& value = images(slice, row, column);
-        if (is_on(s.mask, 0, row, column)) value += interpolate(own, landing(s, view, row, column));
+        if (is_on(s.mask, 0, row, column))
+          value += interpolate(own, detector_map(s, view, row, column));
         value = std::clamp(value, s.lower, s.upper);
       }
     }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/image_files.hpp"
+#include "support/inputs/image_files.hpp"
 
 // Particles and their optics, in double precision and straight from the formulas of
 // docs/fourier.md. Nothing under tests/reference uses the product's code.

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "codelets/fourier/levels.hpp"
-#include "runtime/models.hpp"
-#include "support/commands.hpp"
+#include "codelets/fourier/spectra/levels.hpp"
+#include "runtime/models/models.hpp"
+#include "support/jobs/commands.hpp"
 #include "support/ranks.hpp"
 
 namespace {
@@ -145,7 +145,7 @@ TEST_F(StoredByFirstRelease, AModelIsRead) {
   const rt::Machine machine{.gpus = {{.name = "NVIDIA H100 80GB HBM3"}}};
   const rt::Codelet codelet{.name = "fourier_insert", .version = 1, .has_variants = true};
   const rt::CostCurve curve =
-      rt::Models("models", "", rt::Learning::frozen)
+      rt::Models("models", "", rt::ModelUpdate::frozen)
           .curve(codelet, machine, {rt::Device::cuda, 0, 1, rt::Variant::dynamic});
   ASSERT_EQ(curve.points().size(), 2);
   EXPECT_NEAR(curve.predict(228663840), 3.657773e-3, 1e-8);

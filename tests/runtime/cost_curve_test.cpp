@@ -1,11 +1,11 @@
-#include "runtime/cost_curve.hpp"
+#include "runtime/models/cost_curve.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "runtime/model_file.hpp"
-#include "runtime/sequel.hpp"
+#include "runtime/models/model_file.hpp"
+#include "runtime/tasks/consumer_hint.hpp"
 
 namespace {
 
@@ -41,20 +41,20 @@ TEST(CostCurve, DoesNotBelieveOneVerySlowRunOfANewSize) {
   EXPECT_DOUBLE_EQ(curve.predict(11000), 240);
 }
 
-TEST(Sequel, ChargesTheSlowerDeviceItsDelayOrTheTransfer) {
+TEST(ConsumerHint, ChargesTheSlowerDeviceItsDelayOrTheTransfer) {
   rt::CostCurve fast;
   fast.set({600, 1, 3});
   const rt::Predictions both = {{{rt::Device::cpu}, two_points()}, {{rt::Device::cuda}, fast}};
-  EXPECT_DOUBLE_EQ(rt::surcharge_for(both, 600, 100).cpu, 6);
-  EXPECT_DOUBLE_EQ(rt::surcharge_for(both, 600, 2).cpu, 2);
-  EXPECT_EQ(rt::surcharge_for(both, 600, 2).cuda, 0);
-  EXPECT_EQ(rt::surcharge_for({{{rt::Device::cuda}, fast}}, 600, 2).cpu, 0);
+  EXPECT_DOUBLE_EQ(rt::transfer_penalty(both, 600, 100).cpu, 6);
+  EXPECT_DOUBLE_EQ(rt::transfer_penalty(both, 600, 2).cpu, 2);
+  EXPECT_EQ(rt::transfer_penalty(both, 600, 2).cuda, 0);
+  EXPECT_EQ(rt::transfer_penalty({{{rt::Device::cuda}, fast}}, 600, 2).cpu, 0);
 }
 
 TEST(ModelFile, ComesBackAsWrittenOrNotAtAll) {
   const std::string text =
       rt::format_model({{{1, 0}, two_points()}, {{8, 1}, two_points()}}, rt::Device::cpu);
-  const rt::Curves curves = rt::parse_model(text);
+  const rt::CurvesByPlacement curves = rt::parse_model(text);
   EXPECT_EQ(curves.size(), 2);
   EXPECT_DOUBLE_EQ(curves.at({8, 1}).predict(600), 7);
   for (std::size_t size = 0; size < text.size() - 2; ++size) {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "support/small_job.hpp"
+#include "support/jobs/small_job.hpp"
 
 namespace {
 

@@ -1,9 +1,9 @@
-#include "runtime/host.hpp"
+#include "runtime/machine/host.hpp"
 
 #include <gmock/gmock.h>
 
-#include "runtime/teams.hpp"
-#include "support/files.hpp"
+#include "runtime/starpu/teams.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 

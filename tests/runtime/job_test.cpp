@@ -1,6 +1,6 @@
 // The scheduler layer, with tasks that know nothing of any operation.
 
-#include "runtime/job.hpp"
+#include "runtime/tasks/job.hpp"
 
 #include <gmock/gmock.h>
 
@@ -9,10 +9,11 @@
 #include <numeric>
 #include <thread>
 
-#include "runtime/fail.hpp"
-#include "runtime/stages.hpp"
-#include "runtime/window.hpp"
-#include "support/files.hpp"
+#include "base/fail.hpp"
+#include "base/scoped_variables.hpp"
+#include "pipeline/batch_limiter.hpp"
+#include "runtime/tasks/staged_loops.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 
@@ -62,7 +63,7 @@ struct RelayTask {
   [[nodiscard]] std::vector<rt::Access> accesses() const { return {updates(rows)}; }
   [[nodiscard]] static double work() { return 1; }
   void run(const rt::CpuContext& on) const {
-    rt::Stages stages(on.team);
+    rt::StagedLoops stages(on.team);
     for (int* row = on.arrays[rows] + width; row < on.arrays[rows] + length; row += width) {
       stages.share(width,
                    [row](int i) { row[i] = std::accumulate(row - width, row, 1) % modulus; });
@@ -83,34 +84,34 @@ class Job : public testing::Test {
   }
 
   std::unique_ptr<rt::Engine> engine;
-  rt::Ledger ledger;
+  rt::TaskStats stats;
 
  private:
-  rt::ScopedVariables variables_;
+  asterism::ScopedVariables variables_;
 };
 
 TEST_F(Job, RunsEveryTaskOnceAndRecordsIt) {
-  rt::Job job(*engine, ledger);
+  rt::Job job(*engine, stats);
   const rt::Data<int> sums = zeros();
   for (int term = 1; term <= 40; ++term) job.submit(AddTask{sums, term});
   job.wait();
   EXPECT_THAT(std::vector(sums.fetch().begin(), sums.fetch().end()), Each(820));
   std::size_t count = 0;
-  for (const rt::Ledger::Row& row : ledger.rows()) count += row.count;
+  for (const rt::TaskStats::Row& row : stats.rows()) count += row.count;
   EXPECT_EQ(count, 40);
 }
 
 TEST_F(Job, RunsATaskOnEveryMemberOfItsTeam) {
-  rt::Job job(*engine, ledger, {.team_size = 3});
+  rt::Job job(*engine, stats, {.team_size = 3});
   const rt::Data<int> answers = zeros(4);
   job.submit(RollCallTask{answers});
   job.wait();
   EXPECT_THAT(std::vector(answers.fetch().begin(), answers.fetch().end()), ElementsAre(3, 3, 3, 0));
-  EXPECT_EQ(ledger.rows().at(0).placement.team_size, 3);
+  EXPECT_EQ(stats.rows().at(0).placement.team_size, 3);
 }
 
 TEST_F(Job, FinishesEachStageOfATeamBeforeTheNext) {
-  rt::Job job(*engine, ledger, {.team_size = 3});
+  rt::Job job(*engine, stats, {.team_size = 3});
   const rt::Data<int> rows = zeros();
   job.submit(RelayTask{rows});
   job.wait();
@@ -122,28 +123,28 @@ TEST_F(Job, FinishesEachStageOfATeamBeforeTheNext) {
 
 TEST_F(Job, CarriesAnErrorOutOfATaskAndLeavesTheRuntimeUsable) {
   {
-    rt::Job job(*engine, ledger);
+    rt::Job job(*engine, stats);
     const rt::Data<int> sums = zeros();
     job.submit(AddTask{sums, -7});
     EXPECT_EQ(support::message_of<asterism::InputError>([&] { job.wait(); }), "-7 is negative");
     job.submit(AddTask{sums, 1});
     EXPECT_EQ(sums.fetch()[0], 0);
   }
-  rt::Job job(*engine, ledger);
+  rt::Job job(*engine, stats);
   const rt::Data<int> sums = zeros();
   job.submit(AddTask{sums, 1});
   EXPECT_EQ(sums.fetch()[0], 1);
 }
 
 TEST_F(Job, AWindowBoundsTheBuffersAndReportsProgress) {
-  rt::Job job(*engine, ledger);
+  rt::Job job(*engine, stats);
   int made = 0;
   std::vector<std::uint64_t> progress;
   const auto make = [&] {
     ++made;
     return zeros();
   };
-  rt::Window<rt::Data<int>> window(
+  asterism::pipeline::BatchLimiter<rt::Data<int>> window(
       job,
       {2, {.total = 50}, [&](const asterism::Progress& p) { progress.push_back(p.done); }, make});
   for (int batch = 0; batch < 5; ++batch) {
@@ -165,7 +166,7 @@ TEST_F(Job, WorkersSleepDuringALoopAndBetweenJobs) {
     return static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
   };
   {
-    rt::Job job(*engine, ledger);
+    rt::Job job(*engine, stats);
     job.parallel_for(1, [&](std::size_t) { EXPECT_LT(processor_seconds_of_a_nap(), 0.1); });
   }
   EXPECT_LT(processor_seconds_of_a_nap(), 0.1);

@@ -1,12 +1,12 @@
 // The stored models: that they decide, and that nothing that happens to them does harm.
 
-#include "runtime/models.hpp"
+#include "runtime/models/models.hpp"
 
 #include "codelets/fourier/batch_tasks.hpp"
-#include "runtime/dispatcher.hpp"
-#include "runtime/gpu.hpp"
-#include "runtime/host.hpp"
-#include "support/small_job.hpp"
+#include "runtime/cuda/gpu.hpp"
+#include "runtime/machine/host.hpp"
+#include "runtime/starpu/dispatcher.hpp"
+#include "support/jobs/small_job.hpp"
 
 namespace {
 
@@ -45,7 +45,7 @@ class Models : public support::SmallJob {
     for (const rt::VisibleGpu& gpu : rt::visible_gpus()) machine.gpus.push_back({.name = gpu.name});
     const rt::Codelet& codelet = asterism::fourier::BlobInsertTask::codelet;
     fs::remove_all("models/codelets");
-    rt::Models models("models", "", rt::Learning::discard);
+    rt::Models models("models", "", rt::ModelUpdate::discard);
     for (const rt::Placement& placement : placements_of(codelet, machine, {})) {
       models.set(codelet, machine, placement, {1, placement == favourite ? 1e-4 : 0.1, 3});
     }

@@ -1,12 +1,13 @@
-#include "runtime/output_file.hpp"
+#include "base/files/output_file.hpp"
 
 #include <gmock/gmock.h>
 
 #include <latch>
 #include <thread>
 
-#include "runtime/environment.hpp"
-#include "support/files.hpp"
+#include "base/scoped_variables.hpp"
+#include "runtime/machine/environment.hpp"
+#include "support/inputs/files.hpp"
 
 namespace {
 
@@ -15,13 +16,13 @@ TEST(OutputFiles, TakeTheirPartsFromManyThreadsAtOnceInMemory) {
   constexpr std::size_t threads = 12;
   constexpr std::size_t parts = 20 * threads;
   constexpr std::size_t part_size = 100003;
-  asterism::runtime::ScopedVariables variables;
+  asterism::ScopedVariables variables;
   variables.set("TMPDIR", "/dev/shm");
   const support::Scratch scratch;
   std::string whole(parts * part_size, '\0');
   for (std::size_t i = 0; i < whole.size(); ++i) whole[i] = static_cast<char>(1 + i % 251);
 
-  asterism::runtime::OutputFile file("whole");
+  asterism::OutputFile file("whole");
   std::latch start(threads);
   std::vector<std::jthread> writers;
   writers.reserve(threads);

@@ -1,6 +1,6 @@
 // What job scripts and batch systems set and limit.
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <cuda_runtime_api.h>
 
 #include "asterism/fourier.hpp"
-#include "runtime/trial_kernel.hpp"
-#include "support/commands.hpp"
+#include "runtime/cuda/trial_kernel.hpp"
+#include "support/jobs/commands.hpp"
 #include "support/ranks.hpp"
 
 namespace {

@@ -5,8 +5,9 @@
 
 #include <clocale>
 
-#include "runtime/environment.hpp"
-#include "support/array_jobs.hpp"
+#include "base/scoped_variables.hpp"
+#include "runtime/machine/environment.hpp"
+#include "support/jobs/array_jobs.hpp"
 
 namespace {
 
@@ -76,7 +77,7 @@ TEST_F(HostProgram, NoOutputTakesTheNumberOfAStreamThatItClosed) {
 TEST_F(HostProgram, ALocaleWithADecimalCommaChangesNothingAndIsKept) {
   if (support::run("localedef -i de_DE -f ISO-8859-1 ./comma").status != 0)
     GTEST_SKIP() << "there are no sources of locales";
-  asterism::runtime::ScopedVariables variables;
+  asterism::ScopedVariables variables;
   variables.set("LOCPATH", scratch.path());
   variables.set("STARPU_PERF_MODEL_DIR", "models");
   const std::locale before = std::locale::global(std::locale("comma"));

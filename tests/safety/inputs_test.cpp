@@ -1,8 +1,8 @@
 // Every file that a run reads is protected, known to its checkpoint, and must not change under it.
 
 #include "asterism/sart.hpp"
-#include "support/array_jobs.hpp"
-#include "support/commands.hpp"
+#include "support/jobs/array_jobs.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

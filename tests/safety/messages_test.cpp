@@ -1,6 +1,6 @@
 // Warnings cannot be missed, and errors name the right cause.
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

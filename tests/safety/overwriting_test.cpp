@@ -1,6 +1,6 @@
 // Which files a run may replace, and which it may leave beside its own.
 
-#include "support/commands.hpp"
+#include "support/jobs/commands.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "support/small_scan.hpp"
+#include "support/jobs/small_scan.hpp"
 
 namespace {
 

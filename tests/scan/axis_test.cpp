@@ -1,6 +1,6 @@
 // The centre, the roll, and the field of view.
 
-#include "support/ball_scan.hpp"
+#include "support/inputs/ball_scan.hpp"
 
 namespace {
 

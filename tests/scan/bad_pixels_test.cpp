@@ -1,4 +1,4 @@
-#include "support/small_scan.hpp"
+#include "support/jobs/small_scan.hpp"
 
 namespace {
 

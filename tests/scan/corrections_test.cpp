@@ -1,8 +1,8 @@
 // Bad pixels, flats and views, and the steps that flags ask for, on each device.
 
 #include "asterism/backproject.hpp"
-#include "support/ball_scan.hpp"
 #include "support/each_device.hpp"
+#include "support/inputs/ball_scan.hpp"
 
 namespace {
 

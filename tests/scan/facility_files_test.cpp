@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "support/ball_scan.hpp"
-#include "support/image_files.hpp"
+#include "support/inputs/ball_scan.hpp"
+#include "support/inputs/image_files.hpp"
 
 namespace {
 

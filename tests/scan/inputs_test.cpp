@@ -6,8 +6,8 @@
 
 #include <numbers>
 
-#include "support/image_files.hpp"
-#include "support/small_scan.hpp"
+#include "support/inputs/image_files.hpp"
+#include "support/jobs/small_scan.hpp"
 
 namespace {
 

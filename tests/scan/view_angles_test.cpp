@@ -1,8 +1,8 @@
 // Angles as they are saved, and scans that have none.
 
-#include "io/angle_list.hpp"
-#include "io/file_series.hpp"
-#include "support/ball_scan.hpp"
+#include "io/beamline/angle_list.hpp"
+#include "io/core/file_series.hpp"
+#include "support/inputs/ball_scan.hpp"
 
 namespace {
 

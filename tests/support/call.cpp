@@ -7,7 +7,8 @@
 #include <stdexcept>
 
 #include "apps/programs.hpp"
-#include "runtime/environment.hpp"
+#include "base/scoped_variables.hpp"
+#include "runtime/machine/environment.hpp"
 
 namespace support {
 
@@ -18,7 +19,7 @@ std::string call_ok(const std::string& line) {
   const asterism::apps::Arguments words(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
   wordfree(&expanded);
 
-  asterism::runtime::ScopedVariables variables;
+  asterism::ScopedVariables variables;
   auto word = words.begin();
   for (std::size_t equals = 0; (equals = word->find('=')) != std::string::npos; ++word)
     variables.set(word->substr(0, equals), word->substr(equals + 1));

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "support/call.hpp"
-#include "support/files.hpp"
+#include "support/inputs/files.hpp"
 #include "support/process.hpp"
 
 namespace support {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "reference/backprojection.hpp"
-#include "support/image_files.hpp"
+#include "support/inputs/image_files.hpp"
 
 // How far a result is from the expected one. A NaN or a difference in size makes each of these
 // infinite, so that no bound is met.

@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "runtime/gpu.hpp"
-#include "support/files.hpp"
+#include "runtime/cuda/gpu.hpp"
+#include "support/inputs/files.hpp"
 
 namespace support {
 

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/mpi.hpp"
-#include "support/files.hpp"
+#include "runtime/mpi/communicator.hpp"
+#include "support/inputs/files.hpp"
 #include "support/process.hpp"
 
 namespace support {

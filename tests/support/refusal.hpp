@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "support/files.hpp"
+#include "support/inputs/files.hpp"
 #include "support/process.hpp"
 
 namespace support {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "asterism/fourier.hpp"
+#include "command_line.hpp"
+
+namespace asterism::apps {
+
+/// The flags of reconstruct_fourier: Xmipp's, RELION's and ours.
+class FourierFlags {
+ public:
+  FourierFlags(CLI::App& app, Console& console);
+
+  /// Rewrites the spellings that CLI11 cannot take, and refuses by name the peers' flags that would
+  /// change the map in a way that we do not. It notes RELION's spelling of the input.
+  Arguments translate(Arguments arguments);
+
+  /// After parsing: the options, with the flags that imply others worked in.
+  FourierOptions options(bool is_root);
+  RuntimeOptions runtime_options();
+
+ private:
+  void add_file_flags();
+  void add_method_flags();
+  void add_ctf_flags();
+  void add_ewald_flags();
+  void add_symmetry_flags();
+  void add_resource_flags();
+
+  [[nodiscard]] bool given(const std::string& flag) const { return app_.count(flag) > 0; }
+  void resolve_peer();
+  void resolve_interpolation();
+  void resolve_ctf();
+
+  CLI::App& app_;
+  Console& console_;
+  FourierOptions options_;
+  EwaldOptions ewald_;
+  std::string interpolation_;
+  std::string ctf_mode_;
+  std::vector<double> padding_;
+  std::vector<double> blob_;
+  int iterations_ = 1;
+  int verbosity_ = 1;
+  int batch_size_ = 0;
+  std::vector<std::string> threads_;
+  std::vector<int> devices_;
+  int gpu_count_ = 0;
+};
+
+}  // namespace asterism::apps

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "codelets/fourier/spectra/filter.hpp"
+#include "codelets/fourier/view.hpp"
+
+namespace asterism::runtime {
+class CudaWorker;
+class Team;
+}  // namespace asterism::runtime
+
+namespace asterism::fourier {
+
+/// Pads a batch of images about their origin, transforms them and filters the result.
+struct Transform {
+  const float* images;
+  int count;
+  int box;
+  int padded_box;
+  /// Each image gives this many spectra, each through its own filter.
+  int spectra_per_image;
+  const Filter* filters;
+  Formula formula;
+  SpectrumLayout layout;
+  Sample* spectra;
+
+  /// The highest frequency, along either axis, that is kept.
+  [[nodiscard]] ASTERISM_SHARED int highest() const {
+    return lesser(padded_box / 2, layout.extent);
+  }
+};
+
+/// Where index i, which may be negative, lies in a periodic line.
+ASTERISM_SHARED int wrapped(int i, int length) { return i < 0 ? i + length : i; }
+
+void transform_images(const Transform& transform, const runtime::Team& team);
+void transform_images(const Transform& transform, runtime::CudaWorker& worker);
+
+}  // namespace asterism::fourier

@@ -1,0 +1,170 @@
+#include "base/files/output_plan.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "base/fail.hpp"
+#include "base/files/output_file.hpp"
+
+namespace asterism {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Identity = std::pair<dev_t, ino_t>;
+
+// Zeros if there is no such file.
+Identity identity_of(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
+}
+
+/// Tells which input a file is, under any name.
+class InputFinder {
+ public:
+  explicit InputFinder(const std::vector<fs::path>& inputs) : inputs_(inputs) {}
+
+  /// Null if it is none.
+  const fs::path* find(const fs::path& path) {
+    const Identity identity = identity_of(path);
+    if (identity == Identity()) return nullptr;
+    // There may be thousands, and most outputs are new files.
+    if (known_.empty()) {
+      for (const fs::path& input : inputs_) known_.emplace(identity_of(input), &input);
+    }
+    const auto found = known_.find(identity);
+    return found != known_.end() ? found->second : nullptr;
+  }
+
+ private:
+  const std::vector<fs::path>& inputs_;
+  std::map<Identity, const fs::path*> known_;
+};
+
+/// The start of a file that an output would replace. Empty if there is none.
+class FileHead {
+ public:
+  explicit FileHead(const fs::path& path) : extension_(path.extension()) {
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
+    std::ifstream file(path, std::ios::binary);
+    const auto read = [&](std::size_t size) {
+      bytes_.resize(size);
+      file.clear();
+      bytes_.resize(
+          static_cast<std::size_t>(file.seekg(0).read(bytes_.data(), std::ssize(bytes_)).gcount()));
+    };
+    read(8192);
+    // HDF5 keeps its texts after the first groups.
+    if (is_hdf5()) read(65536);
+  }
+
+  [[nodiscard]] bool is_empty() const { return bytes_.empty(); }
+
+  [[nodiscard]] bool is_hdf5() const {
+    constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+    // A user block may come first.
+    return std::ranges::any_of(std::array{0U, 512U, 1024U, 2048U, 4096U}, [&](std::size_t at) {
+      return at < bytes_.size() && bytes_.compare(at, signature.size(), signature) == 0;
+    });
+  }
+
+  /// By its extension, or as an MRC file of square images. Many maps have the space group of a
+  /// stack too, but they are cubes.
+  [[nodiscard]] bool is_particle_stack() const {
+    if (extension_ == ".mrcs" || extension_ == ".stk") return true;
+    std::array<std::int32_t, 23> words{};
+    if (bytes_.size() < 1024) return false;
+    std::memcpy(words.data(), bytes_.data(), sizeof(words));
+    const auto [width, height, count, space_group] =
+        std::tie(words[0], words[1], words[2], words[22]);
+    return width > 0 && width < 65536 && width == height && count > 1 && count != width &&
+           space_group == 0;
+  }
+
+  [[nodiscard]] bool has_any(const std::vector<std::string_view>& marks) const {
+    // MRC's labels break lines with runs of spaces.
+    std::string text = bytes_;
+    text.erase(
+        std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+        text.end());
+    constexpr std::string_view name = "Asterism ";
+    for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += name.size()) {
+      const std::size_t version = at + name.size();
+      const std::size_t end = std::min(text.find_first_not_of("0123456789.", version), text.size());
+      if (end > version) text.erase(version - 1, end - version + 1);
+    }
+    return std::ranges::any_of(
+        marks, [&](std::string_view mark) { return text.find(mark) != std::string::npos; });
+  }
+
+ private:
+  std::string extension_;
+  std::string bytes_;
+};
+
+void check_replaceable(const PlannedFile& output) {
+  const FileHead head(output.path);
+  if (head.is_empty() || (output.kind != nullptr && head.has_any(output.kind->marks))) return;
+  const char* what = head.is_hdf5()             ? "an HDF5 file"
+                     : head.is_particle_stack() ? "a stack of images"
+                     : !output.is_named         ? "a file"
+                                                : nullptr;
+  if (what == nullptr) return;
+  fail_input(
+      "the output {} would replace {} that Asterism did not write as {}; choose another name, or "
+      "insist with --overwrite",
+      output.path.string(), what, output.kind != nullptr ? output.kind->name : "such an output");
+}
+
+}  // namespace
+
+bool OutputKind::is_kind_of(const fs::path& path) const { return FileHead(path).has_any(marks); }
+
+void OutputPlan::add(OutputPlan other) {
+  std::ranges::move(other.files, std::back_inserter(files));
+  std::ranges::move(other.outdated, std::back_inserter(outdated));
+  std::ranges::move(other.rest_of_series, std::back_inserter(rest_of_series));
+  if (series_key.empty()) series_key = std::move(other.series_key);
+}
+
+std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs::path>& inputs,
+                                    bool overwrite) {
+  InputFinder input_files(inputs);
+  std::set<fs::path> targets;
+  for (const PlannedFile& output : plan.files) {
+    const fs::path& path = output.path;
+    if (path.empty()) continue;
+    if (const fs::path* same = input_files.find(path))
+      fail_input("the output {} is also the input {}", path.string(), same->string());
+    const OutputFile trial(path);
+    if (!targets.insert(follow_links(path)).second)
+      fail_input("two outputs are both named {}", path.string());
+    if (!overwrite) check_replaceable(output);
+  }
+
+  std::vector<fs::path> removals = plan.outdated;
+  for (const fs::path& path : plan.rest_of_series) {
+    if (FileHead(path).has_any({plan.series_key})) continue;
+    if (input_files.find(path) != nullptr)
+      fail_input("the input {} would lie among the outputs; choose another folder", path.string());
+    if (!overwrite) {
+      fail_input(
+          "{} is from other input or settings, and would stay among the new files; choose another "
+          "folder, or have such files removed with --overwrite",
+          path.string());
+    }
+    removals.push_back(path);
+  }
+  std::erase_if(removals, [&](const fs::path& path) {
+    return input_files.find(path) != nullptr || targets.contains(follow_links(path));
+  });
+  return removals;
+}
+
+}  // namespace asterism

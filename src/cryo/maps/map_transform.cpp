@@ -1,0 +1,88 @@
+#include "cryo/maps/map_transform.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace asterism::fourier {
+
+using fft::Complex;
+using fft::LineFft;
+
+MapTransform::MapTransform(const runtime::Engine& engine, const io::Map& map)
+    : side_(map.side()),
+      columns_(side_ / 2 + 1),
+      pitch_(LineFft::pitch(map.box())),
+      values_(columns_ * side_ * side_ * sizeof(Complex)),
+      along_z_(LineFft::Kind::forward, map.box(), map.box()) {
+  const LineFft along_x(LineFft::Kind::real_forward, map.box(), map.box());
+  const LineFft along_y(LineFft::Kind::forward, map.box(), static_cast<int>(columns_));
+  engine.parallel_for(side_, [&](std::size_t z) {
+    fft::AlignedVector<float> rows(side_ * pitch_);
+    Plane lines(rows.size());
+    Plane turned(columns_ * pitch_);
+    for (std::size_t y = 0; y < side_; ++y)
+      std::copy_n(map.row(z, y).data(), side_, &rows[y * pitch_]);
+    along_x(rows.data(), lines.data());
+    transpose(lines.data(), pitch_, columns_, turned.data());
+    along_y(turned.data(), lines.data());
+    for (std::size_t x = 0; x < columns_; ++x)
+      std::copy_n(&lines[x * pitch_], side_, stored(x) + z * side_);
+  });
+}
+
+MapTransform::Plane MapTransform::finish(std::size_t x) const {
+  Plane turned(side_ * pitch_);
+  Plane lines(turned.size());
+  transpose(stored(x), side_, side_, turned.data());
+  along_z_(turned.data(), lines.data());
+  return lines;
+}
+
+void MapTransform::filter_into(const runtime::Engine& engine, const io::Map& map,
+                               const std::function<void(std::size_t, Plane&)>& change) && {
+  const LineFft inverse(LineFft::Kind::inverse, map.box(), map.box());
+  engine.parallel_for(columns_, [&](std::size_t x) {
+    Plane plane = finish(x);
+    Plane lines(plane.size());
+    change(x, plane);
+    inverse(plane.data(), lines.data());
+    transpose(lines.data(), pitch_, side_, plane.data());
+    inverse(plane.data(), lines.data());
+    for (std::size_t z = 0; z < side_; ++z)
+      std::copy_n(&lines[z * pitch_], side_, stored(x) + z * side_);
+  });
+  const auto scale = static_cast<float>(std::pow(map.box(), -3));
+  engine.parallel_for(side_, [&](std::size_t z) {
+    Plane spectra(side_ * pitch_);
+    Plane lines(spectra.size());
+    for (std::size_t x = 0; x < columns_; ++x) {
+      for (std::size_t y = 0; y < side_; ++y) {
+        const Complex value = stored(x)[z * side_ + y];
+        spectra[y * pitch_ + (side_ - x) % side_] = {value.re, -value.im};
+        spectra[y * pitch_ + x] = value;
+      }
+    }
+    inverse(spectra.data(), lines.data());
+    for (std::size_t y = 0; y < side_; ++y) {
+      for (std::size_t x = 0; float& value : map.row(z, y))
+        value = scale * lines[y * pitch_ + x++].re;
+    }
+  });
+}
+
+Complex* MapTransform::stored(std::size_t x) const {
+  return values_.as<Complex>().data() + x * side_ * side_;
+}
+
+void MapTransform::transpose(const Complex* in, std::size_t in_pitch, std::size_t width,
+                             Complex* out) const {
+  constexpr std::size_t tile = 8;
+  for (std::size_t first = 0; first < side_; first += tile) {
+    for (std::size_t i = 0; i < width; ++i) {
+      for (std::size_t j = first; j < std::min(first + tile, side_); ++j)
+        out[i * pitch_ + j] = in[j * in_pitch + i];
+    }
+  }
+}
+
+}  // namespace asterism::fourier

@@ -1,0 +1,98 @@
+#include "cryo/particles/arrays.hpp"
+
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "cryo/particles/particle_checks.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "operations/fourier/options.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+io::ParticleImage convert(const Particle& p, std::uint32_t number, const FourierOptions& options,
+                          int box) {
+  const auto checked = [&](std::string_view name, double value, double least, double most) {
+    if (!(value >= least && value <= most))
+      fail_input("particle {} has {} {}; expected {} to {}", number, name, value, least, most);
+    return static_cast<float>(value);
+  };
+  constexpr double huge = 1e9;
+  for (const double angle : {p.rot, p.tilt, p.psi}) checked("an angle of", angle, -huge, huge);
+  const bool needs_half = wants_halves(options) || options.subset;
+  checked("half", p.half, needs_half ? 1 : 0, 2);
+  return {.rot = p.rot,
+          .tilt = p.tilt,
+          .psi = p.psi,
+          .shift_x = checked("shift_x", p.shift_x, -box, box),
+          .shift_y = checked("shift_y", p.shift_y, -box, box),
+          .defocus_u = checked("defocus_u", p.defocus_u, -huge, huge),
+          .defocus_v = checked("defocus_v", p.defocus_v, -huge, huge),
+          .defocus_angle = checked("defocus_angle", p.defocus_angle, -huge, huge),
+          .phase_shift = checked("phase_shift", p.phase_shift, -huge, huge),
+          .weight = checked("weight", p.weight, 0, huge),
+          .image = number + 1,
+          .row = number + 1,
+          .half = static_cast<std::uint8_t>(p.half)};
+}
+
+}  // namespace
+
+Dataset describe_optics(const FourierOptions& o, int box) {
+  check_range("the images' box", box, smallest_box, io::longest_side);
+  refuse_if(o.class_number || o.use_figure_of_merit || !o.data_folder.empty() ||
+                !o.ignored_columns.empty() || !o.passthrough.empty(),
+            "classes, figures of merit, columns and a data folder belong to files, not to arrays");
+  const std::optional<double> pixel_size =
+      o.image_pixel_size ? o.image_pixel_size : o.map_pixel_size;
+  refuse_if(!pixel_size && (o.ctf != CtfMode::off || o.max_resolution || o.helical_rise != 0),
+            "the CTF and lengths in Å need image_pixel_size");
+  Dataset data{.set = {.path = "<array>", .labels = {"rot, tilt and psi", "defocus_u"}},
+               .box = box,
+               .pixel_size = pixel_size.value_or(1),
+               .has_pixel_size = pixel_size.has_value()};
+  io::OpticsGroup& optics = data.set.optics.emplace_back(
+      io::OpticsGroup{.pixel_size = data.pixel_size, .box = box, .inverted = o.invert});
+  if (o.ctf == CtfMode::off) return data;
+  check_range("optics.kilovolts, which the CTF needs unless ctf is off,", o.optics.kilovolts, 1,
+              10000);
+  check_range("optics.cs_millimetres", o.optics.cs_millimetres, -1000, 1000);
+  check_range("optics.amplitude_contrast", o.optics.amplitude_contrast, -1, 1);
+  optics.kilovolts = o.optics.kilovolts;
+  optics.cs_millimetres = o.optics.cs_millimetres;
+  optics.amplitude_contrast = o.optics.amplitude_contrast;
+  return data;
+}
+
+void take_images(const FourierOptions& options, const Array& images,
+                 const std::vector<Particle>& particles, Dataset& data) {
+  const io::ImageLayout layout = io::layout_of(images, "the array of images");
+  const int box = data.set.optics.front().box;
+  if (layout.width != box || layout.height != box || layout.count != std::ssize(particles)) {
+    fail_input(
+        "there are {0} images of {1} x {2}; expected one of {3} x {3} for each of {4} particles",
+        layout.count, layout.width, layout.height, box, particles.size());
+  }
+  data.stacks = {{{}, layout, images.data}};
+  data.set.rows = particles.size();
+  data.set.particles.clear();
+  for (std::uint32_t number = 0; const Particle& given : particles) {
+    const io::ParticleImage particle = convert(given, number++, options, box);
+    if (particle.weight > 0 && given.half == options.subset.value_or(given.half))
+      data.set.particles.push_back(particle);
+  }
+  check_each_particle(options, data);
+}
+
+Dataset take_arrays(const FourierOptions& options) {
+  const Array& images = options.input.array.value();
+  Dataset data = describe_optics(options, images.shape.width);
+  take_images(options, images, options.particles, data);
+  ParticleCounts counts;
+  counts.add(data);
+  counts.check(options);
+  check_all_particles(options, data.set);
+  return data;
+}
+
+}  // namespace asterism::fourier

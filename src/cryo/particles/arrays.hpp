@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cryo/particles/dataset.hpp"
+
+// Datasets of images that are in the caller's memory.
+
+namespace asterism::fourier {
+
+/// The optics of images of this box, and no particles. Refuses options that only files can meet.
+Dataset describe_optics(const FourierOptions& options, int box);
+
+/// Gives such a Dataset these images, less those that the options or their weight leave out.
+void take_images(const FourierOptions& options, const Array& images,
+                 const std::vector<Particle>& particles, Dataset& data);
+
+/// From the options' own array and particles.
+Dataset take_arrays(const FourierOptions& options);
+
+}  // namespace asterism::fourier

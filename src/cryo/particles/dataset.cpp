@@ -1,0 +1,84 @@
+#include "cryo/particles/dataset.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+#include "cryo/particles/halves.hpp"
+#include "cryo/particles/particle_checks.hpp"
+#include "cryo/particles/pixel_size.hpp"
+#include "cryo/particles/stacks.hpp"
+#include "operations/fourier/options.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+// Warp and M write minus four times the dose, and mean a damping. RELION reads a gain.
+void resolve_b_factors(const FourierOptions& options, Dataset& data) {
+  io::ParticleSet& set = data.set;
+  const auto [least, most] = std::ranges::minmax(set.particles, {}, &io::ParticleImage::b_factor);
+  if (least.b_factor >= 0 || most.b_factor > 0) return;
+  const std::string finding = fmt::format("{} runs from {} to {}, which is Warp's damping by dose",
+                                          set.labels.b_factor, least.b_factor, most.b_factor);
+  if (options.peer == Peer::relion) {
+    return set.warnings.push_back(
+        finding +
+        "; RELION's command line takes it as a gain, so that the most damaged tilts weigh most. "
+        "Write -i for --i, and --interpolation trilinear for --skip_gridding");
+  }
+  set.notes.push_back(finding + "; taking these B-factors as positive");
+  for (io::ParticleImage& particle : set.particles) particle.b_factor = -particle.b_factor;
+  data.departures.emplace_back("Warp's B-factors");
+}
+
+}  // namespace
+
+std::string Dataset::place_of(const io::ParticleImage& particle) const {
+  return set.source == io::MetadataFormat::array
+             ? fmt::format("particle {}", particle.row - 1)
+             : fmt::format("{}, row {}", set.path.string(), particle.row);
+}
+
+std::vector<std::filesystem::path> Dataset::format_1_inputs(const FourierOptions& options) const {
+  std::vector<std::filesystem::path> paths = set.side_files;
+  paths.push_back(set.path);
+  for (const Stack& stack : stacks) paths.push_back(stack.path);
+  paths.insert(paths.end(), {options.fsc_curve, options.symmetry});
+  return paths;
+}
+
+void ParticleCounts::add(const Dataset& data) {
+  all += static_cast<double>(data.set.particles.size());
+  first_half +=
+      static_cast<double>(std::ranges::count(data.set.particles, 1, &io::ParticleImage::half));
+}
+
+void ParticleCounts::check(const FourierOptions& options) const {
+  refuse_if(all == 0, "no particle is selected and of a weight above 0, with a good image");
+  refuse_if(wants_halves(options) && (first_half == 0 || first_half == all),
+            "all particles are in one half; half maps need both");
+}
+
+Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
+  refuse_if(options.input.empty(), "no input is named; give one with -i");
+  refuse_if(!options.particles.empty() || options.optics.kilovolts != 0,
+            "particles and optics go with an array of images, not with a file");
+  if (std::error_code ignored; !options.data_folder.empty() &&
+                               !std::filesystem::is_directory(options.data_folder, ignored)) {
+    fail_input("--data-dir is {}; expected a folder", options.data_folder.string());
+  }
+  Dataset data{io::read_particles(options.input.name, particle_request(options)), {}};
+  open_stacks(engine, options.data_folder, data);
+  resolve_pixel_sizes(options, data);
+  check_images(data);
+  choose_box(options, data);
+  check_optics(options, data.set);
+  check_each_particle(options, data);
+  check_all_particles(options, data.set);
+  resolve_b_factors(options, data);
+  if (wants_halves(options)) resolve_halves(options, data);
+  for (io::OpticsGroup& optics : data.set.optics)
+    optics.inverted = optics.inverted != options.invert;
+  return data;
+}
+
+}  // namespace asterism::fourier

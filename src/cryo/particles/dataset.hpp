@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "asterism/fourier.hpp"
+#include "io/images/images.hpp"
+#include "io/particles/particles.hpp"
+#include "runtime/run/engine.hpp"
+
+namespace asterism::fourier {
+
+struct Stack {
+  std::filesystem::path path;
+  io::ImageLayout layout;
+  /// If set, the images are here and not in a file.
+  const void* memory = nullptr;
+  /// The number of the first stack that is the same file, under whichever name.
+  std::uint32_t file = 0;
+};
+
+/// Particles whose images are known to exist. Every Optics has its box and its pixel size, and
+/// every particle its half if halves are wanted.
+struct Dataset {
+  io::ParticleSet set;
+  /// By Particle::stack.
+  std::vector<Stack> stacks;
+  /// Of the map, unless the options say otherwise.
+  int box = 0;
+  double pixel_size = 0;
+  /// If false, every pixel size is 1, and lengths are in pixels.
+  bool has_pixel_size = true;
+  /// How the file was read otherwise than on RELION's command line, which changes the sums.
+  std::vector<std::string> departures;
+
+  /// "particles.star, row 7", or "particle 6" of an array.
+  [[nodiscard]] std::string place_of(const io::ParticleImage& particle) const;
+
+  /// In the order in which checkpoints of format 1 list them.
+  [[nodiscard]] std::vector<std::filesystem::path> format_1_inputs(
+      const FourierOptions& options) const;
+};
+
+/// Particles in all, and in the first half.
+struct ParticleCounts {
+  double all = 0;
+  double first_half = 0;
+
+  void add(const Dataset& data);
+  /// Refuses too few for the maps that are wanted.
+  void check(const FourierOptions& options) const;
+};
+
+Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options);
+
+}  // namespace asterism::fourier

@@ -1,0 +1,140 @@
+#include "cryo/particles/stacks.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/fail.hpp"
+#include "io/core/file_search.hpp"
+#include "io/stacks/array_frames.hpp"
+#include "operations/fourier/options.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+/// How a stack was found.
+struct StackSource {
+  std::filesystem::path name;
+  bool by_bare_name = false;
+  std::pair<dev_t, ino_t> inode;
+};
+
+Stack open_stack(const std::string& name, const io::FileSearch& search, StackSource& source) {
+  const io::ImageName parsed = io::parse_image_name(name);
+  const auto found = search.find(parsed.path);
+  struct stat status {};
+  if (!found || stat(found->path.c_str(), &status) != 0) {
+    fail_input(
+        "cannot find the stack {} from the working directory or above the metadata; try --data-dir",
+        parsed.path.string());
+  }
+  source = {parsed.path.lexically_normal(), found->by_bare_name, {status.st_dev, status.st_ino}};
+  const io::ImageLayout layout = io::read_layout(io::InputFile(found->path), parsed.format);
+  if (layout.width != layout.height || layout.width < smallest_box) {
+    fail_input("the images of {} are {} x {}; expected squares of at least {}",
+               found->path.string(), layout.width, layout.height, smallest_box);
+  }
+  return {found->path, layout};
+}
+
+void identify_files(const std::vector<StackSource>& sources, Dataset& data) {
+  std::map<std::pair<dev_t, ino_t>, std::uint32_t> files;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    Stack& stack = data.stacks[i];
+    stack.file = files.try_emplace(sources[i].inode, i).first->second;
+    const StackSource& first = sources[stack.file];
+    if ((first.by_bare_name || sources[i].by_bare_name) && first.name != sources[i].name) {
+      fail_input(
+          "{} names the stacks {} and {}, which would both be {}; give --data-dir the folder that "
+          "these names start from",
+          data.set.path.string(), first.name.string(), sources[i].name.string(),
+          stack.path.string());
+    }
+  }
+}
+
+std::filesystem::path common_folder(const std::vector<Stack>& stacks) {
+  const std::filesystem::path here = std::filesystem::current_path();
+  std::filesystem::path common = (here / stacks.front().path).lexically_normal().parent_path();
+  for (const Stack& stack : stacks) {
+    const std::filesystem::path path = (here / stack.path).lexically_normal();
+    while (std::ranges::mismatch(common, path).in1 != common.end()) common = common.parent_path();
+  }
+  return common;
+}
+
+}  // namespace
+
+void open_stacks(const runtime::Engine& engine, const std::filesystem::path& data_folder,
+                 Dataset& data) {
+  const io::FileSearch search(data.set.path, data_folder);
+  std::vector<StackSource> sources(data.set.stacks.size());
+  data.stacks.resize(sources.size());
+  engine.parallel_for(sources.size(), [&](std::size_t i) {
+    try {
+      data.stacks[i] = open_stack(data.set.stacks[i], search, sources[i]);
+    } catch (const InputError& error) {
+      const auto first = std::ranges::find(data.set.particles, i, &io::ParticleImage::stack);
+      fail_input("{}: {}", data.place_of(*first), error.what());
+    }
+  });
+  data.set.stacks = {};
+  identify_files(sources, data);
+  const bool by_bare_name = std::ranges::any_of(sources, &StackSource::by_bare_name);
+  data.set.notes.push_back(fmt::format(
+      "the images come from {}{}", common_folder(data.stacks).string(),
+      by_bare_name ? ", where stacks were found without the folders of their names" : ""));
+}
+
+void check_images(Dataset& data) {
+  const int first_box = data.stacks[data.set.particles.front().stack].layout.width;
+  for (const io::ParticleImage& particle : data.set.particles) {
+    const std::filesystem::path& path = data.stacks[particle.stack].path;
+    const io::ImageLayout& layout = data.stacks[particle.stack].layout;
+    if (index_of(particle) >= static_cast<std::uint32_t>(layout.count)) {
+      fail_input("{}: asks for image {} of {}, which has {}", data.place_of(particle),
+                 index_of(particle) + 1, path.string(), layout.count);
+    }
+    if (particle.image == 0 && layout.count > 1) {
+      fail_input("{}: {} has {} images; expected a number before it, as in 1@{}",
+                 data.place_of(particle), path.string(), layout.count, path.filename().string());
+    }
+    const int declared = data.set.optics[particle.optics].box;
+    if (layout.width != (declared != 0 ? declared : first_box)) {
+      fail_input("{}: the images of {} have a box of {}; expected {}, {}", data.place_of(particle),
+                 path.string(), layout.width, declared != 0 ? declared : first_box,
+                 declared != 0
+                     ? "as the metadata says; if they were binned since, give their pixel "
+                       "size with --sampling"
+                     : "like the first image");
+    }
+    if (std::max(std::abs(particle.shift_x), std::abs(particle.shift_y)) >
+        static_cast<float>(layout.width)) {
+      fail_input("{}: the shift is {}, {} pixels; expected one within the box of {}",
+                 data.place_of(particle), particle.shift_x, particle.shift_y, layout.width);
+    }
+  }
+  for (io::OpticsGroup& optics : data.set.optics)
+    optics.box = optics.box != 0 ? optics.box : first_box;
+}
+
+void StackReader::read(const Stack& stack, std::uint64_t index, std::span<float> pixels) {
+  if (stack.memory == nullptr) return io::read_image(open(stack), stack.layout, index, pixels);
+  io::read_array(stack.memory, stack.layout.type, index * pixels.size(),
+                 io::PixelBuffer::of(pixels));
+}
+
+void StackReader::prefetch(const Stack& stack, std::uint64_t index) {
+  if (stack.memory == nullptr)
+    open(stack).prefetch(stack.layout.offset_of(index), stack.layout.image_bytes());
+}
+
+const io::InputFile& StackReader::open(const Stack& stack) {
+  if (!file_ || stack_ != &stack) file_.emplace(stack.path);
+  stack_ = &stack;
+  return *file_;
+}
+
+}  // namespace asterism::fourier

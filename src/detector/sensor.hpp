@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/beamline/poni.hpp"
+
+namespace asterism::integrate {
+
+/// Per metre, of the sensor that a PONI file with parallax names. Refuses what is not tabulated.
+double attenuation_of(const io::Poni& poni);
+
+}  // namespace asterism::integrate

@@ -1,0 +1,115 @@
+#include "frames/frame_loader.hpp"
+
+#include "codelets/frames/tasks.hpp"
+#include "frames/read_task.hpp"
+#include "frames/workloads.hpp"
+
+namespace asterism::frames {
+namespace {
+
+// One is decoded while the other is used.
+constexpr std::size_t decoded_batches = 2;
+
+std::size_t row_bytes(const io::Frames& frames, io::PixelType type) {
+  return static_cast<std::size_t>(frames.about.width) * bytes_of(exact_type(type));
+}
+
+// The last block may be short, and a few elements may follow it.
+std::size_t blocks_per_frame(const io::Frames& frames) {
+  return frames.pixels() * bytes_of(exact_type(frames.about.type)) /
+             frames.about.packing.value().shortest_block +
+         2;
+}
+
+std::size_t largest_packed_batch(const Source& source, int depth) {
+  std::size_t largest = 0;
+  for (const Span& batch : source.batches(depth))
+    largest =
+        std::max(largest, stored_bytes(*source.frames, source.first + batch.first, batch.count));
+  return largest;
+}
+
+}  // namespace
+
+// Blocks do not end with rows, so decoded frames keep their whole shape.
+std::size_t FrameLoader::pitch_of(const Source& source, int most_rows) {
+  constexpr std::size_t alignment = 64;
+  const io::Frames& frames = *source.frames;
+  const auto rows =
+      static_cast<std::size_t>(frames.about.packing ? frames.about.height : most_rows);
+  return divide_up(rows * row_bytes(frames, frames.about.type), alignment) * alignment;
+}
+
+double FrameLoader::bytes_for(const Source& source, const Setup& setup) {
+  const io::Frames& frames = *source.frames;
+  const auto depth = static_cast<std::size_t>(setup.depth);
+  const std::size_t pixels = depth * pitch_of(source, setup.most_rows);
+  if (!frames.about.packing) return static_cast<double>(setup.in_flight * pixels);
+  const std::size_t packed = largest_packed_batch(source, setup.depth) +
+                             depth * blocks_per_frame(frames) * sizeof(io::Lz4Block);
+  return static_cast<double>(setup.in_flight * packed +
+                             std::min(setup.in_flight, decoded_batches) * pixels);
+}
+
+FrameLoader::FrameLoader(runtime::Job& job, const Source& source, const Setup& setup)
+    : job_(job),
+      frames_(*source.frames),
+      rules_(*source.rules),
+      pitch_(pitch_of(source, setup.most_rows)) {
+  const std::size_t turns = setup.passes * source.batches(setup.depth).size();
+  const auto depth = static_cast<std::size_t>(setup.depth);
+  if (!frames_.about.packing) {
+    pixels_ = {turns, setup.in_flight, depth * pitch_};
+    return;
+  }
+  packed_ = {turns, setup.in_flight, largest_packed_batch(source, setup.depth)};
+  blocks_ = {turns, setup.in_flight, depth * blocks_per_frame(frames_)};
+  damage_ = {turns, setup.in_flight, depth};
+  // These are made where they are used, so none is meant to cross the bus.
+  pixels_ = {0, std::min(setup.in_flight, decoded_batches), depth * pitch_};
+}
+
+LoadedFrames FrameLoader::load(int first, int count, Span rows,
+                               const runtime::ConsumerHint& consumer) {
+  const std::size_t turn = turn_++;
+  const io::Origin& origin = frames_.about.origin_of(first);
+  const LoadedFrames batch{pixels_[turn], pitch_, frames_.about.packing ? 0 : rows.first,
+                           exact_type(origin.type), rules_.validity_of(origin)};
+  if (frames_.about.packing) {
+    decode(turn, first, count, rows, consumer);
+  } else {
+    job_.submit(ReadFramesTask{&frames_, first, count, rows.first, rows.count, batch.pixels, pitch_,
+                               batch.type});
+  }
+  return batch;
+}
+
+void FrameLoader::decode(std::size_t turn, int first, int count, Span rows,
+                         const runtime::ConsumerHint& consumer) {
+  const std::size_t blocks = blocks_per_frame(frames_);
+  const io::PixelType type = frames_.about.origin_of(first).type;
+  const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames_, type);
+  const std::size_t bytes = static_cast<std::size_t>(rows.count) * row_bytes(frames_, type);
+  std::vector<io::ChunkReader> readers(static_cast<std::size_t>(count));
+  for (int frame = first; io::ChunkReader & reader : readers) reader = frames_.find_chunk(frame++);
+  job_.submit(ReadPackedTask{&frames_, first, std::move(readers), first_byte, first_byte + bytes,
+                             packed_[turn], blocks_[turn], blocks, pitch_});
+
+  const std::size_t longest =
+      std::min<std::size_t>(frames_.about.packing.value().longest_block, io::longest_short_block);
+  const Decoding shape{.frames = count,
+                       .blocks_per_frame = blocks,
+                       .element_bytes = bytes_of(type),
+                       .longest_block = static_cast<std::uint32_t>(longest)};
+  DecodeArguments arguments{packed_[turn], blocks_[turn], pixels_[turn],
+                            damage_[turn], shape,         bytes};
+  if (has_long_blocks(frames_)) {
+    arguments.frame_bytes = pitch_;
+    job_.submit(DecodeLongTask{arguments}, consumer);
+  } else {
+    job_.submit(DecodeTask{arguments}, consumer);
+  }
+  job_.submit(CheckDamageTask{&frames_, first, count, damage_[turn]});
+}
+
+}  // namespace asterism::frames

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/span.hpp"
+#include "frames/source.hpp"
+#include "runtime/tasks/buffer_ring.hpp"
+#include "runtime/tasks/job.hpp"
+
+namespace asterism::frames {
+
+/// Frames on their way to a device.
+struct LoadedFrames {
+  runtime::Ref<std::byte> pixels;
+  /// The bytes from one frame to the next.
+  std::size_t pitch;
+  /// The row with which each starts.
+  int first_row;
+  /// An exact_type().
+  io::PixelType type;
+  Validity validity;
+};
+
+/// Submits the tasks that read batches and, if they are compressed, decode them where they are
+/// needed.
+class FrameLoader {
+ public:
+  struct Setup {
+    /// The batches are the source's of this depth.
+    int depth;
+    std::size_t in_flight;
+    int most_rows;
+    /// How often all the frames are fed.
+    std::size_t passes = 1;
+  };
+
+  FrameLoader(runtime::Job& job, const Source& source, const Setup& setup);
+
+  /// Only these rows of the batch are valid. `consumer` is what will use them.
+  LoadedFrames load(int first, int count, Span rows, const runtime::ConsumerHint& consumer);
+
+  /// The bytes of one frame of a batch.
+  static std::size_t pitch_of(const Source& source, int most_rows);
+
+  /// The host memory that it may take.
+  static double bytes_for(const Source& source, const Setup& setup);
+
+ private:
+  void decode(std::size_t turn, int first, int count, Span rows,
+              const runtime::ConsumerHint& consumer);
+
+  runtime::Job& job_;
+  const io::Frames& frames_;
+  const PixelRules& rules_;
+  std::size_t pitch_;
+  std::size_t turn_ = 0;
+  runtime::BufferRing<std::byte> packed_;
+  runtime::BufferRing<io::Lz4Block> blocks_;
+  runtime::BufferRing<int> damage_;
+  runtime::BufferRing<std::byte> pixels_;
+};
+
+}  // namespace asterism::frames

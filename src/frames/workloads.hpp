@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/stacks/frames.hpp"
+#include "runtime/models/calibration.hpp"
+
+namespace asterism::frames {
+
+inline bool has_long_blocks(const io::Frames& frames) {
+  return frames.about.packing.value().longest_block > io::longest_short_block;
+}
+
+/// For the codelets that feed these frames.
+std::vector<runtime::CalibrationWorkload> workloads_for(const io::Frames& frames);
+std::vector<runtime::CalibrationWorkload> all_workloads();
+
+}  // namespace asterism::frames

@@ -1,0 +1,183 @@
+#include "io/beamline/angle_list.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/fail.hpp"
+#include "io/core/text.hpp"
+
+namespace asterism::io {
+namespace {
+
+using Fields = std::vector<std::string>;
+using Column = std::vector<double>;
+
+struct AngleTable {
+  std::string name;
+  Fields heading;
+  std::vector<Fields> rows;
+  /// Of each row in the file.
+  std::vector<std::size_t> lines;
+  /// A list that Python printed, whose lines break anywhere.
+  bool is_bracketed = false;
+  /// The first word that may have a decimal comma, and its line.
+  std::optional<std::pair<std::string, std::size_t>> comma;
+
+  [[noreturn]] void refuse(std::size_t line, std::string_view found) const {
+    fail_input("{}, line {}: found '{:.40}'; expected an angle, with a decimal point", name, line,
+               found);
+  }
+
+  [[nodiscard]] double number(std::size_t row, std::size_t column) const {
+    const std::string field = column < rows[row].size() ? rows[row][column] : "";
+    const std::optional<double> value = to_number(field);
+    if (!value) refuse(lines[row], field);
+    return *value;
+  }
+
+  [[nodiscard]] Column column(std::size_t which) const {
+    Column values;
+    for (std::size_t row = 0; row < rows.size(); ++row) values.push_back(number(row, which));
+    return values;
+  }
+};
+
+Fields split(std::string_view text, std::string_view separators) {
+  Fields fields;
+  std::size_t end = 0;
+  for (std::size_t start = 0; (start = text.find_first_not_of(separators, end)) < text.size();) {
+    end = text.find_first_of(separators, start);
+    fields.emplace_back(text.substr(start, end - start));
+  }
+  return fields;
+}
+
+bool may_have_decimal_comma(const std::string& word) {
+  return std::ranges::count(word, ',') == 1 && !word.ends_with(',') &&
+         word.find_first_not_of("0123456789,+-eE") == std::string::npos;
+}
+
+AngleTable read_table(const std::filesystem::path& path) {
+  AngleTable table{.name = path.string()};
+  for (LineReader lines(path); lines.next();) {
+    const std::string_view text = lines.text().substr(0, lines.text().find('#'));
+    Fields fields = split(text, ",;[]\"' \t");
+    if (fields.empty()) continue;
+    const auto is_number = [](const std::string& field) {
+      return to_number(field) || lower_case(field) == "nan" || lower_case(field) == "inf";
+    };
+    if (table.rows.empty() && std::ranges::none_of(fields, is_number)) {
+      // Names may have blanks in them, as in "Tilt angle (deg)".
+      table.heading = split(text, text.find_first_of(",;\t") < text.size() ? ",;\t" : " ");
+      continue;
+    }
+    if (table.rows.empty())
+      table.is_bracketed =
+          trimmed(text).starts_with('[') && text.find(']') == std::string_view::npos;
+    for (const std::string& word : split(text, ";\" \t")) {
+      if (!table.comma && may_have_decimal_comma(word)) table.comma = {word, lines.line()};
+    }
+    table.rows.push_back(std::move(fields));
+    table.lines.push_back(lines.line());
+  }
+  if (table.rows.empty()) fail_input("{} holds no angles", table.name);
+  return table;
+}
+
+std::optional<std::size_t> column_by_heading(const AngleTable& table) {
+  if (table.heading.size() != table.rows[0].size()) return std::nullopt;
+  for (const char* word : {"angle", "theta", "tilt", "omega", "rot", "deg", "phi"}) {
+    const auto named = std::ranges::find_if(table.heading, [&](const std::string& name) {
+      return lower_case(name).find(word) != std::string::npos;
+    });
+    if (named != table.heading.end()) return named - table.heading.begin();
+  }
+  return std::nullopt;
+}
+
+bool counts_lines(const Column& values) {
+  return (values[0] == 0 || values[0] == 1) &&
+         std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) ==
+             values.end();
+}
+
+// A half or whole turn, or tilts to both sides.
+bool looks_like_a_scan(const Column& values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  const double slack = 1.5 / static_cast<double>(values.size());
+  const bool are_whole = std::ranges::all_of(values, [](double v) { return v == std::floor(v); });
+  for (const double turn : {180.0, 360.0, std::numbers::pi, 2 * std::numbers::pi}) {
+    if (are_whole && turn < 180) continue;
+    if (std::abs((most - least) / turn - 1) <= std::min(slack, 0.2)) return true;
+  }
+  return least <= -20 && most >= 20 && most - least <= 360;
+}
+
+// The first column of numbers, unless it may count the lines or hold times.
+Column column_by_values(const AngleTable& table) {
+  std::vector<std::size_t> numeric;
+  for (std::size_t i = 0; i < table.rows[0].size(); ++i) {
+    if (to_number(table.rows[0][i])) numeric.push_back(i);
+  }
+  Column first = table.column(numeric.empty() ? 0 : numeric[0]);
+  if (!counts_lines(first) && looks_like_a_scan(first)) return first;
+  std::vector<Column> scans;
+  if (looks_like_a_scan(first)) scans.push_back(first);
+  std::vector<Column> varying;
+  for (std::size_t i = 1; i < numeric.size(); ++i) {
+    const Column values = table.column(numeric[i]);
+    if (values == first || std::ranges::min(values) == std::ranges::max(values)) continue;
+    varying.push_back(values);
+    if (looks_like_a_scan(values)) scans.push_back(values);
+  }
+  if (varying.empty() || (scans.empty() && !counts_lines(first))) return first;
+  if (scans.size() == 1 && counts_lines(first)) return scans[0];
+  // An encoder's readings beside the numbers of views that are one degree apart.
+  const auto agree = [](double a, double b) { return std::abs(a - b) < 1.25; };
+  if (scans.size() == 2 && std::ranges::equal(scans[0], scans[1], agree)) return scans[1];
+  fail_input(
+      "{0}, line {1}: it is not clear whether column {2} holds the angles; keep one angle on each "
+      "line, or pick the column, as in --angles {0}::{3}",
+      table.name, table.lines[1], numeric[0] + 1, numeric[1] + 1);
+}
+
+}  // namespace
+
+std::vector<double> read_angle_list(const std::filesystem::path& path, const std::string& column) {
+  const AngleTable table = read_table(path);
+  if (!column.empty()) {
+    const double number = to_number(column).value_or(0);
+    if (number < 1 || number > static_cast<double>(table.rows[0].size()) ||
+        number != std::floor(number)) {
+      fail_input("{} has no column '{:.40}'; expected a number from 1 to {}", table.name, column,
+                 table.rows[0].size());
+    }
+    return table.column(static_cast<std::size_t>(number) - 1);
+  }
+  const bool is_list = table.rows.size() == 1 || table.is_bracketed;
+  if (const auto named = column_by_heading(table); named && !is_list) {
+    if (std::ranges::all_of(table.rows,
+                            [&](const Fields& row) { return row.size() == table.heading.size(); }))
+      return table.column(*named);
+  }
+  if (table.comma && !table.is_bracketed) {
+    fail_input(
+        "{0}, line {1}: found '{2:.40}'; expected an angle with a decimal point. If the comma "
+        "parts "
+        "two columns, pick one, as in --angles {0}::1",
+        table.name, table.comma->second, table.comma->first);
+  }
+  Column all;
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    const std::size_t count = table.rows[row].size();
+    for (std::size_t i = 0; is_list && i < count; ++i) all.push_back(table.number(row, i));
+    if (!is_list && count > 1 && table.rows[0].size() == 1 && to_number(table.rows[row][1])) {
+      fail_input("{}, line {}: found several values; expected one angle on each line", table.name,
+                 table.lines[row]);
+    }
+  }
+  return is_list ? all : column_by_values(table);
+}
+
+}  // namespace asterism::io

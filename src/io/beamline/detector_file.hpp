@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/hdf5/hdf5.hpp"
+#include "io/stacks/frames.hpp"
+
+namespace asterism::io {
+
+/// The frames of an Eiger master file or another HDF5 file, and what it says of their detector.
+struct DetectorFile {
+  std::shared_ptr<const Frames> frames;
+  /// Empty, or 1 for each pixel that its masks leave out in all frames.
+  std::vector<std::uint8_t> mask{};
+  /// Likewise for those to which a virtual data set maps nothing.
+  std::vector<std::uint8_t> gaps{};
+  /// The axes before the rows, if there are several, as in a mesh scan.
+  std::vector<int> mesh{};
+  /// The name or number of the channel that was taken, if the frames have an axis for channels.
+  std::string channel{};
+  /// How many frames the acquisition was set up for; 0 if that is not known.
+  double planned_frames = 0;
+  std::vector<std::string> warnings{};
+  /// Why one of its masks cannot be opened; mostly empty.
+  std::string lost_mask{};
+};
+
+/// Looks for the frames if the name has no path. `channel` is a name, a number from 0, or empty.
+DetectorFile open_detector_file(const Hdf5Name& name, Content content, const std::string& channel);
+
+}  // namespace asterism::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "io/hdf5/hdf5.hpp"
+#include "io/stacks/frames.hpp"
+
+namespace asterism::io {
+
+/// What a NeXus file says of the detector that took some frames.
+struct NexusDetector {
+  FrameNotes notes;
+  /// As [row][column]: 1 where one of its masks holds for all frames. Empty if it has none.
+  std::vector<std::uint8_t> mask{};
+  /// Those with an image for each frame.
+  std::vector<std::shared_ptr<const Frames>> frame_masks{};
+  std::vector<std::string> warnings{};
+  /// Why one of its masks cannot be opened; mostly empty.
+  std::string lost_mask{};
+};
+
+/// `data` is the path of the frames, or of the first of them. `channel` may be empty.
+NexusDetector read_nexus_detector(const Hdf5File& file, const std::string& data,
+                                  const std::string& channel, const Frames::Description& frames);
+
+/// Whether this is the path of a NeXus mask, whose upper 16 bits only tag a pixel.
+bool is_nexus_mask(const std::string& path);
+
+/// Sets `mask`, which has a byte for each pixel from `first_row` on, to 1 where the image masks.
+void add_to_mask(const Frames& images, int image, int first_row, bool is_nexus,
+                 std::span<std::uint8_t> mask);
+
+}  // namespace asterism::io

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/core/pixels.hpp"
+
+namespace asterism::io {
+
+/// Held around every call: HDF5 need not be thread-safe, and would print its errors.
+class Hdf5Lock {
+ public:
+  Hdf5Lock();
+  ~Hdf5Lock();
+  Hdf5Lock(const Hdf5Lock&) = delete;
+  Hdf5Lock& operator=(const Hdf5Lock&) = delete;
+
+  /// The innermost cause of the last failure.
+  [[nodiscard]] static std::string last_error();
+
+ private:
+  std::lock_guard<std::recursive_mutex> guard_;
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
+
+/// Owns any kind of identifier.
+class Hdf5Id {
+ public:
+  explicit Hdf5Id(hid_t id) : id_(id) {}
+  Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  Hdf5Id& operator=(Hdf5Id&&) = delete;
+  ~Hdf5Id();
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever the C library takes one
+  operator hid_t() const { return id_; }
+  [[nodiscard]] bool is_valid() const { return id_ >= 0; }
+  /// False if what is left of a file cannot be written.
+  bool close();
+
+ private:
+  hid_t id_;
+};
+
+/// Of any but float16.
+hid_t hdf5_type(PixelFormat format);
+
+/// Of a data set; empty if it is no array.
+std::vector<hsize_t> shape_of(const Hdf5Id& dataset);
+
+/// For HDF5's functions that give a name's length when they get no buffer.
+template <class Get>
+std::string name_from(Get get) {
+  std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(nullptr, 0), 0)), '\0');
+  get(name.data(), name.size() + 1);
+  return name;
+}
+
+/// Whether a program has the file open in single-writer, multiple-reader (SWMR) mode.
+bool has_swmr_writer(const std::filesystem::path& path);
+
+/// By its extension.
+bool is_hdf5_name(const std::filesystem::path& path);
+
+/// The file that a link or a virtual data set in `parent` names, looked for as HDF5 does.
+std::optional<std::filesystem::path> find_linked_file(const std::filesystem::path& name,
+                                                      const std::filesystem::path& parent,
+                                                      const char* prefix_variable);
+
+/// "file.h5::/path" in its parts. The path is empty if there is no "::".
+struct Hdf5Name {
+  std::filesystem::path file;
+  std::string path;
+
+  explicit Hdf5Name(const std::string& name);
+
+  /// By the file's content.
+  [[nodiscard]] bool is_hdf5() const;
+};
+
+/// Reads the small things of a file. A path that leads through a dangling link is simply absent.
+class Hdf5File {
+ public:
+  explicit Hdf5File(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// For messages.
+  [[nodiscard]] std::string name_of(const std::string& path) const {
+    return path_.string() + "::" + path;
+  }
+
+  /// True for a dangling link too, so that a needed one is reported and not passed over.
+  [[nodiscard]] bool has_link(const std::string& path) const;
+  [[nodiscard]] bool is_group(const std::string& path) const;
+  [[nodiscard]] bool has_attribute(const std::string& path, const char* name) const;
+  [[nodiscard]] bool is_same(const std::string& path, const std::string& other) const;
+  /// Their full paths, in order.
+  [[nodiscard]] std::vector<std::string> links_in(const std::string& group) const;
+  [[nodiscard]] std::vector<std::string> groups_in(const std::string& group) const;
+  /// Empty if it is no array.
+  [[nodiscard]] std::vector<hsize_t> shape_of(const std::string& path) const;
+
+  /// Empty if absent. Strings may have a fixed or a variable length, and be arrays of one.
+  [[nodiscard]] std::string text(const std::string& path) const;
+  [[nodiscard]] std::string attribute(const std::string& path, const char* name) const;
+  /// The same for lists of strings.
+  [[nodiscard]] std::vector<std::string> texts(const std::string& path) const;
+  [[nodiscard]] std::vector<std::string> attribute_texts(const std::string& path,
+                                                         const char* name) const;
+
+  /// The file and the path at which an object lies, behind any external links.
+  [[nodiscard]] std::pair<std::filesystem::path, std::string> home_of(
+      const std::string& path) const;
+
+  /// Throws InputError, naming the target if a link dangles.
+  [[nodiscard]] Hdf5Id open_dataset(const std::string& path, hid_t access = H5P_DEFAULT) const;
+
+ private:
+  /// Not valid if it is absent.
+  [[nodiscard]] Hdf5Id open_object(const std::string& path) const;
+
+  std::filesystem::path path_;
+  Hdf5Id file_;
+  /// The access list with which links are followed.
+  Hdf5Id links_;
+};
+
+}  // namespace asterism::io

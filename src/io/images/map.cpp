@@ -1,0 +1,116 @@
+#include "io/images/map.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "io/codecs/gzip_file.hpp"
+#include "io/core/text.hpp"
+#include "io/images/mrc.hpp"
+#include "io/images/spider.hpp"
+
+namespace asterism::io {
+
+namespace {
+
+void place_section(std::span<const float> values, std::size_t section, const ImageLayout& layout,
+                   const Map& map) {
+  const std::size_t side = map.side();
+  const auto stride = [&](std::size_t i) {
+    return std::array{std::size_t{1}, side, side * side}.at(layout.axes[i]);
+  };
+  const std::size_t column_stride = stride(0);
+  for (std::size_t row = 0; row < side; ++row) {
+    float* out = &map.values()[section * stride(2) + row * stride(1)];
+    for (std::size_t column = 0; column < side; ++column)
+      out[column * column_stride] = values[row * side + column];
+  }
+}
+
+}  // namespace
+
+ImageName parse_map_name(std::string_view name) {
+  if (extension_of(name) != "gz") return parse_image_name(name);
+  return {name, parse_image_name(name.substr(0, name.size() - 3)).format};
+}
+
+Map read_map(std::string_view name) {
+  const ImageName parsed = parse_map_name(name);
+  GzipFile file(parsed.path);
+  ImageHeader header{};
+  file.read_at(0, header);
+  const ImageLayout layout = parse_header(header, parsed);
+  if (layout.width != layout.height || layout.width != layout.count) {
+    fail_input("{} is {} x {} x {}; expected a cubic map", name, layout.width, layout.height,
+               layout.count);
+  }
+  file.require_length(layout.offset_of(static_cast<std::uint64_t>(layout.count)) - layout.gap);
+
+  Map map(layout.width, layout.pixel_size);
+  map.origin = layout.origin;
+  std::vector<std::byte> stored(layout.image_bytes());
+  std::vector<float> values(layout.pixels());
+  for (std::size_t section = 0; section < map.side(); ++section) {
+    file.read_at(layout.offset_of(section), stored);
+    convert_pixels(stored.data(), {layout.type, layout.big_endian}, PixelBuffer::of(values));
+    place_section(values, section, layout, map);
+  }
+  if (const auto bad = find_non_finite(map.values())) {
+    fail_input("{} holds {} in section {}; expected finite values", name, map.values()[*bad],
+               *bad / layout.pixels());
+  }
+  return map;
+}
+
+Statistics statistics_of(std::span<const float> values) {
+  float minimum = values[0];
+  float maximum = values[0];
+  double sum = 0;
+  double squares = 0;
+#pragma omp simd reduction(min : minimum) reduction(max : maximum) reduction(+ : sum, squares)
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const float value = values[i];
+    minimum = value < minimum ? value : minimum;
+    maximum = value > maximum ? value : maximum;
+    sum += value;
+    squares += static_cast<double>(value) * value;
+  }
+  const auto count = static_cast<double>(values.size());
+  const double mean = sum / count;
+  return {minimum, maximum, static_cast<float>(mean),
+          static_cast<float>(std::sqrt(std::max(0.0, squares / count - mean * mean))), count};
+}
+
+Statistics pooled(const std::vector<Statistics>& parts) {
+  Statistics all{parts.front().minimum, parts.front().maximum};
+  double sum = 0;
+  double squares = 0;
+  for (const Statistics& part : parts) {
+    all.minimum = std::min(all.minimum, part.minimum);
+    all.maximum = std::max(all.maximum, part.maximum);
+    all.count += part.count;
+    sum += part.mean * part.count;
+    squares += (std::pow(part.deviation, 2.0) + std::pow(part.mean, 2.0)) * part.count;
+  }
+  const double mean = sum / all.count;
+  all.mean = static_cast<float>(mean);
+  all.deviation = static_cast<float>(std::sqrt(std::max(0.0, squares / all.count - mean * mean)));
+  return all;
+}
+
+void write_map(const OutputFile& file, ImageFormat format, const Map& map,
+               const std::string& description) {
+  const Statistics statistics = statistics_of(map.values());
+  const std::vector<std::byte> header =
+      format == ImageFormat::mrc
+          ? format_mrc_header({{map.box(), map.box(), map.box()},
+                               true,
+                               {map.pixel_size(), map.pixel_size(), map.pixel_size()},
+                               statistics,
+                               description})
+          : format_spider_header(map.box(), map.pixel_size(), statistics, description);
+  file.write_at(0, header);
+  file.write_at(header.size(), std::as_bytes(map.values()));
+}
+
+}  // namespace asterism::io

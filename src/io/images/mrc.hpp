@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/core/image_layout.hpp"
+#include "io/core/input_file.hpp"
+
+namespace asterism::io {
+
+/// Real stacks lack the stamp and the "MAP " mark, so only the sizes and the mode are trusted.
+ImageLayout parse_mrc_header(ImageHeader bytes, const std::filesystem::path& path);
+
+/// All ten, one after another.
+std::string read_mrc_labels(const InputFile& file);
+
+struct MrcHeader {
+  /// Columns, rows and sections, and their spacing in Å.
+  std::array<int, 3> size;
+  bool is_volume;
+  std::array<double, 3> spacing;
+  std::optional<Statistics> statistics;
+  /// Wrapped into the ten labels; what is not printable ASCII becomes '?'.
+  std::string description;
+};
+
+/// An MRC2014 header for float32 sections.
+std::vector<std::byte> format_mrc_header(const MrcHeader& header);
+
+}  // namespace asterism::io

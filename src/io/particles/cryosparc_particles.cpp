@@ -1,0 +1,185 @@
+#include <fmt/ranges.h>
+
+#include <limits>
+#include <set>
+
+#include "base/degrees.hpp"
+#include "base/fail.hpp"
+#include "base/files/checksum.hpp"
+#include "io/particles/cryosparc_alignments.hpp"
+#include "io/particles/particle_collector.hpp"
+
+namespace asterism::io {
+namespace {
+
+using Field = CryosparcRecords::Field;
+using Alignment = CryosparcAlignments::Alignment;
+
+class CryosparcTable {
+ public:
+  CryosparcTable(const std::filesystem::path& path, const ParticleRequest& request)
+      : records_(path, request), request_(request), collector_(path, request) {
+    if (request.weights || request.figure_of_merit) {
+      fail_input("{} has no weights for --weight or --fom_weighting", path.string());
+    }
+    if (request.class_number == 0) {
+      fail_input("--class is 0, but it counts from 1: cryoSPARC's class 0 is --class 1");
+    }
+    const Alignment& first = alignments_.all().front();
+    records_.require(first.name + "/split", "--subset", request.subset.has_value());
+    records_.require(first.name + "/class", "--class",
+                     request.class_number && first.name == "alignments3D");
+    ParticleSet& set = collector_.set();
+    set.source = MetadataFormat::cryosparc;
+    set.labels = {first.name + "/pose", "ctf/df1_A", split_labels(), "ctf/bfactor"};
+    if (filament_) set.grouping = Grouping::filament;
+
+    std::vector<std::string_view> refused = {"ctf/anisomag"};
+    if (request.ctf) refused.insert(refused.end(), {"ctf/shift_A", "ctf/trefoil_A", "ctf/tetra_A"});
+    for (const std::string_view name : refused) {
+      if (const Field field = records_.find(name)) unsupported_.push_back(field);
+    }
+    // The shift was fitted with the tilt, and undoes much of its phase.
+    if (request.ctf && tilt_ && records_.is_ignored("ctf/shift_A")) {
+      tilt_ = {};
+      set.notes.emplace_back(
+          "leaving out ctf/tilt_A too, which was fitted together with ctf/shift_A");
+    }
+  }
+
+  ParticleSet read() {
+    while (records_.next()) read_record();
+    describe_classes();
+    return collector_.finish();
+  }
+
+ private:
+  static constexpr int any = std::numeric_limits<int>::max() - 1;
+
+  [[nodiscard]] std::string split_labels() const {
+    std::set<std::string> labels;
+    for (const Alignment& each : alignments_.all()) labels.insert(each.name + "/split");
+    return fmt::to_string(fmt::join(labels, ","));
+  }
+
+  /// cryoSPARC counts from 0, and RELION from 1.
+  static std::optional<int> counted_from_one(const Field& field, int most) {
+    if (!field) return std::nullopt;
+    const double value = field.number();
+    if (value < 0 || value > most) {
+      field.file->fail(fmt::format("{} is {}; expected 0 to {}", field.field->name, value, most));
+    }
+    return static_cast<int>(value) + 1;
+  }
+
+  void describe_classes() {
+    ParticleSet& set = collector_.set();
+    if (const std::optional<int> wanted = request_.class_number) {
+      set.notes.push_back(fmt::format("--class {} is cryoSPARC's class {}, from {}", *wanted,
+                                      *wanted - 1,
+                                      set.labels.angles.substr(0, set.labels.angles.find('/'))));
+    } else if (used_alignments_.size() > 1) {
+      set.warnings.push_back(fmt::format(
+          "the particles are of {} classes, whose poses may not share a frame; each takes that of "
+          "its likeliest class, and --class 1 gives the map of cryoSPARC's class 0 alone",
+          used_alignments_.size()));
+    }
+  }
+
+  void refuse_higher_aberrations() const {
+    std::vector<std::string_view> names;
+    for (const Field& field : unsupported_) {
+      if (!field.is_zero()) names.emplace_back(field.field->name);
+    }
+    if (names.empty()) return;
+    records_.main().fail(unsupported_column(fmt::to_string(fmt::join(names, ",")),
+                                            "optics in an unpublished convention"));
+  }
+
+  void read_ctf(OpticsGroup& optics, ParticleImage& particle) const {
+    optics.kilovolts = kilovolts_.number();
+    optics.cs_millimetres = cs_.number();
+    optics.amplitude_contrast = amplitude_contrast_.number();
+    optics.has_beam_tilt = !tilt_.is_zero();
+    optics.coma = {tilt_.number_or(0, 0), tilt_.number_or(0, 1)};
+    particle.defocus_u = static_cast<float>(defocus_u_.number());
+    particle.defocus_v = static_cast<float>(defocus_v_.number_or(particle.defocus_u));
+    particle.defocus_angle = static_cast<float>(defocus_angle_.number_or(0) / radians_per_degree);
+    particle.phase_shift = static_cast<float>(phase_shift_.number_or(0) / radians_per_degree);
+    particle.b_factor = static_cast<float>(b_factor_.number_or(0));
+    // Imported particles may have a scale of 0, for none.
+    if (!ctf_scale_.is_zero()) particle.ctf_scale = static_cast<float>(ctf_scale_.number());
+  }
+
+  void read_record() {
+    const std::vector<Alignment>& all = alignments_.all();
+    const Alignment& alignment = all.size() > 1 ? alignments_.likeliest() : all.front();
+    const std::optional<int> class_number = alignment.name == "alignments3D"
+                                                ? counted_from_one(alignment.class_number, any)
+                                                : static_cast<int>(&alignment - all.data()) + 1;
+    const std::optional<int> half =
+        counted_from_one(request_.halves || request_.subset ? alignment.split : Field(), 1);
+    if (!collector_.count_row(half, class_number)) return;
+    refuse_higher_aberrations();
+    used_alignments_.insert(&alignment);
+
+    OpticsGroup optics{.pixel_size = pixel_size_.is_zero() ? request_.pixel_size.value_or(0)
+                                                           : pixel_size_.number(),
+                       .inverted = sign_.number_or(-1) > 0};
+    optics.box = counted_from_one(shape_, any).value_or(1) - 1;
+    ParticleImage particle{.image = static_cast<std::uint32_t>(*counted_from_one(index_, any)),
+                           .half = static_cast<std::uint8_t>(half.value_or(0))};
+    if (request_.ctf) read_ctf(optics, particle);
+    alignment.read(optics, particle);
+    if (filament_ && request_.halves)
+      particle.group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));
+
+    std::string_view stack = path_.file->text(*path_.field);
+    if (stack.starts_with('>')) stack.remove_prefix(1);
+    if (const auto problem = collector_.add(particle, stack, optics))
+      records_.main().fail(*problem);
+  }
+
+  CryosparcRecords records_;
+  const ParticleRequest& request_;
+  ParticleCollector collector_;
+  CryosparcAlignments alignments_{records_, request_};
+  std::set<const Alignment*> used_alignments_;
+  std::vector<Field> unsupported_;
+
+  Field path_ = records_.require("blob/path", "an image");
+  Field index_ = records_.require("blob/idx", "an image");
+  Field shape_ = records_.find("blob/shape");
+  Field pixel_size_ = records_.find("blob/psize_A");
+  Field sign_ = records_.find("blob/sign");
+  Field filament_ = records_.find("filament/filament_uid");
+  Field defocus_u_ = records_.require("ctf/df1_A", "the CTF", request_.ctf);
+  Field kilovolts_ = records_.require("ctf/accel_kv", "the CTF", request_.ctf);
+  Field cs_ = records_.require("ctf/cs_mm", "the CTF", request_.ctf);
+  Field amplitude_contrast_ = records_.require("ctf/amp_contrast", "the CTF", request_.ctf);
+  Field defocus_v_ = records_.find("ctf/df2_A");
+  Field defocus_angle_ = records_.find("ctf/df_angle_rad");
+  Field phase_shift_ = records_.find("ctf/phase_shift_rad");
+  Field b_factor_ = records_.find("ctf/bfactor");
+  Field ctf_scale_ = records_.find("ctf/scale");
+  Field tilt_ = records_.find("ctf/tilt_A");
+};
+
+}  // namespace
+
+ParticleSet read_cryosparc_particles(const std::filesystem::path& path,
+                                     const ParticleRequest& request) {
+  return CryosparcTable(path, request).read();
+}
+
+bool cryosparc_has_ctf(const std::filesystem::path& path, const ParticleRequest& request) {
+  CryosparcRecords records(path, request);
+  const Field defocus = records.find("ctf/df1_A");
+  const Field phase_shift = records.find("ctf/phase_shift_rad");
+  while (defocus && records.next()) {
+    if (!defocus.is_zero() || !phase_shift.is_zero()) return true;
+  }
+  return false;
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,124 @@
+#include "io/particles/particle_collector.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "base/fail.hpp"
+
+namespace asterism::io {
+namespace {
+
+// A file's numbers are finite, but their products and quotients may not be as floats.
+const char* overflowed_in(const ParticleImage& particle) {
+  for (const auto& [value, name] : {std::pair{particle.shift_x, "shift"},
+                                    {particle.shift_y, "shift"},
+                                    {particle.defocus_u, "defocus"},
+                                    {particle.defocus_v, "defocus"},
+                                    {particle.defocus_angle, "defocus angle"},
+                                    {particle.phase_shift, "phase shift"},
+                                    {particle.b_factor, "B-factor"},
+                                    {particle.ctf_scale, "CTF's scale"},
+                                    {particle.weight, "weight"}}) {
+    if (!std::isfinite(value)) return name;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ParticleCollector::ParticleCollector(std::filesystem::path path, const ParticleRequest& request)
+    : request_(request) {
+  set_.path = std::move(path);
+}
+
+bool ParticleCollector::count_row(std::optional<int> half, std::optional<int> class_number) {
+  if (++set_.rows > UINT32_MAX)
+    fail_input("{} has more than {} rows, which is the limit", set_.path.string(), UINT32_MAX);
+  ++rows_in_.at(static_cast<std::size_t>(half.value_or(0)));
+  return (!request_.subset || half == request_.subset) &&
+         (!request_.class_number || class_number == request_.class_number);
+}
+
+std::optional<std::string> ParticleCollector::problem_with(const OpticsGroup& optics) const {
+  if (optics.pixel_size < 0 || !std::isfinite(optics.pixel_size)) {
+    return fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size);
+  }
+  const auto& m = optics.magnification;
+  if (std::hypot(m[0] - 1, m[3] - 1, std::hypot(m[1], m[2])) > 0.5) {
+    return fmt::format("the magnification matrix is [{}]; expected one near [1, 0, 0, 1]",
+                       fmt::join(m, ", "));
+  }
+  if (!request_.ctf) return std::nullopt;
+  if (optics.kilovolts < 1 || optics.kilovolts > 10000) {
+    return fmt::format("the voltage is {}; expected kilovolts, from 1 to 10000, or --no-ctf",
+                       optics.kilovolts);
+  }
+  if (std::abs(optics.amplitude_contrast) > 1) {
+    return fmt::format("the amplitude contrast is {}; expected a fraction of 1",
+                       optics.amplitude_contrast);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ParticleCollector::add(ParticleImage particle, std::string_view stack,
+                                                  const OpticsGroup& optics) {
+  if (particle.weight == 0) return std::nullopt;
+  if (const char* name = overflowed_in(particle)) return fmt::format("the {} is too large", name);
+  // Neighbouring rows mostly share both.
+  const ParticleImage* previous = set_.particles.empty() ? nullptr : &set_.particles.back();
+  if (previous != nullptr && set_.stacks[previous->stack] == stack) {
+    particle.stack = previous->stack;
+  } else {
+    const auto [entry, is_new] = stack_numbers_.try_emplace(std::string(stack), set_.stacks.size());
+    if (is_new) set_.stacks.emplace_back(stack);
+    particle.stack = entry->second;
+  }
+  if (previous != nullptr && set_.optics[previous->optics] == optics) {
+    particle.optics = previous->optics;
+  } else {
+    if (auto problem = problem_with(optics)) return problem;
+    const auto [entry, is_new] = optics_numbers_.try_emplace(optics, set_.optics.size());
+    if (is_new) set_.optics.push_back(optics);
+    particle.optics = entry->second;
+  }
+  particle.row = static_cast<std::uint32_t>(set_.rows);
+  set_.particles.push_back(particle);
+  return std::nullopt;
+}
+
+// Jobs that make no half maps leave the column at 0 throughout, which is cryoSPARC's first half.
+void ParticleCollector::resolve_halves() {
+  const std::size_t unset =
+      rows_in_[set_.source == MetadataFormat::cryosparc && rows_in_[1] > 0 ? 1 : 0];
+  if (unset == set_.rows) {
+    if (request_.subset) {
+      fail_input("{} is 0 throughout {}, so --subset has no half to take; --half-maps splits it",
+                 set_.labels.half, set_.path.string());
+    }
+    for (ParticleImage& particle : set_.particles) particle.half = 0;
+  } else if (rows_in_[0] > 0) {
+    fail_input(
+        "{0} is 0 in {1} of the {2} rows of {3}; expected 1 or 2, or --half-maps with "
+        "--ignore-columns {0} to split anew",
+        set_.labels.half, rows_in_[0], set_.rows, set_.path.string());
+  }
+}
+
+ParticleSet ParticleCollector::finish() {
+  if (set_.rows == 0) fail_input("{} lists no particles", set_.path.string());
+  resolve_halves();
+  if (set_.particles.empty()) {
+    fail_input("none of the {} rows of {} is enabled, selected and of a weight above 0{}",
+               set_.rows, set_.path.string(), set_.notes.empty() ? "" : "; " + set_.notes.back());
+  }
+  return std::move(set_);
+}
+
+std::string unsupported_column(std::string_view label, std::string_view meaning) {
+  return fmt::format(
+      "{0} gives {1}, which is not supported; --ignore-columns {0} goes on without it", label,
+      meaning);
+}
+
+}  // namespace asterism::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "io/stacks/frames.hpp"
+
+namespace asterism::io {
+
+/// Calls its second argument for each number below the first, perhaps on several threads.
+using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
+
+/// Opens some frames. It is called again if they hold a file: there can be more files than
+/// descriptors.
+using FramePart = std::function<std::shared_ptr<const Frames>()>;
+
+struct Joining {
+  Content content = Content::views;
+  ForEach for_each{};
+  /// The file that lists the parts, if there is one.
+  std::filesystem::path index{};
+};
+
+/// The parts one after another. Parts of another shape are refused.
+std::shared_ptr<Frames> join_frames(std::string name, std::vector<FramePart> parts,
+                                    const Joining& joining = {});
+
+}  // namespace asterism::io

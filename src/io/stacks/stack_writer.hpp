@@ -1,0 +1,52 @@
+#pragma once
+
+#include <list>
+#include <span>
+
+#include "base/files/output_file.hpp"
+#include "base/files/output_plan.hpp"
+#include "base/span.hpp"
+#include "io/stacks/stack_header.hpp"
+
+namespace asterism::io {
+
+/// Where slices go: a .tif, .h5 or .mrc file, or a TIFF file for each slice if the name is a
+/// pattern such as slice-%05d.tif or ends in a slash.
+struct StackName {
+  enum class Format { tiff, tiff_series, hdf5, mrc };
+
+  /// Creates the folder of a series, whose files get these numbers and hold the key. An empty name
+  /// plans no file.
+  StackName(const std::string& name, const Span& numbers, const OutputKind& kind,
+            const std::string& series_key);
+
+  Format format = Format::tiff_series;
+  OutputPlan plan;
+};
+
+/// Takes slices in any order and from any thread.
+class StackWriter {
+ public:
+  StackWriter(StackName name, StackHeader header);
+
+  /// In the header's type.
+  void write(int slice, std::span<const std::byte> pixels);
+
+  /// For a header of integers, these must be whole numbers within its type.
+  void write_values(int slice, std::span<const float> values);
+
+  /// The whole files, still under their hidden names.
+  std::list<OutputFile> finish();
+
+ private:
+  [[nodiscard]] std::vector<std::byte> mrc_header(const Statistics& statistics) const;
+
+  StackName name_;
+  StackHeader header_;
+  /// A list of one for each path, once it has been created.
+  std::vector<std::list<OutputFile>> files_;
+  std::uint64_t pixels_at_ = 0;
+  std::vector<Statistics> statistics_;
+};
+
+}  // namespace asterism::io

@@ -1,0 +1,188 @@
+#include "operations/backproject/geometry.hpp"
+
+#include "base/checks.hpp"
+#include "base/degrees.hpp"
+#include "scan/options.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+constexpr double furthest = 1e6;
+
+// Exact at right angles, so that tomography is recognised.
+SinCos sin_cos_of(double degrees) {
+  const double radians = std::remainder(degrees, 360) * radians_per_degree;
+  const auto snapped = [](double value) { return std::abs(value) < 1e-14 ? 0 : value; };
+  return {snapped(std::cos(radians)), snapped(std::sin(radians))};
+}
+
+GridAxis axis_of(std::string_view flag, const Range& range) {
+  for (const double value : {range.from, range.to, range.step})
+    check_range(flag, value, -furthest, furthest);
+  // A step that was rounded to a few digits must not add a slice.
+  const double count = std::ceil((range.to - range.from) / range.step - 1e-4);
+  if (range.step == 0 || !(count >= 1)) {
+    fail_input("{} is {},{},{}, which is empty; expected from,to,step with 'to' beyond 'from'",
+               flag, range.from, range.to, range.step);
+  }
+  if (count > io::longest_side)
+    fail_input("{} has {:.0f} values; the most is {}", flag, count, io::longest_side);
+  return {range.from, range.step, static_cast<int>(count)};
+}
+
+void check_tilt(std::string_view flag, double degrees) {
+  if (!(degrees > 0 && degrees < 180))
+    fail_input("{} is {}; expected degrees between 0 and 180, where 90 is tomography", flag,
+               degrees);
+}
+
+void include(const Linear& linear, const std::array<int, 3>& sides, IndexRange& reach) {
+  reach.low = std::min(reach.low, linear.first + linear.below(sides[0], sides[1], sides[2]));
+  reach.high = std::max(reach.high, linear.first + linear.above(sides[0], sides[1], sides[2]));
+}
+
+}  // namespace
+
+Span IndexRange::within(int size) const {
+  constexpr double no_weight = 1e-7;
+  const auto first = static_cast<int>(std::clamp(std::floor(low + no_weight), 0.0, size - 1.0));
+  const auto last = static_cast<int>(std::clamp(std::ceil(high - no_weight), 0.0, size - 1.0));
+  return {first, last - first + 1};
+}
+
+std::string_view name_of(SliceParameter parameter) {
+  constexpr std::array<std::string_view, 4> names = {"z", "x-center", "lamino-angle", "roll-angle"};
+  return names.at(static_cast<std::size_t>(parameter));
+}
+
+double usual_value(const BackprojectOptions& options, SliceParameter parameter, double fixed) {
+  if (options.parameter != parameter) return fixed;
+  const GridAxis values = axis_of("--region", *options.region);
+  return values.at(values.count / 2);
+}
+
+void check_options(const BackprojectOptions& o) {
+  check_tilt("--lamino-angle", o.lamino_angle);
+  check_range("--roll-angle", o.roll_angle, -180, 180);
+  refuse_if(o.find_roll && (o.roll_angle != 0 || o.parameter == SliceParameter::roll_angle),
+            "--roll-angle is both given and to be found");
+  scan::check_options(o.format, o.output);
+  check_range("--z", o.z, -furthest, furthest);
+  check_range("--center", o.centre_x, -furthest, furthest);
+  check_range("--center", o.centre_y, -furthest, furthest);
+  for (const int offset : o.projection_offset)
+    check_range("--projection-offset", offset, -furthest, furthest);
+  if (o.x_region) axis_of("--x-region", *o.x_region);
+  if (o.y_region) axis_of("--y-region", *o.y_region);
+  if (o.parameter == SliceParameter::z) {
+    refuse_if(o.z && o.region,
+              "--z and --region both give the heights; --z is for one slice, or for a sweep");
+  } else if (!o.region) {
+    fail_input("--parameter {} needs its values; give --region from,to,step", name_of(o.parameter));
+  }
+  if (!o.region) return;
+  const GridAxis values = axis_of("--region", *o.region);
+  if (o.parameter != SliceParameter::lamino_angle) return;
+  for (const int end : {0, values.count - 1}) check_tilt("a value of --region", values.at(end));
+}
+
+SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan, double centre_x)
+    : centre{centre_x,
+             options.centre_y.value_or(options.projection_offset[1] + scan.detector_size().y / 2)},
+      options_(options),
+      scan_(scan) {
+  const auto [left, top] = options.projection_offset;
+  const scan::Place axis =
+      scan.roll_of({centre[0] - left, centre[1] - top}, options.roll_angle).after;
+  const int width = options.half_acquisition
+                        ? static_cast<int>(std::round(2 * std::max(axis.x, scan.width - axis.x)))
+                        : scan.width;
+  const double bin = scan.bin;
+  field_of_view = width * bin;
+  const GridAxis across{-(width - 1) / 2.0 * bin, bin, width};
+  x = options.x_region ? axis_of("--x-region", *options.x_region) : across;
+  y = options.y_region ? axis_of("--y-region", *options.y_region) : across;
+  slices = {(0.5 - axis.y) * bin, bin, scan.height};
+  if (options.z) slices = {*options.z, 1, 1};
+  if (options.region) slices = axis_of("--region", *options.region);
+  for (const double angle : scan.angles) views.push_back(sin_cos_of(angle));
+  check();
+}
+
+void SliceStack::check() const {
+  const auto [left, top] = options_.projection_offset;
+  const scan::Place size = scan_.detector_size();
+  // Cropped frames need not hold the origin, but the axis has to cross them.
+  const bool is_sideways = scan_.right_angles % 2 != 0;
+  for (const int slice : {0, slices.count - 1}) {
+    const scan::Place origin = origin_of(slice);
+    if ((!is_sideways || left == 0) && (origin.x < 0 || origin.x > size.x)) {
+      fail_input("the centre is at x = {:.9g}, off the detector; expected {} to {}",
+                 origin.x + left, left, left + size.x);
+    }
+    if ((is_sideways || top == 0) && (origin.y < 0 || origin.y > size.y)) {
+      fail_input("the centre is at y = {}, off the detector; expected {} to {}", origin.y + top,
+                 top, top + size.y);
+    }
+  }
+  const Footprint whole = footprint({0, slices.count}, {0, scan_.views()});
+  if (whole.rows.high <= -1 || whole.rows.low >= scan_.height) {
+    fail_input(
+        "the region is empty: its slices land on rows {:.6g} to {:.6g}, and the frames have rows 0 "
+        "to {}",
+        whole.rows.low * scan_.bin, whole.rows.high * scan_.bin, scan_.frame_height() - 1);
+  }
+}
+
+double SliceStack::swept_or(int slice, SliceParameter parameter, double fixed) const {
+  return options_.parameter == parameter ? slices.at(slice) : fixed;
+}
+
+scan::Place SliceStack::origin_of(int slice) const {
+  return {swept_or(slice, SliceParameter::x_centre, centre[0]) - options_.projection_offset[0],
+          centre[1] - options_.projection_offset[1]};
+}
+
+scan::Roll SliceStack::whole_roll_of(int slice) const {
+  return scan_.roll_of(origin_of(slice),
+                       swept_or(slice, SliceParameter::roll_angle, options_.roll_angle));
+}
+
+scan::Roll SliceStack::roll_of(int slice) const {
+  const scan::Roll roll = whole_roll_of(slice);
+  return roll.is_none() || options_.filter == RampWindow::none ? scan::Roll{} : roll;
+}
+
+VoxelBox SliceStack::box_of(const Span& span) const {
+  const auto binned = [&](const GridAxis& axis) {
+    return GridAxis{axis.from / scan_.bin, axis.step / scan_.bin, axis.count};
+  };
+  const scan::Roll roll = whole_roll_of(span.first);
+  const bool is_undone = options_.filter != RampWindow::none;
+  const scan::Place origin = is_undone ? roll.after : roll.before;
+  return {binned(x),
+          binned(y),
+          binned(is_sweep() ? GridAxis{options_.z.value_or(0), 1, 1}
+                            : GridAxis{slices.at(span.first), slices.step, span.count}),
+          sin_cos_of(swept_or(span.first, SliceParameter::lamino_angle, options_.lamino_angle)),
+          is_undone ? SinCos{1, 0} : SinCos{roll.cosine, roll.sine},
+          origin.x - 0.5,
+          origin.y - 0.5};
+}
+
+Footprint SliceStack::footprint(const Span& span, const Span& some_views, int tile) const {
+  Footprint footprint;
+  for (int first = span.first; first < span.end(); first += is_sweep() ? 1 : span.count) {
+    const VoxelBox box = box_of({first, span.count});
+    const std::array sides = {divide_up(x.count, tile) * tile, divide_up(y.count, tile) * tile,
+                              box.z.count};
+    for (int view = some_views.first; view < some_views.end(); ++view) {
+      const DetectorMap detector_map = box.detector_map(views[static_cast<std::size_t>(view)]);
+      include(detector_map.u, sides, footprint.columns);
+      include(detector_map.v, sides, footprint.rows);
+    }
+  }
+  return footprint;
+}
+
+}  // namespace asterism::backproject

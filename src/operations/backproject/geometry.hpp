@@ -1,0 +1,77 @@
+#pragma once
+
+#include "asterism/backproject.hpp"
+#include "codelets/backproject/project.hpp"
+#include "scan/scan.hpp"
+
+namespace asterism::backproject {
+
+/// The lowest and the highest array index at which some voxels land.
+struct IndexRange {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+
+  /// The indices that interpolation needs, within 0 to size - 1; at least one.
+  [[nodiscard]] Span within(int size) const;
+};
+
+struct Footprint {
+  IndexRange columns;
+  IndexRange rows;
+};
+
+/// Where the slices are, and how they stand to the frames.
+class SliceStack {
+ public:
+  /// `centre_x` is on the uncropped detector. The options leave nothing to be found.
+  SliceStack(const BackprojectOptions& options, const scan::Scan& scan, double centre_x);
+
+  [[nodiscard]] bool is_sweep() const { return options_.parameter != SliceParameter::z; }
+  [[nodiscard]] std::size_t slice_size() const {
+    return static_cast<std::size_t>(x.count) * static_cast<std::size_t>(y.count);
+  }
+
+  /// A sweep's slices each have their own box. Lengths are the views' pixels, and the origin is in
+  /// their array indices.
+  [[nodiscard]] VoxelBox box_of(const Span& span) const;
+
+  /// What is undone of the views before they are filtered. Without a filter nothing is, and the box
+  /// has the roll.
+  [[nodiscard]] scan::Roll roll_of(int slice) const;
+
+  /// With the slices rounded up to whole tiles of `tile`.
+  [[nodiscard]] Footprint footprint(const Span& span, const Span& some_views, int tile = 1) const;
+
+  /// The column of the axis in the views, of which the middle is width / 2.
+  [[nodiscard]] double centre_of(int slice) const { return box_of({slice, 1}).u_origin + 0.5; }
+
+  /// Of the default slices, in detector pixels like the axes.
+  double field_of_view = 0;
+  GridAxis x{};
+  GridAxis y{};
+  /// The values of the parameter.
+  GridAxis slices{};
+  std::vector<SinCos> views;
+  /// On the uncropped detector.
+  std::array<double, 2> centre;
+
+ private:
+  [[nodiscard]] double swept_or(int slice, SliceParameter parameter, double fixed) const;
+  [[nodiscard]] scan::Place origin_of(int slice) const;
+  [[nodiscard]] scan::Roll whole_roll_of(int slice) const;
+  void check() const;
+
+  const BackprojectOptions& options_;
+  const scan::Scan& scan_;
+};
+
+/// Refuses what is wrong whatever the scan.
+void check_options(const BackprojectOptions& options);
+
+/// The swept parameter's middle value, or else `fixed`.
+double usual_value(const BackprojectOptions& options, SliceParameter parameter, double fixed);
+
+/// As --parameter spells it.
+std::string_view name_of(SliceParameter parameter);
+
+}  // namespace asterism::backproject

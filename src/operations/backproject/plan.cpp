@@ -1,0 +1,260 @@
+#include "operations/backproject/plan.hpp"
+
+#include "base/fail.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+constexpr double mebibyte = 1 << 20;
+constexpr double base_memory = 64 * mebibyte;
+// The depth of a GPU's tiles in laminography.
+constexpr int tilted_group = 32;
+// An array counts its elements in 32 bits.
+constexpr double largest_array = 16000 * mebibyte;
+constexpr int longest_sweep_pass = 256;
+
+ViewBlock make_view_block(const Demand& demand, const RowSetting& setting, const Span& slices,
+                          const scan::Block& block, const IndexRange& columns) {
+  const bool is_grouped = demand.kernel == Kernel::tomography;
+  double first = std::floor(columns.low) - (is_grouped ? 2 : 1);
+  double last = std::ceil(columns.high) + (is_grouped ? spare_columns : 1);
+  if (!is_grouped) {
+    // One column of zeros on either side stands for all that lies beyond.
+    const double end = setting.extended_width - setting.lead;
+    first = std::clamp(first, -setting.lead - 1.0, end);
+    last = std::clamp(last, first + 2, std::max(end, first + 2));
+  }
+  return {block,
+          static_cast<int>(first),
+          {block.views.count, static_cast<int>(last - first) + 1,
+           is_grouped ? slices.count : block.rows.count, is_grouped, border_of(demand.kernel)}};
+}
+
+class Planner {
+ public:
+  Planner(const Demand& demand, double host_memory, const runtime::Machine& machine, int ranks)
+      : demand_(demand),
+        scan_(demand.scan),
+        geometry_(demand.geometry),
+        ranks_(ranks),
+        shares_blocks_(is_summing_cheaper()),
+        has_gpu_(!machine.gpus.empty()),
+        in_flight_(has_gpu_ ? 2 + static_cast<int>(machine.gpus.size()) : 2),
+        least_slabs_(std::max(
+            {2, 2 * static_cast<int>(machine.gpus.size()),
+             machine.team_sizes.empty() ? 1 : machine.cpu_workers / machine.team_sizes.back()})),
+        room_(0.9 * host_memory - fixed_bytes()) {
+    const double gpu = machine.gpu_memory();
+    // Ring removal cannot split the views, so its blocks get more.
+    block_bytes_ =
+        std::min({(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, gpu / 6});
+    pass_bytes_ = std::min({32768 * mebibyte, room_ / 4, gpu / 3});
+    slab_bytes_ = std::min({1024 * mebibyte, pass_bytes_ / in_flight_, gpu / 8});
+  }
+
+  [[nodiscard]] double fixed_bytes() const {
+    const Span rows =
+        geometry_.footprint({0, geometry_.slices.count}, all_views()).rows.within(scan_.height);
+    return base_memory + 16 * scan_.flat_series() * scan_.pixels_read(rows.count);
+  }
+
+  [[nodiscard]] double least_bytes() const {
+    const Span slice{geometry_.slices.count / 2, 1};
+    const int views = scan_.ring_window ? scan_.views() : 1;
+    const int rows = scan_.ring_window && !is_grouped()
+                         ? 1
+                         : geometry_.footprint(slice, all_views()).rows.within(scan_.height).count;
+    return fixed_bytes() + 2 * (slice_bytes() + views * view_bytes(slice, rows));
+  }
+
+  [[nodiscard]] Plan make() const {
+    Plan plan{{}, in_flight_, 0, room_ / 6, 0, shares_blocks_};
+    const int depth = pass_depth();
+    for (int first = 0; first < geometry_.slices.count; first = plan.passes.back().slices.end()) {
+      plan.passes.push_back(make_pass(first, std::min(depth, geometry_.slices.count - first)));
+      plan.slabs_held =
+          std::max(plan.slabs_held, static_cast<int>(plan.passes.back().slabs.size()));
+    }
+    if (has_gpu_ && plan.slabs_held > 1 && !geometry_.is_sweep()) {
+      plan.staged_slices =
+          std::min({slice_group, slices_in(256 * mebibyte, 1), plan.passes[0].slabs[0].count});
+    }
+    const double slab = plan.passes[0].slabs[0].count * slice_bytes();
+    plan.slabs_held += static_cast<int>(std::min(pass_bytes_ / slab, 1.0 * in_flight_));
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] bool is_grouped() const { return demand_.kernel == Kernel::tomography; }
+  [[nodiscard]] Span all_views() const { return {0, scan_.views()}; }
+  [[nodiscard]] double slice_bytes() const {
+    return static_cast<double>(geometry_.slice_size() * sizeof(float));
+  }
+  [[nodiscard]] RowSetting setting_of(int slice) const {
+    return {demand_.options, scan_, geometry_, slice};
+  }
+  [[nodiscard]] Footprint footprint(const Span& slices, const Span& views) const {
+    return geometry_.footprint(slices, views, is_grouped() ? whole_tile : 1);
+  }
+
+  /// What one view of a block takes: raw, as line integrals, and filtered.
+  [[nodiscard]] double view_bytes(const Span& slices, int rows) const {
+    const ViewBlock block =
+        make_view_block(demand_, setting_of(slices.first), slices, {{0, 1}, {0, rows}},
+                        footprint(slices, all_views()).columns);
+    return scan_.pixels_read(rows) *
+               (static_cast<double>(bytes_of(scan_.raw_type())) + 4.0 * scan_.line_arrays()) +
+           static_cast<double>(block.layout.size() * sizeof(float));
+  }
+
+  /// The slices that fit, as a multiple of `group` if there are that many.
+  [[nodiscard]] int slices_in(double bytes, int group) const {
+    const auto slices = static_cast<int>(std::clamp(bytes / slice_bytes(), 1.0, 1e6));
+    return slices >= group ? slices / group * group : slices;
+  }
+
+  // With tilted slices of its own, a rank would read and filter most of the scan. A pixel of that
+  // costs about as much as summing a voxel over the ranks.
+  [[nodiscard]] bool is_summing_cheaper() const {
+    if (ranks_ == 1 || is_grouped()) return false;
+    const int slices = geometry_.slices.count;
+    const auto rows_of = [&](int count) -> double {
+      const Span middle{(slices - count) / 2, count};
+      return footprint(middle, all_views()).rows.within(scan_.height).count;
+    };
+    const double extra_rows = rows_of(divide_up(slices, ranks_)) - rows_of(slices) / ranks_;
+    return extra_rows * scan_.width * scan_.views() >
+           static_cast<double>(geometry_.slice_size()) * slices;
+  }
+
+  // Each pass filters its rows anew, so a rank gets a second, by which slower ones can do less,
+  // only if both are deep.
+  [[nodiscard]] int tilted_share() const {
+    if (ranks_ == 1 || shares_blocks_) return geometry_.slices.count;
+    const int share = divide_up(geometry_.slices.count, ranks_);
+    return share < 8 * tilted_group ? share : divide_up(share, 2 * tilted_group) * tilted_group;
+  }
+
+  // Enough blocks for all ranks, or for reading to overlap computing in a rank's only pass.
+  [[nodiscard]] int most_views(const Span& slices) const {
+    const int views = scan_.views();
+    if (shares_blocks_) return std::max(16, views / (4 * ranks_));
+    return slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
+  }
+
+  // So many hide the cost of fetching and storing a voxel. More would only take memory.
+  [[nodiscard]] int enough_views() const { return has_gpu_ ? 2048 : 1024; }
+
+  // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
+  // their own, so a pass is only as deep as keeps the tasks long and the margins cheap.
+  [[nodiscard]] int pass_depth() const {
+    if (geometry_.is_sweep())
+      return std::min({slices_in(pass_bytes_, 1), longest_sweep_pass, tilted_share()});
+    if (!is_grouped()) return std::min(slices_in(pass_bytes_, tilted_group), tilted_share());
+    const double step = std::abs(geometry_.slices.step) / scan_.bin;
+    const double updates = static_cast<double>(geometry_.slice_size()) * scan_.views();
+    const double wanted = std::max(
+        std::min((has_gpu_ ? 32e9 : 2e9) / updates, geometry_.slices.count / (4.0 * ranks_)),
+        std::max(4 * scan_.margin(), std::min(16 * scan_.margin(), 32)) / step);
+    int depth = std::max(1, static_cast<int>(std::min(wanted, 1e6) / slice_group)) * slice_group;
+    // The rows between distant slices would be read for nothing.
+    if (step > 4) depth = std::clamp(static_cast<int>((4 * scan_.margin() + 64) / step), 1, depth);
+    depth = std::min(depth, slices_in(pass_bytes_, slice_group));
+    if (slice_group * slice_bytes() > largest_array)
+      depth = std::min(depth, slices_in(largest_array, 1));
+    const int least_views = scan_.ring_window ? scan_.views() : std::min(scan_.views(), 32);
+    while (depth > 1 &&
+           least_views * view_bytes({0, depth}, static_cast<int>((depth - 1) * step) + 2) >
+               block_bytes_) {
+      depth = depth > slice_group ? divide_up(depth / 2, slice_group) * slice_group : depth / 2;
+    }
+    return depth;
+  }
+
+  [[nodiscard]] int slab_depth(int slices) const {
+    if (geometry_.is_sweep()) return 1;
+    // A slab of a grouped layout has to start with a group.
+    if (is_grouped()) return std::max(slices_in(slab_bytes_, slice_group), slice_group);
+    return std::min(slices_in(slab_bytes_, tilted_group),
+                    divide_up(divide_up(slices, least_slabs_), tilted_group) * tilted_group);
+  }
+
+  [[nodiscard]] SlicePass make_pass(int first, int most) const {
+    SlicePass pass{{first, geometry_.is_sweep() ? 1 : most}, {}, setting_of(first), {}};
+    while (pass.slices.count < most && setting_of(pass.slices.end()) == pass.setting)
+      ++pass.slices.count;
+    const int depth = slab_depth(pass.slices.count);
+    for (int slice = first; slice < pass.slices.end(); slice += depth)
+      pass.slabs.push_back({slice, std::min(depth, pass.slices.end() - slice)});
+
+    int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
+    int views = scan_.views();
+    if (!scan_.ring_window) {
+      const double wanted = std::min(most_views(pass.slices), enough_views());
+      const auto fitting = static_cast<int>(
+          std::clamp(block_bytes_ / view_bytes(pass.slices, most_rows), 1.0, wanted));
+      views = divide_up(views, divide_up(views, fitting));
+    } else if (shares_blocks_) {
+      most_rows = divide_up(most_rows, 2 * ranks_);
+    }
+    // Interpolation is linear, so the rows of a view may arrive in separate blocks.
+    while (!is_grouped() && most_rows > 1 &&
+           views * view_bytes(pass.slices, most_rows) > block_bytes_)
+      most_rows = most_rows * 3 / 4;
+
+    for (int view = 0; view < scan_.views(); view += views) {
+      const Span some_views{view, std::min(views, scan_.views() - view)};
+      const Footprint needed = footprint(pass.slices, some_views);
+      const Span rows = needed.rows.within(scan_.height);
+      for (int row = rows.first; row < rows.end(); row += most_rows) {
+        pass.blocks.push_back(make_view_block(
+            demand_, pass.setting, pass.slices,
+            {some_views, {row, std::min(most_rows, rows.end() - row)}, pass.setting.roll},
+            needed.columns));
+      }
+    }
+    return pass;
+  }
+
+  const Demand& demand_;
+  const scan::Scan& scan_;
+  const SliceStack& geometry_;
+  int ranks_;
+  bool shares_blocks_;
+  bool has_gpu_;
+  int in_flight_;
+  int least_slabs_;
+  /// The host memory that is left for slabs and blocks.
+  double room_;
+  double block_bytes_;
+  double pass_bytes_;
+  double slab_bytes_;
+};
+
+}  // namespace
+
+Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry) {
+  if (geometry.is_sweep()) return Kernel::general;
+  const VoxelBox box = geometry.box_of({0, geometry.slices.count});
+  // The grouped layout stores zeros for every column that a slice lands on beyond the detector.
+  const IndexRange columns = geometry.footprint({0, 1}, {0, scan.views()}, whole_tile).columns;
+  if (box.tilt.cosine == 0 && box.roll.cosine == 1 &&
+      columns.high - columns.low < 4 * scan.width + 256)
+    return Kernel::tomography;
+  const DetectorMap rise = box.detector_map({1, 0});
+  const bool is_steep = rise.v.z > 0 && rise.v.z <= 1 && std::abs(rise.u.z) <= column_drift;
+  return is_steep && box.z.count > 1 ? Kernel::laminography : Kernel::general;
+}
+
+void check_memory(const runtime::Engine& engine, const Demand& demand) {
+  engine.require_memory(
+      Planner(demand, 0, {}, 1).least_bytes(),
+      fmt::format("a slice of {} x {}", demand.geometry.x.count, demand.geometry.y.count));
+}
+
+Plan make_plan(const runtime::Resources& resources, const Demand& demand) {
+  return Planner(demand, static_cast<double>(resources.memory), resources.machine, resources.ranks)
+      .make();
+}
+
+}  // namespace asterism::backproject

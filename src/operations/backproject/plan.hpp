@@ -1,0 +1,54 @@
+#pragma once
+
+#include "operations/backproject/row_filter.hpp"
+#include "runtime/run/resources.hpp"
+#include "scan/tasks/read_task.hpp"
+
+namespace asterism::backproject {
+
+/// A block of the scan, and the part of it that is kept after the filter.
+struct ViewBlock {
+  scan::Block source;
+  /// In the frames' columns.
+  int first_column;
+  FilteredLayout layout;
+};
+
+/// Slices that are held together while all that they need of the scan streams past.
+struct SlicePass {
+  Span slices;
+  std::vector<Span> slabs;
+  RowSetting setting;
+  std::vector<ViewBlock> blocks;
+};
+
+/// How the work is cut up for a machine.
+struct Plan {
+  std::vector<SlicePass> passes;
+  int blocks_in_flight;
+  /// Enough for one pass, and for what earlier ones have yet to write.
+  int slabs_held;
+  double read_ahead_bytes;
+  /// If positive, slabs are written through arrays of this many slices; see CopyTask.
+  int staged_slices = 0;
+  /// Ranks take the blocks of each pass and sum their slabs. Otherwise they take whole passes.
+  bool shares_blocks = false;
+};
+
+struct Demand {
+  const BackprojectOptions& options;
+  const scan::Scan& scan;
+  const SliceStack& geometry;
+  Kernel kernel;
+  /// False for a stream.
+  bool has_views = true;
+};
+
+Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry);
+
+/// Refuses what does not fit in host memory even one slice at a time.
+void check_memory(const runtime::Engine& engine, const Demand& demand);
+
+Plan make_plan(const runtime::Resources& resources, const Demand& demand);
+
+}  // namespace asterism::backproject

@@ -1,0 +1,191 @@
+#include "operations/backproject/problem.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/checks.hpp"
+#include "base/log.hpp"
+#include "operations/backproject/workloads.hpp"
+#include "scan/angles.hpp"
+#include "scan/axis/overlap.hpp"
+#include "scan/tasks/workloads.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+bool is_tilted(const BackprojectOptions& options) {
+  return options.parameter == SliceParameter::lamino_angle || options.lamino_angle != 90;
+}
+
+scan::Acquisition acquisition_of(const BackprojectOptions& o, bool has_views) {
+  const auto [left, top] = o.projection_offset;
+  scan::Acquisition acquisition{.beam = is_tilted(o) ? scan::Beam::tilted : scan::Beam::parallel,
+                                .offset = o.projection_offset,
+                                .roll = usual_value(o, SliceParameter::roll_angle, o.roll_angle),
+                                .find_roll = o.find_roll,
+                                .half_acquisition = o.half_acquisition,
+                                .detects_half_acquisition = o.detects_half_acquisition,
+                                .is_awaited = !has_views};
+  if (o.centre_x || o.parameter == SliceParameter::x_centre)
+    acquisition.centre_x = usual_value(o, SliceParameter::x_centre, o.centre_x.value_or(0)) - left;
+  if (o.centre_y) acquisition.centre_y = *o.centre_y - top;
+  return acquisition;
+}
+
+/// Writes the axis into the options, and tells the scan how far its views will be turned.
+scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan,
+                                bool has_views) {
+  const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options, has_views));
+  options.centre_x = axis.origin.x + options.projection_offset[0];
+  options.centre_y = axis.origin.y + options.projection_offset[1];
+  options.roll_angle = axis.roll;
+  options.half_acquisition = axis.half_acquisition;
+  const SliceStack geometry(options, scan, *options.centre_x);
+  for (int slice = 0; slice < (geometry.is_sweep() ? geometry.slices.count : 1); ++slice)
+    scan.most_roll = std::max(scan.most_roll, std::abs(geometry.roll_of(slice).sine));
+  if (!is_tilted(options) && options.filter != RampWindow::none) {
+    scan::warn_of_wide_sample(scan, axis,
+                              options.zero_padding
+                                  ? "leave out --padding zero, which gives such slices a bright rim"
+                                  : "the slices show its shapes within the circle that all views "
+                                    "see, which --circular-mask "
+                                    "keeps, but their grey values are offset",
+                              run.options());
+  }
+  return axis;
+}
+
+void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
+                    const SliceStack& geometry, const RunOptions& run) {
+  const bool needs_whole_turn = is_tilted(options) || options.half_acquisition;
+  const double missing = scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing;
+  if (options.half_acquisition) scan::check_whole_turn(scan.angles);
+  if (missing > 0)
+    log(run, LogLevel::warning,
+        "the views miss {:.4g} degrees of the {} that are needed, so the slices will be smeared",
+        missing, needs_whole_turn ? 360 : 180);
+  for (const int slice : {0, geometry.slices.count - 1}) {
+    const IndexRange rows = geometry.footprint({slice, 1}, {0, scan.views()}).rows;
+    if (rows.high > -1 && rows.low < scan.height) continue;
+    log(run, LogLevel::warning,
+        "some slices, such as number {}, lie beyond the detector's rows and are zero", slice);
+    break;
+  }
+}
+
+std::string describe_geometry(const BackprojectOptions& o, const SliceStack& geometry) {
+  const auto range = [](const GridAxis& axis) {
+    return fmt::format("from {:.9g} by {:.9g}", axis.from, axis.step);
+  };
+  const auto fixed = [&](SliceParameter parameter, double value) {
+    return o.parameter == parameter ? "swept" : fmt::format("{:.9g}", value);
+  };
+  std::string text = fmt::format(
+      "x {}, y {}, {} {}; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
+      range(geometry.x), range(geometry.y), name_of(o.parameter), range(geometry.slices),
+      fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
+      fixed(SliceParameter::lamino_angle, o.lamino_angle),
+      fixed(SliceParameter::roll_angle, o.roll_angle));
+  if (geometry.is_sweep()) text += fmt::format(", z {}", o.z.value_or(0));
+  if (o.projection_offset != std::array{0, 0})
+    text += fmt::format(", offset {}", fmt::join(o.projection_offset, ","));
+  if (o.half_acquisition) text += ", half acquisition";
+  text += fmt::format("; filter {}, {} padding; attenuation per ", name_of(o.filter),
+                      o.zero_padding ? "zero" : "edge");
+  return text + (o.scan.pixel_size ? fmt::format("metre, at pixels of {} m", *o.scan.pixel_size)
+                                   : "pixel");
+}
+
+io::StackHeader make_header(const BackprojectOptions& options, const scan::Scan& scan,
+                            const SliceStack& geometry) {
+  const double pixel = scan.pixel_size.value_or(0);
+  const bool is_angle = options.parameter == SliceParameter::lamino_angle ||
+                        options.parameter == SliceParameter::roll_angle;
+  io::StackHeader header{
+      .width = geometry.x.count,
+      .height = geometry.y.count,
+      .parameter = std::string(name_of(options.parameter)),
+      .parameter_unit = is_angle ? "degree" : "pixel",
+      .spacing = {pixel * std::abs(geometry.x.step), pixel * std::abs(geometry.y.step),
+                  pixel * (geometry.is_sweep() ? scan.bin : std::abs(geometry.slices.step))},
+      .unit = options.scan.pixel_size ? "1/m" : "1/pixel",
+      .description =
+          fmt::format("Asterism {} backproject: {} views from {:.6g} to {:.6g} degrees, {}; {}",
+                      version(), scan.views(), scan.angles.front(), scan.angles.back(),
+                      describe_steps(scan, options.scan), describe_geometry(options, geometry)) +
+          scan::describe_format(options.format)};
+  for (int slice = 0; slice < geometry.slices.count; ++slice)
+    header.values.push_back(geometry.slices.at(slice));
+  return header;
+}
+
+scan::Scan open_scan(runtime::Run& run, const BackprojectOptions& options, bool has_views) {
+  check_options(options);
+  scan::Scan scan = scan::open_scan(run, options.scan, acquisition_of(options, has_views));
+  run.log_stage("opened the scan");
+  return scan;
+}
+
+// Slices that follow the detector's rows are numbered by them, so that jobs which differ only in
+// --region may fill one folder. Any others count from 0.
+io::StackName name_slices(runtime::Run& run, const Demand& demand) {
+  SliceStack placed = demand.geometry;
+  GridAxis& slices = placed.slices;
+  const VoxelBox box = placed.box_of({0, 1});
+  const double row = box.z.from + box.v_origin;
+  const double first = std::floor(row + 1e-6);
+  const bool follows_rows = !placed.is_sweep() && box.z.step == 1 && first >= 0;
+  const Span numbers{follows_rows ? static_cast<int>(first) : 0, slices.count};
+  slices = {std::round(1e6 * (slices.from - numbers.first * slices.step)) / 1e6, slices.step, 1};
+  runtime::RunFingerprint settings;
+  // Jobs that each find their own window cannot share a folder.
+  if (demand.options.format.type != OutputType::float32 && !demand.options.format.window)
+    settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
+  for (const double angle : demand.scan.angles) settings.add("angle", angle);
+  return {demand.options.output, numbers, scan::slices_kind,
+          settings.add("method", make_header(demand.options, demand.scan, placed).description)
+              .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count))
+              .add_array(demand.options.scan.input)
+              .add_files(run.inputs(), InputRecord::FileIdentity::samples)
+              .series_key()};
+}
+
+// Before the output's folder is made.
+Demand check_demand(const runtime::Run& run, const Demand& demand) {
+  const SliceStack& geometry = demand.geometry;
+  log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", geometry.slices.count,
+      geometry.x.count, geometry.y.count, describe_geometry(demand.options, geometry));
+  warn_of_limits(demand.options, demand.scan, geometry, run.options());
+  check_memory(run.engine(), demand);
+  return demand;
+}
+
+}  // namespace
+
+Problem::Problem(runtime::Run& run, BackprojectOptions given, bool has_views)
+    : options(std::move(given)),
+      scan(open_scan(run, options, has_views)),
+      axis(resolve_axis(run, options, scan, has_views)),
+      geometry(options, scan, *options.centre_x),
+      demand(
+          check_demand(run, {options, scan, geometry, choose_kernel(scan, geometry), has_views})),
+      name(name_slices(run, demand)),
+      header(make_header(options, scan, geometry)) {
+  run.check_outputs(name.plan, runtime::RunFingerprint()
+                                   .add_array(options.scan.input)
+                                   .add("method", header.description)
+                                   .add("size", fmt::format("{} x {} x {}", header.width,
+                                                            header.height, header.depth())));
+  run.calibrate(workloads_for(demand.kernel), scan::workloads_for(scan, options.format));
+}
+
+scan::SliceSink Problem::open_sink(runtime::Run& run) const {
+  const GridAxis& x = geometry.x;
+  const GridAxis& y = geometry.y;
+  return {run,
+          name,
+          header,
+          options.format,
+          {{x.from, y.from}, {x.step, y.step}, geometry.field_of_view / 2}};
+}
+
+}  // namespace asterism::backproject

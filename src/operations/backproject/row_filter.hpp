@@ -1,0 +1,37 @@
+#pragma once
+
+#include "operations/backproject/geometry.hpp"
+
+namespace asterism::backproject {
+
+/// What the filter of a slice depends on. Slices for which it is the same share their views.
+struct RowSetting {
+  /// The angle after which the views repeat.
+  double period;
+  /// For half acquisition: the column of the axis.
+  std::optional<double> axis;
+  /// Half acquisition extends the detector's short side with zeros, until the axis is in the
+  /// middle.
+  int lead = 0;
+  int extended_width;
+  /// Of the convolution; 0 for none.
+  int length;
+  scan::Roll roll;
+
+  RowSetting(const BackprojectOptions& options, const scan::Scan& scan, const SliceStack& geometry,
+             int slice);
+
+  bool operator==(const RowSetting&) const = default;
+
+  /// Over the extended row.
+  [[nodiscard]] std::vector<float> column_weights(int width) const;
+};
+
+/// The transform of the sampled ramp, times the window, over `length`. Sampling |f| itself would
+/// lose the slices' mean.
+std::vector<float> filter_response(RampWindow window, int length);
+
+/// As --filter spells it.
+std::string_view name_of(RampWindow window);
+
+}  // namespace asterism::backproject

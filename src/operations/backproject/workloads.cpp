@@ -1,0 +1,94 @@
+#include "operations/backproject/workloads.hpp"
+
+#include <numbers>
+
+#include "codelets/backproject/tasks.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+using runtime::CalibrationWorkload;
+using runtime::Data;
+using runtime::Job;
+
+constexpr int repeats = 3;
+
+void run_filter(Job& job, double scale) {
+  constexpr int width = 512;
+  const int views = std::clamp(static_cast<int>(16 * scale), 2, 2048);
+  const FilteredLayout layout{views, width, slice_group, true, 0};
+  const Data lines(std::vector<float>(layout.size(), 1));
+  const Data ones(std::vector<float>(2048, 1));
+  const Data columns(std::vector<float>(width, 1));
+  const Data response(std::vector<float>(2 * width, 1));
+  const Data<float> filtered(layout.size());
+  const Filtering shape{.lines = {nullptr, views, slice_group, width, 0, slice_group},
+                        .extended_width = width,
+                        .line_step = 1,
+                        .length = 2 * width,
+                        .layout = layout};
+  for (int i = 0; i < repeats; ++i)
+    job.submit(FilterTask{lines, ones, 0, columns, response, filtered, shape});
+  job.wait();
+}
+
+void run_copy(Job& job, double scale) {
+  const auto count = static_cast<std::size_t>(std::min(5e5 * scale, 1.6e7));
+  const Data from(std::vector<float>(count, 1));
+  const Data<float> to(count);
+  for (int i = 0; i < repeats; ++i) job.submit(CopyTask{from, 0, count, to});
+  job.wait();
+}
+
+void run_projection(Kernel kernel, Job& job, double scale) {
+  // One core makes about this many updates in a millisecond.
+  constexpr std::array rates = {1e7, 3e6, 3e5};
+  constexpr std::array depths = {slice_group, 32, 1};
+  const auto number = static_cast<std::size_t>(kernel);
+  // A patch for every unit of scale, so that all of a team have work.
+  const int side = 64 * std::clamp(static_cast<int>(std::ceil(std::sqrt(2 * scale))), 1, 16);
+  const int views = std::clamp(
+      static_cast<int>(scale * rates.at(number) / (side * side * depths.at(number))), 8, 512);
+  const bool is_grouped = kernel == Kernel::tomography;
+  const FilteredLayout layout{views, 3 * side / 2 + 2 * spare_columns,
+                              is_grouped ? slice_group : side / 2, is_grouped, border_of(kernel)};
+  const GridAxis across{-side / 2.0, 1, side};
+  const VoxelBox box{across,
+                     across,
+                     {0, 1, depths.at(number)},
+                     is_grouped ? SinCos{0, 1} : SinCos{0.5, std::sqrt(0.75)},
+                     {1, 0},
+                     layout.columns / 2.0,
+                     layout.rows / 2.0};
+
+  std::vector<SinCos> turns(static_cast<std::size_t>(views));
+  for (int view = 0; SinCos & turn : turns) {
+    const double angle = std::numbers::pi * view++ / views;
+    turn = {std::cos(angle), std::sin(angle)};
+  }
+  const Data angles(turns);
+  const Data filtered(std::vector<float>(layout.size(), 1));
+  const Data<float> voxels(static_cast<std::size_t>(side * side * box.z.count));
+  for (int i = 0; i < repeats; ++i)
+    submit_projection(job, kernel,
+                      {filtered, 0, angles, 0, voxels, {.layout = layout, .box = box, .scale = 1}});
+  job.wait();
+}
+
+}  // namespace
+
+std::vector<CalibrationWorkload> workloads_for(Kernel kernel) {
+  return {{{&FilterTask::codelet}, run_filter},
+          {{&CopyTask::codelet}, run_copy},
+          {{&codelet_of(kernel)},
+           [kernel](Job& job, double scale) { run_projection(kernel, job, scale); }}};
+}
+
+std::vector<CalibrationWorkload> all_workloads() {
+  std::vector<CalibrationWorkload> workloads = workloads_for(Kernel::tomography);
+  for (const Kernel kernel : {Kernel::laminography, Kernel::general})
+    workloads.push_back(workloads_for(kernel).back());
+  return workloads;
+}
+
+}  // namespace asterism::backproject

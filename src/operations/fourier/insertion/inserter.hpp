@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "codelets/fourier/batch_tasks.hpp"
+#include "operations/fourier/insertion/fourier_volume.hpp"
+#include "operations/fourier/insertion/sampling.hpp"
+
+namespace asterism::fourier {
+
+/// Everything that one batch needs on its way into the volume.
+struct BatchBuffers {
+  runtime::Data<float> images;
+  runtime::Data<Filter> filters;
+  runtime::Data<SliceAxes> views;
+  runtime::Data<Surface> surfaces;
+  runtime::Data<Sample> spectra;
+};
+
+/// Submits the tasks that take a batch from its images to the sums.
+class Inserter {
+ public:
+  /// `usual_images` is how many images most calls of insert() have.
+  Inserter(const FourierVolume& volume, const SpectrumSampling& sampling, int usual_images);
+
+  void transform(const BatchBuffers& batch, const ImageGrid& grid, int images) const;
+
+  void insert(const BatchBuffers& batch, const ImageGrid& grid, int first_image, int images,
+              const Sums& sums) const;
+
+ private:
+  struct SlabWork {
+    runtime::Data<BrickPart> shares;
+    int share_count;
+    double cross_section;
+  };
+
+  [[nodiscard]] double insertion_work(const ImageGrid& grid, int images) const;
+
+  const FourierVolume& volume_;
+  int spectra_per_image_;
+  BlobPolynomial polynomial_;
+  std::vector<float> table_;
+  // After the table: destroying these handles waits for the tasks that read it.
+  std::vector<SlabWork> slabs_;
+};
+
+const Codelet& insertion_codelet(const MapGeometry& geometry);
+
+}  // namespace asterism::fourier

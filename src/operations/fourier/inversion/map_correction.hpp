@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "io/images/map.hpp"
+#include "operations/fourier/inversion/inversion.hpp"
+#include "operations/fourier/inversion/symmetry_passes.hpp"
+
+namespace asterism::fourier {
+
+/// Undoes what interpolation in Fourier space does to the map, and gives it its scale.
+class MapCorrection {
+ public:
+  MapCorrection(runtime::Job& job, const FourierOptions& options, const MapGeometry& geometry,
+                const SymmetryPasses& symmetry_passes, double scale);
+
+  /// `pixel_size` is for the header.
+  [[nodiscard]] io::Map assemble(const std::vector<MapRows>& map_rows, double pixel_size) const;
+
+ private:
+  /// Calls body(z, y, distances) for each row, where distances[x] is a voxel's squared radius.
+  template <class Body>
+  void for_each_row(const Body& body) const;
+
+  /// The mean of value(z, y, x, squared radius), with weight(squared radius).
+  template <class Value, class Weight>
+  double mean_of(const Value& value, const Weight& weight) const;
+
+  runtime::Job& job_;
+  const MapGeometry& geometry_;
+  /// By squared radius: a voxel's factor, and how far it is blended into the mean of the outside.
+  std::vector<float> gain_;
+  std::vector<float> outside_;
+};
+
+}  // namespace asterism::fourier

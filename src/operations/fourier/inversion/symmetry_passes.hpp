@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "asterism/fourier.hpp"
+#include "codelets/fourier/inversion/sums.hpp"
+#include "cryo/rotation.hpp"
+#include "operations/fourier/geometry.hpp"
+
+namespace asterism::fourier {
+
+/// What is done to the sums after insertion: the blob of --fast, the helix and the point group.
+/// Its cost does not depend on the number of particles.
+struct SymmetryPasses {
+  /// To be applied in this order.
+  std::vector<std::vector<SymmetryOp>> passes;
+  /// For each pass that interpolates, the share of its copies that do.
+  std::vector<double> interpolated_shares;
+  /// A few elements of the point group, with its generators, and one step of the helix. The sums
+  /// should be the same under each before they are symmetrised.
+  std::vector<SymmetryOp> group_tests;
+  std::vector<SymmetryOp> helix_tests;
+};
+
+SymmetryPasses plan_symmetry_passes(const FourierOptions& options, const MapGeometry& geometry,
+                                    const std::vector<Matrix>& group);
+
+}  // namespace asterism::fourier

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "asterism/fourier.hpp"
+#include "io/particles/particles.hpp"
+#include "runtime/run/fingerprint.hpp"
+
+namespace asterism::fourier {
+
+inline constexpr int smallest_box = 4;
+
+/// Refuses values out of range and combinations that make no sense, naming the flag. In what it
+/// returns, the input has decided an automatic CTF.
+FourierOptions resolve_options(FourierOptions options, const RunOptions& run);
+
+inline bool wants_halves(const FourierOptions& options) {
+  return options.half_maps || !options.xmipp_half_map_root.empty();
+}
+
+/// Trilinear insertion pads no image, and Xmipp pads them as they are.
+inline bool removes_background(const FourierOptions& options) {
+  return !options.keep_background && !options.xmipp_compatible &&
+         options.interpolation != Interpolation::trilinear;
+}
+
+io::ParticleRequest particle_request(const FourierOptions& options);
+
+/// The settings that shape the map, for the log and for the map's header.
+std::string describe_method(const FourierOptions& options);
+
+/// All that shape the map, beside the input files. Checkpoints store these very words.
+runtime::RunFingerprint list_settings(const FourierOptions& options);
+
+}  // namespace asterism::fourier

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "codelets/integrate/bin.hpp"
+#include "codelets/integrate/layout.hpp"
+#include "frames/source.hpp"
+#include "operations/integrate/bins/units.hpp"
+#include "operations/integrate/options.hpp"
+
+namespace asterism::integrate {
+
+/// What a run has settled before its tasks start.
+struct Demand {
+  const IntegrateOptions& options;
+  const io::Poni& poni;
+  const Unit& unit;
+  const frames::Source& source;
+  const Layout& layout;
+  /// For each frame: its monitor times the normalisation factor, or 0 if it is to be empty.
+  std::vector<double> factors;
+  /// The frames of each curve, if they are summed.
+  std::vector<Span> groups;
+
+  [[nodiscard]] std::size_t curves() const { return options.sum ? groups.size() : factors.size(); }
+  /// Among all the frames of the inputs.
+  [[nodiscard]] int first_frame_of(std::size_t curve) const {
+    return source.first + (options.sum ? groups[curve].first : static_cast<int>(curve));
+  }
+  /// The doubles that a batch of this many frames leaves: its sums, and then its tallies.
+  [[nodiscard]] std::size_t sums_of(int frames) const {
+    return static_cast<std::size_t>(frames) * fields() * layout.bins() + tally_count;
+  }
+
+  [[nodiscard]] std::size_t fields() const {
+    return options.sigma_clip || error_model_of(options) == ErrorModel::azimuthal ? spread_fields
+                                                                                  : plain_fields;
+  }
+};
+
+}  // namespace asterism::integrate

@@ -1,0 +1,128 @@
+#include "operations/integrate/problem.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "frames/frame_values.hpp"
+#include "operations/integrate/bins/axes.hpp"
+#include "operations/integrate/bins/geometry.hpp"
+#include "operations/integrate/curves/curve_names.hpp"
+#include "operations/integrate/curves/settings.hpp"
+
+namespace asterism::integrate {
+namespace {
+
+std::vector<double> read_factors(const IntegrateOptions& options, const frames::Source& source,
+                                 const RunOptions& run) {
+  if (options.monitor.empty())
+    return factors_from(std::vector<double>(static_cast<std::size_t>(source.count), 1), options);
+  const std::vector<double> monitors =
+      read_frame_values(source, "--monitor", options.monitor, frames::read_number_file);
+  const auto is_unlit = [](double value) { return value <= 0; };
+  if (const auto count = std::ranges::count_if(monitors, is_unlit); count > 0) {
+    const auto first = std::ranges::find_if(monitors, is_unlit);
+    const std::string found = fmt::format(
+        "--monitor {} is {} for {}", options.monitor.name, *first,
+        source.frames->name_of(source.first + static_cast<int>(first - monitors.begin())));
+    if (count == source.count && count > 1)
+      fail_input("{}; expected more than zero for at least one frame", found);
+    log(run, LogLevel::warning, "{}{}", found,
+        count == 1
+            ? ", whose curve is therefore empty"
+            : fmt::format(" and not above zero for {} more, whose curves are therefore empty",
+                          count - 1));
+  }
+  return factors_from(monitors, options);
+}
+
+Layout make_layout(const IntegrateOptions& options, const io::Poni& poni,
+                   const frames::Detector& detector, const Unit& unit, const frames::Source& source,
+                   const RunOptions& run) {
+  const io::Frames::Description& about = source.frames->about;
+  const Tiling tiling{static_cast<std::size_t>(about.width),
+                      static_cast<std::size_t>(about.height)};
+  Layout layout{tiling, make_geometry(poni, detector, tiling, unit), splitting_of(options),
+                source.mask};
+  layout.geometry.corrects_solid_angle = options.solid_angle;
+  layout.geometry.corrects_polarization = options.polarization.has_value();
+  layout.geometry.polarization = options.polarization.value_or(0);
+  if (!options.flat.empty()) layout.flat = source.read_image(frames::Role::flat, options.flat, run);
+  if (!options.dark.empty()) layout.dark = source.read_image(frames::Role::dark, options.dark, run);
+  return layout;
+}
+
+void describe_geometry(const io::Poni& poni, const frames::Detector& detector,
+                       const RunOptions& run) {
+  log(run, LogLevel::info, "{} with pixels of {:.6g} x {:.6g} µm in orientation {}, at {:.6g} m{}",
+      detector.name.empty() ? "a detector" : detector.name, 1e6 * detector.pixel[0],
+      1e6 * detector.pixel[1], poni.orientation, poni.distance,
+      poni.wavelength ? fmt::format(", wavelength {:.6g} Å", 1e10 * *poni.wavelength) : "");
+  if (!detector.name.empty() && !detector.is_known())
+    log(run, LogLevel::warning, "the detector {} is not a known one, so any gaps need a --mask",
+        detector.name);
+}
+
+std::array<double, 2> edges_of(const BinAxis& axis) {
+  return {axis.first, axis.first + axis.bins * axis.step};
+}
+
+const Unit& checked_unit(const IntegrateOptions& options) {
+  check_options(options);
+  return unit_named(options.unit);
+}
+
+frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options, io::Poni& poni,
+                           const frames::Detector& detector) {
+  frames::Source source = open_source(run.engine(), options.frames, detector, run.options());
+  log(run.options(), LogLevel::info, "{}", source.describe());
+  if (!options.wavelength)
+    poni.wavelength = source.resolve_wavelength(poni.wavelength, run.options());
+  describe_geometry(poni, detector, run.options());
+  run.log_stage("opened the frames");
+  return source;
+}
+
+// Jobs that differ only in --frames may fill one pattern.
+std::string series_key(runtime::Run& run, const Demand& demand) {
+  if (!is_numbered_series(demand.options.output)) return "";
+  return runtime::RunFingerprint()
+      .add("settings", format_settings(demand, Extent::any_frames))
+      .add("geometry", format_poni(demand.poni))
+      .add_array(demand.options.frames.inputs.front())
+      .add_files(run.inputs(), InputRecord::FileIdentity::samples)
+      .series_key();
+}
+
+}  // namespace
+
+Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
+    : unit(checked_unit(options)),
+      poni(resolve_poni(options, run.options())),
+      detector(poni),
+      source(open_frames(run, options, poni, detector)),
+      layout(make_layout(options, poni, detector, unit, source, run.options())),
+      demand{options,
+             poni,
+             unit,
+             source,
+             layout,
+             read_factors(options, source, run.options()),
+             group_frames(options, source)},
+      outputs(plan_outputs(demand, series_key(run, demand))) {
+  run.check_outputs(outputs, runtime::RunFingerprint()
+                                 .add_array(options.frames.inputs.front())
+                                 .add("settings", format_settings(demand)));
+  resolve_axes(run.engine(), options, layout);
+  // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
+  layout.radial = run.ranks().from_root([&] { return layout.radial; });
+  if (layout.chi) layout.chi = run.ranks().from_root([&] { return *layout.chi; });
+  log(run.options(), LogLevel::info, "{}", describe_method(demand));
+  run.log_stage("found the ranges");
+}
+
+IntegrateResult Problem::result(int frames) const {
+  return {frames, edges_of(layout.radial),
+          layout.chi ? edges_of(*layout.chi) : std::array{layout.sector.low, layout.sector.high},
+          centres_of(layout.radial), layout.chi ? centres_of(*layout.chi) : std::vector<double>()};
+}
+
+}  // namespace asterism::integrate

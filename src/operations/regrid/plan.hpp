@@ -1,0 +1,42 @@
+#pragma once
+
+#include "operations/regrid/inputs.hpp"
+#include "runtime/run/run.hpp"
+
+namespace asterism::regrid {
+
+struct SlabPlace {
+  int first_layer;
+  int layers;
+  Span rows;
+};
+
+/// The slabs that take the frames together, and the rows that they need.
+struct LayerPass {
+  std::vector<SlabPlace> slabs;
+  Span rows;
+};
+
+struct Plan {
+  std::vector<LayerPass> passes;
+  /// A pass is written while the next is made, if there is room for both.
+  std::size_t slabs_in_flight;
+  frames::FrameLoader::Setup loading;
+  /// A slab is averaged and written in pieces of this many sections.
+  int sections_per_piece;
+  std::size_t pieces_in_flight;
+  /// Whether the CPU's lookup variant gets its table.
+  bool has_table;
+
+  /// Only the last slab may have fewer.
+  [[nodiscard]] int slab_layers() const { return passes.front().slabs.front().layers; }
+};
+
+/// Frames that come only once need a single pass, with the whole volume in memory.
+enum class VolumeResidency { passes, everything };
+
+/// Refuses a volume of which not even one layer fits.
+Plan make_plan(runtime::Run& run, const Demand& demand, const SampleGeometry& geometry,
+               VolumeResidency residency);
+
+}  // namespace asterism::regrid

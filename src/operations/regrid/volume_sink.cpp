@@ -1,0 +1,118 @@
+#include "operations/regrid/volume_sink.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "io/images/map.hpp"
+#include "io/plots/png.hpp"
+
+namespace asterism::regrid {
+
+VolumeSink::VolumeSink(runtime::Run& run, VolumeFormat format, const Demand& demand,
+                       int slab_layers)
+    : run_(run),
+      format_(format),
+      demand_(demand),
+      side_(static_cast<std::size_t>(demand.options.side)),
+      // Viewers of MRC files cannot scale a map that holds NaN.
+      empty_(
+          static_cast<float>(demand.options.empty.value_or(format == VolumeFormat::mrc ? 0 : NAN))),
+      chunk_voxels_(side_ * static_cast<std::size_t>(slab_layers)),
+      preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {
+  if (format == VolumeFormat::none) {
+    const std::size_t voxels = side_ * side_ * side_;
+    run.engine().require_memory(8 * static_cast<double>(voxels), "returning the whole volume");
+    means_.resize(voxels);
+    counts_.resize(voxels);
+    return;
+  }
+  file_ = &run.create(demand.options.output);
+  if (format == VolumeFormat::cxi) {
+    chunks_.emplace(*file_, lay_out_cxi(*file_, demand, slab_layers));
+  } else {
+    means_offset_ = write_plain_header(*file_, format, demand);
+  }
+}
+
+void VolumeSink::write(int section, int first_layer, std::span<const float> means,
+                       std::span<const std::uint32_t> counts, io::ChunkDeflater& deflater) {
+  const std::size_t first =
+      (static_cast<std::size_t>(section) * side_ + static_cast<std::size_t>(first_layer)) * side_;
+  std::vector<std::uint8_t> mask(counts.size());
+  std::uint64_t samples = 0;
+  std::uint32_t empty = 0;
+  for (std::uint8_t* is_empty = mask.data(); const std::uint32_t count : counts) {
+    samples += count;
+    empty += * is_empty++ = count == 0 ? 1 : 0;
+  }
+  samples_ += samples;
+  filled_ += counts.size() - empty;
+  if (chunks_) {
+    for (std::size_t array = 0;
+         const std::span<const std::byte> bytes :
+         {std::as_bytes(means), std::as_bytes(counts), std::as_bytes(std::span(mask))}) {
+      chunks_->write(array++, {section, first_layer, 0},
+                     deflater.deflate(bytes, bytes.size() / means.size(), chunk_voxels_));
+    }
+  } else if (file_ != nullptr) {
+    file_->write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
+  } else {
+    std::ranges::copy(means, &means_[first]);
+    std::ranges::copy(counts, &counts_[first]);
+  }
+  if (!preview_.empty()) keep_for_preview(section, first_layer, means);
+  if (format_ != VolumeFormat::mrc) return;
+  const io::Statistics statistics = io::statistics_of(means);
+  const std::lock_guard lock(mutex_);
+  statistics_[first] = statistics;
+}
+
+// On a logarithmic scale, as the intensity falls by decades.
+void VolumeSink::keep_for_preview(int section, int first_layer, std::span<const float> means) {
+  const auto z = static_cast<std::size_t>(section);
+  const std::size_t middle = side_ / 2;
+  const auto keep = [&](std::size_t picture, std::size_t row, std::size_t column, float value) {
+    preview_[(row * 3 + picture) * side_ + column] = std::isnan(value) ? 0 : std::asinh(value);
+  };
+  for (std::size_t i = 0; i < means.size(); i += side_) {
+    const std::size_t y = static_cast<std::size_t>(first_layer) + i / side_;
+    for (std::size_t x = 0; z == middle && x < side_; ++x) keep(0, y, x, means[i + x]);
+    for (std::size_t x = 0; y == middle && x < side_; ++x) keep(1, z, x, means[i + x]);
+    keep(2, y, z, means[i + middle]);
+  }
+}
+
+void VolumeSink::finish(RegridResult& result) {
+  result.samples = samples_;
+  result.filled_voxels = filled_;
+  result.values = std::move(means_);
+  result.counts = std::move(counts_);
+  if (result.samples == 0) {
+    fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
+               fmt::join(demand_.placement.beam, ","), side_, demand_.options.scale);
+  }
+  if (chunks_) chunks_->close();
+  if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
+    std::vector<io::Statistics> parts;
+    parts.reserve(statistics_.size());
+    for (const auto& [place, part] : statistics_) parts.push_back(part);
+    write_plain_header(*file_, format_, demand_, pooled(parts));
+  }
+  if (!preview_.empty())
+    run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));
+}
+
+void WriteVolumeTask::run(const runtime::CpuContext& on) const {
+  const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
+  // Fresh memory for each piece would cost as much as compressing it.
+  thread_local io::ChunkDeflater deflater;
+  on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
+    sink->write(piece.first_section + static_cast<int>(i), piece.first_layer,
+                {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size},
+                deflater);
+  });
+}
+
+}  // namespace asterism::regrid

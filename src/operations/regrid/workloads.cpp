@@ -1,0 +1,70 @@
+#include "operations/regrid/workloads.hpp"
+
+#include "codelets/regrid/tasks.hpp"
+#include "operations/regrid/geometry.hpp"
+
+namespace asterism::regrid {
+namespace {
+
+using runtime::Data;
+
+// A strip of a detector across the beam, with the usual oversampling.
+void run_workload(runtime::Job& job, double scale) {
+  RegridOptions options;
+  options.side = scale > 8 ? 256 : 32;
+  const int side = options.side;
+  // One core adds about this many pixels in a millisecond.
+  const double pixels = scale * 3e3;
+  const int rows = static_cast<int>(std::clamp(pixels / side / 8, 1.0, std::min(64.0, 1.0 * side)));
+  const int frames = std::max(1, static_cast<int>(pixels / side / rows));
+  std::vector<double> angles(static_cast<std::size_t>(frames));
+  const double step = 100.0 / side;
+  for (int i = 0; double& angle : angles) angle = step * i++;
+  const SampleGeometry geometry(options, {3.3, 55e-6, {0.51 * side, 0.49 * rows}, {}}, side, rows,
+                                step);
+
+  const auto strip = static_cast<std::size_t>(side * rows);
+  const std::size_t per_row =
+      geometry.columns.size() * static_cast<std::size_t>(options.pixel_oversampling);
+  std::vector<SpherePoint> table(per_row * static_cast<std::size_t>(rows));
+  for (int row = 0; row < rows; ++row)
+    tabulate_row(geometry.sampling(), row, &table[static_cast<std::size_t>(row) * per_row]);
+  const LayerSlab slab{nullptr, nullptr, side, (side - rows) / 2, rows};
+  const Data columns(geometry.columns);
+  const Data sample_rows(geometry.rows);
+  const Data turns(geometry.turns_at(angles));
+  const Data mask(std::vector<std::uint8_t>(strip, 0));
+  const Data values(std::vector<std::byte>(strip * angles.size(), std::byte{1}));
+  const Data<double> signal(slab.voxels());
+  const Data<std::uint32_t> counts(slab.voxels());
+  const Data<float> means(slab.voxels());
+  const Data<std::uint32_t> copied(slab.voxels());
+  const Data left_out{std::vector<double>(frames::rule_count)};
+  Scattering shape{.sampling = geometry.sampling(),
+                   .rows = rows,
+                   .pitch = strip,
+                   .type = io::PixelType::uint8,
+                   .frames = frames,
+                   .slab = slab};
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    shape.clears = repeat == 0;
+    job.submit(ScatterTask{{columns, sample_rows, mask, turns},
+                           0,
+                           table.data(),
+                           values,
+                           0,
+                           {signal, counts},
+                           left_out,
+                           shape});
+    job.submit(AverageTask{{signal, counts}, means, copied, {slab, 0, slab.voxels(), 0}});
+    job.wait();
+  }
+}
+
+}  // namespace
+
+runtime::CalibrationWorkload regridding_workload() {
+  return {{&ScatterTask::codelet, &AverageTask::codelet}, run_workload};
+}
+
+}  // namespace asterism::regrid

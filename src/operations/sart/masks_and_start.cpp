@@ -1,0 +1,131 @@
+#include "operations/sart/masks_and_start.hpp"
+
+#include <cstdlib>
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "io/images/images.hpp"
+#include "io/stacks/oriented_frames.hpp"
+#include "io/stacks/stack_title.hpp"
+#include "scan/open_frames.hpp"
+
+namespace asterism::sart {
+namespace {
+
+struct Wanted {
+  std::string_view flag;
+  int width;
+  int height;
+  std::string_view like;
+};
+
+io::FrameSet open_shaped(const Input& input, const Wanted& wanted, const RunOptions& run) {
+  io::FrameSet set = scan::open_frames(input, {}, run);
+  const io::Frames::Description& about = set.frames->about;
+  if (about.width != wanted.width || about.height != wanted.height) {
+    fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.flag, input.name, about.width,
+               about.height, wanted.width, wanted.height, wanted.like);
+  }
+  for (const int page : set.numbers) set.frames->require(page);
+  return set;
+}
+
+SliceImages open_for_slices(const Input& input, const Wanted& wanted, const scan::Scan& scan,
+                            const Span& rows, const RunOptions& run) {
+  if (input.empty()) return {};
+  const io::FrameSet set = open_shaped(input, wanted, run);
+  if (set.size() == 1 || set.size() == rows.count) return {set};
+  if (set.size() == scan.height) return {set, rows.first};
+  fail_input("{} {} has {} images; expected one, or one for each of the {} slices", wanted.flag,
+             input.name, set.size(), rows.count);
+}
+
+std::vector<std::uint8_t> read_mask(const SliceImages& image, const std::string& name,
+                                    const Grid& grid) {
+  std::vector<std::uint8_t> mask(static_cast<std::size_t>(grid.pixels()), 1);
+  if (!image.exist()) return mask;
+  if (!image.are_shared())
+    fail_input("--mask {} has {} images; expected one for all slices", name, image.frames.size());
+  image.read(0, mask);
+  if (std::find(mask.begin(), mask.end(), 1) == mask.end())
+    fail_input("--mask {} is zero everywhere; expected other values where the sample may be", name);
+  return mask;
+}
+
+// A start that Asterism wrote says how its rows are ordered, and where its run left off.
+std::int64_t continue_from(const std::string& title, const SartOptions& options,
+                           io::FrameSet& start, const RunOptions& run) {
+  const auto value_of = [&](std::string_view key) -> std::optional<std::int64_t> {
+    const std::size_t at = title.find(key);
+    if (at == std::string::npos) return std::nullopt;
+    return std::max(0LL, std::strtoll(&title[at + key.size()], nullptr, 10));
+  };
+  const bool is_backprojected = title.find(" backproject:") != std::string::npos;
+  const std::optional<std::int64_t> is_flipped = is_backprojected ? 1 : value_of("flip_rows=");
+  if (is_flipped && (*is_flipped != 0) != options.flip_rows) {
+    log(run, LogLevel::info,
+        "--start {} was written with its rows in the other order, and is flipped",
+        options.start.name);
+    start.frames = io::orient_frames(start.frames, {.reverses_rows = true});
+  }
+  if (value_of(" window=") && title.find("Asterism") != std::string::npos)
+    fail_input("--start {} holds the grey levels of --output-type; expected float32 slices",
+               options.start.name);
+  return value_of("order_position=").value_or(0);
+}
+
+}  // namespace
+
+void SliceImages::read(int slice, std::span<float> values) const {
+  const int page = are_shared() ? 0 : first_page + slice;
+  frames.read(page, 0, io::PixelBuffer::of(values));
+  if (const auto at = io::find_non_finite(values)) {
+    const auto width = static_cast<std::size_t>(frames.frames->about.width);
+    fail_input("{} has {} in image {}, row {}, column {}; expected finite values",
+               frames.frames->about.name, values[*at], page, *at / width, *at % width);
+  }
+}
+
+void SliceImages::read(int slice, std::span<std::uint8_t> mask) const {
+  std::vector<float> values(frames.frames->pixels());
+  read(slice, values);
+  const auto is_set = [](float value) { return value != 0; };
+  if (scan == nullptr) {
+    std::ranges::transform(values, mask.begin(), is_set);
+    return;
+  }
+  for (auto out = mask.begin(); const int view : scan->view_numbers) {
+    auto bin = values.begin() + std::ptrdiff_t{view} * scan->frame_width();
+    for (int ray = 0; ray < scan->width; ++ray, bin += scan->bin)
+      *out++ = std::all_of(bin, bin + scan->bin, is_set);
+  }
+}
+
+MasksAndStart::MasksAndStart(const SartOptions& options, const scan::Scan& scan, const Grid& grid,
+                             const Span& rows, const RunOptions& run)
+    : ray_masks(open_for_slices(
+          options.sinogram_mask,
+          {"--sinogram-mask", scan.frame_width(), scan.stored_views(), "a sinogram"}, scan, rows,
+          run)),
+      starts(open_for_slices(options.start, {"--start", grid.columns, grid.rows, "a slice"}, scan,
+                             rows, run)) {
+  ray_masks.scan = &scan;
+  SliceImages image;
+  if (!options.mask.empty())
+    image.frames = open_shaped(options.mask, {"--mask", grid.columns, grid.rows, "a slice"}, run);
+  mask = read_mask(image, options.mask.name, grid);
+  for (const SliceImages* images : {&image, &ray_masks, &starts}) {
+    if (!images->exist()) continue;
+    const std::vector<std::filesystem::path>& more = images->frames.frames->about.files;
+    files.insert(files.end(), more.begin(), more.end());
+  }
+  if (starts.exist() && !options.start.array)
+    order_position = continue_from(io::read_title(starts.frames.frames->about.files[0]), options,
+                                   starts.frames, run);
+}
+
+std::string describe_continuation(const SartOptions& options, int order_position) {
+  return fmt::format("order_position={} flip_rows={:d}", order_position, options.flip_rows);
+}
+
+}  // namespace asterism::sart

@@ -1,0 +1,73 @@
+#include "operations/sart/workloads.hpp"
+
+#include <numeric>
+
+#include "codelets/sart/tasks.hpp"
+#include "operations/sart/geometry.hpp"
+
+namespace asterism::sart {
+namespace {
+
+using runtime::Data;
+
+void run_workload(Lanes lanes, runtime::Job& job, double scale) {
+  const int depth = lanes == Lanes::slices ? group_depth : 1;
+  // One core makes about this many updates in a millisecond.
+  const double updates = scale * (lanes == Lanes::slices ? 2e6 : 8e5);
+  // Enough views that packing the images counts for little, as in a real sweep.
+  const int side = 32 * std::clamp(static_cast<int>(std::sqrt(updates / depth / 48) / 32), 1, 32);
+  const int views = std::max(8, static_cast<int>(updates / depth / (side * side)));
+  const Grid grid{side, side, side, false};
+  const auto pixels = static_cast<std::size_t>(grid.pixels());
+  const auto rays = static_cast<std::size_t>(views) * static_cast<std::size_t>(side);
+
+  std::vector<int> numbers(static_cast<std::size_t>(views));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<ViewRays> geometry(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), geometry.begin(),
+                 [&](int view) { return view_of(beam_at(111.25 * view, 1, 0, 0), grid); });
+  const Data view_data(geometry);
+  const Data mask(std::vector<std::uint8_t>(pixels, 1));
+  const Data no_ray_mask(std::vector<std::uint8_t>{});
+  const Data order(numbers);
+  const Data gains(std::vector<float>(static_cast<std::size_t>(side), 1));
+  const Data lengths(std::vector<float>(rays, static_cast<float>(2 * side)));
+  const Data lines(std::vector<float>(rays * static_cast<std::size_t>(depth), 1));
+  const Data<float> images(pixels * static_cast<std::size_t>(depth));
+  const Data<ResidualSums> fits(group_depth);
+
+  const SliceGeometryRefs slice_geometry{view_data, mask, {grid, views}};
+  GroupRefs group{
+      lines,
+      no_ray_mask,
+      false,
+      images,
+      {.lines = {nullptr, views, depth, side, 0, depth}, .voxel_size = 1, .count = depth}};
+  std::iota(group.shape.slices, group.shape.slices + depth, 0);
+  const Update update{
+      .order_length = views, .iterations = views, .upper = 1, .starts_at_zero = true};
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    submit_for_group(job, UpdateArguments{slice_geometry, group, order, lengths, gains, update});
+    job.wait();
+    submit_for_group(job, ResidualArguments{slice_geometry, group, fits});
+    job.wait();
+    if (lanes == Lanes::pixels) job.submit(LengthsTask{{slice_geometry, lengths}});
+  }
+  job.wait();
+}
+
+}  // namespace
+
+runtime::CalibrationWorkload workload_for(Lanes lanes) {
+  runtime::CalibrationWorkload result{
+      {&codelet_of<UpdateArguments>(lanes), &codelet_of<ResidualArguments>(lanes)},
+      [lanes](runtime::Job& job, double scale) { run_workload(lanes, job, scale); }};
+  if (lanes == Lanes::pixels) result.codelets.push_back(&LengthsTask::codelet);
+  return result;
+}
+
+std::vector<runtime::CalibrationWorkload> all_workloads() {
+  return {workload_for(Lanes::slices), workload_for(Lanes::pixels)};
+}
+
+}  // namespace asterism::sart

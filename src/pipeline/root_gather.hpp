@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "runtime/run/run.hpp"
+
+namespace asterism::pipeline {
+
+/// Brings finished arrays from every rank to the first, which writes them. No caller waits: a task
+/// that overwrites an array waits by itself until that has left.
+class RootGather {
+ public:
+  /// Submits the CPU tasks that read the array, on the first rank and from either of two threads.
+  using OnArrival =
+      std::function<void(runtime::Job&, const std::string& label, const runtime::Handle* array)>;
+
+  RootGather(runtime::Run& run, runtime::Job& job, OnArrival on_arrival);
+  ~RootGather();
+  RootGather(const RootGather&) = delete;
+  RootGather& operator=(const RootGather&) = delete;
+
+  /// The first `count` elements, as the tasks submitted so far leave them. `label` is not empty.
+  template <class T>
+  void deliver(std::string label, runtime::Ref<T> array, std::size_t count) {
+    deliver(std::move(label), array.handle, count * sizeof(T));
+  }
+
+  /// Waits for the job's tasks, and for all that this rank has to send or to write.
+  void finish();
+
+ private:
+  struct PendingArray {
+    std::string label;
+    /// Null after the last.
+    const runtime::Handle* array;
+    std::size_t bytes;
+    std::future<void> held;
+  };
+
+  void deliver(std::string label, const runtime::Handle* array, std::size_t bytes);
+  void queue(PendingArray pending);
+  void send_all();
+  void collect_all();
+
+  runtime::Run& run_;
+  runtime::Job& job_;
+  OnArrival on_arrival_;
+  std::mutex mutex_;
+  std::condition_variable queued_;
+  std::deque<PendingArray> pending_;
+  std::future<void> thread_;
+};
+
+}  // namespace asterism::pipeline

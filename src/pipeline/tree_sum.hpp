@@ -1,0 +1,72 @@
+#pragma once
+
+#include "runtime/mpi/ranks.hpp"
+#include "runtime/mpi/receive_buffers.hpp"
+#include "runtime/tasks/job.hpp"
+
+namespace asterism::pipeline {
+
+inline constexpr runtime::Codelet add_codelet{
+    .name = "ranks_add", .version = 1, .unit = "byte", .has_cuda = false};
+
+/// Adds another rank's piece of a slab to this rank's.
+template <class Number>
+struct AddTask {
+  static constexpr const runtime::Codelet& codelet = add_codelet;
+
+  runtime::Ref<Number> piece;
+  runtime::Ref<Number> slab;
+  std::size_t first;
+  std::size_t count;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    return {reads(piece), updates(slab)};
+  }
+  [[nodiscard]] double work() const { return static_cast<double>(count * sizeof(Number)); }
+
+  void run(const runtime::CpuContext& on) const {
+    constexpr std::size_t step = 65536;
+    on.team.share((count + step - 1) / step, [&](std::size_t part) {
+      const Number* terms = on.arrays[piece];
+      Number* sums = on.arrays[slab] + first;
+      const std::size_t end = std::min((part + 1) * step, count);
+#pragma omp simd
+      for (std::size_t i = part * step; i < end; ++i) sums[i] += terms[i];
+    });
+  }
+};
+
+/// Sums slabs into the first rank's, along a binary tree of the lowest `active_ranks` ranks. Slabs
+/// go up in pieces, so that all levels work at once and the time hardly grows with the tree's
+/// depth.
+class TreeSum {
+ public:
+  TreeSum(runtime::Ranks& ranks, runtime::Job& job)
+      : ranks_(ranks), job_(job), receive_buffers_(ranks, job) {}
+
+  /// The slab holds nothing but Numbers, and has the same size on every rank.
+  template <class Number, class T>
+  void add_up(runtime::Ref<T> slab, int active_ranks) {
+    constexpr std::size_t piece_size = (std::size_t{32} << 20U) / sizeof(Number);
+    const int own = ranks_.own();
+    if (active_ranks == 1 || own >= active_ranks) return;
+    const auto all = slab.handle->home().template as<const Number>();
+    for (std::size_t first = 0; first < all.size(); first += piece_size) {
+      const std::size_t count = std::min(piece_size, all.size() - first);
+      for (int child = 2 * own + 1; child < std::min(2 * own + 3, active_ranks); ++child)
+        job_.submit(
+            AddTask<Number>{{receive_buffers_.receive(child).array}, {slab.handle}, first, count});
+      if (own == 0) continue;
+      job_.wait();
+      slab.handle->fetch();
+      ranks_.send((own - 1) / 2, {}, std::as_bytes(all.subspan(first, count)));
+    }
+  }
+
+ private:
+  runtime::Ranks& ranks_;
+  runtime::Job& job_;
+  runtime::ReceiveBuffers receive_buffers_;
+};
+
+}  // namespace asterism::pipeline

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/tasks/placement.hpp"
+
+namespace asterism::runtime {
+
+/// What a run does to the stored models; STARPU_CALIBRATE unset, 0, 1 and 2.
+enum class ModelUpdate { settle, frozen, refine, discard };
+
+/// The tuning variables, checked, because StarPU aborts on a malformed one.
+struct Environment {
+  std::string scheduler = "pheft";
+  std::optional<int> cpu_workers;
+  std::optional<int> gpus;
+  int threads_per_core = 1;
+  std::optional<int> smallest_team;
+  std::optional<int> largest_team;
+  std::optional<std::size_t> host_memory;
+  /// In MiB: the limit for every GPU, and those for single ones by their variables' names.
+  std::map<std::string, int> gpu_memory;
+  /// From STARPU_WORKERS_CUDAID.
+  std::vector<int> gpu_numbers;
+  ModelUpdate model_update = ModelUpdate::settle;
+  PlacementOverrides overrides;
+  /// Empty when there is no home to keep models in.
+  std::filesystem::path model_folder;
+  /// Every STARPU_ and ASTERISM_ variable that is set, by name.
+  std::vector<std::pair<std::string, std::string>> variables;
+
+  /// In MiB; the largest number if there is no limit.
+  [[nodiscard]] int memory_of_gpu(int number) const;
+  [[nodiscard]] bool is_set(std::string_view name) const;
+};
+
+Environment read_environment();
+
+/// The number at the start of another program's variable; 0 if it is unset or not positive.
+long count_in(const char* variable);
+
+/// The name of StarPU's limit on the memory of one GPU.
+std::string gpu_memory_variable(int number);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "runtime/tasks/placement.hpp"
+
+namespace asterism::runtime {
+
+struct Gpu {
+  int device_number = 0;
+  std::string name;
+  /// What StarPU may allocate on it.
+  std::size_t memory = 0;
+};
+
+/// The workers that StarPU runs.
+struct Machine {
+  std::string cpu_name;
+  std::string simd;
+  int cpu_workers = 0;
+  /// Ascending; starts with 1 unless there is no CPU worker.
+  std::vector<int> team_sizes;
+  std::vector<Gpu> gpus;
+  std::string scheduler;
+  /// Why GPUs were left out.
+  std::vector<std::string> warnings;
+  /// CUDA's reason, where there may simply be none.
+  std::string why_no_gpu;
+
+  [[nodiscard]] bool scheduler_uses_models() const {
+    return scheduler.find("heft") != std::string::npos || scheduler.starts_with("dm");
+  }
+
+  /// Of the GPU that has least; infinite without one.
+  [[nodiscard]] double gpu_memory() const {
+    double least = HUGE_VAL;
+    for (const Gpu& gpu : gpus) least = std::min(least, static_cast<double>(gpu.memory));
+    return least;
+  }
+
+  /// The largest task that a GPU takes: the next one is fetched while it runs.
+  [[nodiscard]] static std::size_t largest_task(const Gpu& gpu) { return gpu.memory / 2; }
+};
+
+}  // namespace asterism::runtime

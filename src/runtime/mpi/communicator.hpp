@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// What the runtime asks of MPI, in a form that a build without MPI can refuse.
+
+namespace asterism::runtime {
+
+extern const bool built_with_mpi;
+
+struct Message {
+  int from;
+  int tag;
+  std::string body;
+};
+
+/// One of several equal takers.
+struct RankIndex {
+  int index = 0;
+  int count = 1;
+};
+
+/// Private copies of a communicator. Short messages go through MPI, and arrays through StarPU-MPI.
+class Communicator {
+ public:
+  virtual ~Communicator() = default;
+
+  [[nodiscard]] virtual RankIndex place() const = 0;
+
+  /// These two wait for all ranks, and are not for use while messages are under way.
+  virtual std::vector<std::string> all_gather(const std::string& own) = 0;
+  /// Among the ranks on this node that give the same key.
+  virtual RankIndex place_on_node(const std::string& key) = 0;
+
+  /// From any thread; does not wait.
+  virtual void post(int to, int tag, std::string body) = 0;
+  virtual std::optional<Message> poll() = 0;
+  /// To be asked in turn with poll(). True once all ranks ask and every message has arrived.
+  virtual bool has_closed() = 0;
+
+  /// StarPU-MPI runs for as long as the result lives. StarPU must run longer.
+  virtual std::shared_ptr<void> start_transfers(bool are_the_hosts) = 0;
+  /// Neither can be interrupted, so the two ranks must have agreed on the transfer.
+  virtual void send(int to, std::span<const std::byte> bytes) = 0;
+  /// Calls `invite` once it is ready.
+  virtual void receive(int from, std::span<std::byte> bytes,
+                       const std::function<void()>& invite) = 0;
+};
+
+/// Of a Fortran handle. Null if the communicator has one rank.
+std::unique_ptr<Communicator> connect(int fortran_handle);
+
+struct World {
+  int communicator;
+  RankIndex place;
+};
+
+World start_mpi();
+std::vector<std::string> gather_in_world(const std::string& own);
+void stop_mpi();
+
+}  // namespace asterism::runtime

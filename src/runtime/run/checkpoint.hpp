@@ -1,0 +1,61 @@
+#pragma once
+
+#include "asterism/checkpoint.hpp"
+#include "runtime/run/checkpoint_file.hpp"
+#include "runtime/run/run.hpp"
+
+namespace asterism::runtime {
+
+/// A run's checkpoint, and when all ranks should save to it. While it lives, a cancellation only
+/// asks for a stop.
+class Checkpoint {
+ public:
+  /// Null if the options name no file. Call it after Run::check_outputs(). `format_1_inputs` is the
+  /// list of files by which a checkpoint of that format knows its job.
+  static std::unique_ptr<Checkpoint> open(Run& run, const CheckpointOptions& options,
+                                          const RunFingerprint& fingerprint,
+                                          const std::vector<std::filesystem::path>& format_1_inputs,
+                                          CheckpointFile::Shape shape);
+
+  /// Refuses an interval that is out of range, and input that a later run could not recognise.
+  static void check_options(const CheckpointOptions& options, bool has_arrays);
+
+  Checkpoint(Run& run, const CheckpointOptions& options, const CheckpointFile::Job& job,
+             CheckpointFile::Shape shape);
+
+  /// Grows with each interval and each request.
+  [[nodiscard]] int saves_asked() const;
+  [[nodiscard]] bool must_stop() const;
+
+  /// For saves that hold up the work, and so should not count towards the interval.
+  void restart_interval() { last_timed_ = Clock::now(); }
+
+  /// Throws Cancelled, saying how to go on.
+  [[noreturn]] void stop() const;
+
+  /// Once the outputs are in place.
+  void discard();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Listener {
+    explicit Listener(Checkpoint& checkpoint);
+    ~Listener() { run.takes_cancel = {}; }
+    Run& run;
+  };
+
+  void listen(bool is_cancelled);
+
+  Run& run_;
+  const CheckpointOptions& options_;
+  int requests_ = 0;
+  Clock::time_point last_timed_ = Clock::now();
+  Listener listener_{*this};
+
+ public:
+  /// Opened once all ranks listen: from when it appears, a signal to any of them saves.
+  CheckpointFile file;
+};
+
+}  // namespace asterism::runtime

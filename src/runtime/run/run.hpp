@@ -1,0 +1,113 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <list>
+#include <vector>
+
+#include "asterism/runtime.hpp"
+#include "base/cancellation.hpp"
+#include "base/files/output_file.hpp"
+#include "base/files/output_plan.hpp"
+#include "runtime/machine/affinity.hpp"
+#include "runtime/models/calibration.hpp"
+#include "runtime/mpi/ranks.hpp"
+#include "runtime/run/engine.hpp"
+#include "runtime/run/fingerprint.hpp"
+#include "runtime/run/resources.hpp"
+#include "runtime/tasks/task_stats.hpp"
+
+namespace asterism::runtime {
+
+/// What every operation does around its tasks: checks on its outputs, calibration, the report,
+/// putting the outputs in place together, and ending alike on all ranks.
+class Run {
+ public:
+  Run(Engine& engine, const RunOptions& options);
+
+  /// A whole run: `body(run)`, and its end.
+  template <class Body>
+  static auto perform(Engine& engine, const RunOptions& options, Body body) {
+    Run run(engine, options);
+    auto result = run.attempt([&] { return body(run); });
+    run.ranks().finish_all();
+    return result;
+  }
+
+  /// A part of a run, which may be cancelled. If it throws, the run ends on all ranks.
+  template <class Body>
+  auto attempt(Body body) {
+    try {
+      const WithoutOpenMpBinding unbound;
+      const InputRecord::Scope recording(&inputs_);
+      const Cancellation cancellation(options_);
+      return body();
+    } catch (...) {
+      files_.clear();
+      ranks_.fail(std::current_exception());
+      ranks_.finish_all();
+      throw;
+    }
+  }
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] Ranks& ranks() { return ranks_; }
+  [[nodiscard]] InputRecord& inputs() { return inputs_; }
+  [[nodiscard]] TaskStats& stats() { return stats_; }
+
+  /// The caller's, with callbacks that speak for all ranks on the first and are silent elsewhere.
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+
+  /// While this is set, it hears the answers of the caller's `cancel`, and they end nothing.
+  std::function<void(bool is_cancelled)> takes_cancel;
+
+  /// A run that has a checkpoint flushes its outputs, so that the checkpoint can be removed.
+  Durability durability = Durability::cached;
+
+  /// Checks these outputs and those of the RunOptions against all that has been read, and that all
+  /// ranks have the same job.
+  void check_outputs(OutputPlan outputs, RunFingerprint fingerprint);
+
+  /// Starts the workers. All ranks get the same answer, and so make the same plan.
+  const Resources& resources();
+
+  /// Starts the workers and gives the workloads' codelets the models that they lack. `of_input` are
+  /// those of the shared tasks that feed the operation.
+  void calibrate(std::vector<CalibrationWorkload> workloads,
+                 const std::vector<CalibrationWorkload>& of_input = {});
+
+  /// Logs, as a detail, when the run got this far. It may be cancelled here.
+  void log_stage(std::string_view stage) const;
+
+  /// The file appears in finish(), once all are whole.
+  const OutputFile& create(const std::filesystem::path& path) { return files_.emplace_back(path); }
+
+  void adopt(std::list<OutputFile> files) { files_.splice(files_.begin(), files); }
+
+  /// `main_codelet` is the one whose placement the log shows by default.
+  void finish(const Codelet& main_codelet);
+
+ private:
+  [[nodiscard]] double seconds() const;
+  void report_progress(const Progress& own);
+  void warn_of_gpus_left_out();
+  void warn_of_shortages();
+  void log_outputs() const;
+
+  Engine& engine_;
+  const RunOptions& callers_;
+  RunOptions options_;
+  std::shared_ptr<Communicator> communicator_;
+  Ranks ranks_;
+  TaskStats stats_;
+  std::optional<Resources> resources_;
+  std::optional<Progress> own_progress_;
+  InputRecord inputs_;
+  std::list<OutputFile> files_;
+  std::vector<std::filesystem::path> removals_;
+  /// Those that the run began with, and that have not run short of memory.
+  std::vector<Gpu> gpus_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace asterism::runtime

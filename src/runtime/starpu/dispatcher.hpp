@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "runtime/starpu/starpu_session.hpp"
+#include "runtime/tasks/consumer_hint.hpp"
+#include "runtime/tasks/task.hpp"
+
+namespace asterism::runtime {
+
+/// Recorded where a task ran.
+struct TaskRecord {
+  Placement placement;
+  std::vector<int> workers;
+  /// Seconds since StarPU started.
+  double start = 0;
+  double end = 0;
+};
+
+/// Hears from tasks, on the workers' threads.
+class TaskListener {
+ public:
+  virtual ~TaskListener() = default;
+  /// Once true, the remaining tasks do nothing.
+  [[nodiscard]] virtual bool has_failed() const = 0;
+  virtual void task_failed(std::exception_ptr error) = 0;
+  /// The last use of the listener by this task.
+  virtual void task_ended(const AnyTask& task, std::size_t group, const TaskRecord& record) = 0;
+};
+
+struct Submission {
+  std::unique_ptr<AnyTask> task;
+  std::size_t group;
+  const PlacementOverrides& overrides;
+  const Predictions& predictions;
+  TransferPenalty penalty;
+  TaskListener& listener;
+};
+
+/// Turns tasks into StarPU's codelets, models and tasks.
+class Dispatcher {
+ public:
+  explicit Dispatcher(const StarpuSession::Setup& setup);
+  ~Dispatcher();
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+
+  [[nodiscard]] const StarpuSession& session() const { return session_; }
+
+  void submit(Submission submission);
+
+  /// Only from the thread of that worker.
+  CudaWorker& cuda_worker(int worker_id);
+
+ private:
+  // First, because the workers need StarPU running.
+  StarpuSession session_;
+  std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
+};
+
+/// Every placement of the codelet that the machine has and the limits allow.
+std::vector<Placement> placements_of(const Codelet& codelet, const Machine& machine,
+                                     const PlacementOverrides& overrides);
+
+}  // namespace asterism::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/tasks/data.hpp"
+
+namespace asterism::runtime {
+
+/// A few arrays that are used in turn, each made at its first turn. A task that overwrites one
+/// waits by itself for those that still read it.
+template <class T>
+class BufferRing {
+ public:
+  BufferRing() = default;
+
+  /// Of `turns` uses in all, at most `arrays` are under way at once. Arrays that cross the bus are
+  /// pinned if they are used often enough to repay that.
+  BufferRing(std::size_t turns, std::size_t arrays, std::size_t capacity)
+      : size_(arrays),
+        capacity_(capacity),
+        memory_(turns > 2 * arrays ? Memory::pinned : Memory::pageable) {}
+
+  Ref<T> operator[](std::size_t turn) {
+    while (arrays_.size() <= turn % size_) arrays_.emplace_back(capacity_, memory_);
+    return arrays_[turn % size_];
+  }
+
+ private:
+  std::size_t size_ = 1;
+  std::size_t capacity_ = 0;
+  Memory memory_ = Memory::pageable;
+  std::vector<Data<T>> arrays_;
+};
+
+}  // namespace asterism::runtime

@@ -1,0 +1,100 @@
+#include "runtime/tasks/job.hpp"
+
+#include "base/cancellation.hpp"
+
+namespace asterism::runtime {
+
+Job::Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides)
+    : engine_(engine), dispatcher_(engine.dispatcher()), stats_(stats), overrides_(overrides) {}
+
+Job::~Job() {
+  failed_ = true;
+  std::unique_lock lock(mutex_);
+  group_ended_.wait(lock, [&] { return unfinished_.empty(); });
+}
+
+const Predictions& Job::predictions_for(const Codelet& codelet) {
+  const auto [entry, is_new] = predictions_.try_emplace(&codelet);
+  if (is_new) {
+    for (const Placement& placement : placements_of(codelet, machine(), overrides_)) {
+      CostCurve curve = engine_.models().curve(codelet, machine(), placement);
+      if (!curve.empty()) entry->second.emplace(placement, std::move(curve));
+    }
+  }
+  return entry->second;
+}
+
+void Job::submit_erased(std::unique_ptr<AnyTask> task,
+                        const std::optional<ConsumerHint>& consumer) {
+  const Predictions& predictions = predictions_for(task->codelet);
+  TransferPenalty penalty;
+  if (consumer) {
+    double transfer = 0;
+    for (const Access& access : task->accesses) {
+      if (access.mode == Mode::write) transfer += access.handle->transfer_seconds();
+    }
+    penalty = transfer_penalty(predictions_for(*consumer->codelet), consumer->work, transfer);
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    ++unfinished_[group_];
+  }
+  try {
+    dispatcher_.submit({std::move(task), group_, overrides_, predictions, penalty, *this});
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    leave_group(group_);
+    throw;
+  }
+}
+
+void Job::wait_until(const std::function<bool()>& is_done) {
+  constexpr std::chrono::milliseconds between_questions(20);
+  for (;;) {
+    // As a failure, so that the tasks that are left do nothing.
+    try {
+      Cancellation::check();
+    } catch (...) {
+      task_failed(std::current_exception());
+    }
+    std::unique_lock lock(mutex_);
+    if (!group_ended_.wait_for(lock, between_questions, is_done)) continue;
+    if (error_) std::rethrow_exception(error_);
+    return;
+  }
+}
+
+void Job::wait_for_group(std::size_t group) {
+  wait_until([&] { return !unfinished_.contains(group); });
+}
+
+void Job::wait() {
+  wait_until([&] { return unfinished_.empty(); });
+}
+
+void Job::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  wait();
+  const PauseWorkers pause;
+  engine_.parallel_for(count, body);
+}
+
+void Job::task_failed(std::exception_ptr error) {
+  const std::lock_guard lock(mutex_);
+  if (!error_) error_ = std::move(error);
+  failed_ = true;
+}
+
+void Job::task_ended(const AnyTask& task, std::size_t group, const TaskRecord& record) {
+  const std::lock_guard lock(mutex_);
+  if (!failed_) stats_.record(task, record);
+  leave_group(group);
+}
+
+// With the mutex held, so that the Job cannot be destroyed before the notification.
+void Job::leave_group(std::size_t group) {
+  if (--unfinished_[group] > 0) return;
+  unfinished_.erase(group);
+  group_ended_.notify_all();
+}
+
+}  // namespace asterism::runtime

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/run/engine.hpp"
+#include "runtime/tasks/task.hpp"
+#include "runtime/tasks/task_stats.hpp"
+
+namespace asterism::runtime {
+
+/// The tasks of one operation. The first error in any of them makes the rest do nothing, and is
+/// rethrown by the next wait. Only one thread may use a Job.
+class Job final : private TaskListener {
+ public:
+  Job(Engine& engine, TaskStats& stats) : Job(engine, stats, engine.environment().overrides) {}
+  Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides);
+  ~Job() override;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] const Machine& machine() const { return dispatcher_.session().machine(); }
+
+  template <Task T>
+  void submit(T task, const std::optional<ConsumerHint>& consumer = {}) {
+    submit_erased(std::make_unique<TypedTask<T>>(std::move(task)), consumer);
+  }
+
+  /// Tasks submitted from now on belong to a new group, whose number is returned.
+  std::size_t begin_group() { return ++group_; }
+  void wait_for_group(std::size_t group);
+  void wait();
+
+  /// From any thread.
+  [[nodiscard]] bool has_failed() const override { return failed_; }
+
+  /// Waits for all tasks, then runs Engine::parallel_for while the workers sleep.
+  void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+ private:
+  /// `is_done` is called with the mutex held.
+  void wait_until(const std::function<bool()>& is_done);
+  void submit_erased(std::unique_ptr<AnyTask> task, const std::optional<ConsumerHint>& consumer);
+  const Predictions& predictions_for(const Codelet& codelet);
+
+  void task_failed(std::exception_ptr error) override;
+  void task_ended(const AnyTask& task, std::size_t group, const TaskRecord& record) override;
+  void leave_group(std::size_t group);
+
+  Engine& engine_;
+  Dispatcher& dispatcher_;
+  ResumeWorkers resume_;
+  TaskStats& stats_;
+  PlacementOverrides overrides_;
+  std::map<const Codelet*, Predictions> predictions_;
+  std::size_t group_ = 0;
+
+  std::atomic<bool> failed_ = false;
+  std::mutex mutex_;
+  std::condition_variable group_ended_;
+  std::map<std::size_t, std::size_t> unfinished_;
+  std::exception_ptr error_;
+};
+
+}  // namespace asterism::runtime

@@ -1,0 +1,215 @@
+#include "scan/axis/axis.hpp"
+
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "base/degrees.hpp"
+#include "base/log.hpp"
+#include "runtime/run/run.hpp"
+#include "scan/axis/roll_search.hpp"
+
+namespace asterism::scan {
+namespace {
+
+class AxisFinder {
+ public:
+  AxisFinder(const runtime::Engine& engine, const Scan& scan, const Acquisition& acquisition,
+             const RunOptions& run)
+      : engine_(engine), scan_(scan), given_(acquisition), run_(run) {}
+
+  RotationAxis settle() {
+    RotationAxis axis{given_origin(), given_.roll, given_.half_acquisition, {}};
+    if (given_.is_awaited) return axis;
+    const bool searches = must_search();
+    if (given_.find_roll) axis.roll = find_roll();
+    // The centre of the middle row is found best with the axis upright.
+    const std::optional<RollEstimate> lean =
+        searches && given_.roll == 0 && !given_.find_roll && given_.beam == Beam::parallel
+            ? notable_roll()
+            : std::nullopt;
+    const double roll = lean ? lean->degrees : axis.roll - 90 * scan_.right_angles;
+    Place origin = scan_.on_frames(axis.origin);
+    const Sampler middle = Sampler::around(engine_, scan_, origin, roll, 8);
+    axis.outline = find_outline(middle);
+    if (searches) {
+      origin.x = find_centre(origin, roll, axis.outline);
+      axis.origin = scan_.on_detector(origin);
+      log_centre(axis.origin);
+    }
+    if (lean) {
+      log(run_, LogLevel::warning,
+          "the axis leans by {:.3g} degrees, which is {:.2g} pixels at the first and the last row; "
+          "give "
+          "--roll-angle auto",
+          lean->degrees, at_the_ends(lean->degrees));
+    }
+    axis.half_acquisition = axis.half_acquisition || is_offset(origin.x, axis.outline);
+    return axis;
+  }
+
+ private:
+  [[nodiscard]] bool is_sideways() const { return scan_.right_angles % 2 != 0; }
+
+  [[nodiscard]] Place given_origin() const {
+    const Place size = scan_.detector_size();
+    const Place origin{given_.centre_x.value_or(size.x / 2), given_.centre_y.value_or(size.y / 2)};
+    if (!is_sideways()) return origin;
+    refuse_if(
+        given_.centre_y && !given_.centre_x,
+        "with the axis along the rows, it is the row of --center that can be found; give both "
+        "numbers, or auto");
+    if (given_.centre_y || origin.x == size.x / 2) return origin;
+    // A number that cannot be a column is the row.
+    if (origin.x > size.x) return {size.x / 2, origin.x};
+    log(run_, LogLevel::warning,
+        "the axis runs along the rows, and --center gives only a column, so the axis is put in row "
+        "{}; give --center X,Y for another",
+        origin.y + given_.offset[1]);
+    return origin;
+  }
+
+  [[nodiscard]] bool must_search() const {
+    if (given_.centre_x || given_.beam == Beam::vectors) return false;
+    if (given_.beam != Beam::fan || given_.insists_on_centre || given_.half_acquisition ||
+        opposites_.is_whole_turn())
+      return true;
+    log(run_, LogLevel::info,
+        "a fan's centre cannot be found from less than a whole turn, so it is the detector's "
+        "middle "
+        "unless --center gives it");
+    return false;
+  }
+
+  [[nodiscard]] double at_the_ends(double degrees) const {
+    return std::abs(std::tan(degrees * radians_per_degree)) * scan_.frame_height() / 2;
+  }
+
+  [[nodiscard]] double find_roll() const {
+    const std::optional<RollEstimate> roll =
+        measure_roll(engine_, scan_, given_.beam, scan_.frame_height());
+    if (roll && at_the_ends(roll->error) > 2 * centre_tolerance) {
+      fail_input(
+          "--roll-angle auto finds {:.3g} degrees, but only to within {:.2g}; give the angle. "
+          "backproject "
+          "--parameter roll-angle shows a slice for each of several",
+          roll->degrees, roll->error);
+    }
+    if (!roll) {
+      fail_input(
+          "--roll-angle auto finds no line, within 45 degrees of the columns, about which opposite "
+          "views mirror each other; give the angle. backproject --parameter roll-angle shows a "
+          "slice "
+          "for each of several");
+    }
+    const double degrees = std::round(1000 * roll->degrees) / 1000 + 0.0;
+    log(run_, LogLevel::info, "found a roll of {} degrees, give or take {:.2g}", degrees,
+        roll->error);
+    return degrees;
+  }
+
+  [[nodiscard]] std::optional<RollEstimate> notable_roll() const {
+    const std::optional<RollEstimate> roll = measure_roll(engine_, scan_, given_.beam);
+    if (!roll) return std::nullopt;
+    log(run_, LogLevel::detail, "the axis leans by {:.3g} degrees, give or take {:.2g}",
+        roll->degrees, roll->error);
+    const bool is_notable =
+        at_the_ends(roll->degrees) > centre_tolerance && std::abs(roll->degrees) > 2 * roll->error;
+    return is_notable ? roll : std::nullopt;
+  }
+
+  [[noreturn]] void refuse_centre(const std::string& cause, const CentreEstimate& estimate) const {
+    const bool has_guess = estimate.error < scan_.frame_width() / 8.0 && scan_.right_angles == 0;
+    const double guess = given_.offset[0] + std::round(estimate.column);
+    const double reach = std::ceil(std::max(2 * estimate.error, 3.0));
+    fail_input(
+        "{}; give --center. To choose one, look at the slices of backproject --parameter x-center "
+        "--region {}",
+        cause, has_guess ? fmt::format("{},{},0.5", guess - reach, guess + reach) : "FROM,TO,STEP");
+  }
+
+  [[nodiscard]] double find_centre(Place origin, double roll, const Outline& outline) const {
+    const bool is_parallel = given_.beam == Beam::parallel;
+    if (!is_parallel && !opposites_.is_whole_turn())
+      refuse_centre("the views are no whole turn, so the axis cannot be found", {});
+    const Sampler sampler = Sampler::around(engine_, scan_, origin, roll,
+                                            is_parallel && opposites_.span() < 200 ? 256 : 64);
+    sampler.require_beam();
+    CentreEstimate found = centre_from_mirrors(sampler, opposites_, given_.beam);
+    const CentreEstimate& of_mass = outline.centre_of_mass;
+    log(run_, LogLevel::detail,
+        "the centre is {:.2f} within {:.2g} by mirror images, and {:.2f} within {:.2g} by mass",
+        found.column, found.error, of_mass.column, of_mass.error);
+    if (is_parallel) found = combined(found, of_mass);
+    if (found.error <= centre_tolerance) {
+      // A fan is usually described with its axis in the middle, and then keeps that to the digit.
+      const double middle = scan_.frame_width() / 2.0;
+      if (given_.beam == Beam::fan &&
+          std::abs(found.column - middle) < std::min(found.error + 0.03, 0.2))
+        found.column = middle;
+      const Roll& turn = sampler.roll();
+      return std::round(100 * (turn.before.x + (found.column - turn.after.x) / turn.cosine)) / 100;
+    }
+    if (is_parallel && opposites_.span() < 179 - opposites_.step()) {
+      refuse_centre(
+          fmt::format("the views span {:.4g} degrees, too few to find the axis to half a pixel",
+                      opposites_.span()),
+          found);
+    }
+    refuse_centre(fmt::format("rows {} to {} of the views do not show the axis to half a pixel",
+                              sampler.rows().first, sampler.rows().end() - 1),
+                  found);
+  }
+
+  void log_centre(Place origin) const {
+    const Place size = scan_.detector_size();
+    const double offset = given_.offset[is_sideways() ? 1 : 0];
+    log(run_, LogLevel::info,
+        "found the centre at {} = {:.9g} (pixel i covers i to i + 1, so the middle is {})",
+        is_sideways() ? 'y' : 'x', offset + (is_sideways() ? origin.y : origin.x),
+        offset + (is_sideways() ? size.y : size.x) / 2);
+  }
+
+  [[nodiscard]] bool is_offset(double column, const Outline& outline) const {
+    const double width = scan_.frame_width();
+    if (!given_.detects_half_acquisition || given_.beam == Beam::vectors ||
+        Coverage(scan_.angles, 360).missing > 30 || std::min(column, width - column) < scan_.bin)
+      return false;
+    const std::size_t short_side = 2 * column < width ? 0 : 1;
+    const bool shows_it = given_.beam != Beam::tilted &&
+                          std::abs(column - width / 2) > 0.1 * width &&
+                          outline.is_cut[short_side] && !outline.is_cut[1 - short_side];
+    if (!shows_it && !scan_.is_half_field) return false;
+    log(run_, LogLevel::info,
+        "{}, so this is a half acquisition; --no-half-acquisition overrules that",
+        scan_.is_half_field ? "the file's field of view is a half"
+                            : "the sample is cut only at the edge near the axis");
+    return true;
+  }
+
+  const runtime::Engine& engine_;
+  const Scan& scan_;
+  const Acquisition& given_;
+  const RunOptions& run_;
+  Opposites opposites_{scan_};
+};
+
+}  // namespace
+
+RotationAxis resolve_axis(runtime::Run& run, const Scan& scan, const Acquisition& acquisition) {
+  return run.ranks().from_root(
+      [&] { return AxisFinder(run.engine(), scan, acquisition, run.options()).settle(); });
+}
+
+void warn_of_wide_sample(const Scan& scan, const RotationAxis& axis, std::string_view remedy,
+                         const RunOptions& run) {
+  const double column = scan.on_frames(axis.origin).x / scan.frame_width();
+  std::array<bool, 2> is_cut = axis.outline.is_cut;
+  if (axis.half_acquisition) is_cut[column < 0.5 ? 0 : 1] = false;
+  if (!is_cut[0] && !is_cut[1]) return;
+  const bool may_be_offset = !axis.half_acquisition && std::abs(column - 0.5) > 0.03 &&
+                             Coverage(scan.angles, 360).missing == 0;
+  log(run, LogLevel::warning, "the sample is wider than the detector{}; {}",
+      may_be_offset ? ", and --half-acquisition would widen the field of view" : "", remedy);
+}
+
+}  // namespace asterism::scan

@@ -1,0 +1,186 @@
+#include "scan/tasks/preprocessor.hpp"
+
+#include <bit>
+
+#include "base/log.hpp"
+#include "scan/defects/responses.hpp"
+#include "scan/sampler.hpp"
+
+namespace asterism::scan {
+namespace {
+
+// A multiple of 8 that FFTs are quick at.
+int smooth_size(int least) {
+  const auto power = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(least, 64))));
+  for (const int eighths : {5, 6}) {
+    if (power / 8 * eighths >= least) return power / 8 * eighths;
+  }
+  return power;
+}
+
+std::vector<float> flat_places_of(const Scan& scan) {
+  std::vector<float> places;
+  for (std::size_t i = 0; scan.flat_series() > 1 && i < scan.view_numbers.size(); ++i)
+    places.push_back(scan.flat_places[static_cast<std::size_t>(scan.view_numbers[i])]);
+  return places;
+}
+
+/// Without their values.
+LineIntegrals lines_of(const Block& block, int width, const Span& rows, const Span& kept) {
+  return {nullptr, block.views.count, rows.count, width, kept.first - rows.first, kept.count};
+}
+
+}  // namespace
+
+PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double strength) {
+  // Rows beyond the kept ones are margin already.
+  const int missing =
+      margin - std::min(lines.first_kept, lines.rows - lines.first_kept - lines.kept);
+  return {lines, smooth_size(lines.rows + 2 * missing), smooth_size(lines.width + 2 * margin),
+          static_cast<float>(strength)};
+}
+
+Span Preprocessor::rows_of(const Scan& scan, const std::vector<Block>& blocks) {
+  Span rows;
+  for (const Block& block : blocks) rows = rows.joined(scan.needs(block.rows, block.roll).read);
+  return rows;
+}
+
+std::vector<PixelResponse> Preprocessor::responses_for(const runtime::Engine& engine,
+                                                       const Scan& scan,
+                                                       const std::vector<Block>& blocks,
+                                                       bool has_views) {
+  const Span rows = rows_of(scan, blocks);
+  std::vector<PixelResponse> responses = measure_responses(engine, scan, rows, has_views);
+  require_open_beam(responses, scan, rows);
+  return responses;
+}
+
+Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan,
+                           const std::vector<PixelResponse>& responses, Setup setup)
+    : job_(job),
+      scan_(scan),
+      setup_(std::move(setup)),
+      responses_(responses),
+      flat_places_(flat_places_of(scan)) {
+  int rows = 1;
+  bool has_all_views = true;
+  for (const Block& block : setup_.blocks) {
+    const int most_rows = std::max(scan.needs(block.rows, block.roll).read.count, block.rows.count);
+    capacity_ = std::max(capacity_, block.views.size() * static_cast<std::size_t>(most_rows) *
+                                        static_cast<std::size_t>(scan.frame_width()));
+    rows = std::max(rows, block.rows.count);
+    has_all_views = has_all_views && block.views.count == scan.views();
+  }
+  const std::size_t raw_bytes = capacity_ * bytes_of(scan.raw_type());
+  if (has_all_views && !scan.sinograms) {
+    constexpr double most_arrays = 512;
+    const double in_chunk = divide_up(scan.pages.frames->about.rows_per_chunk, rows * scan.bin);
+    blocks_per_read_ = static_cast<std::size_t>(
+        std::clamp(std::min(in_chunk, setup_.read_ahead_bytes / static_cast<double>(raw_bytes)),
+                   1.0, most_arrays));
+  }
+  raws_ = {setup_.blocks.size(), blocks_per_read_ - 1 + static_cast<std::size_t>(setup_.in_flight),
+           raw_bytes / sizeof(std::uint16_t)};
+  spares_ = {0, static_cast<std::size_t>(setup_.in_flight), capacity_};
+  for (int i = 0; i < setup_.in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
+}
+
+std::size_t Preprocessor::units_per_claim(std::size_t units, int ranks) const {
+  return std::clamp<std::size_t>(blocks_per_read_ * units / setup_.blocks.size(), 1,
+                                 divide_up(units, static_cast<std::size_t>(ranks)));
+}
+
+void Preprocessor::read_ahead() {
+  ReadViewsTask task{&scan_, queued_.front().views, {}, {}};
+  for (; read_ < next_ + std::min(blocks_per_read_, queued_.size()); ++read_) {
+    const Block& block = queued_[read_ - next_];
+    task.rows.push_back(scan_.needs(block.rows, block.roll).read);
+    task.raws.push_back(raws_[read_]);
+  }
+  job_.submit(std::move(task));
+}
+
+void Preprocessor::submit_normalising(const Block& block, const Span& rows,
+                                      const LineIntegrals& shape, runtime::Ref<float> lines,
+                                      const runtime::ConsumerHint& consumer) {
+  const auto width = static_cast<std::size_t>(shape.width);
+  NormaliseTask task{.raw = raws_[next_],
+                     .responses = responses_,
+                     .first_response = static_cast<std::size_t>(rows.first - rows_.first) * width,
+                     .lines = lines,
+                     .counts = counts_[next_ % counts_.size()],
+                     .shape = normalisation_of(scan_, shape, rows_.size() * width),
+                     .flat_places = flat_places_,
+                     .first_view = block.views.first};
+  task.shape.takes_logarithm =
+      task.shape.is_transmission && scan_.phase_strength == 0 && scan_.bin == 1;
+  job_.submit(task, consumer);
+  pixels_ += 1.0 * shape.views * shape.rows * shape.width;
+}
+
+LineIntegrals Preprocessor::submit_next(runtime::Ref<float> lines,
+                                        const runtime::ConsumerHint& consumer) {
+  if (next_ == read_) read_ahead();
+  const Block block = queued_.front();
+  queued_.pop_front();
+  const auto [rolled, filtered, read] = scan_.needs(block.rows, block.roll);
+  const bool bins = scan_.bin > 1;
+  const bool unrolls = !block.roll.is_none();
+  // Each of those two moves the values to the other array, and they have to end in `lines`.
+  runtime::Ref<float> here = lines;
+  runtime::Ref<float> other = bins || unrolls ? spares_[next_] : lines;
+  if (bins != unrolls) std::swap(here, other);
+
+  const int bin_rows = std::min(scan_.bin, scan_.frame_height());
+  LineIntegrals shape =
+      lines_of(block, scan_.frame_width(), read,
+               bins ? Span{filtered.first * bin_rows, filtered.count * bin_rows} : rolled);
+  submit_normalising(block, read, shape, here, consumer);
+  if (bins) {
+    const LineIntegrals binned = lines_of(block, scan_.width, filtered, rolled);
+    const bool takes_logarithm =
+        scan_.signal != Signal::line_integrals && scan_.phase_strength == 0;
+    job_.submit(
+        PixelBinningTask{{here, other, {shape, binned, scan_.bin, bin_rows, takes_logarithm}}},
+        consumer);
+    shape = binned;
+    std::swap(here, other);
+  }
+  if (scan_.phase_strength > 0)
+    job_.submit(
+        PhaseTask{{here, phase_filter_for(shape, scan_.phase_margin(), scan_.phase_strength)}},
+        consumer);
+  if (scan_.ring_window) job_.submit(RingTask{{here, {shape, *scan_.ring_window}}}, consumer);
+  if (unrolls) {
+    const LineIntegrals upright = lines_of(block, scan_.width, block.rows, block.rows);
+    job_.submit(UnrollTask{{here, other, block.roll.unrolling(shape, rolled, upright, block.rows)}},
+                consumer);
+    shape = upright;
+  }
+  ++next_;
+  return shape;
+}
+
+void Preprocessor::report(runtime::Run& run) const {
+  PixelCounts own{};
+  for (const runtime::Data<PixelCounts>& counts : counts_) {
+    own.repaired += counts.fetch()[0].repaired;
+    own.floored += counts.fetch()[0].floored;
+    own.zingers += counts.fetch()[0].zingers;
+  }
+  const std::vector<double> totals =
+      run.ranks().sum({pixels_, static_cast<double>(own.repaired), static_cast<double>(own.floored),
+                       static_cast<double>(own.zingers)});
+  const auto tell = [&](double count, std::string_view what) {
+    if (count == 0) return;
+    const double share = count / totals[0];
+    log(run.options(), share > 1e-3 ? LogLevel::warning : LogLevel::info,
+        "{:.0f} pixels ({:.2g}% of those read) {}", count, 100 * share, what);
+  };
+  tell(totals[1], "were dead, stuck, zero or not finite, and were interpolated along their row");
+  tell(totals[2], "had no counts above the dark, and were given a transmission of 1e-6");
+  if (totals[3] > 0) log(run.options(), LogLevel::info, "{:.0f} zingers were removed", totals[3]);
+}
+
+}  // namespace asterism::scan

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <deque>
+
+#include "codelets/scan/tasks.hpp"
+#include "runtime/run/run.hpp"
+#include "runtime/tasks/buffer_ring.hpp"
+#include "runtime/tasks/job.hpp"
+#include "scan/tasks/read_task.hpp"
+
+namespace asterism::scan {
+
+/// Submits the tasks that take the blocks of a scan, in turn, from its files to line integrals.
+class Preprocessor {
+ public:
+  struct Setup {
+    /// All that any rank may queue, whole or in part.
+    std::vector<Block> blocks;
+    /// How many blocks may be under way at once.
+    int in_flight;
+    /// What may be spent on holding blocks that were compressed together.
+    double read_ahead_bytes;
+  };
+
+  /// `responses` are those that responses_for() gives for the setup's blocks.
+  Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<PixelResponse>& responses,
+               Setup setup);
+
+  /// Of all the rows that the blocks read. Call it before the job wakes the workers.
+  static std::vector<PixelResponse> responses_for(const runtime::Engine& engine, const Scan& scan,
+                                                  const std::vector<Block>& blocks,
+                                                  bool has_views = true);
+
+  /// The elements that the lines of any block need.
+  [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
+
+  /// Of so many units of work, which have all the blocks between them, a rank should take this
+  /// many in a row, so that what was compressed together is read once.
+  [[nodiscard]] std::size_t units_per_claim(std::size_t units, int ranks) const;
+
+  void queue(const Block& block) { queued_.push_back(block); }
+
+  /// Fills `lines` with the next block of the queue, and returns its shape.
+  LineIntegrals submit_next(runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
+
+  /// The block that was submitted last, as it was read; see ReadViewsTask.
+  runtime::Ref<std::uint16_t> last_raw() { return raws_[next_ - 1]; }
+
+  /// Waits for the tasks, and tells of all ranks' pixels that could not be used as they were.
+  void report(runtime::Run& run) const;
+
+ private:
+  static Span rows_of(const Scan& scan, const std::vector<Block>& blocks);
+
+  void read_ahead();
+  void submit_normalising(const Block& block, const Span& rows, const LineIntegrals& shape,
+                          runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
+
+  runtime::Job& job_;
+  const Scan& scan_;
+  Setup setup_;
+  Span rows_ = rows_of(scan_, setup_.blocks);
+  std::size_t capacity_ = 0;
+  std::size_t blocks_per_read_ = 1;
+  std::deque<Block> queued_;
+  /// How many blocks have been submitted, and read.
+  std::size_t next_ = 0;
+  std::size_t read_ = 0;
+  double pixels_ = 0;
+  runtime::Data<PixelResponse> responses_;
+  runtime::Data<float> flat_places_;
+  runtime::BufferRing<std::uint16_t> raws_;
+  /// For the steps that cannot work in place.
+  runtime::BufferRing<float> spares_;
+  /// One for each block in flight, so that those do not wait for each other.
+  std::vector<runtime::Data<PixelCounts>> counts_;
+};
+
+PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double strength);
+
+}  // namespace asterism::scan

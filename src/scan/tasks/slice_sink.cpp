@@ -1,0 +1,135 @@
+#include "scan/tasks/slice_sink.hpp"
+
+#include <fstream>
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "codelets/scan/tasks.hpp"
+#include "io/images/images.hpp"
+#include "io/plots/png.hpp"
+
+namespace asterism::scan {
+
+std::string describe_format(const SliceFormat& format) {
+  std::string text;
+  if (format.circular_mask) text += fmt::format("; circular mask {}", *format.circular_mask);
+  if (format.type != OutputType::float32)
+    text += format.type == OutputType::uint8 ? "; uint8" : "; uint16";
+  if (format.window)
+    text += fmt::format(" from {} to {}", (*format.window)[0], (*format.window)[1]);
+  return text;
+}
+
+SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
+                     const SliceFormat& format, const SliceGrid& grid)
+    : run_(run),
+      name_(name),
+      header_(std::move(header)),
+      finishing_{.lines = {nullptr, 1, header_.height, header_.width, 0, header_.height},
+                 .first_x = grid.first.x,
+                 .first_y = grid.first.y,
+                 .step_x = grid.step.x,
+                 .step_y = grid.step.y,
+                 .radius = format.circular_mask.value_or(HUGE_VAL) * grid.radius} {
+  if (!run.ranks().is_root()) return;
+  if (name.plan.files.empty()) {
+    run.engine().require_memory(static_cast<double>(header_.slice_bytes()) * header_.depth(),
+                                "returning all the slices");
+    values_.resize(slice_size() * header_.values.size());
+  } else if (format.type == OutputType::float32) {
+    writer_.emplace(name, header_);
+  } else {
+    header_.type = format.type == OutputType::uint8 ? io::PixelType::uint8 : io::PixelType::uint16;
+    if (format.window) {
+      open_with_window((*format.window)[0], (*format.window)[1]);
+    } else {
+      held_.emplace(name.plan.files[0].path.string() + ".floats");
+    }
+  }
+}
+
+void SliceSink::open_with_window(double low, double high) {
+  finishing_.top_level = header_.type == io::PixelType::uint8 ? 255 : 65535;
+  finishing_.low = static_cast<float>(low);
+  finishing_.scale = static_cast<float>(finishing_.top_level / (high - low));
+  // Early in the text, since an MRC file has room only for its start.
+  header_.description.insert(header_.description.find(':') + 1,
+                             fmt::format(" window={:.9g},{:.9g};", low, high));
+  log(run_.options(), LogLevel::info, "grey level 0 stands for {:.9g}, and {} for {:.9g}", low,
+      finishing_.top_level, high);
+  header_.unit.clear();
+  writer_.emplace(name_, header_);
+}
+
+void SliceSink::submit(runtime::Job& job, runtime::Ref<float> voxels, const Span& slices,
+                       bool is_own) {
+  const bool needs_finish = finishing_.top_level > 0 || finishing_.radius < HUGE_VAL;
+  if (needs_finish && is_own) {
+    Finishing shape = finishing_;
+    shape.lines.views = slices.count;
+    job.submit(FinishTask{{voxels, shape}});
+  }
+  job.submit(WriteSlicesTask{this, voxels, slices, is_own || !needs_finish});
+}
+
+void SliceSink::finish_and_write(int slice, std::vector<float> values) {
+  Finishing shape = finishing_;
+  shape.lines.values = values.data();
+  runtime::Team::Shared shared;
+  finish_slices(shape, runtime::Team(0, 1, shared));
+  write(slice, values);
+}
+
+void SliceSink::write(int slice, std::span<const float> values) {
+  if (io::find_non_finite(values))
+    fail_input("slice {} overflows single precision; look for extreme pixels", slice);
+  if (writer_) {
+    writer_->write_values(slice, values);
+  } else if (held_) {
+    held_->write_at(static_cast<std::size_t>(slice) * values.size_bytes(), std::as_bytes(values));
+    const auto [least, most] = std::ranges::minmax(values);
+    const std::lock_guard lock(mutex_);
+    least_ = std::min(least_, least);
+    most_ = std::max(most_, most);
+  } else {
+    std::ranges::copy(values, &values_[static_cast<std::size_t>(slice) * values.size()]);
+  }
+  if (!run_.options().preview.empty() && slice == header_.depth() / 2)
+    preview_.assign(values.begin(), values.end());
+}
+
+void SliceSink::write_held_slices() {
+  open_with_window(least_,
+                   most_ - least_ > 1e-30F ? most_ : least_ + std::max(std::abs(least_), 1.0F));
+  run_.engine().parallel_for(header_.values.size(), [&](std::size_t slice) {
+    std::vector<float> values(slice_size());
+    const auto bytes = static_cast<std::streamsize>(values.size() * sizeof(float));
+    std::ifstream file(held_->partial_path(), std::ios::binary);
+    if (!file.seekg(static_cast<std::streamoff>(slice) * bytes)
+             .read(reinterpret_cast<char*>(values.data()), bytes))
+      fail_run("cannot read back {}", held_->partial_path().string());
+    finish_and_write(static_cast<int>(slice), std::move(values));
+  });
+  held_.reset();
+}
+
+std::vector<float> SliceSink::finish() {
+  if (held_) write_held_slices();
+  if (!preview_.empty())
+    run_.create(run_.options().preview)
+        .write(io::draw_image(preview_, static_cast<std::size_t>(header_.width)));
+  if (writer_) run_.adopt(writer_->finish());
+  return std::move(values_);
+}
+
+void WriteSlicesTask::run(const runtime::CpuContext& on) const {
+  const std::size_t size = sink->slice_size();
+  on.team.share(slices.size(), [&](std::size_t i) {
+    const int slice = slices.first + static_cast<int>(i);
+    const float* values = on.arrays[voxels] + i * size;
+    if (is_finished) return sink->write(slice, {values, size});
+    sink->finish_and_write(slice, {values, values + size});
+  });
+}
+
+}  // namespace asterism::scan

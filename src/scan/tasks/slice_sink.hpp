@@ -1,0 +1,82 @@
+#pragma once
+
+#include <mutex>
+
+#include "codelets/scan/finish.hpp"
+#include "io/stacks/stack_writer.hpp"
+#include "runtime/run/run.hpp"
+#include "scan/scan.hpp"
+
+namespace asterism::scan {
+
+inline const OutputKind slices_kind{"slices", {"Asterism backproject:", "Asterism sart:"}};
+
+/// Where the voxels of a slice lie from the axis, and the radius of the field of view, in one unit.
+struct SliceGrid {
+  Place first;
+  Place step;
+  double radius;
+};
+
+/// For headers and settings. Empty for plain floats.
+std::string describe_format(const SliceFormat& format);
+
+/// Where finished slices go: to files or, if none is named, to memory. Only the first rank has any.
+class SliceSink {
+ public:
+  /// The header is that of floats.
+  SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
+            const SliceFormat& format, const SliceGrid& grid);
+
+  [[nodiscard]] std::size_t slice_size() const {
+    return static_cast<std::size_t>(header_.width) * static_cast<std::size_t>(header_.height);
+  }
+
+  /// Submits the tasks that finish these slices and write them. An array that is this rank's own
+  /// is changed, on any device. One that has come from another may only be read, on the CPU.
+  void submit(runtime::Job& job, runtime::Ref<float> voxels, const Span& slices,
+              bool is_own = true);
+
+  /// These two are for any thread, and refuse values that are not finite.
+  void write(int slice, std::span<const float> values);
+  void finish_and_write(int slice, std::vector<float> values);
+
+  /// Hands the whole files, and the preview, to the run. Returns the slices that are in memory.
+  std::vector<float> finish();
+
+ private:
+  void open_with_window(double low, double high);
+  void write_held_slices();
+
+  runtime::Run& run_;
+  const io::StackName& name_;
+  io::StackHeader header_;
+  Finishing finishing_;
+  std::optional<io::StackWriter> writer_;
+  std::vector<float> values_;
+  /// The middle slice, if a preview is wanted.
+  std::vector<float> preview_;
+  /// Integers without a window wait here as floats, until the range of all slices is known.
+  std::optional<OutputFile> held_;
+  std::mutex mutex_;
+  float least_ = HUGE_VALF;
+  float most_ = -HUGE_VALF;
+};
+
+struct WriteSlicesTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  SliceSink* sink;
+  runtime::Ref<float> voxels;
+  Span slices;
+  bool is_finished;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
+  [[nodiscard]] double work() const {
+    return static_cast<double>(slices.size() * sink->slice_size() * sizeof(float));
+  }
+  void run(const runtime::CpuContext& on) const;
+};
+
+}  // namespace asterism::scan

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cryo/optics_phases.hpp"
+#include "cryo/rotation.hpp"
+#include "fft/line_fft.hpp"
+#include "io/images/map.hpp"
+
+namespace asterism::fourier {
+
+/// A chiral chain of Gaussians of several sizes, whose projections are known in closed form.
+class Phantom {
+ public:
+  struct Atom {
+    /// In voxels.
+    Vector centre;
+    double sigma;
+    double peak;
+  };
+
+  explicit Phantom(int box);
+
+  [[nodiscard]] int box() const { return box_; }
+  [[nodiscard]] const std::vector<Atom>& atoms() const { return atoms_; }
+
+  [[nodiscard]] io::Map map(double pixel_size) const;
+
+ private:
+  int box_;
+  std::vector<Atom> atoms_;
+};
+
+/// Makes one image after another, on one thread.
+class PhantomRenderer {
+ public:
+  PhantomRenderer(const Phantom& phantom, const OpticsPhases& phases);
+
+  /// What the microscope would record of the particle: off centre by its shift, through its CTF.
+  void project(const io::ParticleImage& particle, std::span<float> pixels);
+
+ private:
+  void add_atom(const Phantom::Atom& atom, double x, double y);
+
+  const Phantom& phantom_;
+  const OpticsPhases& phases_;
+  int box_;
+  std::size_t pitch_;
+  /// The half u >= 0 of the transform, as [u][v], with v in FFT order.
+  std::vector<float> re_;
+  std::vector<float> im_;
+  fft::AlignedVector<Complex> lines_;
+  fft::AlignedVector<Complex> transformed_;
+};
+
+}  // namespace asterism::fourier
