@@ -29,8 +29,6 @@ struct ScatterTask {
       .name = "regrid_scatter", .version = 1, .unit = "sample", .has_variants = true};
 
   SamplingRefs sampling;
-  /// Among `sampling.turns`.
-  std::size_t first_turn;
   /// From the task's first row on. Without one, the job must keep to the dynamic variant.
   const SpherePoint* table;
   Ref<std::byte> pixels;
@@ -63,7 +61,7 @@ struct ScatterTask {
     bound.sampling.columns = arrays[sampling.columns];
     bound.sampling.rows = arrays[sampling.rows];
     bound.sampling.mask = arrays[sampling.mask];
-    bound.turns = arrays[sampling.turns] + first_turn;
+    bound.turns = arrays[sampling.turns];
     bound.pixels = arrays[pixels] + first_byte;
     bound.left_out = arrays[left_out];
     bound.slab.signal = arrays[slab.signal];

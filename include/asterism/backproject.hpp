@@ -57,6 +57,8 @@ struct BackprojectOptions {
   /// Turns half acquisition on for a whole turn whose file or views call for it.
   bool detects_half_acquisition = true;
   SliceFormat format;
+  /// If set, the slices go there, and not into the result.
+  Destination into{};
 };
 
 struct BackprojectResult {

@@ -65,12 +65,27 @@ struct Particle {
   double weight = 1;
   /// 1 or 2, for half maps.
   int half = 0;
+  /// An index into `optics_groups`, if there are any.
+  int optics_group = 0;
+  /// As rlnCtfBfactor, in Å², and rlnCtfScalefactor.
+  double b_factor = 0;
+  double scale = 1;
 };
 
+/// What a group of images shares, in RELION's conventions.
 struct Optics {
   double kilovolts = 0;
   double cs_millimetres = 0;
   double amplitude_contrast = 0;
+  /// In Å; by default `image_pixel_size`.
+  std::optional<double> pixel_size{};
+  /// As rlnBeamTiltX and rlnBeamTiltY, in milliradians.
+  std::optional<std::array<double, 2>> beam_tilt{};
+  /// As rlnOddZernike and rlnEvenZernike.
+  std::array<double, 6> odd_zernike{};
+  std::array<double, 9> even_zernike{};
+  /// As rlnMagMat00, rlnMagMat01, rlnMagMat10 and rlnMagMat11.
+  std::array<double, 4> magnification{1, 0, 0, 1};
 };
 
 /// docs/fourier.md explains each of these under its flag.
@@ -149,6 +164,14 @@ struct FourierOptions {
   bool keep_background = false;
   /// Leaves out the images that would be refused: not finite, blank, or far from the rest.
   bool skip_bad_images = false;
+
+  /// In place of `optics`, if the particles have several.
+  std::vector<Optics> optics_groups;
+  /// In place of the file `fsc_curve`: the FSC of the half maps at each shell from 0 to box / 2.
+  std::vector<double> fsc;
+  /// If set, the map and its halves go there, and not into the result.
+  Destination into;
+  std::array<Destination, 2> halves_into;
 };
 
 struct FourierResult {

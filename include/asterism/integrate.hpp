@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "asterism/detector.hpp"
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
 
@@ -60,6 +61,12 @@ struct IntegrateOptions {
   double empty = 0;
   /// Adds up the frames' sums, which gives one curve; in a stream, one for each batch.
   bool sum = false;
+
+  /// In place of the file `poni`.
+  std::optional<Poni> calibration{};
+  /// If set, the intensities and their errors go there, and not into the result.
+  Destination into{};
+  Destination errors_into{};
 };
 
 struct IntegrateResult {

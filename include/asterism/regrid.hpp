@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "asterism/detector.hpp"
 #include "asterism/frames.hpp"
 #include "asterism/runtime.hpp"
 
@@ -52,6 +53,12 @@ struct RegridOptions {
   bool dry_run = false;
   /// Overrides the PONI file's.
   std::optional<int> orientation{};
+
+  /// In place of the file `poni`.
+  std::optional<Poni> calibration{};
+  /// If set, the means and their counts go there, and not into the result.
+  Destination into{};
+  Destination counts_into{};
 };
 
 struct RegridResult {

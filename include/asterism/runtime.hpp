@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "asterism/error.hpp"
+#include "asterism/view.hpp"
 
 namespace asterism {
 
@@ -34,6 +35,13 @@ struct RuntimeOptions {
   bool starpu_mpi_is_running = false;
   /// False leaves every GPU alone.
   bool use_gpus = true;
+
+  /// Each of these four takes the place of a variable, if it is set: ASTERISM_DEVICE, STARPU_SCHED,
+  /// STARPU_LIMIT_CPU_MEM (but in bytes) and STARPU_PERF_MODEL_DIR.
+  std::optional<DeviceKind> device{};
+  std::string scheduler{};
+  std::optional<std::size_t> memory_limit{};
+  std::filesystem::path cache_folder{};
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.

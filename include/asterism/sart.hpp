@@ -65,12 +65,16 @@ struct SartOptions {
 
   CheckpointOptions checkpoint;
 
-  /// These five are those of BackprojectOptions.
+  /// These six are those of BackprojectOptions.
   std::optional<double> centre_y;
   double roll_angle = 0;
   bool find_roll = false;
   bool detects_half_acquisition = true;
   SliceFormat format;
+  Destination into{};
+
+  /// The numbers of the views, in place of `order` and `order_file`.
+  std::vector<int> view_order{};
 };
 
 struct SartResult {

@@ -132,7 +132,24 @@ std::string plain_name(const std::string& name) {
   return plain;
 }
 
-void refuse_unequal_pixels(const io::Poni& poni) {
+void check_values(const Poni& poni) {
+  const auto check_length = [](std::string_view name, std::optional<double> metres) {
+    check_range(name, metres, 1e-15, 1e6);
+  };
+  check_length("calibration.distance", poni.distance);
+  check_length("calibration.wavelength", poni.wavelength);
+  if (poni.parallax) check_length("calibration.sensor_thickness", poni.sensor_thickness);
+  check_range("calibration.orientation", poni.orientation, 1, 4);
+  for (const double angle : poni.rotation) check_range("calibration.rotation", angle, -1e3, 1e3);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    check_length("calibration.pixel", poni.pixel[axis]);
+    check_range("calibration.poni", poni.poni[axis], -1e6, 1e6);
+    if (poni.shape) check_range("calibration.shape", (*poni.shape)[axis], 1, 1e6);
+    if (poni.module) check_range("calibration.module", (*poni.module)[axis], 1, 1e6);
+  }
+}
+
+void refuse_unequal_pixels(const Poni& poni) {
   const std::string plain = plain_name(poni.detector);
   const auto names = [&](std::string_view start) { return plain.starts_with(start); };
   if (plain == "jungfrau" || plain == "jungfrau500k" ||
@@ -147,7 +164,7 @@ void refuse_unequal_pixels(const io::Poni& poni) {
 
 }  // namespace
 
-Detector::Detector(const io::Poni& poni) : name(poni.detector), shape(poni.shape) {
+Detector::Detector(const Poni& poni) : name(poni.detector), shape(poni.shape) {
   refuse_unequal_pixels(poni);
   std::string plain = plain_name(name);
   if (const std::size_t material = plain.find("cdte"); material != std::string::npos)
@@ -243,10 +260,12 @@ void Detector::mask_blind_pixels(int width, std::span<std::uint8_t> mask) const 
   }
 }
 
-io::Poni read_calibration(const std::filesystem::path& path, std::optional<int> orientation,
-                          const RunOptions& run) {
+Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
+                         std::optional<int> orientation, const RunOptions& run) {
   check_range("--orientation", orientation, 1, 4);
-  io::Poni poni = io::read_poni(path);
+  refuse_if(value && !path.empty(), "`calibration` and `poni` both give the calibration");
+  if (value) check_values(*value);
+  Poni poni = value ? *value : io::read_poni(path);
   poni.orientation = orientation.value_or(poni.orientation);
   if (!poni.unknown_keys.empty()) {
     log(run, LogLevel::warning, "{} has keys that no PONI file has, and that have no effect: {}",

@@ -15,7 +15,7 @@ struct DetectorModel;
 class Detector {
  public:
   /// Refuses one with unequal pixels, or whose pixel size is not known.
-  explicit Detector(const io::Poni& poni);
+  explicit Detector(const Poni& poni);
 
   /// For messages.
   std::string name;
@@ -39,9 +39,9 @@ class Detector {
   std::array<int, 2> binning_{1, 1};
 };
 
-/// Reads a PONI file, with another orientation if one is given, and warns of keys that it does not
-/// know.
-io::Poni read_calibration(const std::filesystem::path& path, std::optional<int> orientation,
-                          const RunOptions& run);
+/// The calibration that is given as a value or as a file, with another orientation if one is given.
+/// Warns of a file's keys that have no effect.
+Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
+                         std::optional<int> orientation, const RunOptions& run);
 
 }  // namespace asterism::frames

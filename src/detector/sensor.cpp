@@ -82,7 +82,7 @@ std::map<std::string, Material> list_materials() {
 
 }  // namespace
 
-double attenuation_of(const io::Poni& poni) {
+double attenuation_of(const Poni& poni) {
   const std::map<std::string, Material> materials = list_materials();
   const auto found = materials.find(io::lower_case(poni.sensor_material));
   if (found == materials.end() || !(poni.sensor_thickness > 0) || !poni.wavelength) {

@@ -5,6 +5,6 @@
 namespace asterism::integrate {
 
 /// Per metre, of the sensor that a PONI file with parallax names. Refuses what is not tabulated.
-double attenuation_of(const io::Poni& poni);
+double attenuation_of(const Poni& poni);
 
 }  // namespace asterism::integrate

@@ -3,6 +3,7 @@
 #include "codelets/frames/tasks.hpp"
 #include "frames/read_task.hpp"
 #include "frames/workloads.hpp"
+#include "pipeline/array_tasks.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -55,7 +56,8 @@ FrameLoader::FrameLoader(runtime::Job& job, const Source& source, const Setup& s
     : job_(job),
       frames_(*source.frames),
       rules_(*source.rules),
-      pitch_(pitch_of(source, setup.most_rows)) {
+      pitch_(pitch_of(source, setup.most_rows)),
+      borrowed_(setup.in_flight) {
   const std::size_t turns = setup.passes * source.batches(setup.depth).size();
   const auto depth = static_cast<std::size_t>(setup.depth);
   if (!frames_.about.packing) {
@@ -69,18 +71,50 @@ FrameLoader::FrameLoader(runtime::Job& job, const Source& source, const Setup& s
   pixels_ = {0, std::min(setup.in_flight, decoded_batches), depth * pitch_};
 }
 
-LoadedFrames FrameLoader::load(int first, int count, Span rows,
+LoadedFrames FrameLoader::load(const io::Frames& frames, int first, int count, Span rows,
                                const runtime::ConsumerHint& consumer) {
   const std::size_t turn = turn_++;
   const io::Origin& origin = frames_.about.origin_of(first);
-  const LoadedFrames batch{pixels_[turn], pitch_, frames_.about.packing ? 0 : rows.first,
-                           exact_type(origin.type), rules_.validity_of(origin)};
+  LoadedFrames batch{{},
+                     pitch_,
+                     frames_.about.packing ? 0 : rows.first,
+                     exact_type(origin.type),
+                     rules_.validity_of(origin)};
+  if (const std::optional<io::StridedImages> array = frames.in_memory()) {
+    if (const auto loaded = load_array(turn, array->part({first, count}, rows), batch))
+      return *loaded;
+  }
+  batch.pixels = pixels_[turn];
   if (frames_.about.packing) {
     decode(turn, first, count, rows, consumer);
   } else {
-    job_.submit(ReadFramesTask{&frames_, first, count, rows.first, rows.count, batch.pixels, pitch_,
+    job_.submit(ReadFramesTask{&frames, first, count, rows.first, rows.count, batch.pixels, pitch_,
                                batch.type});
   }
+  return batch;
+}
+
+// An array on the host reaches a GPU fastest through the pinned buffers, as a file does.
+std::optional<LoadedFrames> FrameLoader::load_array(std::size_t turn,
+                                                    const io::StridedImages& array,
+                                                    LoadedFrames batch) {
+  if (array.is_on_gpu() ? !job_.keep_on(array.device) : !job_.machine().gpus.empty())
+    return std::nullopt;
+  const std::size_t frame_bytes = array.pixels() * bytes_of(batch.type);
+  if (array.type == batch.type && array.has_packed_images() && !array.has_groups() &&
+      array.image_stride >= 0) {
+    batch.pitch = static_cast<std::size_t>(array.image_stride);
+    auto& handle = borrowed_[turn % borrowed_.size()];
+    handle = std::make_unique<runtime::Handle>(
+        array.row_of(0, 0), static_cast<std::size_t>(array.count - 1) * batch.pitch + frame_bytes,
+        array.device);
+    batch.pixels = {handle.get()};
+    return batch;
+  }
+  if (!array.is_on_gpu()) return std::nullopt;
+  batch.pitch = frame_bytes;
+  batch.pixels = pixels_.unpinned(turn);
+  job_.submit(pipeline::LoadArrayTask{array, batch.pixels.handle, batch.type});
   return batch;
 }
 

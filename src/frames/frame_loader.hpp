@@ -34,8 +34,10 @@ class FrameLoader {
 
   FrameLoader(runtime::Job& job, const Source& source, const Setup& setup);
 
-  /// Only these rows of the batch are valid. `consumer` is what will use them.
-  LoadedFrames load(int first, int count, Span rows, const runtime::ConsumerHint& consumer);
+  /// `frames` are the source's, or a stream's batch. Only these rows of them are valid afterwards.
+  /// `consumer` is what will use them.
+  LoadedFrames load(const io::Frames& frames, int first, int count, Span rows,
+                    const runtime::ConsumerHint& consumer);
 
   /// The bytes of one frame of a batch.
   static std::size_t pitch_of(const Source& source, int most_rows);
@@ -44,6 +46,8 @@ class FrameLoader {
   static double bytes_for(const Source& source, const Setup& setup);
 
  private:
+  std::optional<LoadedFrames> load_array(std::size_t turn, const io::StridedImages& array,
+                                         LoadedFrames batch);
   void decode(std::size_t turn, int first, int count, Span rows,
               const runtime::ConsumerHint& consumer);
 
@@ -56,6 +60,8 @@ class FrameLoader {
   runtime::BufferRing<io::Lz4Block> blocks_;
   runtime::BufferRing<int> damage_;
   runtime::BufferRing<std::byte> pixels_;
+  /// For each batch in flight, if tasks read it in the caller's memory.
+  std::vector<std::unique_ptr<runtime::Handle>> borrowed_;
 };
 
 }  // namespace asterism::frames

@@ -5,8 +5,8 @@
 #include "io/core/number_table.hpp"
 #include "io/core/text.hpp"
 #include "io/images/npy_frames.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "io/stacks/hdf5_frames.hpp"
+#include "pipeline/array_frames.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -20,7 +20,7 @@ bool names_files(const std::string& name) {
 std::vector<double> read_listed(const Source& source, std::string_view flag, const Input& input,
                                 NumberReader read_file) {
   std::vector<double> values;
-  if (input.array) values = io::numbers_in(*input.array);
+  if (input.array) values = pipeline::numbers_in(input);
   for (const std::string& name :
        input.array ? std::vector<std::string>() : expand_pattern(input.name)) {
     const auto more =

@@ -7,8 +7,8 @@
 #include "base/log.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "io/stacks/image_files.hpp"
+#include "pipeline/array_frames.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -118,7 +118,7 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
   }
   Inputs inputs;
   if (given.front().array) {
-    inputs.frames = std::make_shared<io::ArrayFrames>(given.front());
+    inputs.frames = pipeline::frames_of(given.front());
   } else {
     const std::vector<std::string> files = expand(names);
     const std::string name =

@@ -9,7 +9,7 @@
 #include "frames/inputs.hpp"
 #include "io/beamline/nexus_detector.hpp"
 #include "io/core/text.hpp"
-#include "io/stacks/array_frames.hpp"
+#include "pipeline/array_frames.hpp"
 
 namespace asterism::frames {
 namespace {
@@ -178,26 +178,24 @@ std::string Source::describe() const {
                      masked_by.empty() ? "" : ": ", fmt::join(masked_by, ", "));
 }
 
-void placeholder_frames(FrameOptions& options, const ImageShape& shape) {
-  refuse_if(!options.inputs.empty() || options.range,
-            "a stream takes its frames from add(), not from an input or a range");
-  constexpr int planned_frames = 1024;
-  options.inputs = {io::ArrayFrames::awaited(shape, planned_frames)};
-}
-
 Source open_source(const runtime::Engine& engine, const FrameOptions& options,
                    const Detector& detector, const RunOptions& run, const Opening& opening) {
+  refuse_if(opening.stream && (!options.inputs.empty() || options.range),
+            "a stream takes its frames from add(), not from an input or a range");
   const auto rules = std::make_shared<PixelRules>(options, detector);
-  const Inputs inputs = open_inputs(
-      options.inputs,
-      [&](const io::Hdf5Name& name) {
-        auto found = opening.open_hdf5 ? opening.open_hdf5(name, rules) : std::nullopt;
-        return found ? *std::move(found)
-                     : open_detector_file(name, io::Content::frames, options.channel);
-      },
-      {io::Content::frames,
-       [&](std::size_t count, const auto& body) { engine.parallel_for(count, body); }},
-      run);
+  const Inputs inputs =
+      opening.stream
+          ? Inputs{pipeline::placeholder_frames(*opening.stream)}
+          : open_inputs(
+                options.inputs,
+                [&](const io::Hdf5Name& name) {
+                  auto found = opening.open_hdf5 ? opening.open_hdf5(name, rules) : std::nullopt;
+                  return found ? *std::move(found)
+                               : open_detector_file(name, io::Content::frames, options.channel);
+                },
+                {io::Content::frames,
+                 [&](std::size_t count, const auto& body) { engine.parallel_for(count, body); }},
+                run);
   const io::Frames::Description& about = inputs.frames->about;
   check_shape(*inputs.frames, detector);
   if (!options.channel.empty() && inputs.channel.empty())
@@ -214,10 +212,8 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
   require_frames(source);
   check_lost_mask(inputs, options, run);
 
-  const std::optional<Array>& array = options.inputs.front().array;
-  const bool is_awaited = array && array->data == nullptr;
   const std::optional<Detector> recognised =
-      rules->inspect(*source.frames, is_awaited ? std::nullopt : std::optional(first), run);
+      rules->inspect(*source.frames, opening.stream ? std::nullopt : std::optional(first), run);
   Mask blind(source.mask.size());
   recognised.value_or(detector).mask_blind_pixels(about.width, blind);
   add_mask(blind, "the detector's layout", source);

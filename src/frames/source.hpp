@@ -2,6 +2,7 @@
 
 #include "frames/pixel_rules.hpp"
 #include "io/beamline/detector_file.hpp"
+#include "pipeline/array_frames.hpp"
 #include "runtime/run/engine.hpp"
 
 namespace asterism::frames {
@@ -39,11 +40,13 @@ struct Source {
   [[nodiscard]] std::string describe() const;
 };
 
-/// Gives the options an input for frames that are yet to arrive, and enough of them to plan for.
-void placeholder_frames(FrameOptions& options, const ImageShape& shape);
+/// Enough frames of a stream that the machine alone decides the size of a batch.
+inline constexpr int planned_frames = 1024;
 
 /// What an operation adds to the opening of its frames.
 struct Opening {
+  /// Set if the frames are yet to arrive.
+  std::optional<pipeline::StreamShape> stream{};
   std::optional<int> most_frames{};
   /// Opens an HDF5 input that is laid out in its own way, and returns nothing for others.
   std::function<std::optional<io::DetectorFile>(const io::Hdf5Name&,

@@ -53,11 +53,11 @@ runtime::CalibrationWorkload run_of(bool is_shuffled) {
 
 }  // namespace
 
-std::vector<runtime::CalibrationWorkload> all_workloads() {
+runtime::Workloads all_workloads() {
   return {run_of<DecodeTask>(true), run_of<DecodeLongTask>(false)};
 }
 
-std::vector<runtime::CalibrationWorkload> workloads_for(const io::Frames& frames) {
+runtime::Workloads workloads_for(const io::Frames& frames) {
   if (!frames.about.packing) return {};
   return {all_workloads()[has_long_blocks(frames) ? 1 : 0]};
 }

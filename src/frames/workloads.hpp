@@ -10,7 +10,7 @@ inline bool has_long_blocks(const io::Frames& frames) {
 }
 
 /// For the codelets that feed these frames.
-std::vector<runtime::CalibrationWorkload> workloads_for(const io::Frames& frames);
-std::vector<runtime::CalibrationWorkload> all_workloads();
+runtime::Workloads workloads_for(const io::Frames& frames);
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::frames

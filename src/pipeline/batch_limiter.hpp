@@ -1,41 +1,35 @@
 #pragma once
 
 #include <deque>
-#include <functional>
-#include <utility>
-#include <variant>
 
 #include "asterism/runtime.hpp"
 #include "runtime/tasks/job.hpp"
 
 namespace asterism::pipeline {
 
-/// Bounds the batches in flight, recycles their buffers, if they have any, and reports progress.
-template <class Buffers = std::monostate>
+/// A bound on the batches whose tasks are under way. It reports progress as they end.
 class BatchLimiter {
  public:
-  struct Setup {
-    std::size_t depth;
-    Progress progress;
-    std::function<void(const Progress&)> report;
-    /// Called at most `depth` times, as late as possible: pinning then overlaps earlier batches.
-    std::function<Buffers()> make_buffers = [] { return Buffers(); };
-  };
-
-  BatchLimiter(runtime::Job& job, Setup setup) : job_(job), setup_(std::move(setup)) { report(); }
+  BatchLimiter(runtime::Job& job, std::size_t depth, const Progress& progress,
+               std::function<void(const Progress&)> report)
+      : job_(job), depth_(depth), progress_(progress), report_(std::move(report)) {
+    report_(progress_);
+  }
 
   /// Waits until next() would not. A rank should claim a batch only then.
   void make_room() {
-    if (in_flight_.size() == setup_.depth) retire_oldest();
+    if (in_flight_.size() == depth_) retire_oldest();
   }
 
   /// Waits for room for a batch of `items`. Tasks submitted until the next call belong to it.
-  const Buffers& next(std::size_t items) {
+  /// Returns a slot below the depth that no other batch has, for choosing buffers. Slots are reused
+  /// before new ones are given out.
+  std::size_t next(std::size_t items) {
     make_room();
-    if (spare_.empty()) spare_.push_back(setup_.make_buffers());
-    in_flight_.push_back({std::move(spare_.front()), job_.begin_group(), items});
-    spare_.pop_front();
-    return in_flight_.back().buffers;
+    if (free_slots_.empty()) free_slots_.push_back(in_flight_.size());
+    in_flight_.push_back({free_slots_.front(), job_.begin_group(), items});
+    free_slots_.pop_front();
+    return in_flight_.back().slot;
   }
 
   /// Waits for every batch.
@@ -43,29 +37,32 @@ class BatchLimiter {
     while (!in_flight_.empty()) retire_oldest();
   }
 
+  void add_progress(std::size_t items) {
+    progress_.done += items;
+    report_(progress_);
+  }
+
  private:
   struct Batch {
-    Buffers buffers;
+    std::size_t slot;
     std::size_t group;
     std::size_t items;
   };
 
   void retire_oldest() {
-    job_.wait_for_group(in_flight_.front().group);
-    spare_.push_back(std::move(in_flight_.front().buffers));
-    setup_.progress.done += in_flight_.front().items;
+    const Batch oldest = in_flight_.front();
+    job_.wait_for_group(oldest.group);
     in_flight_.pop_front();
-    report();
-  }
-
-  void report() const {
-    if (setup_.report) setup_.report(setup_.progress);
+    free_slots_.push_back(oldest.slot);
+    add_progress(oldest.items);
   }
 
   runtime::Job& job_;
-  Setup setup_;
+  std::size_t depth_;
+  Progress progress_;
+  std::function<void(const Progress&)> report_;
   std::deque<Batch> in_flight_;
-  std::deque<Buffers> spare_;
+  std::deque<std::size_t> free_slots_;
 };
 
 }  // namespace asterism::pipeline

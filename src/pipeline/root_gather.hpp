@@ -8,8 +8,9 @@
 
 namespace asterism::pipeline {
 
-/// Brings finished arrays from every rank to the first, which writes them. No caller waits: a task
-/// that overwrites an array waits by itself until that has left.
+/// The end of a round in which every rank makes whole parts of the result. It takes finished arrays
+/// to rank 0, which writes them. No caller waits: a task that overwrites an array waits by itself
+/// until the array has left.
 class RootGather {
  public:
   /// Submits the CPU tasks that read the array, on the first rank and from either of two threads.

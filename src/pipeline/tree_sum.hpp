@@ -36,37 +36,39 @@ struct AddTask {
   }
 };
 
-/// Sums slabs into the first rank's, along a binary tree of the lowest `active_ranks` ranks. Slabs
-/// go up in pieces, so that all levels work at once and the time hardly grows with the tree's
-/// depth.
+/// The end of a round in which every rank has added to its own copy of the result. It sums slabs
+/// into rank 0's, along a binary tree of the ranks that had a batch. Slabs go up in pieces, so that
+/// all levels work at once and the time hardly grows with the tree's depth.
 class TreeSum {
  public:
-  TreeSum(runtime::Ranks& ranks, runtime::Job& job)
-      : ranks_(ranks), job_(job), receive_buffers_(ranks, job) {}
+  TreeSum(runtime::Ranks& ranks, runtime::Job& job, const runtime::WorkQueue& round)
+      : ranks_(ranks), job_(job), active_ranks_(round.active_ranks()), buffers_(ranks, job) {}
 
-  /// The slab holds nothing but Numbers, and has the same size on every rank.
+  /// The slab holds nothing but Numbers, and has the same size on every rank. Returns whether this
+  /// rank's slab now holds the sum.
   template <class Number, class T>
-  void add_up(runtime::Ref<T> slab, int active_ranks) {
+  bool add_up(runtime::Ref<T> slab) {
     constexpr std::size_t piece_size = (std::size_t{32} << 20U) / sizeof(Number);
     const int own = ranks_.own();
-    if (active_ranks == 1 || own >= active_ranks) return;
+    if (active_ranks_ == 1 || own >= active_ranks_) return own == 0;
     const auto all = slab.handle->home().template as<const Number>();
     for (std::size_t first = 0; first < all.size(); first += piece_size) {
       const std::size_t count = std::min(piece_size, all.size() - first);
-      for (int child = 2 * own + 1; child < std::min(2 * own + 3, active_ranks); ++child)
-        job_.submit(
-            AddTask<Number>{{receive_buffers_.receive(child).array}, {slab.handle}, first, count});
+      for (int child = 2 * own + 1; child < std::min(2 * own + 3, active_ranks_); ++child)
+        job_.submit(AddTask<Number>{{buffers_.receive(child).array}, {slab.handle}, first, count});
       if (own == 0) continue;
       job_.wait();
       slab.handle->fetch();
       ranks_.send((own - 1) / 2, {}, std::as_bytes(all.subspan(first, count)));
     }
+    return own == 0;
   }
 
  private:
   runtime::Ranks& ranks_;
   runtime::Job& job_;
-  runtime::ReceiveBuffers receive_buffers_;
+  int active_ranks_;
+  runtime::ReceiveBuffers buffers_;
 };
 
 }  // namespace asterism::pipeline

@@ -9,7 +9,7 @@
 #include "base/log.hpp"
 #include "io/core/file_series.hpp"
 #include "io/hdf5/hdf5.hpp"
-#include "io/stacks/array_frames.hpp"
+#include "pipeline/array_frames.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 // Which of more angles than there are files each file has, by the number in its name. Nothing if
 // they are the first ones.
 std::optional<std::vector<int>> places_by_file_number(const ListedAngles& list, const Scan& scan) {
-  const std::vector<std::filesystem::path>& files = scan.source->about.files;
+  const std::vector<std::filesystem::path>& files = scan.pages.frames->about.files;
   const std::vector<long long> numbers = io::file_numbers(files);
   if (std::ssize(numbers) != scan.stored_views()) return std::nullopt;
   long long stride = 0;
@@ -127,7 +127,7 @@ std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::Sc
       list.degrees.push_back(*options.overall_angle * view / views);
     if (std::abs(*options.overall_angle) > 6.3 && !options.angle_unit) return list;
   } else if (!stored.empty()) {
-    angles = stored.array ? io::StoredAngles{io::numbers_in(*stored.array), {}}
+    angles = stored.array ? io::StoredAngles{pipeline::numbers_in(stored), {}}
                           : io::read_stored_angles(stored.name);
     list.degrees = angles.values;
     list.file = io::Hdf5Name(stored.name).file;

@@ -8,9 +8,9 @@
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
 #include "io/images/images.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "io/stacks/image_files.hpp"
+#include "pipeline/array_frames.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -50,7 +50,7 @@ io::FrameSet open_dataset(const io::Hdf5Name& name) {
 
 io::FrameSet open_frames(const Input& input, const std::vector<fs::path>& taken,
                          const RunOptions& run) {
-  if (input.array) return io::FrameSet::all_of(std::make_shared<io::ArrayFrames>(input));
+  if (input.array) return io::FrameSet::all_of(pipeline::frames_of(input));
   const std::string& name = input.name;
   if (const io::Hdf5Name parts(name); !parts.path.empty() || parts.is_hdf5())
     return open_dataset(parts);

@@ -7,7 +7,7 @@
 #include "base/quantile.hpp"
 #include "io/beamline/scan_file.hpp"
 #include "io/hdf5/hdf5.hpp"
-#include "io/stacks/array_frames.hpp"
+#include "pipeline/array_frames.hpp"
 #include "runtime/run/run.hpp"
 #include "scan/defects/dead_rows.hpp"
 #include "scan/defects/flats.hpp"
@@ -159,7 +159,8 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   Scan scan{.signal = signal_of(options),
             .ring_window = options.ring_window,
             .zinger_threshold = static_cast<float>(options.zinger_threshold.value_or(0)),
-            .right_angles = static_cast<int>(std::lround(acquisition.roll / 90))};
+            .right_angles = static_cast<int>(std::lround(acquisition.roll / 90)),
+            .is_awaited = acquisition.stream.has_value()};
   References references{open_references(options.flats, &io::ScanFile::flats, run.options()),
                         open_references(options.flats_after, &io::ScanFile::flats, run.options()),
                         open_references(options.darks, &io::ScanFile::darks, run.options())};
@@ -167,16 +168,18 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   for (const io::FrameSet* set : sets) note_files(*set, scan);
 
   const io::Hdf5Name name(options.input.name);
-  const bool is_hdf5 = !options.input.array && name.is_hdf5();
+  const bool is_hdf5 = !options.input.array && !scan.is_awaited && name.is_hdf5();
   refuse_if(!is_hdf5 && !options.image_keys.empty(), "--image-keys needs an HDF5 input");
-  io::ScanFile file = is_hdf5 ? io::read_scan_file(options.input.name, options.image_keys)
-                              : io::ScanFile{open_frames(options.input, scan.files, run.options())};
+  io::ScanFile file;
+  if (is_hdf5) file = io::read_scan_file(options.input.name, options.image_keys);
   if (!is_hdf5) {
+    file.views = acquisition.stream ? io::FrameSet::all_of(placeholder_frames(*acquisition.stream))
+                                    : open_frames(options.input, scan.files, run.options());
     file.setup.sample_pixel_size = pixel_size_in_header(*file.views.frames);
     file.stored_bytes = compressed_sizes(*file.views.frames);
   }
   scan.pages = file.views;
-  scan.source = file.views.frames;
+
   scan.sinograms = options.sinograms || file.is_in_sinograms;
   if (file.is_in_sinograms && file.flats.size() > 0) scan.signal = options.signal;
   note_files(scan.pages, scan);
@@ -204,7 +207,7 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   resolve_phase(options, file.setup, acquisition.magnification, scan);
   resolve_flats(run, std::move(references), scan);
   mend_dead_rows(run, scan);
-  if (!acquisition.is_awaited) check_not_counts(options, scan);
+  if (!scan.is_awaited) check_not_counts(options, scan);
   resolve_views(run, options, acquisition, file, scan);
 
   const std::string range =
@@ -212,6 +215,14 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   log(run.options(), LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input.name,
       scan.views(), scan.detector_size().x, scan.detector_size().y,
       acquisition.beam == Beam::vectors ? "" : range, describe_steps(scan, options));
+  return scan;
+}
+
+Scan with_views(Scan scan, int first, const io::StridedImages& images) {
+  scan.pages.frames =
+      with_rows_mended(io::orient_frames(pipeline::frames_of(images, "the batch", first),
+                                         undoing(scan.right_angles)),
+                       scan.dead_rows);
   return scan;
 }
 

@@ -18,6 +18,15 @@ class Sampler {
   /// `rows` and `roll` are in the frames' pixels.
   Sampler(const runtime::Engine& engine, const Scan& scan, const Span& rows, const Roll& roll = {});
 
+  /// For a scan that differs from the other's only in its views.
+  Sampler(const Sampler& other, const Scan& scan)
+      : engine_(other.engine_),
+        scan_(scan),
+        rows_(other.rows_),
+        roll_(other.roll_),
+        source_(other.source_),
+        responses_(other.responses_) {}
+
   /// Up to `most` rows around the origin's, with the roll undone. That is in degrees, on the
   /// frames.
   static Sampler around(const runtime::Engine& engine, const Scan& scan, Place origin, double roll,

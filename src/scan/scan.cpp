@@ -27,6 +27,13 @@ Place turned(Place place, Place size, int right_angles) {
 
 }  // namespace
 
+std::optional<io::StridedImages> Scan::views_in_memory() const {
+  const std::optional<io::StridedImages> images = pages.frames->in_memory();
+  if (!images || !sinograms) return images;
+  return images->has_groups() ? std::nullopt
+                              : std::optional(images->with_images_and_rows_swapped());
+}
+
 Place Scan::detector_size() const {
   const Place size{1.0 * frame_width(), 1.0 * frame_height()};
   return right_angles % 2 == 0 ? size : Place{size.y, size.x};

@@ -9,6 +9,7 @@
 #include "asterism/scan.hpp"
 #include "codelets/scan/normalise.hpp"
 #include "io/stacks/frames.hpp"
+#include "pipeline/array_frames.hpp"
 #include "scan/roll.hpp"
 
 namespace asterism::runtime {
@@ -42,8 +43,8 @@ struct Acquisition {
   bool insists_on_centre = false;
   /// Of a fan.
   double magnification = 1;
-  /// The views are yet to arrive, so nothing can be learned from them.
-  bool is_awaited = false;
+  /// Set if the views are yet to arrive.
+  std::optional<pipeline::StreamShape> stream{};
 };
 
 /// The rows that each step needs, for some rows of the result.
@@ -95,8 +96,10 @@ struct Scan {
   /// What the file says.
   bool is_half_field = false;
   bool is_flipped = false;
-  /// The views' frames before they are turned, for a stream to fill.
-  std::shared_ptr<const io::Frames> source;
+  /// The views are yet to arrive, so nothing can be learned from them.
+  bool is_awaited = false;
+  /// Bands of the frames' rows that are interpolated as they are read.
+  std::vector<Span> dead_rows;
 
   [[nodiscard]] int views() const { return static_cast<int>(angles.size()); }
   [[nodiscard]] int stored_views() const {
@@ -110,6 +113,9 @@ struct Scan {
   [[nodiscard]] int flat_series() const {
     return flat_places.empty() ? 1 : static_cast<int>(flats.size());
   }
+
+  /// All the stored views as an array, if they are one.
+  [[nodiscard]] std::optional<io::StridedImages> views_in_memory() const;
 
   /// The columns and rows of the images as the options count them, before the right angles.
   [[nodiscard]] Place detector_size() const;
@@ -133,6 +139,9 @@ struct Scan {
 };
 
 Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition);
+
+/// The scan of a stream, of which the views from `first` on can be read, and are these images.
+Scan with_views(Scan scan, int first, const io::StridedImages& images);
 
 /// The steps that are applied, for logs and headers.
 std::string describe_steps(const Scan& scan, const ScanOptions& options);

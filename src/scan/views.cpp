@@ -52,7 +52,7 @@ AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
                            const Acquisition& acquisition, const EvenViews& even,
                            const std::vector<int>& picked) {
   const bool half_turn = acquisition.beam == Beam::parallel && !acquisition.half_acquisition;
-  if (acquisition.is_awaited) return {half_turn ? 180 : 360, false, true};
+  if (scan.is_awaited) return {half_turn ? 180 : 360, false, true};
   // The nearest good view stands in for a blank one.
   std::vector<int> views = even.numbers;
   const std::vector<int>& good = scan.view_numbers;
@@ -146,7 +146,7 @@ void pick_views(const ScanOptions& options, Scan& scan) {
 
 void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
                    const io::ScanFile& file, Scan& scan) {
-  const auto gap = io::find_gap(scan.source->about.files);
+  const auto gap = io::find_gap(scan.pages.frames->about.files);
   if (gap && options.sinograms) {
     log(run.options(), LogLevel::warning,
         "files are missing between {} and {}, so the slices are not evenly spaced",
@@ -165,7 +165,7 @@ void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisit
   const std::vector<int> picked = scan.view_numbers;
   // Vectors may point a view past the sample, and then its line integrals are rightly all 0.
   const bool may_be_empty = !wants_angles && scan.signal == Signal::line_integrals;
-  if (!acquisition.is_awaited && !may_be_empty) drop_blank_views(run, file, scan);
+  if (!scan.is_awaited && !may_be_empty) drop_blank_views(run, file, scan);
   if (!wants_angles) return scan.angles.resize(scan.view_numbers.size());
   if (!listed) return find_angles(run, options, acquisition, picked, scan);
   if (listed->listed > scan.stored_views()) check_aborted(run, *listed, acquisition, picked, scan);

@@ -32,9 +32,9 @@ void check(const FrameSimulation& s, const RunOptions& run) {
 
 // Without a PONI file, a powder's detector is slightly tilted and as far away as it is wide, and an
 // object's is square to the beam and far away.
-io::Poni resolve_poni(const FrameSimulation& s) {
+Poni resolve_poni(const FrameSimulation& s) {
   const bool is_object = s.sample == DiffractionSample::object;
-  io::Poni poni{.name = "--detector"};
+  Poni poni{.name = "--detector"};
   if (!s.poni.empty()) {
     poni = io::read_poni(s.poni);
   } else if (s.shape || (is_object && s.detector.empty())) {
@@ -81,7 +81,7 @@ void write_truth(const runtime::Engine& engine, const OutputFile& file,
 void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOptions& run) {
   const Cancellation cancellation(run);
   check(s, run);
-  const io::Poni poni = resolve_poni(s);
+  const Poni poni = resolve_poni(s);
   const frames::Detector detector(poni);
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);
@@ -124,7 +124,7 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   }
   if (!geometry.empty())
     files.emplace_back(geometry).write(fmt::format(
-        "# Asterism {} simulate frames: the geometry\n{}", version(), format_poni(poni)));
+        "# Asterism {} simulate frames: the geometry\n{}", version(), io::format_poni(poni)));
   commit_outputs(files, {});
   log(run, LogLevel::info, "wrote {} with {} frames of {} rows and {} columns", s.output.string(),
       s.count, height, width);

@@ -38,7 +38,7 @@ class PowderRings {
 
 }  // namespace
 
-PowderPattern make_powder_pattern(const runtime::Engine& engine, const io::Poni& poni,
+PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& poni,
                                   const frames::Detector& detector, double counts) {
   const auto [rows, columns] = detector.shape.value();
   const Tiling frame{static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};

@@ -12,7 +12,7 @@ struct PowderPattern {
 };
 
 /// Rings of ceria over a background of `counts` photons a pixel at normal incidence.
-PowderPattern make_powder_pattern(const runtime::Engine& engine, const io::Poni& poni,
+PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& poni,
                                   const frames::Detector& detector, double counts);
 
 }  // namespace asterism::integrate

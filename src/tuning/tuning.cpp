@@ -9,11 +9,7 @@
 #include "base/log.hpp"
 #include "frames/workloads.hpp"
 #include "io/plots/svg.hpp"
-#include "operations/backproject/workloads.hpp"
-#include "operations/fourier/workloads.hpp"
-#include "operations/integrate/workloads.hpp"
-#include "operations/regrid/workloads.hpp"
-#include "operations/sart/workloads.hpp"
+#include "operations/list.hpp"
 #include "runtime/run/report.hpp"
 #include "scan/tasks/workloads.hpp"
 
@@ -23,15 +19,9 @@ namespace {
 using runtime::Codelet;
 using runtime::Placement;
 
-// A new operation adds its workloads here.
-std::vector<runtime::CalibrationWorkload> every_workload() {
-  std::vector<runtime::CalibrationWorkload> workloads;
-  for (const auto& of_operation :
-       {fourier::all_workloads(), scan::all_workloads(), backproject::all_workloads(),
-        sart::all_workloads(), frames::all_workloads(),
-        std::vector{integrate::binning_workload(), regrid::regridding_workload()}}) {
-    workloads.insert(workloads.end(), of_operation.begin(), of_operation.end());
-  }
+runtime::Workloads every_workload() {
+  runtime::Workloads workloads = scan::all_workloads() + frames::all_workloads();
+  for (const Operation& operation : all_operations()) workloads = workloads + operation.workloads();
   return workloads;
 }
 
@@ -94,7 +84,7 @@ std::string describe_runtime(Runtime& runtime) {
   for (int i = 0; const runtime::Gpu& gpu : machine.gpus) {
     text += fmt::format("gpu {:<8}{}, {} (models '{}')\n", gpu.device_number, gpu.name,
                         describe_bytes(static_cast<double>(gpu.memory)),
-                        hardware_key(machine, {runtime::Device::cuda, i}));
+                        hardware_key(machine, {DeviceKind::cuda, i}));
     ++i;
   }
   if (machine.gpus.empty())
@@ -129,7 +119,7 @@ std::string calibrate(Runtime& runtime, const std::filesystem::path& plot, const
     if (curve.empty()) continue;
     const double rate = 1e-6 / curve.points().rbegin()->second.seconds_per_unit();
     const std::string device =
-        placement.device == runtime::Device::cpu ? "cpu" : fmt::format("cuda {}", placement.gpu);
+        placement.device == DeviceKind::cpu ? "cpu" : fmt::format("cuda {}", placement.gpu);
     text += fmt::format("{:26}{:8}{:>4}  {:9}{:12.0f}  {}\n", codelet->name, device,
                         placement.team_size, name_of(placement.variant), rate, codelet->unit);
     chart.bars.emplace_back(fmt::format("{}: {}", codelet->name, describe_placement(placement)),

@@ -3,8 +3,8 @@
 
 namespace {
 
+using asterism::Poni;
 using asterism::frames::Detector;
-using asterism::io::Poni;
 using support::replaced;
 
 using PoniFiles = support::SmallFrames;

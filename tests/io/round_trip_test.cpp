@@ -85,14 +85,14 @@ TEST_P(RoundTrip, Lz4Chunks) {
 }
 
 TEST_P(RoundTrip, Poni) {
-  const io::Poni poni{.pixel = {std::abs(any_number()), std::abs(any_number())},
-                      .orientation = between(1, 4),
-                      .distance = std::abs(any_number()),
-                      .poni = {any_number(), any_number()},
-                      .rotation = {any_number(), any_number(), any_number()},
-                      .wavelength = std::abs(any_number())};
-  support::write_file("setup.poni", format_poni(poni));
-  const auto numbers = [](const io::Poni& p) {
+  const Poni poni{.pixel = {std::abs(any_number()), std::abs(any_number())},
+                  .orientation = between(1, 4),
+                  .distance = std::abs(any_number()),
+                  .poni = {any_number(), any_number()},
+                  .rotation = {any_number(), any_number(), any_number()},
+                  .wavelength = std::abs(any_number())};
+  support::write_file("setup.poni", io::format_poni(poni));
+  const auto numbers = [](const Poni& p) {
     return std::tie(p.pixel, p.orientation, p.distance, p.poni, p.rotation, p.wavelength);
   };
   EXPECT_TRUE(numbers(io::read_poni("setup.poni")) == numbers(poni));

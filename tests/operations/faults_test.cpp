@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "io/core/text.hpp"
+#include "operations/list.hpp"
 #include "support/jobs/commands.hpp"
 
 namespace {
@@ -48,5 +50,13 @@ TEST_P(Faults, AnUnsetShellVariableIsNoValue) {
 }
 
 FOR_EACH_COMMAND(Faults);
+
+TEST(Operations, EachHasAJobForTheSharedTests) {
+  std::vector<std::string> with_jobs;
+  for (const support::Command& command : support::list_commands())
+    with_jobs.push_back(asterism::io::lower_case(command.name));
+  for (const asterism::Operation& operation : asterism::all_operations())
+    EXPECT_THAT(with_jobs, testing::Contains(operation.name));
+}
 
 }  // namespace

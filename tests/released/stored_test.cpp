@@ -146,7 +146,7 @@ TEST_F(StoredByFirstRelease, AModelIsRead) {
   const rt::Codelet codelet{.name = "fourier_insert", .version = 1, .has_variants = true};
   const rt::CostCurve curve =
       rt::Models("models", "", rt::ModelUpdate::frozen)
-          .curve(codelet, machine, {rt::Device::cuda, 0, 1, rt::Variant::dynamic});
+          .curve(codelet, machine, {asterism::DeviceKind::cuda, 0, 1, rt::Variant::dynamic});
   ASSERT_EQ(curve.points().size(), 2);
   EXPECT_NEAR(curve.predict(228663840), 3.657773e-3, 1e-8);
 }

@@ -44,16 +44,17 @@ TEST(CostCurve, DoesNotBelieveOneVerySlowRunOfANewSize) {
 TEST(ConsumerHint, ChargesTheSlowerDeviceItsDelayOrTheTransfer) {
   rt::CostCurve fast;
   fast.set({600, 1, 3});
-  const rt::Predictions both = {{{rt::Device::cpu}, two_points()}, {{rt::Device::cuda}, fast}};
+  const rt::Predictions both = {{{asterism::DeviceKind::cpu}, two_points()},
+                                {{asterism::DeviceKind::cuda}, fast}};
   EXPECT_DOUBLE_EQ(rt::transfer_penalty(both, 600, 100).cpu, 6);
   EXPECT_DOUBLE_EQ(rt::transfer_penalty(both, 600, 2).cpu, 2);
   EXPECT_EQ(rt::transfer_penalty(both, 600, 2).cuda, 0);
-  EXPECT_EQ(rt::transfer_penalty({{{rt::Device::cuda}, fast}}, 600, 2).cpu, 0);
+  EXPECT_EQ(rt::transfer_penalty({{{asterism::DeviceKind::cuda}, fast}}, 600, 2).cpu, 0);
 }
 
 TEST(ModelFile, ComesBackAsWrittenOrNotAtAll) {
   const std::string text =
-      rt::format_model({{{1, 0}, two_points()}, {{8, 1}, two_points()}}, rt::Device::cpu);
+      rt::format_model({{{1, 0}, two_points()}, {{8, 1}, two_points()}}, asterism::DeviceKind::cpu);
   const rt::CurvesByPlacement curves = rt::parse_model(text);
   EXPECT_EQ(curves.size(), 2);
   EXPECT_DOUBLE_EQ(curves.at({8, 1}).predict(600), 7);

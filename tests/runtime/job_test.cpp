@@ -138,23 +138,29 @@ TEST_F(Job, CarriesAnErrorOutOfATaskAndLeavesTheRuntimeUsable) {
 
 TEST_F(Job, AWindowBoundsTheBuffersAndReportsProgress) {
   rt::Job job(*engine, stats);
-  int made = 0;
+  std::deque<rt::Data<int>> buffers;
   std::vector<std::uint64_t> progress;
-  const auto make = [&] {
-    ++made;
-    return zeros();
-  };
-  asterism::pipeline::BatchLimiter<rt::Data<int>> window(
-      job,
-      {2, {.total = 50}, [&](const asterism::Progress& p) { progress.push_back(p.done); }, make});
+  asterism::pipeline::BatchLimiter limiter(
+      job, 2, {.total = 50}, [&](const asterism::Progress& p) { progress.push_back(p.done); });
   for (int batch = 0; batch < 5; ++batch) {
-    const rt::Data<int>& buffer = window.next(10);
-    EXPECT_EQ(buffer.fetch()[0], batch / 2);
-    job.submit(AddTask{buffer, 1});
+    const std::size_t slot = limiter.next(10);
+    if (slot == buffers.size()) buffers.push_back(zeros());
+    EXPECT_EQ(buffers[slot].fetch()[0], batch / 2);
+    job.submit(AddTask{buffers[slot], 1});
   }
-  window.drain();
-  EXPECT_EQ(made, 2);
+  limiter.drain();
+  EXPECT_EQ(buffers.size(), 2);
   EXPECT_THAT(progress, ElementsAre(0, 10, 20, 30, 40, 50));
+}
+
+TEST_F(Job, TasksWorkInBorrowedMemory) {
+  rt::Job job(*engine, stats);
+  std::vector<int> own(length, 1);
+  {
+    const rt::Handle borrowed(own.data(), length * sizeof(int), asterism::Device());
+    job.submit(AddTask{{&borrowed}, 2});
+  }
+  EXPECT_THAT(own, Each(3));
 }
 
 TEST_F(Job, WorkersSleepDuringALoopAndBetweenJobs) {

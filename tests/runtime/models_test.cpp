@@ -14,7 +14,7 @@ using support::expect_refusal;
 
 namespace rt = asterism::runtime;
 namespace fs = support::fs;
-using rt::Device;
+using asterism::DeviceKind;
 using rt::Variant;
 using support::placements;
 using support::run;
@@ -62,7 +62,7 @@ class Models : public support::SmallJob {
 TEST_F(Models, ChooseTheTeamAndTheVariant) {
   for (const int team : {1, 2}) {
     for (const Variant variant : {Variant::lookup, Variant::dynamic}) {
-      favour({Device::cpu, 0, team, variant});
+      favour({DeviceKind::cpu, 0, team, variant});
       expect_right_map(with("STARPU_NCUDA=0 STARPU_CALIBRATE=0"), "--batchSize 6");
       EXPECT_THAT(placements("report.json", "fourier_insert"),
                   ElementsAre(fmt::format("cpu {} {}", team, name_of(variant))));
@@ -73,11 +73,11 @@ TEST_F(Models, ChooseTheTeamAndTheVariant) {
 TEST_F(Models, ChooseTheDevice) {
   REQUIRE_GPU();
   for (const std::string scheduler : {"pheft", "dmdas"}) {
-    for (const Device device : {Device::cpu, Device::cuda}) {
+    for (const DeviceKind device : {DeviceKind::cpu, DeviceKind::cuda}) {
       favour({device, 0, 1, Variant::dynamic});
       expect_right_map(with("STARPU_CALIBRATE=0 STARPU_SCHED=" + scheduler), "--batchSize 6");
       EXPECT_THAT(placements("report.json", "fourier_insert"),
-                  ElementsAre(fmt::format("{} 1 dynamic", name_of(device))));
+                  ElementsAre(fmt::format("{} 1 dynamic", rt::name_of(device))));
     }
   }
 }
@@ -93,7 +93,7 @@ TEST_F(Models, AreMadeOnceAndServeOtherBoxes) {
 
 TEST_F(Models, ChangeWithRealRunsOnlyIfAllowed) {
   const auto stored = [] { return run_ok("cat models/codelets/45/fourier_insert_v*"); };
-  favour({Device::cpu, 0, 1, Variant::dynamic});
+  favour({DeviceKind::cpu, 0, 1, Variant::dynamic});
   const std::string before = stored();
   log_of(with("STARPU_NCUDA=0 STARPU_CALIBRATE=0"), "--batchSize 4");
   EXPECT_EQ(stored(), before);
@@ -159,7 +159,7 @@ TEST_F(Models, SurviveFiftyJobsAtOnce) {
 }
 
 TEST_F(Models, CanBeReadByStarpusOwnTool) {
-  favour({Device::cpu, 0, 2, Variant::lookup});
+  favour({DeviceKind::cpu, 0, 2, Variant::lookup});
   const rt::Host host = rt::inspect_host(1);
   const std::string shown =
       run_ok(fmt::format("STARPU_PERF_MODEL_DIR=models STARPU_HOSTNAME={} "

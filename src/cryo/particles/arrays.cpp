@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "base/checks.hpp"
+#include "codelets/arrays/gpu_arrays.hpp"
 #include "cryo/particles/particle_checks.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "operations/fourier/options.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -30,10 +31,41 @@ io::ParticleImage convert(const Particle& p, std::uint32_t number, const Fourier
           .defocus_v = checked("defocus_v", p.defocus_v, -huge, huge),
           .defocus_angle = checked("defocus_angle", p.defocus_angle, -huge, huge),
           .phase_shift = checked("phase_shift", p.phase_shift, -huge, huge),
+          .b_factor = checked("b_factor", p.b_factor, -huge, huge),
+          .ctf_scale = checked("scale", p.scale, -huge, huge),
           .weight = checked("weight", p.weight, 0, huge),
+          .optics = static_cast<std::uint32_t>(
+              checked("optics_group", p.optics_group, 0,
+                      static_cast<double>(options.optics_groups.size() - 1))),
           .image = number + 1,
           .row = number + 1,
           .half = static_cast<std::uint8_t>(p.half)};
+}
+
+io::OpticsGroup convert(const Optics& given, const FourierOptions& options) {
+  check_range("optics.pixel_size", given.pixel_size, 1e-3, 1e6);
+  for (std::size_t i = 0; const double entry : given.magnification) {
+    const double usual = i++ % 3 == 0 ? 1 : 0;
+    check_range("an entry of optics.magnification", entry, usual - 0.25, usual + 0.25);
+  }
+  io::OpticsGroup optics{.inverted = options.invert, .magnification = given.magnification};
+  if (options.ctf == CtfMode::off) return optics;
+  check_range("optics.kilovolts, which the CTF needs unless `ctf = off`,", given.kilovolts, 1,
+              10000);
+  check_range("optics.cs_millimetres", given.cs_millimetres, -1000, 1000);
+  check_range("optics.amplitude_contrast", given.amplitude_contrast, -1, 1);
+  optics.kilovolts = given.kilovolts;
+  optics.cs_millimetres = given.cs_millimetres;
+  optics.amplitude_contrast = given.amplitude_contrast;
+  optics.has_beam_tilt = given.beam_tilt.has_value();
+  optics.beam_tilt = given.beam_tilt.value_or(optics.beam_tilt);
+  optics.odd_zernike = given.odd_zernike;
+  optics.even_zernike = given.even_zernike;
+  for (const std::span<const double> terms : std::initializer_list<std::span<const double>>{
+           optics.beam_tilt, optics.odd_zernike, optics.even_zernike}) {
+    for (const double term : terms) check_range("an aberration of the optics", term, -1e12, 1e12);
+  }
+  return optics;
 }
 
 }  // namespace
@@ -43,37 +75,43 @@ Dataset describe_optics(const FourierOptions& o, int box) {
   refuse_if(o.class_number || o.use_figure_of_merit || !o.data_folder.empty() ||
                 !o.ignored_columns.empty() || !o.passthrough.empty(),
             "classes, figures of merit, columns and a data folder belong to files, not to arrays");
-  const std::optional<double> pixel_size =
-      o.image_pixel_size ? o.image_pixel_size : o.map_pixel_size;
-  refuse_if(!pixel_size && (o.ctf != CtfMode::off || o.max_resolution || o.helical_rise != 0),
-            "the CTF and lengths in Å need image_pixel_size");
+  const auto pixel_size_of = [&](const Optics& optics) {
+    if (optics.pixel_size) return optics.pixel_size;
+    return o.image_pixel_size ? o.image_pixel_size : o.map_pixel_size;
+  };
   Dataset data{.set = {.path = "<array>", .labels = {"rot, tilt and psi", "defocus_u"}},
                .box = box,
-               .pixel_size = pixel_size.value_or(1),
-               .has_pixel_size = pixel_size.has_value()};
-  io::OpticsGroup& optics = data.set.optics.emplace_back(
-      io::OpticsGroup{.pixel_size = data.pixel_size, .box = box, .inverted = o.invert});
-  if (o.ctf == CtfMode::off) return data;
-  check_range("optics.kilovolts, which the CTF needs unless ctf is off,", o.optics.kilovolts, 1,
-              10000);
-  check_range("optics.cs_millimetres", o.optics.cs_millimetres, -1000, 1000);
-  check_range("optics.amplitude_contrast", o.optics.amplitude_contrast, -1, 1);
-  optics.kilovolts = o.optics.kilovolts;
-  optics.cs_millimetres = o.optics.cs_millimetres;
-  optics.amplitude_contrast = o.optics.amplitude_contrast;
+               .pixel_size = pixel_size_of(o.optics_groups.front()).value_or(1),
+               .has_pixel_size = pixel_size_of(o.optics_groups.front()).has_value()};
+  for (const Optics& given : o.optics_groups) {
+    refuse_if(
+        !pixel_size_of(given) && (o.ctf != CtfMode::off || o.max_resolution || o.helical_rise != 0),
+        "the CTF and lengths in Å need `image_pixel_size`");
+    refuse_if(pixel_size_of(given).has_value() != data.has_pixel_size,
+              "only some of `optics_groups` have a pixel size");
+    io::OpticsGroup& optics = data.set.optics.emplace_back(convert(given, o));
+    optics.pixel_size = pixel_size_of(given).value_or(1);
+    optics.box = box;
+  }
   return data;
 }
 
 void take_images(const FourierOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data) {
-  const io::ImageLayout layout = io::layout_of(images, "the array of images");
+  const io::StridedImages array = pipeline::images_of(images, "the array of images");
+  const io::ImageLayout layout{array.width, array.height, array.count, array.type};
   const int box = data.set.optics.front().box;
   if (layout.width != box || layout.height != box || layout.count != std::ssize(particles)) {
     fail_input(
         "there are {0} images of {1} x {2}; expected one of {3} x {3} for each of {4} particles",
         layout.count, layout.width, layout.height, box, particles.size());
   }
-  data.stacks = {{{}, layout, images.data}};
+  data.stacks = {{{}, layout, array}};
+  if (array.is_on_gpu()) {
+    for (const arrays::ImageMoments& image : arrays::measure_images(array))
+      data.stacks[0].levels.push_back(
+          {static_cast<float>(image.corner_mean), static_cast<float>(image.deviation)});
+  }
   data.set.rows = particles.size();
   data.set.particles.clear();
   for (std::uint32_t number = 0; const Particle& given : particles) {
@@ -86,7 +124,7 @@ void take_images(const FourierOptions& options, const Array& images,
 
 Dataset take_arrays(const FourierOptions& options) {
   const Array& images = options.input.array.value();
-  Dataset data = describe_optics(options, images.shape.width);
+  Dataset data = describe_optics(options, images.shape().width);
   take_images(options, images, options.particles, data);
   ParticleCounts counts;
   counts.add(data);

@@ -60,8 +60,9 @@ void ParticleCounts::check(const FourierOptions& options) const {
 
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
   refuse_if(options.input.empty(), "no input is named; give one with -i");
-  refuse_if(!options.particles.empty() || options.optics.kilovolts != 0,
-            "particles and optics go with an array of images, not with a file");
+  refuse_if(
+      !options.particles.empty() || options.optics.kilovolts != 0 || !options.optics_groups.empty(),
+      "particles and optics go with an array of images, not with a file");
   if (std::error_code ignored; !options.data_folder.empty() &&
                                !std::filesystem::is_directory(options.data_folder, ignored)) {
     fail_input("--data-dir is {}; expected a folder", options.data_folder.string());

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "asterism/fourier.hpp"
+#include "codelets/fourier/spectra/levels.hpp"
+#include "io/core/strided_images.hpp"
 #include "io/images/images.hpp"
 #include "io/particles/particles.hpp"
 #include "runtime/run/engine.hpp"
@@ -14,7 +16,9 @@ struct Stack {
   std::filesystem::path path;
   io::ImageLayout layout;
   /// If set, the images are here and not in a file.
-  const void* memory = nullptr;
+  std::optional<io::StridedImages> memory{};
+  /// Of each image, if they are on a GPU, which has measured them.
+  std::vector<Levels> levels{};
   /// The number of the first stack that is the same file, under whichever name.
   std::uint32_t file = 0;
 };

@@ -22,10 +22,16 @@ constexpr float outlier_ratio = 10;
 // Raw counts and normalised images differ by less.
 constexpr float widest_ratio = 1000;
 
-float deviation_of(const Stack& stack, std::size_t index) {
-  std::vector<float> pixels(stack.layout.pixels());
+std::span<const float> pixels_of(const Stack& stack, std::size_t index) {
+  thread_local std::vector<float> pixels;
+  pixels.resize(stack.layout.pixels());
   StackReader().read(stack, index, pixels);
-  return measure_levels(pixels.data(), stack.layout.width).deviation;
+  return pixels;
+}
+
+float deviation_of(const Stack& stack, std::size_t index) {
+  if (!stack.levels.empty()) return stack.levels[index].deviation;
+  return measure_levels(pixels_of(stack, index).data(), stack.layout.width).deviation;
 }
 
 /// The lower median of those that are finite and above 0, or 0.
@@ -86,12 +92,7 @@ void ImageScreen::check(const runtime::Engine& engine, const Dataset& batch) con
   trial.sample(engine, batch);
   engine.parallel_for(batch.set.particles.size(), [&](std::size_t i) {
     const io::ParticleImage& particle = batch.set.particles[i];
-    const Stack& stack = batch.stacks[particle.stack];
-    thread_local std::vector<float> pixels;
-    pixels.resize(stack.layout.pixels());
-    StackReader().read(stack, index_of(particle), pixels);
-    trial.admits(batch, particle, pixels,
-                 measure_levels(pixels.data(), stack.layout.width).deviation);
+    trial.admits(batch, particle, deviation_of(batch.stacks[particle.stack], index_of(particle)));
   });
 }
 
@@ -115,8 +116,7 @@ bool ImageScreen::fits_own_stack(const Dataset& data, const io::ParticleImage& p
   return deviation <= outlier_ratio * entry->second;
 }
 
-bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle,
-                         std::span<const float> pixels, float deviation) {
+bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle, float deviation) {
   if (std::isfinite(deviation) && deviation > 0) {
     const float ratio = typical_ > 0 ? deviation / typical_ : 1;
     if (ratio >= 1 / widest_ratio && ratio <= outlier_ratio) return true;
@@ -124,9 +124,10 @@ bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle,
       return true;
   }
   const Stack& stack = data.stacks[particle.stack];
+  const std::span<const float> pixels = pixels_of(stack, index_of(particle));
   if (!skips_) {
     const std::string fault = describe_fault(pixels, stack.layout.width, deviation, typical_);
-    if (stack.memory != nullptr) fail_input("the image of {} {}", data.place_of(particle), fault);
+    if (stack.memory) fail_input("the image of {} {}", data.place_of(particle), fault);
     fail_input("{}: image {} of {} {}; --skip-bad-images leaves such images out",
                data.place_of(particle), index_of(particle) + 1, stack.path.string(), fault);
   }

@@ -30,8 +30,7 @@ class ImageScreen {
   void sample(const runtime::Engine& engine, const Dataset& data);
 
   /// From any thread. A bad image is refused or, if those are skipped, noted; then this is false.
-  bool admits(const Dataset& data, const io::ParticleImage& particle, std::span<const float> pixels,
-              float deviation);
+  bool admits(const Dataset& data, const io::ParticleImage& particle, float deviation);
 
   /// Refuses a batch with a bad image and changes nothing, so that a stream can go on without it.
   void check(const runtime::Engine& engine, const Dataset& batch) const;

@@ -8,8 +8,8 @@
 
 #include "base/fail.hpp"
 #include "io/core/file_search.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "operations/fourier/options.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -121,13 +121,12 @@ void check_images(Dataset& data) {
 }
 
 void StackReader::read(const Stack& stack, std::uint64_t index, std::span<float> pixels) {
-  if (stack.memory == nullptr) return io::read_image(open(stack), stack.layout, index, pixels);
-  io::read_array(stack.memory, stack.layout.type, index * pixels.size(),
-                 io::PixelBuffer::of(pixels));
+  if (!stack.memory) return io::read_image(open(stack), stack.layout, index, pixels);
+  pipeline::read_rows(*stack.memory, static_cast<int>(index), 0, io::PixelBuffer::of(pixels));
 }
 
 void StackReader::prefetch(const Stack& stack, std::uint64_t index) {
-  if (stack.memory == nullptr)
+  if (!stack.memory)
     open(stack).prefetch(stack.layout.offset_of(index), stack.layout.image_bytes());
 }
 

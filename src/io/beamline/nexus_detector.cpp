@@ -9,8 +9,8 @@
 
 #include "asterism/frames.hpp"
 #include "base/fail.hpp"
-#include "io/core/header_items.hpp"
 #include "io/core/text.hpp"
+#include "io/diffraction/header_items.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 
 namespace asterism::io {

@@ -6,8 +6,8 @@
 
 #include "base/fail.hpp"
 #include "io/codecs/gzip_file.hpp"
-#include "io/core/header_items.hpp"
 #include "io/core/text.hpp"
+#include "io/diffraction/header_items.hpp"
 
 namespace asterism::io {
 namespace {

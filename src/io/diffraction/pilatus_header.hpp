@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/core/header_items.hpp"
+#include "io/diffraction/header_items.hpp"
 #include "io/stacks/frames.hpp"
 
 namespace asterism::io {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/codecs/gzip_file.hpp"
-#include "io/core/header_items.hpp"
+#include "io/diffraction/header_items.hpp"
 #include "io/stacks/frames.hpp"
 
 namespace asterism::io {

@@ -11,6 +11,7 @@
 #include "base/span.hpp"
 #include "io/codecs/lz4_block.hpp"
 #include "io/core/image_layout.hpp"
+#include "io/core/strided_images.hpp"
 
 namespace asterism::io {
 
@@ -116,6 +117,9 @@ class Frames {
 
   /// Fills the buffer with whole rows.
   virtual void read(int frame, int first_row, const PixelBuffer& pixels) const = 0;
+
+  /// Set if the frames are an array of the caller's, which tasks can read where it lies.
+  [[nodiscard]] virtual std::optional<StridedImages> in_memory() const { return std::nullopt; }
 
   /// Throws InputError if the file has a place for this frame but no data in it.
   virtual void require(int /*frame*/) const {}

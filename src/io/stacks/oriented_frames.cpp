@@ -25,6 +25,22 @@ class OrientedFrames final : public Frames {
                     [&]<class Pixel>(Pixel) { read_as<Pixel>(frame, first_row, pixels); });
   }
 
+  [[nodiscard]] std::optional<StridedImages> in_memory() const override {
+    std::optional<StridedImages> images = source_->in_memory();
+    if (!images) return images;
+    if (o_.transposes) {
+      std::swap(images->width, images->height);
+      std::swap(images->column_stride, images->row_stride);
+    }
+    const auto reverse = [&](int side, std::int64_t& stride) {
+      images->data += (side - 1) * stride;
+      stride = -stride;
+    };
+    if (o_.reverses_columns) reverse(images->width, images->column_stride);
+    if (o_.reverses_rows) reverse(images->height, images->row_stride);
+    return images;
+  }
+
   void require(int frame) const override { source_->require(frame); }
   [[nodiscard]] std::string name_of(int frame) const override { return source_->name_of(frame); }
 
@@ -77,6 +93,12 @@ class SwappedFrames final : public Frames {
     const auto width = static_cast<std::size_t>(about.width);
     for (std::size_t row = 0; row < pixels.count / width; ++row)
       source_->read(first_row + static_cast<int>(row), frame, pixels.part(row * width, width));
+  }
+
+  [[nodiscard]] std::optional<StridedImages> in_memory() const override {
+    const std::optional<StridedImages> images = source_->in_memory();
+    if (!images || images->has_groups()) return std::nullopt;
+    return images->with_images_and_rows_swapped();
   }
 
  private:

@@ -1,29 +1,30 @@
-#include "asterism/backproject.hpp"
-#include "codelets/backproject/tasks.hpp"
-#include "operations/backproject/problem.hpp"
-#include "operations/backproject/stream.hpp"
+#include "operations/backproject/executor.hpp"
+#include "operations/backproject/workloads.hpp"
+#include "pipeline/stream.hpp"
 
 namespace asterism {
 
 BackprojectResult backproject_scan(Runtime& runtime, const BackprojectOptions& options,
-                                   const RunOptions& run_options) {
-  using namespace backproject;
-  return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
-    const Problem problem(run, options);
-    const Plan plan = make_plan(run.resources(), problem.demand);
-    const SlicePass& first = plan.passes.front();
-    run.log_stage(fmt::format("{} passes of {} slabs, with {} pieces of {} views and {} rows",
-                              plan.passes.size(), first.slabs.size(), first.blocks.size(),
-                              first.blocks[0].source.views.count,
-                              first.blocks[0].source.rows.count));
-
-    scan::SliceSink sink = problem.open_sink(run);
-    stream_slices(run, problem.demand, plan, sink);
-    run.log_stage("wrote the slices");
-    BackprojectResult result = problem.result(sink.finish());
-    run.finish(codelet_of(problem.demand.kernel));
-    return result;
-  });
+                                   const RunOptions& run) {
+  return pipeline::run_operation<backproject::Problem, backproject::Executor>(runtime, options,
+                                                                              run);
 }
+
+struct BackprojectStream::State : pipeline::Stream<backproject::Problem, backproject::Executor> {
+  using Stream::Stream;
+};
+
+BackprojectStream::BackprojectStream(Runtime& runtime, BackprojectOptions options,
+                                     const ImageShape& shape, int views, RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options),
+                                     pipeline::StreamShape{shape, views}, std::move(run))) {}
+
+BackprojectStream::~BackprojectStream() = default;
+BackprojectStream::BackprojectStream(BackprojectStream&&) noexcept = default;
+BackprojectStream& BackprojectStream::operator=(BackprojectStream&&) noexcept = default;
+
+void BackprojectStream::add(int first_view, const Array& views) { state_->add(views, first_view); }
+
+BackprojectResult BackprojectStream::finish() { return state_->finish(); }
 
 }  // namespace asterism

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "operations/backproject/plan.hpp"
-#include "pipeline/batch_limiter.hpp"
 #include "scan/tasks/preprocessor.hpp"
 
 namespace asterism::backproject {
@@ -11,30 +10,18 @@ namespace asterism::backproject {
 /// Submits the tasks that take the blocks of a plan from the scan into slabs.
 class Backprojector {
  public:
-  Backprojector(runtime::Run& run, const Demand& demand, const Plan& plan);
-
-  [[nodiscard]] runtime::Job& job() { return job_; }
+  Backprojector(runtime::Job& job, const Problem& problem, const Plan& plan);
 
   /// Each block is queued here before it is filtered.
   [[nodiscard]] scan::Preprocessor& preprocessor() { return preprocessor_; }
 
-  void make_room() { limiter_.make_room(); }
-
-  /// Waits for room, and reads and filters the block, which stands for that many slices' progress.
-  runtime::Ref<float> filter(const SlicePass& pass, const ViewBlock& block, std::size_t slices);
-
+  /// Reads and filters the block, in the buffers of this slot of the limiter.
+  runtime::Ref<float> filter(const SlicePass& pass, const ViewBlock& block, std::size_t slot);
   /// Without `adds`, it overwrites the slab.
   void project(const SlicePass& pass, const ViewBlock& block, runtime::Ref<float> filtered,
                const Span& slab, runtime::Ref<float> voxels, bool adds);
 
-  void drain() { limiter_.drain(); }
-
  private:
-  struct BlockBuffers {
-    runtime::Data<float> lines;
-    runtime::Data<float> filtered;
-  };
-
   /// The tables of one RowSetting.
   struct FilterTables {
     RowSetting setting;
@@ -45,15 +32,13 @@ class Backprojector {
 
   const FilterTables& tables_for(const RowSetting& setting);
 
-  const Demand& demand_;
-  std::vector<scan::Block> blocks_;
-  /// Measured before the job wakes the workers.
-  std::vector<scan::PixelResponse> responses_;
-  runtime::Job job_;
+  const Problem& problem_;
+  runtime::Job& job_;
   scan::Preprocessor preprocessor_;
   runtime::Data<SinCos> views_;
   std::deque<FilterTables> tables_;
-  pipeline::BatchLimiter<BlockBuffers> limiter_;
+  runtime::BufferRing<float> lines_;
+  runtime::BufferRing<float> filtered_;
 };
 
 }  // namespace asterism::backproject

@@ -2,6 +2,7 @@
 
 #include "asterism/backproject.hpp"
 #include "codelets/backproject/project.hpp"
+#include "operations/backproject/options.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::backproject {
@@ -64,14 +65,5 @@ class SliceStack {
   const BackprojectOptions& options_;
   const scan::Scan& scan_;
 };
-
-/// Refuses what is wrong whatever the scan.
-void check_options(const BackprojectOptions& options);
-
-/// The swept parameter's middle value, or else `fixed`.
-double usual_value(const BackprojectOptions& options, SliceParameter parameter, double fixed);
-
-/// As --parameter spells it.
-std::string_view name_of(SliceParameter parameter);
 
 }  // namespace asterism::backproject

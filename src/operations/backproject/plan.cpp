@@ -1,21 +1,22 @@
 #include "operations/backproject/plan.hpp"
 
 #include "base/fail.hpp"
+#include "pipeline/memory_budget.hpp"
 
 namespace asterism::backproject {
 namespace {
 
-constexpr double mebibyte = 1 << 20;
-constexpr double base_memory = 64 * mebibyte;
+using pipeline::mebibyte;
+using pipeline::MemoryBudget;
+
 // The depth of a GPU's tiles in laminography.
 constexpr int tilted_group = 32;
-// An array counts its elements in 32 bits.
-constexpr double largest_array = 16000 * mebibyte;
+constexpr double largest_array = MemoryBudget::most_elements * sizeof(float);
 constexpr int longest_sweep_pass = 256;
 
-ViewBlock make_view_block(const Demand& demand, const RowSetting& setting, const Span& slices,
+ViewBlock make_view_block(Kernel kernel, const RowSetting& setting, const Span& slices,
                           const scan::Block& block, const IndexRange& columns) {
-  const bool is_grouped = demand.kernel == Kernel::tomography;
+  const bool is_grouped = kernel == Kernel::tomography;
   double first = std::floor(columns.low) - (is_grouped ? 2 : 1);
   double last = std::ceil(columns.high) + (is_grouped ? spare_columns : 1);
   if (!is_grouped) {
@@ -27,24 +28,28 @@ ViewBlock make_view_block(const Demand& demand, const RowSetting& setting, const
   return {block,
           static_cast<int>(first),
           {block.views.count, static_cast<int>(last - first) + 1,
-           is_grouped ? slices.count : block.rows.count, is_grouped, border_of(demand.kernel)}};
+           is_grouped ? slices.count : block.rows.count, is_grouped, border_of(kernel)}};
 }
 
 class Planner {
  public:
-  Planner(const Demand& demand, double host_memory, const runtime::Machine& machine, int ranks)
-      : demand_(demand),
-        scan_(demand.scan),
-        geometry_(demand.geometry),
-        ranks_(ranks),
+  Planner(const BackprojectOptions& options, const scan::Scan& scan, const SliceStack& geometry,
+          const runtime::Resources& resources)
+      : options_(options),
+        scan_(scan),
+        geometry_(geometry),
+        kernel_(choose_kernel(scan, geometry)),
+        ranks_(resources.ranks),
         shares_blocks_(is_summing_cheaper()),
-        has_gpu_(!machine.gpus.empty()),
-        in_flight_(has_gpu_ ? 2 + static_cast<int>(machine.gpus.size()) : 2),
-        least_slabs_(std::max(
-            {2, 2 * static_cast<int>(machine.gpus.size()),
-             machine.team_sizes.empty() ? 1 : machine.cpu_workers / machine.team_sizes.back()})),
-        room_(0.9 * host_memory - fixed_bytes()) {
-    const double gpu = machine.gpu_memory();
+        has_gpu_(!resources.machine.gpus.empty()),
+        in_flight_(has_gpu_ ? 2 + static_cast<int>(resources.machine.gpus.size()) : 2),
+        least_slabs_(
+            std::max({2, 2 * static_cast<int>(resources.machine.gpus.size()),
+                      resources.machine.team_sizes.empty()
+                          ? 1
+                          : resources.machine.cpu_workers / resources.machine.team_sizes.back()})),
+        room_(MemoryBudget(resources).left_beside(fixed_bytes())) {
+    const double gpu = MemoryBudget(resources).gpu;
     // Ring removal cannot split the views, so its blocks get more.
     block_bytes_ =
         std::min({(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, gpu / 6});
@@ -55,7 +60,7 @@ class Planner {
   [[nodiscard]] double fixed_bytes() const {
     const Span rows =
         geometry_.footprint({0, geometry_.slices.count}, all_views()).rows.within(scan_.height);
-    return base_memory + 16 * scan_.flat_series() * scan_.pixels_read(rows.count);
+    return MemoryBudget::program + 16 * scan_.flat_series() * scan_.pixels_read(rows.count);
   }
 
   [[nodiscard]] double least_bytes() const {
@@ -85,13 +90,13 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] bool is_grouped() const { return demand_.kernel == Kernel::tomography; }
+  [[nodiscard]] bool is_grouped() const { return kernel_ == Kernel::tomography; }
   [[nodiscard]] Span all_views() const { return {0, scan_.views()}; }
   [[nodiscard]] double slice_bytes() const {
     return static_cast<double>(geometry_.slice_size() * sizeof(float));
   }
   [[nodiscard]] RowSetting setting_of(int slice) const {
-    return {demand_.options, scan_, geometry_, slice};
+    return {options_, scan_, geometry_, slice};
   }
   [[nodiscard]] Footprint footprint(const Span& slices, const Span& views) const {
     return geometry_.footprint(slices, views, is_grouped() ? whole_tile : 1);
@@ -100,7 +105,7 @@ class Planner {
   /// What one view of a block takes: raw, as line integrals, and filtered.
   [[nodiscard]] double view_bytes(const Span& slices, int rows) const {
     const ViewBlock block =
-        make_view_block(demand_, setting_of(slices.first), slices, {{0, 1}, {0, rows}},
+        make_view_block(kernel_, setting_of(slices.first), slices, {{0, 1}, {0, rows}},
                         footprint(slices, all_views()).columns);
     return scan_.pixels_read(rows) *
                (static_cast<double>(bytes_of(scan_.raw_type())) + 4.0 * scan_.line_arrays()) +
@@ -208,7 +213,7 @@ class Planner {
       const Span rows = needed.rows.within(scan_.height);
       for (int row = rows.first; row < rows.end(); row += most_rows) {
         pass.blocks.push_back(make_view_block(
-            demand_, pass.setting, pass.slices,
+            kernel_, pass.setting, pass.slices,
             {some_views, {row, std::min(most_rows, rows.end() - row)}, pass.setting.roll},
             needed.columns));
       }
@@ -216,9 +221,10 @@ class Planner {
     return pass;
   }
 
-  const Demand& demand_;
+  const BackprojectOptions& options_;
   const scan::Scan& scan_;
   const SliceStack& geometry_;
+  Kernel kernel_;
   int ranks_;
   bool shares_blocks_;
   bool has_gpu_;
@@ -246,15 +252,37 @@ Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry) {
   return is_steep && box.z.count > 1 ? Kernel::laminography : Kernel::general;
 }
 
-void check_memory(const runtime::Engine& engine, const Demand& demand) {
-  engine.require_memory(
-      Planner(demand, 0, {}, 1).least_bytes(),
-      fmt::format("a slice of {} x {}", demand.geometry.x.count, demand.geometry.y.count));
+void check_memory(const runtime::Engine& engine, const BackprojectOptions& options,
+                  const scan::Scan& scan, const SliceStack& geometry) {
+  engine.require_memory(Planner(options, scan, geometry, {}).least_bytes(),
+                        fmt::format("a slice of {} x {}", geometry.x.count, geometry.y.count));
 }
 
-Plan make_plan(const runtime::Resources& resources, const Demand& demand) {
-  return Planner(demand, static_cast<double>(resources.memory), resources.machine, resources.ranks)
-      .make();
+Plan cut_into_passes(const runtime::Resources& resources, const BackprojectOptions& options,
+                     const scan::Scan& scan, const SliceStack& geometry) {
+  return Planner(options, scan, geometry, resources).make();
+}
+
+Plan make_plan(runtime::Run& run, const Problem& problem) {
+  runtime::Resources resources = run.resources();
+  if (problem.stream) {
+    const double bytes = static_cast<double>(problem.header.slice_bytes()) * problem.header.depth();
+    run.engine().require_memory(1.5 * bytes, "a stream, which holds all its slices,");
+    resources.memory -= std::min(static_cast<std::size_t>(bytes), resources.memory / 4 * 3);
+    resources.ranks = 1;
+  }
+  Plan plan = cut_into_passes(resources, problem.options, problem.scan, problem.geometry);
+  if (problem.stream) {
+    plan.shares_blocks = true;
+    plan.slabs_held = 0;
+    for (const SlicePass& pass : plan.passes)
+      plan.slabs_held += static_cast<int>(pass.slabs.size());
+  }
+  const SlicePass& first = plan.passes.front();
+  run.log_stage(fmt::format("{} passes of {} slabs, with {} blocks of {} views and {} rows",
+                            plan.passes.size(), first.slabs.size(), first.blocks.size(),
+                            first.blocks[0].source.views.count, first.blocks[0].source.rows.count));
+  return plan;
 }
 
 }  // namespace asterism::backproject

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "operations/backproject/problem.hpp"
 #include "operations/backproject/row_filter.hpp"
 #include "runtime/run/resources.hpp"
 #include "scan/tasks/read_task.hpp"
@@ -35,20 +36,16 @@ struct Plan {
   bool shares_blocks = false;
 };
 
-struct Demand {
-  const BackprojectOptions& options;
-  const scan::Scan& scan;
-  const SliceStack& geometry;
-  Kernel kernel;
-  /// False for a stream.
-  bool has_views = true;
-};
-
 Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry);
 
 /// Refuses what does not fit in host memory even one slice at a time.
-void check_memory(const runtime::Engine& engine, const Demand& demand);
+void check_memory(const runtime::Engine& engine, const BackprojectOptions& options,
+                  const scan::Scan& scan, const SliceStack& geometry);
 
-Plan make_plan(const runtime::Resources& resources, const Demand& demand);
+Plan cut_into_passes(const runtime::Resources& resources, const BackprojectOptions& options,
+                     const scan::Scan& scan, const SliceStack& geometry);
+
+/// A stream's views come only once, so it holds the slabs of all passes.
+Plan make_plan(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::backproject

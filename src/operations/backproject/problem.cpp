@@ -4,10 +4,11 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "operations/backproject/workloads.hpp"
+#include "operations/backproject/plan.hpp"
+#include "pipeline/arrays.hpp"
 #include "scan/angles.hpp"
 #include "scan/axis/overlap.hpp"
-#include "scan/tasks/workloads.hpp"
+#include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -16,15 +17,14 @@ bool is_tilted(const BackprojectOptions& options) {
   return options.parameter == SliceParameter::lamino_angle || options.lamino_angle != 90;
 }
 
-scan::Acquisition acquisition_of(const BackprojectOptions& o, bool has_views) {
+scan::Acquisition acquisition_of(const BackprojectOptions& o) {
   const auto [left, top] = o.projection_offset;
   scan::Acquisition acquisition{.beam = is_tilted(o) ? scan::Beam::tilted : scan::Beam::parallel,
                                 .offset = o.projection_offset,
                                 .roll = usual_value(o, SliceParameter::roll_angle, o.roll_angle),
                                 .find_roll = o.find_roll,
                                 .half_acquisition = o.half_acquisition,
-                                .detects_half_acquisition = o.detects_half_acquisition,
-                                .is_awaited = !has_views};
+                                .detects_half_acquisition = o.detects_half_acquisition};
   if (o.centre_x || o.parameter == SliceParameter::x_centre)
     acquisition.centre_x = usual_value(o, SliceParameter::x_centre, o.centre_x.value_or(0)) - left;
   if (o.centre_y) acquisition.centre_y = *o.centre_y - top;
@@ -32,9 +32,8 @@ scan::Acquisition acquisition_of(const BackprojectOptions& o, bool has_views) {
 }
 
 /// Writes the axis into the options, and tells the scan how far its views will be turned.
-scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan,
-                                bool has_views) {
-  const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options, has_views));
+scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan) {
+  const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options));
   options.centre_x = axis.origin.x + options.projection_offset[0];
   options.centre_y = axis.origin.y + options.projection_offset[1];
   options.roll_angle = axis.roll;
@@ -118,17 +117,21 @@ io::StackHeader make_header(const BackprojectOptions& options, const scan::Scan&
   return header;
 }
 
-scan::Scan open_scan(runtime::Run& run, const BackprojectOptions& options, bool has_views) {
-  check_options(options);
-  scan::Scan scan = scan::open_scan(run, options.scan, acquisition_of(options, has_views));
+scan::Scan open_scan(runtime::Run& run, BackprojectOptions& options,
+                     const std::optional<pipeline::StreamShape>& stream) {
+  check_options(options, stream.has_value());
+  if (stream) options.scan.input = "the stream";
+  scan::Acquisition acquisition = acquisition_of(options);
+  acquisition.stream = stream;
+  scan::Scan scan = scan::open_scan(run, options.scan, acquisition);
   run.log_stage("opened the scan");
   return scan;
 }
 
 // Slices that follow the detector's rows are numbered by them, so that jobs which differ only in
 // --region may fill one folder. Any others count from 0.
-io::StackName name_slices(runtime::Run& run, const Demand& demand) {
-  SliceStack placed = demand.geometry;
+io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
+                          const scan::Scan& scan, SliceStack placed) {
   GridAxis& slices = placed.slices;
   const VoxelBox box = placed.box_of({0, 1});
   const double row = box.z.from + box.v_origin;
@@ -138,54 +141,46 @@ io::StackName name_slices(runtime::Run& run, const Demand& demand) {
   slices = {std::round(1e6 * (slices.from - numbers.first * slices.step)) / 1e6, slices.step, 1};
   runtime::RunFingerprint settings;
   // Jobs that each find their own window cannot share a folder.
-  if (demand.options.format.type != OutputType::float32 && !demand.options.format.window)
+  if (options.format.type != OutputType::float32 && !options.format.window)
     settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
-  for (const double angle : demand.scan.angles) settings.add("angle", angle);
-  return {demand.options.output, numbers, scan::slices_kind,
-          settings.add("method", make_header(demand.options, demand.scan, placed).description)
+  for (const double angle : scan.angles) settings.add("angle", angle);
+  return {options.output, numbers, scan::slices_kind,
+          settings.add("method", make_header(options, scan, placed).description)
               .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count))
-              .add_array(demand.options.scan.input)
+              .add_if_any("size and samples of the input array",
+                          pipeline::sample_of({options.scan.input}))
               .add_files(run.inputs(), InputRecord::FileIdentity::samples)
               .series_key()};
 }
 
 // Before the output's folder is made.
-Demand check_demand(const runtime::Run& run, const Demand& demand) {
-  const SliceStack& geometry = demand.geometry;
+Kernel check_slices(const runtime::Run& run, const BackprojectOptions& options,
+                    const scan::Scan& scan, const SliceStack& geometry) {
   log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", geometry.slices.count,
-      geometry.x.count, geometry.y.count, describe_geometry(demand.options, geometry));
-  warn_of_limits(demand.options, demand.scan, geometry, run.options());
-  check_memory(run.engine(), demand);
-  return demand;
+      geometry.x.count, geometry.y.count, describe_geometry(options, geometry));
+  warn_of_limits(options, scan, geometry, run.options());
+  check_memory(run.engine(), options, scan, geometry);
+  return choose_kernel(scan, geometry);
 }
 
 }  // namespace
 
-Problem::Problem(runtime::Run& run, BackprojectOptions given, bool has_views)
+Problem::Problem(runtime::Run& run, BackprojectOptions given,
+                 std::optional<pipeline::StreamShape> its_stream)
     : options(std::move(given)),
-      scan(open_scan(run, options, has_views)),
-      axis(resolve_axis(run, options, scan, has_views)),
+      stream(its_stream),
+      scan(open_scan(run, options, stream)),
+      axis(resolve_axis(run, options, scan)),
       geometry(options, scan, *options.centre_x),
-      demand(
-          check_demand(run, {options, scan, geometry, choose_kernel(scan, geometry), has_views})),
-      name(name_slices(run, demand)),
+      kernel(check_slices(run, options, scan, geometry)),
+      name(name_slices(run, options, scan, geometry)),
       header(make_header(options, scan, geometry)) {
   run.check_outputs(name.plan, runtime::RunFingerprint()
-                                   .add_array(options.scan.input)
+                                   .add_if_any("size and samples of the input array",
+                                               pipeline::sample_of({options.scan.input}))
                                    .add("method", header.description)
                                    .add("size", fmt::format("{} x {} x {}", header.width,
                                                             header.height, header.depth())));
-  run.calibrate(workloads_for(demand.kernel), scan::workloads_for(scan, options.format));
-}
-
-scan::SliceSink Problem::open_sink(runtime::Run& run) const {
-  const GridAxis& x = geometry.x;
-  const GridAxis& y = geometry.y;
-  return {run,
-          name,
-          header,
-          options.format,
-          {{x.from, y.from}, {x.step, y.step}, geometry.field_of_view / 2}};
 }
 
 }  // namespace asterism::backproject

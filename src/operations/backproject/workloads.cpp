@@ -3,13 +3,14 @@
 #include <numbers>
 
 #include "codelets/backproject/tasks.hpp"
+#include "scan/tasks/workloads.hpp"
 
 namespace asterism::backproject {
 namespace {
 
-using runtime::CalibrationWorkload;
 using runtime::Data;
 using runtime::Job;
+using runtime::Workloads;
 
 constexpr int repeats = 3;
 
@@ -75,19 +76,23 @@ void run_projection(Kernel kernel, Job& job, double scale) {
   job.wait();
 }
 
-}  // namespace
-
-std::vector<CalibrationWorkload> workloads_for(Kernel kernel) {
+Workloads workloads_of(Kernel kernel) {
   return {{{&FilterTask::codelet}, run_filter},
           {{&CopyTask::codelet}, run_copy},
           {{&codelet_of(kernel)},
            [kernel](Job& job, double scale) { run_projection(kernel, job, scale); }}};
 }
 
-std::vector<CalibrationWorkload> all_workloads() {
-  std::vector<CalibrationWorkload> workloads = workloads_for(Kernel::tomography);
+}  // namespace
+
+Workloads workloads_for(const Problem& problem) {
+  return scan::workloads_for(problem.scan, problem.options.format) + workloads_of(problem.kernel);
+}
+
+Workloads all_workloads() {
+  Workloads workloads = workloads_of(Kernel::tomography);
   for (const Kernel kernel : {Kernel::laminography, Kernel::general})
-    workloads.push_back(workloads_for(kernel).back());
+    workloads.push_back(workloads_of(kernel).back());
   return workloads;
 }
 

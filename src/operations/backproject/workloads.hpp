@@ -1,11 +1,13 @@
 #pragma once
 
-#include "codelets/backproject/project.hpp"
-#include "runtime/models/calibration.hpp"
+#include "operations/backproject/problem.hpp"
 
 namespace asterism::backproject {
 
-std::vector<runtime::CalibrationWorkload> workloads_for(Kernel kernel);
-std::vector<runtime::CalibrationWorkload> all_workloads();
+/// For the codelets that this problem uses.
+runtime::Workloads workloads_for(const Problem& problem);
+
+/// For every codelet of the operation.
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::backproject

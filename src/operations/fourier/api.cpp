@@ -1,33 +1,37 @@
-#include "asterism/fourier.hpp"
-#include "cryo/particles/arrays.hpp"
-#include "operations/fourier/insertion/intake.hpp"
-#include "operations/fourier/options.hpp"
-#include "operations/fourier/stream.hpp"
+#include "operations/fourier/executor.hpp"
+#include "operations/fourier/workloads.hpp"
+#include "pipeline/stream.hpp"
 
 namespace asterism {
+namespace {
 
-FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& given,
-                                  const RunOptions& run_options) {
-  using namespace fourier;
-  return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
-    const FourierOptions options = resolve_options(given, run.options());
-    Dataset data = options.input.array ? take_arrays(options) : load_dataset(run.engine(), options);
-    const std::size_t particles = data.set.particles.size();
-    Reconstruction reconstruction(run, options, data, particles);
-    sort_particles(data.set.particles, reconstruction.demand().sampling);
-    reconstruction.screen().sample(run.engine(), data);
+/// Enough that the machine alone decides the size of a batch.
+constexpr int planned_particles = 1 << 16;
 
-    const auto checkpoint = runtime::Checkpoint::open(
-        run, options.checkpoint, reconstruction.settings(), data.format_1_inputs(options),
-        checkpoint_shape(reconstruction.demand()));
-    reconstruction.start();
-    ParticleCounts counts;
-    counts.add(data);
-    FourierResult result = reconstruction.finish(
-        insert_particles(run, reconstruction, data, checkpoint.get()), counts);
-    if (checkpoint) checkpoint->discard();
-    return result;
-  });
+}  // namespace
+
+FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& options,
+                                  const RunOptions& run) {
+  return pipeline::run_operation<fourier::Problem, fourier::Executor>(runtime, options, run);
 }
+
+struct FourierStream::State : pipeline::Stream<fourier::Problem, fourier::Executor> {
+  using Stream::Stream;
+};
+
+FourierStream::FourierStream(Runtime& runtime, FourierOptions options, int box, RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options),
+                                     pipeline::StreamShape{{box, box}, planned_particles},
+                                     std::move(run))) {}
+
+FourierStream::~FourierStream() = default;
+FourierStream::FourierStream(FourierStream&&) noexcept = default;
+FourierStream& FourierStream::operator=(FourierStream&&) noexcept = default;
+
+void FourierStream::add(const Array& images, const std::vector<Particle>& particles) {
+  state_->add(images, particles);
+}
+
+FourierResult FourierStream::finish() { return state_->finish(); }
 
 }  // namespace asterism

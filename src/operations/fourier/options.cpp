@@ -14,6 +14,8 @@
 namespace asterism::fourier {
 namespace {
 
+bool has_wiener_filter(const FourierOptions& o) { return !o.fsc.empty() || !o.fsc_curve.empty(); }
+
 void check_ranges(const FourierOptions& o) {
   check_range("--subset", o.subset, 1, 2);
   check_range("--bin", o.binning, 1, 16);
@@ -52,7 +54,7 @@ void check_combinations(const FourierOptions& o) {
             "--xmipp-compatible needs the blob, not trilinear insertion");
   refuse_if(trilinear && o.image_padding != 1 && o.image_padding != o.volume_padding,
             "trilinear insertion does not pad the images; give one factor with --pad");
-  refuse_if(!o.fsc_curve.empty() && !o.divide_by_weights,
+  refuse_if(has_wiener_filter(o) && !o.divide_by_weights,
             "--fsc needs the division that --iter 0 omits");
   refuse_if(o.helical_units == 1 && (o.helical_rise != 0 || o.helical_twist != 0),
             "--helical_rise and --helical_twist need --nr_helical_asu above 1");
@@ -72,10 +74,10 @@ void check_combinations(const FourierOptions& o) {
 CtfMode default_ctf(const FourierOptions& o, const RunOptions& run) {
   const bool has_details = o.phase_flipped || o.only_flip_phases || o.intact_first_peak;
   if (o.ewald || (has_details && o.peer == Peer::none)) return CtfMode::least_squares;
-  const bool has_ctf =
-      o.input.name.empty()
-          ? o.optics.kilovolts != 0 || std::ranges::any_of(o.particles, &Particle::defocus_u)
-          : io::has_ctf(o.input.name, particle_request(o));
+  const bool has_ctf = o.input.empty() || o.input.array
+                           ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
+                                 std::ranges::any_of(o.particles, &Particle::defocus_u)
+                           : io::has_ctf(o.input.name, particle_request(o));
   if (!has_ctf) return CtfMode::off;
   if (o.peer == Peer::none) return CtfMode::least_squares;
   const bool is_relion = o.peer == Peer::relion;
@@ -99,7 +101,16 @@ std::string describe_ctf(const FourierOptions& o) {
 
 }  // namespace
 
-FourierOptions resolve_options(FourierOptions o, const RunOptions& run) {
+FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_stream) {
+  refuse_if(is_stream && (!o.input.empty() || !o.particles.empty()),
+            "a stream takes its particles from add(), not from the options");
+  refuse_if(is_stream && !o.checkpoint.file.empty(), "a stream cannot have a checkpoint");
+  refuse_if(!o.optics_groups.empty() && o.optics.kilovolts != 0,
+            "`optics` and `optics_groups` both give the optics");
+  refuse_if(!o.fsc.empty() && !o.fsc_curve.empty(), "`fsc` and `fsc_curve` both give the FSC");
+  refuse_if((o.halves_into[0].make || o.halves_into[1].make) && !o.half_maps,
+            "`halves_into` needs `half_maps`");
+  if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups = {o.optics};
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
   check_ranges(o);
@@ -148,7 +159,7 @@ std::string describe_method(const FourierOptions& o) {
   if (o.subset) parts.push_back(fmt::format("subset {}", *o.subset));
   if (o.class_number) parts.push_back(fmt::format("class {}", *o.class_number));
   if (o.use_weights || o.use_figure_of_merit) parts.emplace_back("weighted");
-  if (!o.fsc_curve.empty()) parts.emplace_back("Wiener filter");
+  if (has_wiener_filter(o)) parts.emplace_back("Wiener filter");
   if (!o.divide_by_weights) parts.emplace_back("not divided by the weights");
   if (o.xmipp_compatible) parts.emplace_back("Xmipp-compatible");
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -196,7 +207,12 @@ runtime::RunFingerprint list_settings(const FourierOptions& o) {
   if (o.invert) settings.add("--invert", true);
   if (o.keep_background) settings.add("--keep-background", true);
   if (o.skip_bad_images) settings.add("--skip-bad-images", true);
-  return settings;
+  return settings.add_if_any("FSC", fmt::to_string(fmt::join(o.fsc, " ")));
+}
+
+void add_departures(const std::vector<std::string>& departures,
+                    runtime::RunFingerprint& fingerprint) {
+  for (const std::string& departure : departures) fingerprint.add("unlike with --i", departure);
 }
 
 }  // namespace asterism::fourier

@@ -12,7 +12,7 @@ inline constexpr int smallest_box = 4;
 
 /// Refuses values out of range and combinations that make no sense, naming the flag. In what it
 /// returns, the input has decided an automatic CTF.
-FourierOptions resolve_options(FourierOptions options, const RunOptions& run);
+FourierOptions resolve_options(FourierOptions options, const RunOptions& run, bool is_stream);
 
 inline bool wants_halves(const FourierOptions& options) {
   return options.half_maps || !options.xmipp_half_map_root.empty();
@@ -31,5 +31,9 @@ std::string describe_method(const FourierOptions& options);
 
 /// All that shape the map, beside the input files. Checkpoints store these very words.
 runtime::RunFingerprint list_settings(const FourierOptions& options);
+
+/// Lists Dataset::departures after those.
+void add_departures(const std::vector<std::string>& departures,
+                    runtime::RunFingerprint& fingerprint);
 
 }  // namespace asterism::fourier

@@ -1,22 +1,9 @@
 #pragma once
 
-#include "operations/fourier/insertion/sampling.hpp"
+#include "operations/fourier/problem.hpp"
 #include "runtime/run/resources.hpp"
 
 namespace asterism::fourier {
-
-/// What a reconstruction has to hold, whatever the machine.
-struct Demand {
-  const FourierOptions& options;
-  const MapGeometry& geometry;
-  const SpectrumSampling& sampling;
-  std::size_t particles;
-  bool superposes;
-
-  /// The most that any one image takes.
-  [[nodiscard]] std::size_t pixels_per_image() const;
-  [[nodiscard]] std::size_t samples_per_image() const;
-};
 
 /// How the work is cut up for a machine.
 struct Plan {
@@ -28,8 +15,8 @@ struct Plan {
 };
 
 /// Refuses what does not fit in host memory even with the smallest batches.
-void check_memory(const runtime::Engine& engine, const Demand& demand);
+void check_memory(const runtime::Engine& engine, const Problem& problem);
 
-Plan make_plan(const runtime::Resources& resources, const Demand& demand);
+Plan make_plan(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::fourier

@@ -17,6 +17,7 @@ namespace {
 using runtime::CalibrationWorkload;
 using runtime::Data;
 using runtime::Job;
+using runtime::Workloads;
 
 constexpr int repeats = 3;
 
@@ -29,7 +30,7 @@ int box_for(double scale) {
 }
 
 // Only what decides which codelets run; a workload must stay brief whatever the user's settings.
-FourierOptions run_options(const FourierOptions& options) {
+FourierOptions plain_options(const FourierOptions& options) {
   FourierOptions plain;
   plain.ctf = CtfMode::least_squares;
   plain.interpolation = options.interpolation;
@@ -58,8 +59,8 @@ BatchBuffers random_batch(const SpectrumSampling& sampling, int count) {
                                      .defocus_v = 14000};
     sampling.describe(particle, 0, i, filters.data(), views.data(), surfaces.data());
   }
-  return {Data(images), Data(filters), Data(views), Data(surfaces),
-          Data<Sample>(spectra * grid.layout.size())};
+  return {Data(images), Data<int>(1),   Data(filters),
+          Data(views),  Data(surfaces), Data<Sample>(spectra * grid.layout.size())};
 }
 
 void run_batches(const FourierOptions& options, bool inserts, Job& job, double scale) {
@@ -112,11 +113,9 @@ CalibrationWorkload insertion_workload(FourierOptions options, bool with_shared_
   return run_workload;
 }
 
-}  // namespace
-
-std::vector<CalibrationWorkload> workloads_for(const FourierOptions& options, bool superposes) {
-  const FourierOptions plain = run_options(options);
-  std::vector<CalibrationWorkload> workloads = {
+Workloads workloads_of(const FourierOptions& options, bool superposes) {
+  const FourierOptions plain = plain_options(options);
+  Workloads workloads = {
       insertion_workload(plain, true),
       {{&SurveyTask::codelet, &InvertYTask::codelet, &InvertZTask::codelet, &InvertXTask::codelet},
        run_inversion}};
@@ -129,15 +128,21 @@ std::vector<CalibrationWorkload> workloads_for(const FourierOptions& options, bo
   return workloads;
 }
 
-std::vector<CalibrationWorkload> all_workloads() {
+}  // namespace
+
+Workloads workloads_for(const Problem& problem) {
+  return workloads_of(problem.options, problem.superposes());
+}
+
+Workloads all_workloads() {
   FourierOptions options;
   options.ewald.emplace();
-  std::vector<CalibrationWorkload> workloads = workloads_for(options, true);
+  Workloads workloads = workloads_of(options, true);
   options.blob_alpha = 25;
   for (const Interpolation interpolation :
        {Interpolation::blob, Interpolation::trilinear, Interpolation::nearest}) {
     options.interpolation = interpolation;
-    workloads.push_back(insertion_workload(run_options(options), false));
+    workloads.push_back(insertion_workload(plain_options(options), false));
   }
   return workloads;
 }

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <vector>
-
-#include "asterism/fourier.hpp"
-#include "runtime/models/calibration.hpp"
+#include "operations/fourier/problem.hpp"
 
 namespace asterism::fourier {
 
-/// For the codelets that a reconstruction with these options uses.
-std::vector<runtime::CalibrationWorkload> workloads_for(const FourierOptions& options,
-                                                        bool superposes);
+/// For the codelets that this problem uses.
+runtime::Workloads workloads_for(const Problem& problem);
 
 /// For every codelet of the operation.
-std::vector<runtime::CalibrationWorkload> all_workloads();
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::fourier

@@ -1,28 +1,33 @@
-#include "asterism/integrate.hpp"
-
-#include "operations/integrate/problem.hpp"
-#include "operations/integrate/stream.hpp"
+#include "operations/integrate/executor.hpp"
+#include "operations/integrate/workloads.hpp"
+#include "pipeline/stream.hpp"
 
 namespace asterism {
 
 IntegrateResult integrate_frames(Runtime& runtime, const IntegrateOptions& options,
-                                 const RunOptions& run_options) {
-  using namespace integrate;
-  return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
-    const Problem problem(run, options);
-    Omissions omissions;
-    std::optional<CurveSink> sink;
-    if (run.ranks().is_root()) sink.emplace(run, problem.demand, problem.outputs, omissions);
-    stream_frames(run, problem.demand, sink ? &*sink : nullptr);
-    IntegrateResult result = problem.result(problem.source.count);
-    if (sink) {
-      sink->check();
-      sink->finish();
-      sink->hand_over(result);
-    }
-    run.finish(BinTask::codelet);
-    return result;
-  });
+                                 const RunOptions& run) {
+  return pipeline::run_operation<integrate::Problem, integrate::Executor>(runtime, options, run);
 }
+
+struct IntegrateStream::State : pipeline::Stream<integrate::Problem, integrate::Executor> {
+  using Stream::Stream;
+};
+
+IntegrateStream::IntegrateStream(Runtime& runtime, IntegrateOptions options,
+                                 const ImageShape& shape, RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options),
+                                     pipeline::StreamShape{shape, frames::planned_frames},
+                                     std::move(run))) {}
+
+IntegrateStream::~IntegrateStream() = default;
+IntegrateStream::IntegrateStream(IntegrateStream&&) noexcept = default;
+IntegrateStream& IntegrateStream::operator=(IntegrateStream&&) noexcept = default;
+
+IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor) {
+  const auto batch = state_->add(frames, monitor);
+  return state_->executor().curves_of(batch);
+}
+
+void IntegrateStream::finish() { state_->finish(); }
 
 }  // namespace asterism

@@ -40,8 +40,9 @@ void check_options(const IntegrateOptions& o) {
             "--variance-floor has no effect on azimuthal errors");
 }
 
-io::Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
-  io::Poni poni = frames::read_calibration(options.poni, options.orientation, run);
+Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
+  Poni poni =
+      frames::resolve_calibration(options.calibration, options.poni, options.orientation, run);
   if (options.wavelength) poni.wavelength = *options.wavelength / 1e10;
   return poni;
 }

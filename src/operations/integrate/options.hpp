@@ -9,7 +9,7 @@ namespace asterism::integrate {
 void check_options(const IntegrateOptions& options);
 
 /// The PONI file, with what the options override.
-io::Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run);
+Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run);
 
 Splitting splitting_of(const IntegrateOptions& options);
 ErrorModel error_model_of(const IntegrateOptions& options);

@@ -2,17 +2,43 @@
 
 #include "base/fail.hpp"
 #include "frames/frame_loader.hpp"
+#include "pipeline/memory_budget.hpp"
 
 namespace asterism::integrate {
 
-Plan make_plan(runtime::Run& run, const Demand& demand) {
+namespace {
+
+using runtime::Variant;
+
+// A table costs about one pass of the dynamic variant, so it pays from the second pass on.
+std::optional<HostTable> make_host_table(runtime::Engine& engine, const Problem& problem, int depth,
+                                         double table_bytes) {
+  const runtime::PlacementOverrides& overrides = engine.environment().overrides;
+  const runtime::Machine& machine = engine.machine();
+  const bool is_forced = overrides.variant == Variant::lookup ||
+                         overrides.device == DeviceKind::cuda || machine.cpu_workers == 0;
+  const std::optional<io::StridedImages> array = problem.source.frames->in_memory();
+  const bool has_passes = (array && array->is_on_gpu()) || problem.source.count > depth ||
+                          clip_rounds_of(problem.options) > 0;
+  const bool has_user = overrides.variant != Variant::dynamic || !machine.gpus.empty();
+  if (!is_forced && !(has_passes && has_user)) return std::nullopt;
+  HostTable host_table(engine, problem.layout, table_bytes);
+  if (host_table.is_whole()) return host_table;
+  if (!is_forced) return std::nullopt;
+  fail_input("a table of the pixels' shares of {} bins needs more than the {} that is left for it",
+             problem.layout.bins(), describe_bytes(table_bytes));
+}
+
+}  // namespace
+
+Plan make_plan(runtime::Run& run, const Problem& problem) {
   const runtime::Resources& resources = run.resources();
   const runtime::Machine& machine = resources.machine;
-  const frames::Source& source = demand.source;
+  const frames::Source& source = problem.source;
   const int rows = source.frames->about.height;
-  const Layout& layout = demand.layout;
+  const Layout& layout = problem.layout;
   const auto sums =
-      static_cast<double>(layout.bins() * (demand.fields() * sizeof(double) + sizeof(Bounds)));
+      static_cast<double>(layout.bins() * (problem.fields() * sizeof(double) + sizeof(Bounds)));
   const double frame = static_cast<double>(frames::FrameLoader::pitch_of(source, rows)) + sums;
 
   // A GPU needs long tasks, and frames that are read as pixels need pinned memory.
@@ -30,8 +56,9 @@ Plan make_plan(runtime::Run& run, const Demand& demand) {
     return fixed + frames::FrameLoader::bytes_for(source, {depth, in_flight, rows}) +
            static_cast<double>(in_flight) * depth * sums;
   };
-  const auto memory = static_cast<double>(resources.memory);
-  const double largest_batch = std::min(0x1p31, machine.gpu_memory() / 8);
+  const pipeline::MemoryBudget budget(resources);
+  const double memory = budget.host;
+  const double largest_batch = std::min(0x1p31, budget.gpu / 8);
   while (depth > 1 && (needed() > memory / 2 || depth * frame > largest_batch)) {
     if (in_flight > 2 && needed() > memory / 2) {
       --in_flight;
@@ -42,7 +69,11 @@ Plan make_plan(runtime::Run& run, const Demand& demand) {
   if (needed() > memory / 2) in_flight = 1;
   run.engine().require_memory(needed(), fmt::format("integrating into {} bins", layout.bins()));
   // A table is there twice while it is made.
-  return {depth, in_flight, (memory - needed()) / 3};
+  Plan plan{depth, in_flight,
+            make_host_table(run.engine(), problem, depth, (memory - needed()) / 3)};
+  run.log_stage(fmt::format("{} table; batches of {} frames, {} at a time",
+                            plan.table ? "made a" : "needs no", depth, in_flight));
+  return plan;
 }
 
 }  // namespace asterism::integrate

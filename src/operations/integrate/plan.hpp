@@ -1,19 +1,21 @@
 #pragma once
 
-#include "operations/integrate/demand.hpp"
+#include "operations/integrate/bins/table.hpp"
+#include "operations/integrate/problem.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {
 
+/// How an integration is cut up for a machine.
 struct Plan {
   /// Frames in a batch.
   int depth;
   std::size_t batches_in_flight;
-  /// What is left for a table of shares.
-  double table_bytes;
+  /// Without one, the job has to keep to the dynamic variant on the CPU.
+  std::optional<HostTable> table;
 };
 
 /// Refuses a job for which one frame at a time does not fit.
-Plan make_plan(runtime::Run& run, const Demand& demand);
+Plan make_plan(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::integrate

@@ -1,12 +1,13 @@
 #include "operations/integrate/problem.hpp"
 
-#include "base/fail.hpp"
+#include "base/checks.hpp"
 #include "base/log.hpp"
 #include "frames/frame_values.hpp"
 #include "operations/integrate/bins/axes.hpp"
 #include "operations/integrate/bins/geometry.hpp"
 #include "operations/integrate/curves/curve_names.hpp"
 #include "operations/integrate/curves/settings.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::integrate {
 namespace {
@@ -34,7 +35,7 @@ std::vector<double> read_factors(const IntegrateOptions& options, const frames::
   return factors_from(monitors, options);
 }
 
-Layout make_layout(const IntegrateOptions& options, const io::Poni& poni,
+Layout make_layout(const IntegrateOptions& options, const Poni& poni,
                    const frames::Detector& detector, const Unit& unit, const frames::Source& source,
                    const RunOptions& run) {
   const io::Frames::Description& about = source.frames->about;
@@ -50,8 +51,7 @@ Layout make_layout(const IntegrateOptions& options, const io::Poni& poni,
   return layout;
 }
 
-void describe_geometry(const io::Poni& poni, const frames::Detector& detector,
-                       const RunOptions& run) {
+void describe_geometry(const Poni& poni, const frames::Detector& detector, const RunOptions& run) {
   log(run, LogLevel::info, "{} with pixels of {:.6g} x {:.6g} µm in orientation {}, at {:.6g} m{}",
       detector.name.empty() ? "a detector" : detector.name, 1e6 * detector.pixel[0],
       1e6 * detector.pixel[1], poni.orientation, poni.distance,
@@ -65,14 +65,18 @@ std::array<double, 2> edges_of(const BinAxis& axis) {
   return {axis.first, axis.first + axis.bins * axis.step};
 }
 
-const Unit& checked_unit(const IntegrateOptions& options) {
+const Unit& checked_unit(const IntegrateOptions& options, bool is_stream) {
+  refuse_if(is_stream && (!options.monitor.empty() || !options.output.empty()),
+            "a stream's add() takes the monitor and returns the curves; the options name neither");
   check_options(options);
   return unit_named(options.unit);
 }
 
-frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options, io::Poni& poni,
-                           const frames::Detector& detector) {
-  frames::Source source = open_source(run.engine(), options.frames, detector, run.options());
+frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options, Poni& poni,
+                           const frames::Detector& detector,
+                           const std::optional<pipeline::StreamShape>& stream) {
+  frames::Source source =
+      open_source(run.engine(), options.frames, detector, run.options(), {stream});
   log(run.options(), LogLevel::info, "{}", source.describe());
   if (!options.wavelength)
     poni.wavelength = source.resolve_wavelength(poni.wavelength, run.options());
@@ -82,40 +86,40 @@ frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& opti
 }
 
 // Jobs that differ only in --frames may fill one pattern.
-std::string series_key(runtime::Run& run, const Demand& demand) {
-  if (!is_numbered_series(demand.options.output)) return "";
+std::string series_key(runtime::Run& run, const Problem& problem) {
+  if (!is_numbered_series(problem.options.output)) return "";
   return runtime::RunFingerprint()
-      .add("settings", format_settings(demand, Extent::any_frames))
-      .add("geometry", format_poni(demand.poni))
-      .add_array(demand.options.frames.inputs.front())
+      .add("settings", format_settings(problem, Extent::any_frames))
+      .add("geometry", io::format_poni(problem.poni))
+      .add_if_any("size and samples of the input array",
+                  pipeline::sample_of(problem.options.frames.inputs))
       .add_files(run.inputs(), InputRecord::FileIdentity::samples)
       .series_key();
 }
 
 }  // namespace
 
-Problem::Problem(runtime::Run& run, const IntegrateOptions& options)
-    : unit(checked_unit(options)),
+Problem::Problem(runtime::Run& run, IntegrateOptions given,
+                 std::optional<pipeline::StreamShape> its_stream)
+    : options(std::move(given)),
+      stream(its_stream),
+      unit(checked_unit(options, stream.has_value())),
       poni(resolve_poni(options, run.options())),
       detector(poni),
-      source(open_frames(run, options, poni, detector)),
+      source(open_frames(run, options, poni, detector, stream)),
       layout(make_layout(options, poni, detector, unit, source, run.options())),
-      demand{options,
-             poni,
-             unit,
-             source,
-             layout,
-             read_factors(options, source, run.options()),
-             group_frames(options, source)},
-      outputs(plan_outputs(demand, series_key(run, demand))) {
+      factors(read_factors(options, source, run.options())),
+      groups(group_frames(options, source)) {
+  outputs = plan_outputs(*this, series_key(run, *this));
   run.check_outputs(outputs, runtime::RunFingerprint()
-                                 .add_array(options.frames.inputs.front())
-                                 .add("settings", format_settings(demand)));
+                                 .add_if_any("size and samples of the input array",
+                                             pipeline::sample_of(options.frames.inputs))
+                                 .add("settings", format_settings(*this)));
   resolve_axes(run.engine(), options, layout);
   // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
   layout.radial = run.ranks().from_root([&] { return layout.radial; });
   if (layout.chi) layout.chi = run.ranks().from_root([&] { return *layout.chi; });
-  log(run.options(), LogLevel::info, "{}", describe_method(demand));
+  log(run.options(), LogLevel::info, "{}", describe_method(*this));
   run.log_stage("found the ranges");
 }
 

@@ -1,23 +1,48 @@
 #pragma once
 
-#include "operations/integrate/demand.hpp"
+#include "codelets/integrate/bin.hpp"
+#include "codelets/integrate/layout.hpp"
+#include "frames/source.hpp"
+#include "operations/integrate/bins/units.hpp"
+#include "operations/integrate/options.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {
 
-/// All that is settled and checked before the first task, whether the frames are there or not.
+/// The opened and checked input of an integration, with its bins.
 struct Problem {
-  Problem(runtime::Run& run, const IntegrateOptions& options);
+  Problem(runtime::Run& run, IntegrateOptions given,
+          std::optional<pipeline::StreamShape> its_stream = {});
 
   /// Without the curves.
   [[nodiscard]] IntegrateResult result(int frames) const;
 
+  [[nodiscard]] std::size_t curves() const { return options.sum ? groups.size() : factors.size(); }
+  /// Among all the frames of the inputs.
+  [[nodiscard]] int first_frame_of(std::size_t curve) const {
+    return source.first + (options.sum ? groups[curve].first : static_cast<int>(curve));
+  }
+  /// The doubles that a batch of this many frames leaves: its sums, and then its tallies.
+  [[nodiscard]] std::size_t sums_of(int frames) const {
+    return static_cast<std::size_t>(frames) * fields() * layout.bins() + tally_count;
+  }
+
+  [[nodiscard]] std::size_t fields() const {
+    return options.sigma_clip || error_model_of(options) == ErrorModel::azimuthal ? spread_fields
+                                                                                  : plain_fields;
+  }
+
+  IntegrateOptions options;
+  std::optional<pipeline::StreamShape> stream;
   const Unit& unit;
-  io::Poni poni;
+  Poni poni;
   frames::Detector detector;
   frames::Source source;
   Layout layout;
-  Demand demand;
+  /// For each frame: its monitor times the normalisation factor, or 0 if it is to be empty.
+  std::vector<double> factors;
+  /// The frames of each curve, if they are summed.
+  std::vector<Span> groups;
   OutputPlan outputs;
 };
 

@@ -1,5 +1,6 @@
 #include "operations/integrate/workloads.hpp"
 
+#include "frames/workloads.hpp"
 #include "operations/integrate/bins/geometry.hpp"
 #include "operations/integrate/bins/table.hpp"
 
@@ -12,7 +13,7 @@ using runtime::Data;
 Layout make_layout(std::size_t side) {
   constexpr double pixel = 1e-4;
   const double half = 0.5 * pixel * static_cast<double>(side);
-  const io::Poni poni{.pixel = {pixel, pixel}, .distance = 2 * half, .poni = {half, half}};
+  const Poni poni{.pixel = {pixel, pixel}, .distance = 2 * half, .poni = {half, half}};
   const Tiling tiling{side, side};
   Layout layout{tiling, make_geometry(poni, frames::Detector(poni), tiling, unit_named("r_m")),
                 Splitting::full, std::vector<std::uint8_t>(side * side)};
@@ -53,6 +54,10 @@ void run_workload(runtime::Job& job, double scale) {
 
 }  // namespace
 
-runtime::CalibrationWorkload binning_workload() { return {{&BinTask::codelet}, run_workload}; }
+runtime::Workloads all_workloads() { return {{{&BinTask::codelet}, run_workload}}; }
+
+runtime::Workloads workloads_for(const Problem& problem) {
+  return frames::workloads_for(*problem.source.frames) + all_workloads();
+}
 
 }  // namespace asterism::integrate

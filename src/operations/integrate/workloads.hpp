@@ -1,9 +1,13 @@
 #pragma once
 
-#include "runtime/models/calibration.hpp"
+#include "operations/integrate/problem.hpp"
 
 namespace asterism::integrate {
 
-runtime::CalibrationWorkload binning_workload();
+/// For the codelets that this problem uses.
+runtime::Workloads workloads_for(const Problem& problem);
+
+/// For every codelet of the operation.
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::integrate

@@ -1,21 +1,37 @@
-#include "asterism/regrid.hpp"
-
-#include "operations/regrid/problem.hpp"
-#include "operations/regrid/stream.hpp"
+#include "operations/regrid/executor.hpp"
+#include "operations/regrid/workloads.hpp"
+#include "pipeline/stream.hpp"
 
 namespace asterism {
 
-RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options,
-                           const RunOptions& run_options) {
+RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options, const RunOptions& run) {
   using namespace regrid;
-  return runtime::Run::perform(runtime.engine(), run_options, [&](runtime::Run& run) {
-    const Problem problem(run, options, VolumeResidency::passes);
-    const Demand& demand = problem.demand;
-    if (options.dry_run) return RegridResult{demand.source.count, demand.angle_step};
-    return problem.finish([&](VolumeSink* sink) {
-      stream_passes(run, demand, problem.geometry, problem.plan, sink);
-    });
+  if (!options.dry_run) return pipeline::run_operation<Problem, Executor>(runtime, options, run);
+  return runtime::Run::perform(runtime.engine(), run, [&](runtime::Run& own) {
+    const Problem problem(own, options);
+    make_plan(own, problem);
+    return RegridResult{problem.source.count, problem.angle_step};
   });
 }
+
+struct RegridStream::State : pipeline::Stream<regrid::Problem, regrid::Executor> {
+  using Stream::Stream;
+};
+
+RegridStream::RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,
+                           RunOptions run)
+    : state_(std::make_unique<State>(runtime, std::move(options),
+                                     pipeline::StreamShape{shape, frames::planned_frames},
+                                     std::move(run))) {}
+
+RegridStream::~RegridStream() = default;
+RegridStream::RegridStream(RegridStream&&) noexcept = default;
+RegridStream& RegridStream::operator=(RegridStream&&) noexcept = default;
+
+void RegridStream::add(const Array& frames, const std::vector<double>& angles) {
+  state_->add(frames, angles);
+}
+
+RegridResult RegridStream::finish() { return state_->finish(); }
 
 }  // namespace asterism

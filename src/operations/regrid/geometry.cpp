@@ -20,7 +20,7 @@ double DetectorPlacement::stretch(int width, int height) const {
   return std::hypot(std::max(x + 1, width - x), std::max(y + 1, height - y), focus()) / focus();
 }
 
-DetectorPlacement placement_of(const io::Poni& poni, const frames::Detector& detector, int width,
+DetectorPlacement placement_of(const Poni& poni, const frames::Detector& detector, int width,
                                int height) {
   const auto [down, along] = detector.pixel;
   if (std::abs(down / along - 1) > 1e-6)

@@ -4,7 +4,7 @@
 
 #include "asterism/regrid.hpp"
 #include "codelets/regrid/scatter.hpp"
-#include "frames/frame_loader.hpp"
+#include "frames/source.hpp"
 
 namespace asterism::regrid {
 
@@ -26,7 +26,7 @@ struct DetectorPlacement {
 };
 
 /// Refuses a tilt, parallax and pixels that are not square.
-DetectorPlacement placement_of(const io::Poni& poni, const frames::Detector& detector, int width,
+DetectorPlacement placement_of(const Poni& poni, const frames::Detector& detector, int width,
                                int height);
 
 /// The samples of a run, as its kernels take them.

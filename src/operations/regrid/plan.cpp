@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "pipeline/memory_budget.hpp"
 
 namespace asterism::regrid {
 namespace {
@@ -26,25 +27,27 @@ std::vector<LayerPass> cut_volume(const SampleGeometry& geometry, int side, int 
 
 // The dynamic variant works a pixel's points out once for a whole batch, so a table only pays where
 // a batch has few turns.
-bool wants_table(runtime::Engine& engine, const Demand& demand, int depth) {
+bool wants_table(runtime::Engine& engine, const Problem& problem, int depth) {
   const std::optional<runtime::Variant> forced = engine.environment().overrides.variant;
   if (forced) return forced == runtime::Variant::lookup;
   constexpr int few_turns = 128;
-  return engine.machine().gpus.empty() && demand.source.count > 2 * depth &&
-         depth * demand.options.angle_oversampling < few_turns;
+  return engine.machine().gpus.empty() && problem.source.count > 2 * depth &&
+         depth * problem.options.angle_oversampling < few_turns;
 }
 
 }  // namespace
 
-Plan make_plan(runtime::Run& run, const Demand& demand, const SampleGeometry& geometry,
-               VolumeResidency residency) {
+Plan make_plan(runtime::Run& run, const Problem& problem) {
   runtime::Engine& engine = run.engine();
   const runtime::Resources& resources = run.resources();
   const runtime::Machine& machine = resources.machine;
-  const frames::Source& source = demand.source;
-  const int side = demand.options.side;
+  const frames::Source& source = problem.source;
+  const int side = problem.options.side;
   const double layer = voxel_bytes * side * side;
-  const double memory = std::min(static_cast<double>(resources.memory), machine.gpu_memory());
+  const pipeline::MemoryBudget budget(resources);
+  const double memory = std::min(budget.host, budget.gpu);
+  const SampleGeometry geometry(problem.options, problem.placement, source.frames->about.width,
+                                source.frames->about.height, problem.angle_step);
   const bool has_gpu = !machine.gpus.empty();
 
   // Every pass reads the frames again, but only a finished pass can be written.
@@ -58,8 +61,9 @@ Plan make_plan(runtime::Run& run, const Demand& demand, const SampleGeometry& ge
                             std::max(1, 2 * static_cast<int>(machine.gpus.size()))));
   const int slab_layers = divide_up(pass_layers, slabs);
 
-  const bool holds_all = residency == VolumeResidency::everything;
-  Plan plan{.passes = cut_volume(geometry, side, slab_layers,
+  const bool holds_all = problem.stream.has_value();
+  Plan plan{.geometry = geometry,
+            .passes = cut_volume(geometry, side, slab_layers,
                                  holds_all ? divide_up(side, slab_layers) : slabs),
             .pieces_in_flight = has_gpu ? 4U : 2U};
   const bool has_room_for_two = 2 * slabs * slab_layers * layer < 0.75 * memory;
@@ -84,14 +88,17 @@ Plan make_plan(runtime::Run& run, const Demand& demand, const SampleGeometry& ge
       frames::FrameLoader::bytes_for(source, plan.loading);
   engine.require_memory(needed, fmt::format("regridding into {0} x {0} x {0} voxels{1}", side,
                                             holds_all ? " as a stream" : ", even in slabs,"));
-  const double table = sizeof(SpherePoint) * std::pow(demand.options.pixel_oversampling, 2) *
+  const double table = sizeof(SpherePoint) * std::pow(problem.options.pixel_oversampling, 2) *
                        source.frames->about.width * most_rows;
-  plan.has_table = wants_table(engine, demand, depth);
+  plan.has_table = wants_table(engine, problem, depth);
   if (plan.has_table && engine.environment().overrides.variant) {
     engine.require_memory(needed + table, "regridding with a table of the samples");
   } else if (needed + table > static_cast<double>(engine.host().memory) / 2) {
     plan.has_table = false;
   }
+  run.log_stage(fmt::format("{} passes with {} slabs of {} layers; batches of {} frames",
+                            plan.passes.size(), plan.passes.front().slabs.size(), slab_layers,
+                            depth));
   return plan;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "operations/regrid/inputs.hpp"
+#include "frames/frame_loader.hpp"
+#include "operations/regrid/problem.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::regrid {
@@ -17,7 +18,9 @@ struct LayerPass {
   Span rows;
 };
 
+/// How a regridding is cut up for a machine.
 struct Plan {
+  SampleGeometry geometry;
   std::vector<LayerPass> passes;
   /// A pass is written while the next is made, if there is room for both.
   std::size_t slabs_in_flight;
@@ -32,11 +35,8 @@ struct Plan {
   [[nodiscard]] int slab_layers() const { return passes.front().slabs.front().layers; }
 };
 
-/// Frames that come only once need a single pass, with the whole volume in memory.
-enum class VolumeResidency { passes, everything };
-
-/// Refuses a volume of which not even one layer fits.
-Plan make_plan(runtime::Run& run, const Demand& demand, const SampleGeometry& geometry,
-               VolumeResidency residency);
+/// A stream's frames come only once, so it gets a single pass with the whole volume. Refuses a
+/// volume of which not even one layer fits.
+Plan make_plan(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::regrid

@@ -1,25 +1,28 @@
 #pragma once
 
-#include "operations/regrid/plan.hpp"
-#include "operations/regrid/volume_sink.hpp"
+#include "operations/regrid/geometry.hpp"
+#include "runtime/run/run.hpp"
 
 namespace asterism::regrid {
 
-/// All that is settled and checked before the first task, whether the frames are there or not.
-class Problem {
- public:
-  Problem(runtime::Run& run, const RegridOptions& options, VolumeResidency residency);
+enum class VolumeFormat { cxi, npy, mrc, none };
 
-  /// Calls `fill` with the destination, which only the first rank has, and ends the run.
-  RegridResult finish(const std::function<void(VolumeSink*)>& fill) const;
+/// The opened and checked input of a regridding.
+struct Problem {
+  Problem(runtime::Run& run, RegridOptions given,
+          std::optional<pipeline::StreamShape> its_stream = {});
 
-  Demand demand;
-  VolumeFormat format;
-  SampleGeometry geometry;
-  Plan plan;
+  /// Refuses so many frames that a voxel's count might overflow.
+  void check_counts(std::size_t frames) const;
 
- private:
-  runtime::Run& run_;
+  RegridOptions options;
+  std::optional<pipeline::StreamShape> stream;
+  frames::Source source;
+  DetectorPlacement placement{};
+  /// In degrees. A stream's are those that have arrived.
+  std::vector<double> angles;
+  double angle_step = 0;
+  VolumeFormat format = VolumeFormat::none;
 };
 
 }  // namespace asterism::regrid

@@ -17,10 +17,10 @@ namespace asterism::regrid {
 namespace {
 
 // In 1/m, as 2π over a length.
-std::optional<double> voxel_width(const Demand& demand) {
-  const DetectorPlacement& placement = demand.placement;
+std::optional<double> voxel_width(const Problem& problem) {
+  const DetectorPlacement& placement = problem.placement;
   if (!placement.wavelength) return std::nullopt;
-  return 2 * std::numbers::pi * demand.options.scale / (placement.focus() * *placement.wavelength);
+  return 2 * std::numbers::pi * problem.options.scale / (placement.focus() * *placement.wavelength);
 }
 
 void add_beam(io::Hdf5Writer& writer, const std::string& instrument, double wavelength) {
@@ -58,15 +58,15 @@ VolumeFormat resolve_format(const RegridOptions& options) {
   return format;
 }
 
-std::string format_command(const Demand& demand) {
-  const RegridOptions& o = demand.options;
-  const frames::Source& source = demand.source;
+std::string format_command(const Problem& problem) {
+  const RegridOptions& o = problem.options;
+  const frames::Source& source = problem.source;
   std::string text = fmt::format(
       "asterism regrid --shape {} --scale {} --oversampling-img {} --oversampling-rot {} "
       "--distance {} "
       "--pixel-size {} --beam {} --angle-step {} --frames {},{}",
-      o.side, o.scale, o.pixel_oversampling, o.angle_oversampling, demand.placement.distance,
-      demand.placement.pixel_size, fmt::join(demand.placement.beam, ","), demand.angle_step,
+      o.side, o.scale, o.pixel_oversampling, o.angle_oversampling, problem.placement.distance,
+      problem.placement.pixel_size, fmt::join(problem.placement.beam, ","), problem.angle_step,
       source.first, source.first + source.count);
   const auto add = [&](std::string_view flag, const std::string& name) {
     if (name.empty()) return;
@@ -92,12 +92,12 @@ std::string format_command(const Demand& demand) {
   return text;
 }
 
-std::vector<std::string> lay_out_cxi(const OutputFile& file, const Demand& demand,
+std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& problem,
                                      int chunk_layers) {
   const std::string instrument = "/entry_1/instrument_1";
   const std::string detector = instrument + "/detector_1";
   const std::string data = "/entry_1/data_1";
-  const DetectorPlacement& placement = demand.placement;
+  const DetectorPlacement& placement = problem.placement;
   io::Hdf5Writer writer(file);
   writer.add_attribute("/", "default", {"entry_1"});
   writer.add_attribute("/", "asterism_format", {"1"});
@@ -112,18 +112,18 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Demand& deman
   writer.add_number(detector + "/distance", placement.distance, "m");
   // Phase retrieval works the voxel's size out from these.
   for (const char* name : {"/x_pixel_size", "/y_pixel_size"})
-    writer.add_number(detector + name, placement.pixel_size * demand.options.scale, "m");
+    writer.add_number(detector + name, placement.pixel_size * problem.options.scale, "m");
 
   writer.add_group(data, "NXdata");
   writer.add_attribute(data, "signal", {"data"});
   writer.add_attribute(data, "interpretation", {"image"});
   writer.add_link(data + "/data", detector + "/data");
   writer.add_group(data + "/process_1", "NXprocess");
-  writer.add_text(data + "/process_1/command", format_command(demand));
-  writer.add_numbers(data + "/process_1/angles", demand.angles, "degrees");
-  if (const auto width = voxel_width(demand))
+  writer.add_text(data + "/process_1/command", format_command(problem));
+  writer.add_numbers(data + "/process_1/angles", problem.angles, "degrees");
+  if (const auto width = voxel_width(problem))
     writer.add_number(data + "/process_1/voxel_size", *width, "1/m");
-  const int side = demand.options.side;
+  const int side = problem.options.side;
   std::vector<std::string> paths;
   using enum io::PixelType;
   for (const auto& [name, type] :
@@ -134,21 +134,22 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Demand& deman
   return paths;
 }
 
-std::uint64_t write_plain_header(const OutputFile& file, VolumeFormat format, const Demand& demand,
+std::uint64_t write_plain_header(const OutputFile& file, VolumeFormat format,
+                                 const Problem& problem,
                                  const std::optional<io::Statistics>& statistics) {
-  const int side = demand.options.side;
+  const int side = problem.options.side;
   if (format == VolumeFormat::npy) {
     const std::string header = io::format_npy_header({side, side, side});
     file.write(header);
     return header.size();
   }
-  const double spacing = voxel_width(demand).value_or(1e10) / 1e10;
+  const double spacing = voxel_width(problem).value_or(1e10) / 1e10;
   const std::vector<std::byte> header =
       io::format_mrc_header({{side, side, side},
                              true,
                              {spacing, spacing, spacing},
                              statistics,
-                             fmt::format("Asterism {}: {}", version(), format_command(demand))});
+                             fmt::format("Asterism {}: {}", version(), format_command(problem))});
   file.write_at(0, header);
   return header.size();
 }

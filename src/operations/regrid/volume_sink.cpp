@@ -5,35 +5,57 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/log.hpp"
 #include "io/images/map.hpp"
 #include "io/plots/png.hpp"
 
 namespace asterism::regrid {
 
-VolumeSink::VolumeSink(runtime::Run& run, VolumeFormat format, const Demand& demand,
+namespace {
+
+pipeline::SinkRequest request_for(const RegridOptions& o, std::string_view option,
+                                  const Destination& into) {
+  return {option,
+          into,
+          {o.side, o.side, o.side},
+          !o.output.empty(),
+          "returning the whole volume",
+          2,
+          o.frames.inputs};
+}
+
+}  // namespace
+
+VolumeSink::VolumeSink(runtime::Run& run, runtime::Job& job, const Problem& problem,
                        int slab_layers)
     : run_(run),
-      format_(format),
-      demand_(demand),
-      side_(static_cast<std::size_t>(demand.options.side)),
+      job_(job),
+      problem_(problem),
+      slab_layers_(slab_layers),
       // Viewers of MRC files cannot scale a map that holds NaN.
-      empty_(
-          static_cast<float>(demand.options.empty.value_or(format == VolumeFormat::mrc ? 0 : NAN))),
-      chunk_voxels_(side_ * static_cast<std::size_t>(slab_layers)),
-      preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {
-  if (format == VolumeFormat::none) {
-    const std::size_t voxels = side_ * side_ * side_;
-    run.engine().require_memory(8 * static_cast<double>(voxels), "returning the whole volume");
-    means_.resize(voxels);
-    counts_.resize(voxels);
-    return;
-  }
-  file_ = &run.create(demand.options.output);
-  if (format == VolumeFormat::cxi) {
-    chunks_.emplace(*file_, lay_out_cxi(*file_, demand, slab_layers));
+      empty_(static_cast<float>(
+          problem.options.empty.value_or(format_ == VolumeFormat::mrc ? 0 : NAN))),
+      means_(run, request_for(problem.options, "`into`", problem.options.into)),
+      counts_(run, request_for(problem.options, "`counts_into`", problem.options.counts_into)),
+      preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {}
+
+void VolumeSink::open_file() {
+  file_ = &run_.create(problem_.options.output);
+  if (format_ == VolumeFormat::cxi) {
+    chunks_.emplace(*file_, lay_out_cxi(*file_, problem_, slab_layers_));
   } else {
-    means_offset_ = write_plain_header(*file_, format, demand);
+    means_offset_ = write_plain_header(*file_, format_, problem_);
   }
+}
+
+void VolumeSink::submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts,
+                        const SlabSections& piece) {
+  if (means_.is_file() && file_ == nullptr) open_file();
+  if (!stays_on_gpu_)
+    return job_.submit(WriteVolumeTask{this, means, counts, piece, problem_.options.side});
+  const Span sections{piece.first_section, piece.sections};
+  means_.store(job_, means, sections, {piece.first_layer, piece.layers});
+  counts_.store(job_, counts, sections, {piece.first_layer, piece.layers});
 }
 
 void VolumeSink::write(int section, int first_layer, std::span<const float> means,
@@ -54,13 +76,14 @@ void VolumeSink::write(int section, int first_layer, std::span<const float> mean
          const std::span<const std::byte> bytes :
          {std::as_bytes(means), std::as_bytes(counts), std::as_bytes(std::span(mask))}) {
       chunks_->write(array++, {section, first_layer, 0},
-                     deflater.deflate(bytes, bytes.size() / means.size(), chunk_voxels_));
+                     deflater.deflate(bytes, bytes.size() / means.size(),
+                                      side_ * static_cast<std::size_t>(slab_layers_)));
     }
   } else if (file_ != nullptr) {
     file_->write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
   } else {
-    std::ranges::copy(means, &means_[first]);
-    std::ranges::copy(counts, &counts_[first]);
+    means_.write(first, means);
+    counts_.write(first, counts);
   }
   if (!preview_.empty()) keep_for_preview(section, first_layer, means);
   if (format_ != VolumeFormat::mrc) return;
@@ -85,20 +108,26 @@ void VolumeSink::keep_for_preview(int section, int first_layer, std::span<const 
 }
 
 void VolumeSink::finish(RegridResult& result) {
+  for (const arrays::ImageMoments& section : counts_.measure_stored()) {
+    samples_ += static_cast<std::uint64_t>(section.sum);
+    filled_ += static_cast<std::uint64_t>(section.nonzero_count);
+  }
   result.samples = samples_;
   result.filled_voxels = filled_;
-  result.values = std::move(means_);
-  result.counts = std::move(counts_);
+  result.values = means_.take();
+  result.counts = counts_.take();
   if (result.samples == 0) {
     fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
-               fmt::join(demand_.placement.beam, ","), side_, demand_.options.scale);
+               fmt::join(problem_.placement.beam, ","), side_, problem_.options.scale);
   }
+  log(run_.options(), LogLevel::info, "{} samples filled {:.1f} % of the voxels", result.samples,
+      100 * static_cast<double>(result.filled_voxels) / std::pow(side_, 3));
   if (chunks_) chunks_->close();
   if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
     std::vector<io::Statistics> parts;
     parts.reserve(statistics_.size());
     for (const auto& [place, part] : statistics_) parts.push_back(part);
-    write_plain_header(*file_, format_, demand_, pooled(parts));
+    write_plain_header(*file_, format_, problem_, pooled(parts));
   }
   if (!preview_.empty())
     run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));

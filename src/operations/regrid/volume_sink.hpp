@@ -5,6 +5,7 @@
 #include "io/codecs/deflate_chunk.hpp"
 #include "io/hdf5/hdf5_chunk_writer.hpp"
 #include "operations/regrid/volume_file.hpp"
+#include "pipeline/sink.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::regrid {
@@ -17,12 +18,19 @@ struct SlabSections {
   int layers;
 };
 
-/// Where finished voxels go.
+/// The place of finished voxels: a file, or the memory of two Sinks.
 class VolumeSink {
  public:
-  VolumeSink(runtime::Run& run, VolumeFormat format, const Demand& demand, int slab_layers);
+  VolumeSink(runtime::Run& run, runtime::Job& job, const Problem& problem, int slab_layers);
 
   [[nodiscard]] float empty() const { return empty_; }
+  [[nodiscard]] bool is_nowhere() const { return means_.is_nowhere(); }
+  [[nodiscard]] bool stays_on_gpu() const { return stays_on_gpu_; }
+
+  /// Submits the tasks that write these voxels. The first call creates the file, which lists the
+  /// problem's angles.
+  void submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts,
+              const SlabSections& piece);
 
   /// From any thread, each with its own deflater: one section of a slab.
   void write(int section, int first_layer, std::span<const float> means,
@@ -32,18 +40,20 @@ class VolumeSink {
   void finish(RegridResult& result);
 
  private:
+  void open_file();
   void keep_for_preview(int section, int first_layer, std::span<const float> means);
 
   runtime::Run& run_;
-  VolumeFormat format_;
-  const Demand& demand_;
-  std::size_t side_;
+  runtime::Job& job_;
+  const Problem& problem_;
+  VolumeFormat format_ = problem_.format;
+  int slab_layers_;
+  std::size_t side_ = static_cast<std::size_t>(problem_.options.side);
   float empty_;
-  /// Null if the volume goes to memory.
+  pipeline::Sink<float> means_;
+  pipeline::Sink<std::uint32_t> counts_;
+  bool stays_on_gpu_ = means_.stays_on_gpu(job_) && counts_.stays_on_gpu(job_);
   const OutputFile* file_ = nullptr;
-  std::vector<float> means_;
-  std::vector<std::uint32_t> counts_;
-  std::size_t chunk_voxels_;
   /// A file uses one of these two.
   std::optional<io::Hdf5ChunkWriter> chunks_;
   std::uint64_t means_offset_ = 0;

@@ -1,6 +1,7 @@
 #include "operations/regrid/workloads.hpp"
 
 #include "codelets/regrid/tasks.hpp"
+#include "frames/workloads.hpp"
 #include "operations/regrid/geometry.hpp"
 
 namespace asterism::regrid {
@@ -49,7 +50,6 @@ void run_workload(runtime::Job& job, double scale) {
   for (int repeat = 0; repeat < 3; ++repeat) {
     shape.clears = repeat == 0;
     job.submit(ScatterTask{{columns, sample_rows, mask, turns},
-                           0,
                            table.data(),
                            values,
                            0,
@@ -63,8 +63,12 @@ void run_workload(runtime::Job& job, double scale) {
 
 }  // namespace
 
-runtime::CalibrationWorkload regridding_workload() {
-  return {{&ScatterTask::codelet, &AverageTask::codelet}, run_workload};
+runtime::Workloads all_workloads() {
+  return {{{&ScatterTask::codelet, &AverageTask::codelet}, run_workload}};
+}
+
+runtime::Workloads workloads_for(const Problem& problem) {
+  return frames::workloads_for(*problem.source.frames) + all_workloads();
 }
 
 }  // namespace asterism::regrid

@@ -1,9 +1,13 @@
 #pragma once
 
-#include "runtime/models/calibration.hpp"
+#include "operations/regrid/problem.hpp"
 
 namespace asterism::regrid {
 
-runtime::CalibrationWorkload regridding_workload();
+/// For the codelets that this problem uses.
+runtime::Workloads workloads_for(const Problem& problem);
+
+/// For every codelet of the operation.
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::regrid

@@ -13,10 +13,10 @@ std::string role_of(const Input& input) {
 
 }  // namespace
 
-runtime::RunFingerprint list_settings(const Demand& demand, const Span& rows) {
-  const SartOptions& o = demand.options;
+runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows) {
+  const SartOptions& o = problem.options;
   const ScanOptions& scan = o.scan;
-  const Grid& grid = demand.geometry.grid;
+  const Grid& grid = problem.geometry.grid;
   runtime::RunFingerprint settings =
       runtime::RunFingerprint()
           .add("operation", "sart")
@@ -44,7 +44,7 @@ runtime::RunFingerprint list_settings(const Demand& demand, const Span& rows) {
           .add("--size", fmt::format("{},{}", grid.columns, grid.rows))
           .add("--voxel-size", voxel_size_of(o))
           .add("--flip-rows", o.flip_rows)
-          .add("--iterations, or --sweeps times the views", demand.schedule.iterations)
+          .add("--iterations, or --sweeps times the views", problem.schedule.iterations)
           .add("--tolerance", o.tolerance)
           .add("--relaxation", o.relaxation)
           .add_choice("--order", o.order, {"golden", "sequential", "random", "file"})
@@ -55,10 +55,11 @@ runtime::RunFingerprint list_settings(const Demand& demand, const Span& rows) {
           .add("--sinogram-mask", role_of(o.sinogram_mask))
           .add("--start", role_of(o.start));
   // The rest are listed only where they apply, so that the checkpoints of 0.1.0 still match.
-  const scan::RotationAxis& axis = demand.geometry.axis;
-  const scan::Place size = demand.scan.detector_size();
-  if (const std::string steps = describe_further_steps(demand.scan); !steps.empty())
+  const scan::RotationAxis& axis = problem.geometry.axis;
+  const scan::Place size = problem.scan.detector_size();
+  if (const std::string steps = describe_further_steps(problem.scan); !steps.empty())
     settings.add("steps", steps);
+  settings.add_if_any("order of views", fmt::to_string(fmt::join(o.view_order, " ")));
   if (!scan.flats_after.empty()) settings.add("--flats-after", role_of(scan.flats_after));
   if (scan.angle_unit)
     settings.add_choice("--angle-unit", *scan.angle_unit, {"degrees", "radians"});

@@ -2,8 +2,8 @@
 
 #include "base/degrees.hpp"
 #include "base/fail.hpp"
-#include "io/stacks/array_frames.hpp"
 #include "operations/sart/options.hpp"
+#include "pipeline/array_frames.hpp"
 #include "scan/axis/overlap.hpp"
 
 namespace asterism::sart {
@@ -36,7 +36,7 @@ std::string_view fault_of(const ViewVectors& beam, bool is_fan) {
 
 std::vector<ViewVectors> read_beams(const SartOptions& options) {
   std::vector<ViewVectors> beams;
-  for (const auto& [line, v] : io::read_number_lines(options.vectors, 6)) {
+  for (const auto& [line, v] : pipeline::read_number_lines(options.vectors, 6)) {
     if (v.size() != 6) {
       fail_input("{}, line {}: found {} numbers; expected 6, with decimal points",
                  options.vectors.name, line, v.size());

@@ -62,6 +62,8 @@ void check_iteration(const SartOptions& o) {
   check_range("--max", o.maximum, -1e38, 1e38);
   if (o.minimum && o.maximum && *o.minimum > *o.maximum)
     fail_input("--min is {}, above --max, which is {}", *o.minimum, *o.maximum);
+  refuse_if(!o.view_order.empty() && o.order != ViewOrder::golden,
+            "`view_order` and `order` both give the order");
   refuse_if(o.seed && o.order != ViewOrder::random, "--seed needs --order random");
   refuse_if(o.order_file.empty() == (o.order == ViewOrder::from_file),
             "--order needs golden, sequential, random or the name of a file");

@@ -2,11 +2,10 @@
 
 #include "base/fail.hpp"
 #include "codelets/sart/tasks.hpp"
+#include "pipeline/memory_budget.hpp"
 
 namespace asterism::sart {
 namespace {
-
-constexpr double program_bytes = 64 << 20;
 
 struct Sizes {
   const scan::Scan& scan;
@@ -18,7 +17,7 @@ struct Sizes {
 
   /// The mask twice, the rays' lengths, and the flats and darks.
   [[nodiscard]] double fixed() const {
-    return program_bytes + 2 * pixels() + 4 * rays() +
+    return pipeline::MemoryBudget::program + 2 * pixels() + 4 * rays() +
            16.0 * scan.flat_series() * scan.pixels_read(rows.count);
   }
 
@@ -54,14 +53,15 @@ void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const G
       fmt::format("a slice of {} x {} from {} views", grid.columns, grid.rows, scan.views()));
 }
 
-Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
-               const Span& rows) {
-  const auto& [machine, host_memory, ranks] = resources;
-  const Sizes sizes{scan, grid, rows};
-  const double room = std::max(0.9 * static_cast<double>(host_memory) - sizes.fixed(), 0.0);
+Plan make_plan(runtime::Run& run, const Problem& problem) {
+  const auto& [machine, host_memory, ranks] = run.resources();
+  const pipeline::MemoryBudget budget(run.resources());
+  const Span& rows = problem.rows;
+  const Sizes sizes{problem.scan, problem.geometry.grid, rows};
+  const double room = std::max(budget.left_beside(sizes.fixed()), 0.0);
   const double group_room = 0.8 * room;
   // A GPU that cannot hold even single slices is left out, and must not slow the CPU down.
-  const double gpu_room = machine.gpu_memory() / 3 - 4 * sizes.rays() - sizes.pixels();
+  const double gpu_room = budget.gpu / 3 - 4 * sizes.rays() - sizes.pixels();
   const bool uses_gpus = !machine.gpus.empty() && sizes.arrays(1) <= gpu_room;
 
   int depth = std::min(group_depth, rows.count);
@@ -83,6 +83,8 @@ Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, cons
   const int share = divide_up(static_cast<int>(plan.groups.size()), ranks);
   plan.groups_in_flight = static_cast<int>(
       std::clamp(group_room / sizes.group(depth), 1.0, std::min<double>(wanted, share)));
+  run.log_stage(fmt::format("{} groups of {} slices, {} at a time", plan.groups.size(),
+                            plan.groups.front().count, plan.groups_in_flight));
   return plan;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codelets/sart/view.hpp"
+#include "operations/sart/problem.hpp"
 #include "runtime/run/resources.hpp"
 #include "scan/scan.hpp"
 
@@ -20,7 +21,6 @@ struct Plan {
 void check_memory(const runtime::Engine& engine, const scan::Scan& scan, const Grid& grid,
                   const Span& rows);
 
-Plan make_plan(const runtime::Resources& resources, const scan::Scan& scan, const Grid& grid,
-               const Span& rows);
+Plan make_plan(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::sart

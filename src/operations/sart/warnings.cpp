@@ -5,35 +5,35 @@
 
 namespace asterism::sart {
 
-void warn_of_outline(const Demand& demand, const RunOptions& run) {
-  const ScanRays& geometry = demand.geometry;
+void warn_of_outline(const Problem& problem, const RunOptions& run) {
+  const ScanRays& geometry = problem.geometry;
   if (const double level = geometry.axis.outline.background; level != 0) {
     log(run, LogLevel::warning,
         "the line integrals are {:.6g} beside the sample, where SART expects 0; give "
         "--subtract-background",
         level);
   }
-  if (has_vectors(demand.options) ||
+  if (has_vectors(problem.options) ||
       std::max(geometry.grid.columns, geometry.grid.rows) > 1.1 * geometry.field_of_view)
     return;
   scan::warn_of_wide_sample(
-      demand.scan, geometry.axis,
+      problem.scan, geometry.axis,
       "give a --size that holds all of it, or the slices will have a bright rim", run);
 }
 
-void warn_of_residuals(const Demand& demand, const Residuals& residuals, const RunOptions& run) {
-  const SartOptions& o = demand.options;
-  const int slices = demand.rows.count;
+void warn_of_residuals(const Problem& problem, const Residuals& residuals, const RunOptions& run) {
+  const SartOptions& o = problem.options;
+  const int slices = problem.rows.count;
   const std::vector<double>& norms = residuals.norms();
   if (o.tolerance && residuals.converged() < slices) {
     log(run, LogLevel::warning, "{} of {} slices did not reach --tolerance {} in {} sweeps",
         slices - residuals.converged(), slices, *o.tolerance, norms.size());
   }
-  const int views = demand.scan.views();
+  const int views = problem.scan.views();
   const double share = residuals.last_share();
-  const scan::Outline& outline = demand.geometry.axis.outline;
+  const scan::Outline& outline = problem.geometry.axis.outline;
   // Noise leaves a residual of its own, which the views that were sampled show only for their rows.
-  if (residuals.converged() == slices || demand.schedule.iterations < views ||
+  if (residuals.converged() == slices || problem.schedule.iterations < views ||
       o.relaxation * views < 10 || share < 2.5 * outline.noise || share < 0.15)
     return;
   const bool is_shuffled = o.order == ViewOrder::golden || o.order == ViewOrder::random;

@@ -4,6 +4,7 @@
 
 #include "codelets/sart/tasks.hpp"
 #include "operations/sart/geometry.hpp"
+#include "scan/tasks/workloads.hpp"
 
 namespace asterism::sart {
 namespace {
@@ -56,8 +57,7 @@ void run_workload(Lanes lanes, runtime::Job& job, double scale) {
   job.wait();
 }
 
-}  // namespace
-
+// For the codelets of groups of that kind; those of single slices include the rays' lengths.
 runtime::CalibrationWorkload workload_for(Lanes lanes) {
   runtime::CalibrationWorkload result{
       {&codelet_of<UpdateArguments>(lanes), &codelet_of<ResidualArguments>(lanes)},
@@ -66,7 +66,15 @@ runtime::CalibrationWorkload workload_for(Lanes lanes) {
   return result;
 }
 
-std::vector<runtime::CalibrationWorkload> all_workloads() {
+}  // namespace
+
+runtime::Workloads workloads_for(const Problem& problem) {
+  const bool has_stacks = lanes_for(problem.rows.count) == Lanes::slices;
+  return scan::workloads_for(problem.scan, problem.options.format) +
+         (has_stacks ? all_workloads() : runtime::Workloads{workload_for(Lanes::pixels)});
+}
+
+runtime::Workloads all_workloads() {
   return {workload_for(Lanes::slices), workload_for(Lanes::pixels)};
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "codelets/sart/kernels.hpp"
-#include "runtime/models/calibration.hpp"
+#include "operations/sart/problem.hpp"
 
 namespace asterism::sart {
 
-/// For the codelets of groups of that kind; those of single slices include the rays' lengths.
-runtime::CalibrationWorkload workload_for(Lanes lanes);
-std::vector<runtime::CalibrationWorkload> all_workloads();
+/// For the codelets that this problem uses.
+runtime::Workloads workloads_for(const Problem& problem);
+
+/// For every codelet of the operation.
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::sart

@@ -21,7 +21,7 @@ const std::vector<int>& demanded_gpus(const RuntimeOptions& options,
 
 // STARPU_NCUDA does not count against the GPUs that the options name.
 std::size_t most_gpus(const RuntimeOptions& options, const Environment& environment) {
-  if (!options.use_gpus || environment.overrides.device == Device::cpu) return 0;
+  if (!options.use_gpus || environment.overrides.device == DeviceKind::cpu) return 0;
   return static_cast<std::size_t>(
       options.gpus.empty() ? environment.gpus.value_or(STARPU_MAXCUDADEVS) : STARPU_MAXCUDADEVS);
 }
@@ -130,12 +130,13 @@ GpuChoice choose_gpus(const RuntimeOptions& options, const Environment& environm
     }
   }
 
-  const bool needs_a_gpu = environment.overrides.device == Device::cuda ||
+  const bool needs_a_gpu = environment.overrides.device == DeviceKind::cuda ||
                            (environment.cpu_workers == 0 && options.cpu_workers == 0);
   if (choice.gpus.empty() && needs_a_gpu && !faults.empty())
     fail_run("{}", fmt::join(faults, "; "));
-  if (choice.gpus.empty() && environment.overrides.device == Device::cuda)
-    fail_input("ASTERISM_DEVICE is 'cuda', but this process has no GPU to use");
+  if (choice.gpus.empty() && environment.overrides.device == DeviceKind::cuda)
+    fail_input("{} is 'cuda', but this process has no GPU to use",
+               options.device ? "`device`" : "ASTERISM_DEVICE");
   choice.warnings = std::move(faults);
   return choice;
 }

@@ -112,13 +112,15 @@ std::optional<Choice> to_choice(string_view name, string_view text, Choice first
   fail_input("{} is '{}'; expected auto, {} or {}", name, text, name_of(first), name_of(second));
 }
 
+string_view to_scheduler(string_view name, string_view text) {
+  if (contains(schedulers, text)) return text;
+  fail_input("{} is '{}'; expected one of {}", name, text, fmt::join(schedulers, ", "));
+}
+
 void apply(string_view name, string_view value, Environment& environment) {
   PlacementOverrides& overrides = environment.overrides;
   if (name == "STARPU_SCHED") {
-    if (!contains(schedulers, value)) {
-      fail_input("STARPU_SCHED is '{}'; expected one of {}", value, fmt::join(schedulers, ", "));
-    }
-    environment.scheduler = value;
+    environment.scheduler = to_scheduler(name, value);
   } else if (name == "STARPU_NCPU" || name == "STARPU_NCPUS") {
     environment.cpu_workers = to_count(name, value);
   } else if (name == "STARPU_NCUDA") {
@@ -146,7 +148,7 @@ void apply(string_view name, string_view value, Environment& environment) {
   } else if (name == "ASTERISM_CPU_VARIANT") {
     overrides.variant = to_choice(name, value, Variant::lookup, Variant::dynamic);
   } else if (name == "ASTERISM_DEVICE") {
-    overrides.device = to_choice(name, value, Device::cpu, Device::cuda);
+    overrides.device = to_choice(name, value, DeviceKind::cpu, DeviceKind::cuda);
   } else if (name == "ASTERISM_TEAM_SIZE" && value != "auto") {
     overrides.team_size = to_count(name, value, 1);
   }
@@ -188,7 +190,7 @@ bool Environment::is_set(string_view name) const {
                      [&](const auto& variable) { return variable.first == name; });
 }
 
-Environment read_environment() {
+Environment read_environment(const RuntimeOptions& options) {
   Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const string_view text = *entry;
@@ -206,7 +208,12 @@ Environment read_environment() {
     fail_input("STARPU_MIN_WORKERSIZE is {}, above STARPU_MAX_WORKERSIZE, which is {}",
                *environment.smallest_team, *environment.largest_team);
   }
-  environment.model_folder = find_model_folder();
+  environment.model_folder =
+      options.cache_folder.empty() ? find_model_folder() : options.cache_folder;
+  if (!options.scheduler.empty())
+    environment.scheduler = to_scheduler("`scheduler`", options.scheduler);
+  if (options.device) environment.overrides.device = options.device;
+  if (options.memory_limit) environment.host_memory = options.memory_limit;
   return environment;
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "asterism/runtime.hpp"
 #include "runtime/tasks/placement.hpp"
 
 namespace asterism::runtime {
@@ -40,7 +41,8 @@ struct Environment {
   [[nodiscard]] bool is_set(std::string_view name) const;
 };
 
-Environment read_environment();
+/// With what the options choose in place of the variables.
+Environment read_environment(const RuntimeOptions& options = {});
 
 /// The number at the start of another program's variable; 0 if it is unset or not positive.
 long count_in(const char* variable);

@@ -30,7 +30,7 @@ std::vector<Placement> placements_to_measure(Engine& engine, const CalibrationWo
     Placement with_variant = placement;
     with_variant.variant = Variant::dynamic;
     if (placement.variant == Variant::none && missing.contains(with_variant)) continue;
-    if (placement.device == Device::cpu ||
+    if (placement.device == DeviceKind::cpu ||
         gpus_seen.insert(hardware_key(machine, placement)).second) {
       placements.push_back(placement);
     }
@@ -41,7 +41,7 @@ std::vector<Placement> placements_to_measure(Engine& engine, const CalibrationWo
 void measure(Engine& engine, const CalibrationWorkload& workload, const Placement& placement,
              double scale, CalibrationDepth depth) {
   PlacementOverrides overrides{.device = placement.device};
-  if (placement.device == Device::cuda) {
+  if (placement.device == DeviceKind::cuda) {
     overrides.gpu = placement.gpu;
   } else {
     overrides.team_size = placement.team_size;
@@ -50,8 +50,8 @@ void measure(Engine& engine, const CalibrationWorkload& workload, const Placemen
   TaskStats stats;
   {
     Job job(engine, stats, overrides);
-    workload.run(job,
-                 scale * (placement.device == Device::cuda ? cores_per_gpu : placement.team_size));
+    workload.run(
+        job, scale * (placement.device == DeviceKind::cuda ? cores_per_gpu : placement.team_size));
   }
   // Tasks that had to use host memory would give the GPU a slow model for good.
   if (std::ranges::any_of(engine.machine().gpus, is_short_of_memory, &Gpu::device_number)) return;
@@ -72,8 +72,7 @@ void measure(Engine& engine, const CalibrationWorkload& workload, const Placemen
 
 }  // namespace
 
-std::size_t calibrate(Engine& engine, const std::vector<CalibrationWorkload>& workloads,
-                      CalibrationDepth depth) {
+std::size_t calibrate(Engine& engine, const Workloads& workloads, CalibrationDepth depth) {
   if (!engine.machine().scheduler_uses_models() && depth == CalibrationDepth::brief) return 0;
   const std::vector<double> scales =
       depth == CalibrationDepth::brief ? std::vector{1.5} : std::vector{0.25, 2.0, 12.0};

@@ -15,6 +15,13 @@ struct CalibrationWorkload {
   std::function<void(Job& job, double scale)> run;
 };
 
+using Workloads = std::vector<CalibrationWorkload>;
+
+inline Workloads operator+(Workloads first, const Workloads& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 enum class CalibrationDepth {
   /// One small size, and only where a model is missing.
   brief,
@@ -24,8 +31,7 @@ enum class CalibrationDepth {
 
 /// Gives the workloads' codelets a model for every placement that a job may choose.
 /// Returns how many placements it measured.
-std::size_t calibrate(Engine& engine, const std::vector<CalibrationWorkload>& workloads,
-                      CalibrationDepth depth);
+std::size_t calibrate(Engine& engine, const Workloads& workloads, CalibrationDepth depth);
 
 /// Lets the models learn from a finished job, and stores them. False if they cannot be stored.
 bool learn_from(Engine& engine, const TaskStats& stats);

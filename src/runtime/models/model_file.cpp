@@ -64,7 +64,7 @@ CostCurve parse_curve(std::istream& fields) {
 
 }  // namespace
 
-std::string format_model(const CurvesByPlacement& curves, Device device) {
+std::string format_model(const CurvesByPlacement& curves, DeviceKind device) {
   std::map<int, int> implementations;
   for (const auto& [key, curve] : curves) implementations[key.first] = key.second + 1;
 
@@ -72,7 +72,7 @@ std::string format_model(const CurvesByPlacement& curves, Device device) {
                                  implementations.size());
   for (const auto& [team_size, count] : implementations) {
     text += fmt::format("# devices, type, number, cores\n1\n{}\n0\n{}\n# implementations\n{}\n",
-                        device == Device::cpu ? 0 : 1, team_size, count);
+                        device == DeviceKind::cpu ? 0 : 1, team_size, count);
     for (int implementation = 0; implementation < count; ++implementation) {
       const auto found = curves.find({team_size, implementation});
       text += format_curve(found != curves.end() ? found->second : CostCurve());

@@ -17,7 +17,7 @@ using CurvesByPlacement = std::map<std::pair<int, int>, CostCurve>;
 constexpr int implementation_of(Variant variant) { return variant == Variant::lookup ? 1 : 0; }
 
 /// The text of a StarPU history model, in the layout that StarPU calls version 45.
-std::string format_model(const CurvesByPlacement& curves, Device device);
+std::string format_model(const CurvesByPlacement& curves, DeviceKind device);
 
 /// Nothing if the text is malformed.
 CurvesByPlacement parse_model(std::string_view text);

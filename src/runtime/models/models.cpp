@@ -27,7 +27,7 @@ const std::filesystem::path own_file = find_own_file();
 }  // namespace
 
 std::string hardware_key(const Machine& machine, const Placement& placement) {
-  return hardware_key(placement.device == Device::cpu
+  return hardware_key(placement.device == DeviceKind::cpu
                           ? machine.cpu_name + ' ' + machine.simd
                           : machine.gpus.at(static_cast<std::size_t>(placement.gpu)).name);
 }

@@ -40,7 +40,7 @@ class Models {
 
  private:
   struct Model {
-    Device device = Device::cpu;
+    DeviceKind device = DeviceKind::cpu;
     CurvesByPlacement curves;
     bool changed = false;
   };

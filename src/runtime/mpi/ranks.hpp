@@ -42,6 +42,14 @@ class Ranks {
   /// The first rank gets the sums, and the others zeros.
   std::vector<double> sum(const std::vector<double>& own);
 
+  /// Rank 0 gets the values of all ranks, one rank after another, and the others get none.
+  template <class T>
+  std::vector<T> join(const std::vector<T>& own) {
+    std::string all;
+    for (const std::string& part : gather(pack(own))) all += part;
+    return unpack_all<T>(all);
+  }
+
   /// What `make` gives on the first rank, where alone it is called.
   template <class Make>
   auto from_root(Make make) {

@@ -1,6 +1,7 @@
 #include "runtime/run/checkpoint.hpp"
 
 #include "base/checks.hpp"
+#include "runtime/run/run.hpp"
 
 namespace asterism::runtime {
 
@@ -10,19 +11,6 @@ void Checkpoint::check_options(const CheckpointOptions& options, bool has_arrays
             "a checkpoint needs its input in files, by which a later run recognises it");
 }
 
-std::unique_ptr<Checkpoint> Checkpoint::open(
-    Run& run, const CheckpointOptions& options, const RunFingerprint& fingerprint,
-    const std::vector<std::filesystem::path>& format_1_inputs, CheckpointFile::Shape shape) {
-  if (options.file.empty()) return nullptr;
-  run.durability = Durability::flushed;
-  const auto fingerprint_in = [&](std::uint32_t format) {
-    return format == 1 ? RunFingerprint(fingerprint).add_format_1_files(format_1_inputs)
-                       : RunFingerprint(fingerprint)
-                             .add_files(run.inputs(), InputRecord::FileIdentity::times);
-  };
-  return std::make_unique<Checkpoint>(run, options, fingerprint_in, shape);
-}
-
 Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const CheckpointFile::Job& job,
                        CheckpointFile::Shape shape)
     : run_(run), options_(options), file(run.ranks(), options.file, job, shape) {}
@@ -30,6 +18,8 @@ Checkpoint::Checkpoint(Run& run, const CheckpointOptions& options, const Checkpo
 Checkpoint::Listener::Listener(Checkpoint& checkpoint) : run(checkpoint.run_) {
   run.takes_cancel = [&checkpoint](bool is_cancelled) { checkpoint.listen(is_cancelled); };
 }
+
+Checkpoint::Listener::~Listener() { run.takes_cancel = {}; }
 
 // A launcher signals every rank. Each counts for itself, so that this makes one save.
 void Checkpoint::listen(bool is_cancelled) {
@@ -55,8 +45,8 @@ void Checkpoint::stop() const {
       fmt::format("the run was cancelled; the same command goes on from {}", file.path().string()));
 }
 
-void Checkpoint::discard() {
-  if (run_.ranks().is_root()) file.remove();
+void Checkpoint::load_once(const std::function<void(const CheckpointFile&)>& load) const {
+  if (run_.ranks().is_root()) load(file);
 }
 
 }  // namespace asterism::runtime

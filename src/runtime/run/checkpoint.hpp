@@ -2,21 +2,15 @@
 
 #include "asterism/checkpoint.hpp"
 #include "runtime/run/checkpoint_file.hpp"
-#include "runtime/run/run.hpp"
 
 namespace asterism::runtime {
+
+class Run;
 
 /// A run's checkpoint, and when all ranks should save to it. While it lives, a cancellation only
 /// asks for a stop.
 class Checkpoint {
  public:
-  /// Null if the options name no file. Call it after Run::check_outputs(). `format_1_inputs` is the
-  /// list of files by which a checkpoint of that format knows its job.
-  static std::unique_ptr<Checkpoint> open(Run& run, const CheckpointOptions& options,
-                                          const RunFingerprint& fingerprint,
-                                          const std::vector<std::filesystem::path>& format_1_inputs,
-                                          CheckpointFile::Shape shape);
-
   /// Refuses an interval that is out of range, and input that a later run could not recognise.
   static void check_options(const CheckpointOptions& options, bool has_arrays);
 
@@ -33,22 +27,22 @@ class Checkpoint {
   /// Throws Cancelled, saying how to go on.
   [[noreturn]] void stop() const;
 
-  /// Once the outputs are in place.
-  void discard();
+  /// Calls `load` on rank 0 alone. That suits sums over the ranks, to which the others add.
+  void load_once(const std::function<void(const CheckpointFile&)>& load) const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
   struct Listener {
     explicit Listener(Checkpoint& checkpoint);
-    ~Listener() { run.takes_cancel = {}; }
+    ~Listener();
     Run& run;
   };
 
   void listen(bool is_cancelled);
 
   Run& run_;
-  const CheckpointOptions& options_;
+  CheckpointOptions options_;
   int requests_ = 0;
   Clock::time_point last_timed_ = Clock::now();
   Listener listener_{*this};

@@ -66,14 +66,14 @@ Host resolve_host(const RuntimeOptions& options, const Environment& environment)
 Engine::Engine(RuntimeOptions options)
     : options_(std::move(options)),
       communicator_(options_.communicator ? connect(*options_.communicator) : nullptr),
-      environment_(on_all_ranks(communicator_.get(), read_environment)),
+      environment_(on_all_ranks(communicator_.get(), [&] { return read_environment(options_); })),
       host_(
           on_all_ranks(communicator_.get(), [&] { return resolve_host(options_, environment_); })),
       models_(environment_.model_folder, shipped_model_folder(), environment_.model_update) {
   if (communicator_) share_node(*communicator_, name_candidate_gpus(options_, environment_), host_);
   if (environment_.host_memory && *environment_.host_memory < host_.memory) {
     host_.memory = *environment_.host_memory;
-    host_.memory_source = "STARPU_LIMIT_CPU_MEM";
+    host_.memory_source = options_.memory_limit ? "`memory_limit`" : "STARPU_LIMIT_CPU_MEM";
   }
 }
 

@@ -8,14 +8,6 @@
 #include "base/files/checksum.hpp"
 
 namespace asterism::runtime {
-namespace {
-
-std::size_t bytes_of(Element element) {
-  return std::array<std::size_t, 7>{1, 2, 2, 4, 4, 4, 8}.at(static_cast<std::size_t>(element));
-}
-
-}  // namespace
-
 RunFingerprint& RunFingerprint::add_format_1_files(
     const std::vector<std::filesystem::path>& files) {
   std::uint32_t sizes = 0;
@@ -29,18 +21,6 @@ RunFingerprint& RunFingerprint::add_format_1_files(
   }
   add("names and sizes of the input files", fmt::format("{:08x}", sizes));
   return add("modification times of the input files", fmt::format("{:08x}", changes));
-}
-
-RunFingerprint& RunFingerprint::add_array(const Input& input) {
-  // A stream's array has no values.
-  if (!input.array || input.array->data == nullptr) return *this;
-  const std::span bytes(static_cast<const std::byte*>(input.array->data),
-                        input.array->size * bytes_of(input.array->shape.element));
-  std::uint32_t samples = 0;
-  for (const auto [offset, length] : sampled_blocks(bytes.size(), 256))
-    samples = checksum(bytes.subspan(offset, length), samples);
-  return add("size and samples of the input array",
-             fmt::format("{} {:08x}", bytes.size(), samples));
 }
 
 std::string RunFingerprint::series_key() const {

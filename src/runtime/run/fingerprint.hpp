@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "asterism/input.hpp"
 #include "base/files/input_record.hpp"
 
 namespace asterism::runtime {
@@ -42,8 +41,10 @@ class RunFingerprint {
   /// As checkpoints of format 1 know their inputs: by two checksums over this very list.
   RunFingerprint& add_format_1_files(const std::vector<std::filesystem::path>& files);
 
-  /// By samples of its values, if the input is an array.
-  RunFingerprint& add_array(const Input& input);
+  /// Leaves the line out if the text is empty, so that older checkpoints still match.
+  RunFingerprint& add_if_any(std::string_view name, const std::string& text) {
+    return text.empty() ? *this : add(name, text);
+  }
 
   [[nodiscard]] const std::string& text() const { return text_; }
 

@@ -28,7 +28,7 @@ Json list_tasks(const TaskStats& stats, int rank) {
                                          {"work", row.work},
                                          {"unit", row.codelet->unit},
                                          {"rank", rank}});
-    if (row.placement.device == Device::cuda) task["gpu"] = row.placement.gpu;
+    if (row.placement.device == DeviceKind::cuda) task["gpu"] = row.placement.gpu;
   }
   return tasks;
 }
@@ -40,7 +40,7 @@ Json list_events(const TaskStats& stats, int rank) {
   for (const auto& [codelet, record] : stats.events()) {
     const Placement& placement = record.placement;
     for (const int worker : record.workers) {
-      if (placement.device == Device::cuda) tracks[worker] = describe_placement(placement);
+      if (placement.device == DeviceKind::cuda) tracks[worker] = describe_placement(placement);
       tracks.try_emplace(worker, fmt::format("CPU worker {}", worker));
       events.push_back(
           {{"name", codelet->name},
@@ -126,7 +126,7 @@ std::string describe_machine(const Machine& machine) {
 }
 
 std::string describe_placement(const Placement& placement) {
-  if (placement.device == Device::cuda) return fmt::format("GPU {}", placement.gpu);
+  if (placement.device == DeviceKind::cuda) return fmt::format("GPU {}", placement.gpu);
   std::string who =
       placement.team_size == 1 ? "one core" : fmt::format("team of {}", placement.team_size);
   if (placement.variant == Variant::none) return who;

@@ -75,6 +75,18 @@ void Run::check_outputs(OutputPlan outputs, RunFingerprint fingerprint) {
   }
 }
 
+void Run::open_checkpoint(const CheckpointOptions& options, const RunFingerprint& fingerprint,
+                          const std::vector<std::filesystem::path>& format_1_inputs,
+                          CheckpointFile::Shape shape) {
+  if (options.file.empty()) return;
+  const auto in_format = [&](std::uint32_t format) {
+    return format == 1
+               ? RunFingerprint(fingerprint).add_format_1_files(format_1_inputs)
+               : RunFingerprint(fingerprint).add_files(inputs_, InputRecord::FileIdentity::times);
+  };
+  checkpoint_ = std::make_unique<Checkpoint>(*this, options, in_format, shape);
+}
+
 const Resources& Run::resources() {
   if (!resources_) resources_ = agree_on_resources(engine_, ranks_);
   return *resources_;
@@ -102,14 +114,13 @@ void Run::warn_of_shortages() {
   const std::string text = fmt::format(
       "GPU {} is out of memory: another process has taken it since the start", gpu->device_number);
   gpus_.erase(gpu);
-  if (engine_.environment().overrides.device == Device::cuda || engine_.machine().cpu_workers == 0)
+  if (engine_.environment().overrides.device == DeviceKind::cuda ||
+      engine_.machine().cpu_workers == 0)
     throw RunError(text);
   log(options_, LogLevel::warning, "{}; the run goes on without it", text);
 }
 
-void Run::calibrate(std::vector<CalibrationWorkload> workloads,
-                    const std::vector<CalibrationWorkload>& of_input) {
-  workloads.insert(workloads.begin(), of_input.begin(), of_input.end());
+void Run::calibrate(const Workloads& workloads) {
   log_stage("checked the inputs");
   warn_of_gpus_left_out();
   const std::string machine = describe_machine(engine_.machine());
@@ -141,7 +152,9 @@ void Run::finish(const Codelet& main_codelet) {
   if (!options_.report.empty())
     create(options_.report).write(format_report(rank_reports, seconds()));
   Cancellation::check();
-  commit_outputs(files_, removals_, durability);
+  // The checkpoint may go only once the outputs are on the disk.
+  commit_outputs(files_, removals_, checkpoint_ ? Durability::flushed : Durability::cached);
+  if (checkpoint_) checkpoint_->file.remove();
 
   for (const std::string& line : describe_work(rank_reports)) {
     const bool is_main = line.starts_with(std::string(main_codelet.name) + ':');

@@ -12,6 +12,7 @@
 #include "runtime/machine/affinity.hpp"
 #include "runtime/models/calibration.hpp"
 #include "runtime/mpi/ranks.hpp"
+#include "runtime/run/checkpoint.hpp"
 #include "runtime/run/engine.hpp"
 #include "runtime/run/fingerprint.hpp"
 #include "runtime/run/resources.hpp"
@@ -43,6 +44,7 @@ class Run {
       const Cancellation cancellation(options_);
       return body();
     } catch (...) {
+      checkpoint_.reset();
       files_.clear();
       ranks_.fail(std::current_exception());
       ranks_.finish_all();
@@ -61,20 +63,23 @@ class Run {
   /// While this is set, it hears the answers of the caller's `cancel`, and they end nothing.
   std::function<void(bool is_cancelled)> takes_cancel;
 
-  /// A run that has a checkpoint flushes its outputs, so that the checkpoint can be removed.
-  Durability durability = Durability::cached;
-
   /// Checks these outputs and those of the RunOptions against all that has been read, and that all
   /// ranks have the same job.
   void check_outputs(OutputPlan outputs, RunFingerprint fingerprint);
 
+  /// Does nothing if the options name no file. Call it after check_outputs(). `format_1_inputs` is
+  /// the list of files by which a checkpoint of that format knows its job.
+  void open_checkpoint(const CheckpointOptions& options, const RunFingerprint& fingerprint,
+                       const std::vector<std::filesystem::path>& format_1_inputs,
+                       CheckpointFile::Shape shape);
+  /// Null if there is none. finish() removes its file.
+  [[nodiscard]] Checkpoint* checkpoint() const { return checkpoint_.get(); }
+
   /// Starts the workers. All ranks get the same answer, and so make the same plan.
   const Resources& resources();
 
-  /// Starts the workers and gives the workloads' codelets the models that they lack. `of_input` are
-  /// those of the shared tasks that feed the operation.
-  void calibrate(std::vector<CalibrationWorkload> workloads,
-                 const std::vector<CalibrationWorkload>& of_input = {});
+  /// Starts the workers and gives the workloads' codelets the models that they lack.
+  void calibrate(const Workloads& workloads);
 
   /// Logs, as a detail, when the run got this far. It may be cancelled here.
   void log_stage(std::string_view stage) const;
@@ -107,6 +112,7 @@ class Run {
   std::vector<std::filesystem::path> removals_;
   /// Those that the run began with, and that have not run short of memory.
   std::vector<Gpu> gpus_;
+  std::unique_ptr<Checkpoint> checkpoint_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -36,9 +36,9 @@ struct SubmittedTask {
 
   [[nodiscard]] const AnyTask& task() const { return *submission.task; }
 
-  [[nodiscard]] Variant variant(Device device, unsigned implementation) const {
+  [[nodiscard]] Variant variant(DeviceKind device, unsigned implementation) const {
     if (!task().codelet.has_variants) return Variant::none;
-    if (device == Device::cuda) return Variant::dynamic;
+    if (device == DeviceKind::cuda) return Variant::dynamic;
     return submission.overrides.variant.value_or(implementation == 0 ? Variant::dynamic
                                                                      : Variant::lookup);
   }
@@ -70,8 +70,8 @@ void run_guarded(SubmittedTask& submitted, const Placement& placement, Body&& bo
 
 void run_on_cpu(void** interfaces, SubmittedTask& submitted, unsigned implementation, int rank,
                 int size) {
-  const Variant variant = submitted.variant(Device::cpu, implementation);
-  run_guarded(submitted, {.device = Device::cpu, .variant = variant}, [&] {
+  const Variant variant = submitted.variant(DeviceKind::cpu, implementation);
+  run_guarded(submitted, {.device = DeviceKind::cpu, .variant = variant}, [&] {
     submitted.task().run(CpuContext{TaskBuffers(submitted.task().accesses, interfaces),
                                     Team(rank, size, submitted.team), variant});
   });
@@ -97,8 +97,8 @@ void driver_thread_entry(void** interfaces, void* argument) {
 void cuda_entry(void** interfaces, void* argument) {
   SubmittedTask& submitted = *static_cast<SubmittedTask*>(argument);
   const int worker = starpu_worker_get_id();
-  const Placement placement{Device::cuda, gpu_of(submitted, worker), 1,
-                            submitted.variant(Device::cuda, 0)};
+  const Placement placement{DeviceKind::cuda, gpu_of(submitted, worker), 1,
+                            submitted.variant(DeviceKind::cuda, 0)};
   run_guarded(submitted, placement, [&] {
     submitted.task().run(CudaContext{TaskBuffers(submitted.task().accesses, interfaces),
                                      submitted.dispatcher.cuda_worker(worker)});
@@ -126,7 +126,7 @@ double predict(starpu_task* task, starpu_perfmodel_arch* architecture, unsigned 
   const starpu_perfmodel_device& device = architecture->devices[0];
   Placement placement;
   if (device.type == STARPU_CUDA_WORKER) {
-    placement.device = Device::cuda;
+    placement.device = DeviceKind::cuda;
     placement.gpu = submitted.dispatcher.session().gpu_index(device.devid);
   } else {
     placement.team_size = device.ncores;
@@ -184,10 +184,10 @@ void attach_arrays(const std::vector<Access>& accesses, starpu_task& task) {
 std::vector<bool> gpus_allowed(const AnyTask& task, const Machine& machine,
                                const PlacementOverrides& overrides) {
   std::size_t bytes = 0;
-  for (const Access& access : task.accesses) bytes += access.handle->home().bytes();
+  for (const Access& access : task.accesses) bytes += access.handle->bytes();
   std::vector<bool> allowed;
   for (int gpu = 0; const Gpu& candidate : machine.gpus) {
-    allowed.push_back(task.codelet.has_cuda && overrides.device != Device::cpu &&
+    allowed.push_back(task.codelet.has_cuda && overrides.device != DeviceKind::cpu &&
                       overrides.gpu.value_or(gpu) == gpu &&
                       !is_short_of_memory(candidate.device_number) &&
                       bytes <= Machine::largest_task(candidate));
@@ -259,7 +259,7 @@ void Dispatcher::submit(Submission submission) {
   const Machine& machine = session_.machine();
   std::vector<bool> allowed = gpus_allowed(description, machine, submission.overrides);
   const bool fits_a_gpu = std::find(allowed.begin(), allowed.end(), true) != allowed.end();
-  const bool cpu_allowed = !fits_a_gpu || submission.overrides.device != Device::cuda;
+  const bool cpu_allowed = !fits_a_gpu || submission.overrides.device != DeviceKind::cuda;
   Registered& codelets = registered(description.codelet);
 
   starpu_task* task = starpu_task_create();
@@ -298,12 +298,13 @@ std::vector<Placement> placements_of(const Codelet& codelet, const Machine& mach
   std::vector<Placement> placements;
   for (const int size : machine.team_sizes) {
     if (overrides.team_size.value_or(size) != size) continue;
-    for (const Variant variant : variants) placements.push_back({Device::cpu, 0, size, variant});
+    for (const Variant variant : variants)
+      placements.push_back({DeviceKind::cpu, 0, size, variant});
   }
-  if (!codelet.has_cuda || overrides.device == Device::cpu) return placements;
+  if (!codelet.has_cuda || overrides.device == DeviceKind::cpu) return placements;
   for (int gpu = 0; gpu < static_cast<int>(machine.gpus.size()); ++gpu) {
     placements.push_back(
-        {Device::cuda, gpu, 1, codelet.has_variants ? Variant::dynamic : Variant::none});
+        {DeviceKind::cuda, gpu, 1, codelet.has_variants ? Variant::dynamic : Variant::none});
   }
   return placements;
 }

@@ -34,7 +34,7 @@ class TaskListener {
 struct Submission {
   std::unique_ptr<AnyTask> task;
   std::size_t group;
-  const PlacementOverrides& overrides;
+  PlacementOverrides overrides;
   const Predictions& predictions;
   TransferPenalty penalty;
   TaskListener& listener;

@@ -13,22 +13,38 @@ namespace asterism::runtime {
 
 Handle::Handle(std::size_t count, std::size_t element_bytes, Memory memory)
     : home_(count * element_bytes),
+      bytes_(home_.bytes()),
       pinned_(memory == Memory::pinned && starpu_cuda_worker_get_count() > 0 &&
               pin_memory(home_.data(), home_.bytes())) {
   if (count > std::numeric_limits<std::uint32_t>::max()) {
     fail_run("an array of {} elements is more than StarPU can register", count);
   }
+  register_at(STARPU_MAIN_RAM, home_.data(), count, element_bytes);
+}
+
+Handle::Handle(void* borrowed, std::size_t bytes, const Device& device) : bytes_(bytes) {
+  int node = STARPU_MAIN_RAM;
+  if (device.kind == DeviceKind::cuda) {
+    const int worker = starpu_worker_get_by_devid(STARPU_CUDA_WORKER, device.number);
+    if (worker < 0) fail_run("GPU {} has no worker", device.number);
+    node = static_cast<int>(starpu_worker_get_memory_node(static_cast<unsigned>(worker)));
+  }
+  register_at(node, borrowed, 1, bytes);
+}
+
+void Handle::register_at(int node, void* address, std::size_t count, std::size_t element_bytes) {
   starpu_vector_interface vector{};
   vector.id = STARPU_VECTOR_INTERFACE_ID;
-  vector.ptr = vector.dev_handle = reinterpret_cast<std::uintptr_t>(home_.data());
+  vector.ptr = vector.dev_handle = reinterpret_cast<std::uintptr_t>(address);
   vector.nx = static_cast<std::uint32_t>(count);
   vector.elemsize = element_bytes;
-  vector.allocsize = home_.bytes();
-  starpu_data_register(&starpu_, STARPU_MAIN_RAM, &vector, &vector_operations());
+  vector.allocsize = bytes_;
+  starpu_data_register(&starpu_, node, &vector, &vector_operations());
 }
 
 Handle::~Handle() {
-  starpu_data_unregister_no_coherency(starpu_);
+  home_.data() == nullptr ? starpu_data_unregister(starpu_)
+                          : starpu_data_unregister_no_coherency(starpu_);
   if (pinned_) unpin_memory(home_.data());
 }
 
@@ -38,8 +54,7 @@ double Handle::transfer_seconds() const {
   if (starpu_cuda_worker_get_count() == 0) return 0;
   const auto worker = static_cast<unsigned>(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0));
   return 1e-6 *
-         starpu_transfer_predict(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker),
-                                 home_.bytes()) *
+         starpu_transfer_predict(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker), bytes_) *
          (pinned_ ? 1 : pageable_slowdown);
 }
 

@@ -86,7 +86,8 @@ void choose_cores(const Setup& setup, starpu_conf& conf, ScopedVariables& variab
 
 void choose_scheduler(const Setup& setup, starpu_conf& conf, ScopedVariables& variables) {
   const Environment& environment = setup.environment;
-  conf.sched_policy_name = environment.scheduler.c_str();
+  // StarPU lets its variable overrule the configuration.
+  variables.set("STARPU_SCHED", environment.scheduler);
   if (environment.scheduler == "pheft") {
     // StarPU would form a team for every node of the topology; form_teams() makes fewer.
     variables.set("STARPU_MAX_WORKERSIZE", "1");
@@ -208,6 +209,10 @@ std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) 
       (setup.options.cpu_workers > 0 || !setup.options.gpus.empty() || !setup.options.use_gpus))
     fail_input(
         "workers or GPUs were chosen, but StarPU is already running in this process with its own");
+  if (starpu_is_initialized() != 0 && !setup.options.scheduler.empty() &&
+      setup.options.scheduler != starpu_sched_ctx_get_sched_policy(0)->policy_name)
+    fail_input(
+        "a scheduler was chosen, but StarPU is already running in this process with another");
   if (users == 0) running = new Running(setup);
   ++users;
   return {running, [](Running* shared) {

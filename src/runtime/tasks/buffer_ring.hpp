@@ -16,16 +16,20 @@ class BufferRing {
   /// Of `turns` uses in all, at most `arrays` are under way at once. Arrays that cross the bus are
   /// pinned if they are used often enough to repay that.
   BufferRing(std::size_t turns, std::size_t arrays, std::size_t capacity)
-      : size_(arrays),
-        capacity_(capacity),
-        memory_(turns > 2 * arrays ? Memory::pinned : Memory::pageable) {}
+      : BufferRing(arrays, capacity, turns > 2 * arrays ? Memory::pinned : Memory::pageable) {}
+  BufferRing(std::size_t arrays, std::size_t capacity, Memory memory)
+      : size_(arrays), capacity_(capacity), memory_(memory) {}
 
-  Ref<T> operator[](std::size_t turn) {
-    while (arrays_.size() <= turn % size_) arrays_.emplace_back(capacity_, memory_);
+  Ref<T> operator[](std::size_t turn) { return at(turn, memory_); }
+  /// For a turn in which the array stays on a GPU.
+  Ref<T> unpinned(std::size_t turn) { return at(turn, Memory::pageable); }
+
+ private:
+  Ref<T> at(std::size_t turn, Memory memory) {
+    while (arrays_.size() <= turn % size_) arrays_.emplace_back(capacity_, memory);
     return arrays_[turn % size_];
   }
 
- private:
   std::size_t size_ = 1;
   std::size_t capacity_ = 0;
   Memory memory_ = Memory::pageable;

@@ -10,7 +10,7 @@ TransferPenalty transfer_penalty(const Predictions& of_consumer, double work,
   double on_cpu = HUGE_VAL;
   double on_gpu = HUGE_VAL;
   for (const auto& [placement, curve] : of_consumer) {
-    double& best = placement.device == Device::cpu ? on_cpu : on_gpu;
+    double& best = placement.device == DeviceKind::cpu ? on_cpu : on_gpu;
     best = std::min(best, curve.predict(work));
   }
   if (std::isinf(on_cpu) || std::isinf(on_gpu)) return {};

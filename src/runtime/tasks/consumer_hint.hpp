@@ -17,7 +17,9 @@ struct TransferPenalty {
   double cpu = 0;
   double cuda = 0;
 
-  [[nodiscard]] double on(Device device) const { return device == Device::cpu ? cpu : cuda; }
+  [[nodiscard]] double on(DeviceKind device) const {
+    return device == DeviceKind::cpu ? cpu : cuda;
+  }
 };
 
 /// The consumer either runs where its input is, or moves it in `transfer_seconds`.

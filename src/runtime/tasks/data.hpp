@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "asterism/device.hpp"
 #include "base/host_buffer.hpp"
 
 struct _starpu_data_state;  // NOLINT(bugprone-reserved-identifier): StarPU's name for a handle
@@ -22,11 +23,16 @@ enum class Memory { pageable, pinned };
 class Handle {
  public:
   Handle(std::size_t count, std::size_t element_bytes, Memory memory);
+  /// Borrows the caller's memory, on the host or on a GPU that has a worker. What tasks write to
+  /// the array is back there when the Handle ends.
+  Handle(void* borrowed, std::size_t bytes, const Device& device);
   ~Handle();
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
 
   [[nodiscard]] _starpu_data_state* starpu() const { return starpu_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// Empty if the memory is borrowed.
   [[nodiscard]] const HostBuffer& home() const { return home_; }
 
   /// Waits for the tasks that write the array and brings it home.
@@ -40,8 +46,11 @@ class Handle {
   [[nodiscard]] double transfer_seconds() const;
 
  private:
+  void register_at(int node, void* address, std::size_t count, std::size_t element_bytes);
+
   HostBuffer home_;
-  bool pinned_;
+  std::size_t bytes_;
+  bool pinned_ = false;
   _starpu_data_state* starpu_ = nullptr;
 };
 

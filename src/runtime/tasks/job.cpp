@@ -7,7 +7,19 @@ namespace asterism::runtime {
 Job::Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides)
     : engine_(engine), dispatcher_(engine.dispatcher()), stats_(stats), overrides_(overrides) {}
 
-Job::~Job() {
+bool Job::keep_on(const Device& device) {
+  const std::vector<Gpu>& gpus = machine().gpus;
+  const auto gpu = std::ranges::find(gpus, device.number, &Gpu::device_number);
+  const auto index = static_cast<int>(gpu - gpus.begin());
+  if (device.kind != DeviceKind::cuda || gpu == gpus.end() ||
+      overrides_.device == DeviceKind::cpu || overrides_.gpu.value_or(index) != index)
+    return false;
+  overrides_.device = DeviceKind::cuda;
+  overrides_.gpu = index;
+  return true;
+}
+
+void Job::cancel() {
   failed_ = true;
   std::unique_lock lock(mutex_);
   group_ended_.wait(lock, [&] { return unfinished_.empty(); });

@@ -18,12 +18,19 @@ class Job final : private TaskListener {
  public:
   Job(Engine& engine, TaskStats& stats) : Job(engine, stats, engine.environment().overrides) {}
   Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides);
-  ~Job() override;
+  ~Job() override { cancel(); }
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const Machine& machine() const { return dispatcher_.session().machine(); }
+
+  /// They hold for the tasks that are submitted afterwards.
+  [[nodiscard]] PlacementOverrides& overrides() { return overrides_; }
+
+  /// If the device is a GPU that the job may use, keeps all further tasks that can run there on it,
+  /// so that a caller's array on that GPU does not cross the bus. Says whether it is.
+  bool keep_on(const Device& device);
 
   template <Task T>
   void submit(T task, const std::optional<ConsumerHint>& consumer = {}) {
@@ -34,6 +41,9 @@ class Job final : private TaskListener {
   std::size_t begin_group() { return ++group_; }
   void wait_for_group(std::size_t group);
   void wait();
+
+  /// Makes the tasks that have not started do nothing, and waits for all.
+  void cancel();
 
   /// From any thread.
   [[nodiscard]] bool has_failed() const override { return failed_; }

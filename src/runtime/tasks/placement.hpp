@@ -4,14 +4,16 @@
 #include <optional>
 #include <string_view>
 
-namespace asterism::runtime {
+#include "asterism/device.hpp"
 
-enum class Device { cpu, cuda };
+namespace asterism::runtime {
 
 /// How a CPU implementation gets its weights. `none` is for codelets with a single implementation.
 enum class Variant { none, dynamic, lookup };
 
-constexpr std::string_view name_of(Device device) { return device == Device::cpu ? "cpu" : "cuda"; }
+constexpr std::string_view name_of(DeviceKind device) {
+  return device == DeviceKind::cpu ? "cpu" : "cuda";
+}
 
 constexpr std::string_view name_of(Variant variant) {
   if (variant == Variant::none) return "none";
@@ -20,7 +22,7 @@ constexpr std::string_view name_of(Variant variant) {
 
 /// Where and how a task runs.
 struct Placement {
-  Device device = Device::cpu;
+  DeviceKind device = DeviceKind::cpu;
   /// Index into Machine::gpus; 0 on the CPU.
   int gpu = 0;
   int team_size = 1;
@@ -32,7 +34,7 @@ struct Placement {
 /// What a job takes out of the models' hands.
 struct PlacementOverrides {
   /// A task that the GPU cannot run goes to the CPU all the same.
-  std::optional<Device> device;
+  std::optional<DeviceKind> device;
   std::optional<int> gpu;
   std::optional<int> team_size;
   std::optional<Variant> variant;

@@ -19,7 +19,7 @@ class AxisFinder {
 
   RotationAxis settle() {
     RotationAxis axis{given_origin(), given_.roll, given_.half_acquisition, {}};
-    if (given_.is_awaited) return axis;
+    if (scan_.is_awaited) return axis;
     const bool searches = must_search();
     if (given_.find_roll) axis.roll = find_roll();
     // The centre of the middle row is found best with the axis upright.

@@ -145,10 +145,13 @@ std::vector<int> find_blank_views(const runtime::Engine& engine, const Scan& giv
 
 BeamCheck::BeamCheck(const runtime::Engine& engine, Scan scan)
     : scan_(with_flats_only(std::move(scan))),
-      middle_row_(engine, scan_, {scan_.frame_height() / 2, 1}) {}
+      middle_row_(engine, scan_, {scan_.frame_height() / 2, 1}),
+      all_rows_(engine, scan_, {0, scan_.frame_height()}) {}
 
-void BeamCheck::require_beam(int view) const {
-  const auto is_dark = [&](const Sampler& sampler) {
+void BeamCheck::require_beam(const Scan& batch, const Span& views) const {
+  if (scan_.signal == Signal::line_integrals) return;
+  const Scan scan = with_flats_only(batch);
+  const auto is_dark = [&](const Sampler& sampler, int view) {
     double beam = 1;
     const auto visitor = [&](std::size_t, std::span<const float> values) {
       beam = std::reduce(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -156,12 +159,14 @@ void BeamCheck::require_beam(int view) const {
     sampler.visit({&view, 1}, visitor, false);
     return beam < 0.002;
   };
-  if (scan_.signal == Signal::line_integrals || !is_dark(middle_row_) ||
-      !is_dark({middle_row_.engine(), scan_, {0, scan_.frame_height()}}))
-    return;
-  fail_input(
-      "view {} shows no beam, and a stream cannot leave a view out; add its neighbour in its place",
-      view);
+  const Sampler middle_row(middle_row_, scan);
+  for (int view = views.first; view < views.end(); ++view) {
+    if (!is_dark(middle_row, view) || !is_dark({all_rows_, scan}, view)) continue;
+    fail_input(
+        "view {} shows no beam, and a stream cannot leave a view out; add its neighbour in its "
+        "place",
+        view);
+  }
 }
 
 }  // namespace asterism::scan

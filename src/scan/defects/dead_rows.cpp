@@ -98,6 +98,12 @@ std::vector<Span> find_dead_bands(const runtime::Engine& engine, const Scan& sca
 
 }  // namespace
 
+std::shared_ptr<const io::Frames> with_rows_mended(std::shared_ptr<const io::Frames> frames,
+                                                   const std::vector<Span>& bands) {
+  if (bands.empty()) return frames;
+  return std::make_shared<MendedFrames>(std::move(frames), bands);
+}
+
 void mend_dead_rows(runtime::Run& run, Scan& scan) {
   if (scan.flats.empty() || scan.sinograms || scan.frame_height() < 3) return;
   const std::vector<Span> bands =
@@ -112,8 +118,9 @@ void mend_dead_rows(runtime::Run& run, Scan& scan) {
       "{}",
       describe_numbers(rows));
   const auto mend = [&](io::FrameSet& set) {
-    if (set.size() > 0) set.frames = std::make_shared<MendedFrames>(set.frames, bands);
+    if (set.size() > 0) set.frames = with_rows_mended(set.frames, bands);
   };
+  scan.dead_rows = bands;
   mend(scan.pages);
   mend(scan.darks);
   for (io::FrameSet& series : scan.flats) mend(series);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/log.hpp"
+#include "pipeline/array_tasks.hpp"
 #include "scan/defects/responses.hpp"
 #include "scan/sampler.hpp"
 
@@ -46,22 +47,19 @@ Span Preprocessor::rows_of(const Scan& scan, const std::vector<Block>& blocks) {
   return rows;
 }
 
-std::vector<PixelResponse> Preprocessor::responses_for(const runtime::Engine& engine,
-                                                       const Scan& scan,
-                                                       const std::vector<Block>& blocks,
-                                                       bool has_views) {
-  const Span rows = rows_of(scan, blocks);
-  std::vector<PixelResponse> responses = measure_responses(engine, scan, rows, has_views);
-  require_open_beam(responses, scan, rows);
+std::vector<PixelResponse> Preprocessor::measure() const {
+  const runtime::PauseWorkers pause;
+  std::vector<PixelResponse> responses =
+      measure_responses(job_.engine(), scan_, rows_, !scan_.is_awaited);
+  require_open_beam(responses, scan_, rows_);
   return responses;
 }
 
-Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan,
-                           const std::vector<PixelResponse>& responses, Setup setup)
+Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, Setup setup)
     : job_(job),
       scan_(scan),
       setup_(std::move(setup)),
-      responses_(responses),
+      responses_(measure()),
       flat_places_(flat_places_of(scan)) {
   int rows = 1;
   bool has_all_views = true;
@@ -92,9 +90,17 @@ std::size_t Preprocessor::units_per_claim(std::size_t units, int ranks) const {
 }
 
 void Preprocessor::read_ahead() {
-  ReadViewsTask task{&scan_, queued_.front().views, {}, {}};
+  const auto& [first, source] = queued_.front();
+  if (const auto array = source->views_in_memory(); array && job_.keep_on(array->device)) {
+    job_.submit(pipeline::LoadArrayTask{
+        array->part({0, first.views.count}, scan_.needs(first.rows, first.roll).read),
+        raws_.unpinned(read_++).handle, scan_.raw_type(), view_numbers_,
+        static_cast<std::size_t>(first.views.first)});
+    return;
+  }
+  ReadViewsTask task{source, first.views, {}, {}};
   for (; read_ < next_ + std::min(blocks_per_read_, queued_.size()); ++read_) {
-    const Block& block = queued_[read_ - next_];
+    const Block& block = queued_[read_ - next_].first;
     task.rows.push_back(scan_.needs(block.rows, block.roll).read);
     task.raws.push_back(raws_[read_]);
   }
@@ -122,7 +128,7 @@ void Preprocessor::submit_normalising(const Block& block, const Span& rows,
 LineIntegrals Preprocessor::submit_next(runtime::Ref<float> lines,
                                         const runtime::ConsumerHint& consumer) {
   if (next_ == read_) read_ahead();
-  const Block block = queued_.front();
+  const Block block = queued_.front().first;
   queued_.pop_front();
   const auto [rolled, filtered, read] = scan_.needs(block.rows, block.roll);
   const bool bins = scan_.bin > 1;

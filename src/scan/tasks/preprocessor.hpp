@@ -22,14 +22,7 @@ class Preprocessor {
     double read_ahead_bytes;
   };
 
-  /// `responses` are those that responses_for() gives for the setup's blocks.
-  Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<PixelResponse>& responses,
-               Setup setup);
-
-  /// Of all the rows that the blocks read. Call it before the job wakes the workers.
-  static std::vector<PixelResponse> responses_for(const runtime::Engine& engine, const Scan& scan,
-                                                  const std::vector<Block>& blocks,
-                                                  bool has_views = true);
+  Preprocessor(runtime::Job& job, const Scan& scan, Setup setup);
 
   /// The elements that the lines of any block need.
   [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
@@ -38,7 +31,8 @@ class Preprocessor {
   /// many in a row, so that what was compressed together is read once.
   [[nodiscard]] std::size_t units_per_claim(std::size_t units, int ranks) const;
 
-  void queue(const Block& block) { queued_.push_back(block); }
+  /// `source` is the scan, or what with_views() makes of it.
+  void queue(const Block& block, const Scan& source) { queued_.emplace_back(block, &source); }
 
   /// Fills `lines` with the next block of the queue, and returns its shape.
   LineIntegrals submit_next(runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
@@ -52,6 +46,7 @@ class Preprocessor {
  private:
   static Span rows_of(const Scan& scan, const std::vector<Block>& blocks);
 
+  [[nodiscard]] std::vector<PixelResponse> measure() const;
   void read_ahead();
   void submit_normalising(const Block& block, const Span& rows, const LineIntegrals& shape,
                           runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
@@ -62,13 +57,14 @@ class Preprocessor {
   Span rows_ = rows_of(scan_, setup_.blocks);
   std::size_t capacity_ = 0;
   std::size_t blocks_per_read_ = 1;
-  std::deque<Block> queued_;
+  std::deque<std::pair<Block, const Scan*>> queued_;
   /// How many blocks have been submitted, and read.
   std::size_t next_ = 0;
   std::size_t read_ = 0;
   double pixels_ = 0;
   runtime::Data<PixelResponse> responses_;
   runtime::Data<float> flat_places_;
+  runtime::Data<int> view_numbers_{scan_.view_numbers};
   runtime::BufferRing<std::uint16_t> raws_;
   /// For the steps that cannot work in place.
   runtime::BufferRing<float> spares_;

@@ -10,6 +10,14 @@
 
 namespace asterism::scan {
 
+namespace {
+
+[[noreturn]] void fail_overflow(int slice) {
+  fail_input("slice {} overflows single precision; look for extreme pixels", slice);
+}
+
+}  // namespace
+
 std::string describe_format(const SliceFormat& format) {
   std::string text;
   if (format.circular_mask) text += fmt::format("; circular mask {}", *format.circular_mask);
@@ -21,29 +29,30 @@ std::string describe_format(const SliceFormat& format) {
 }
 
 SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
-                     const SliceFormat& format, const SliceGrid& grid)
+                     const SliceFormat& format, const SliceGrid& grid,
+                     const pipeline::SinkRequest& request)
     : run_(run),
       name_(name),
       header_(std::move(header)),
+      format_(format),
       finishing_{.lines = {nullptr, 1, header_.height, header_.width, 0, header_.height},
                  .first_x = grid.first.x,
                  .first_y = grid.first.y,
                  .step_x = grid.step.x,
                  .step_y = grid.step.y,
-                 .radius = format.circular_mask.value_or(HUGE_VAL) * grid.radius} {
-  if (!run.ranks().is_root()) return;
-  if (name.plan.files.empty()) {
-    run.engine().require_memory(static_cast<double>(header_.slice_bytes()) * header_.depth(),
-                                "returning all the slices");
-    values_.resize(slice_size() * header_.values.size());
-  } else if (format.type == OutputType::float32) {
-    writer_.emplace(name, header_);
+                 .radius = format.circular_mask.value_or(HUGE_VAL) * grid.radius},
+      sink_(run, request) {}
+
+void SliceSink::open() {
+  if (!sink_.is_file()) return;
+  if (format_.type == OutputType::float32) {
+    writer_.emplace(name_, header_);
   } else {
-    header_.type = format.type == OutputType::uint8 ? io::PixelType::uint8 : io::PixelType::uint16;
-    if (format.window) {
-      open_with_window((*format.window)[0], (*format.window)[1]);
+    header_.type = format_.type == OutputType::uint8 ? io::PixelType::uint8 : io::PixelType::uint16;
+    if (format_.window) {
+      open_with_window((*format_.window)[0], (*format_.window)[1]);
     } else {
-      held_.emplace(name.plan.files[0].path.string() + ".floats");
+      held_.emplace(name_.plan.files[0].path.string() + ".floats");
     }
   }
 }
@@ -69,6 +78,7 @@ void SliceSink::submit(runtime::Job& job, runtime::Ref<float> voxels, const Span
     shape.lines.views = slices.count;
     job.submit(FinishTask{{voxels, shape}});
   }
+  if (is_own && stays_on_gpu(job)) return sink_.store(job, voxels, slices, {0, header_.height});
   job.submit(WriteSlicesTask{this, voxels, slices, is_own || !needs_finish});
 }
 
@@ -81,8 +91,7 @@ void SliceSink::finish_and_write(int slice, std::vector<float> values) {
 }
 
 void SliceSink::write(int slice, std::span<const float> values) {
-  if (io::find_non_finite(values))
-    fail_input("slice {} overflows single precision; look for extreme pixels", slice);
+  if (io::find_non_finite(values)) fail_overflow(slice);
   if (writer_) {
     writer_->write_values(slice, values);
   } else if (held_) {
@@ -92,7 +101,7 @@ void SliceSink::write(int slice, std::span<const float> values) {
     least_ = std::min(least_, least);
     most_ = std::max(most_, most);
   } else {
-    std::ranges::copy(values, &values_[static_cast<std::size_t>(slice) * values.size()]);
+    sink_.write(static_cast<std::size_t>(slice) * values.size(), values);
   }
   if (!run_.options().preview.empty() && slice == header_.depth() / 2)
     preview_.assign(values.begin(), values.end());
@@ -114,12 +123,17 @@ void SliceSink::write_held_slices() {
 }
 
 std::vector<float> SliceSink::finish() {
+  const runtime::PauseWorkers pause;
+  for (int slice = 0; const arrays::ImageMoments& stored : sink_.measure_stored()) {
+    if (!std::isfinite(stored.sum)) fail_overflow(slice);
+    ++slice;
+  }
   if (held_) write_held_slices();
   if (!preview_.empty())
     run_.create(run_.options().preview)
         .write(io::draw_image(preview_, static_cast<std::size_t>(header_.width)));
   if (writer_) run_.adopt(writer_->finish());
-  return std::move(values_);
+  return sink_.take();
 }
 
 void WriteSlicesTask::run(const runtime::CpuContext& on) const {

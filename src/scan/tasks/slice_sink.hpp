@@ -4,6 +4,7 @@
 
 #include "codelets/scan/finish.hpp"
 #include "io/stacks/stack_writer.hpp"
+#include "pipeline/sink.hpp"
 #include "runtime/run/run.hpp"
 #include "scan/scan.hpp"
 
@@ -21,16 +22,29 @@ struct SliceGrid {
 /// For headers and settings. Empty for plain floats.
 std::string describe_format(const SliceFormat& format);
 
-/// Where finished slices go: to files or, if none is named, to memory. Only the first rank has any.
+/// The place of finished slices: files, or the memory of a Sink.
 class SliceSink {
  public:
-  /// The header is that of floats.
-  SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
-            const SliceFormat& format, const SliceGrid& grid);
+  /// The header is that of floats. The options are those of an operation that makes slices.
+  template <class Options>
+  SliceSink(runtime::Run& run, const Options& options, const io::StackName& name,
+            const io::StackHeader& header, const SliceGrid& grid)
+      : SliceSink(run, name, header, options.format, grid,
+                  {"`into`",
+                   options.into,
+                   {header.depth(), header.height, header.width},
+                   !options.output.empty(),
+                   "returning all the slices",
+                   1,
+                   {options.scan.input}}) {}
 
+  [[nodiscard]] bool stays_on_gpu(runtime::Job& job) const { return sink_.stays_on_gpu(job); }
   [[nodiscard]] std::size_t slice_size() const {
     return static_cast<std::size_t>(header_.width) * static_cast<std::size_t>(header_.height);
   }
+
+  /// Creates the files. To be called once, before the first submit().
+  void open();
 
   /// Submits the tasks that finish these slices and write them. An array that is this rank's own
   /// is changed, on any device. One that has come from another may only be read, on the CPU.
@@ -41,19 +55,24 @@ class SliceSink {
   void write(int slice, std::span<const float> values);
   void finish_and_write(int slice, std::vector<float> values);
 
-  /// Hands the whole files, and the preview, to the run. Returns the slices that are in memory.
+  /// Hands the whole files, and the preview, to the run, whose job must still be there. Returns the
+  /// slices that no file or View has taken.
   std::vector<float> finish();
 
  private:
+  SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
+            const SliceFormat& format, const SliceGrid& grid, const pipeline::SinkRequest& request);
+
   void open_with_window(double low, double high);
   void write_held_slices();
 
   runtime::Run& run_;
   const io::StackName& name_;
   io::StackHeader header_;
+  SliceFormat format_;
   Finishing finishing_;
   std::optional<io::StackWriter> writer_;
-  std::vector<float> values_;
+  pipeline::Sink<float> sink_;
   /// The middle slice, if a preview is wanted.
   std::vector<float> preview_;
   /// Integers without a window wait here as floats, until the range of all slices is known.

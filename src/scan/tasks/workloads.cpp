@@ -6,9 +6,9 @@
 namespace asterism::scan {
 namespace {
 
-using runtime::CalibrationWorkload;
 using runtime::Data;
 using runtime::Job;
+using runtime::Workloads;
 
 constexpr int repeats = 3;
 
@@ -87,8 +87,8 @@ void run_finishing(Job& job, double scale) {
 
 }  // namespace
 
-std::vector<CalibrationWorkload> workloads_for(const Scan& scan, const SliceFormat& format) {
-  std::vector<CalibrationWorkload> workloads = {{{&NormaliseTask::codelet}, run_normalising}};
+Workloads workloads_for(const Scan& scan, const SliceFormat& format) {
+  Workloads workloads = {{{&NormaliseTask::codelet}, run_normalising}};
   if (scan.phase_strength > 0) workloads.push_back({{&PhaseTask::codelet}, run_phase});
   if (scan.ring_window) workloads.push_back({{&RingTask::codelet}, run_rings});
   if (scan.bin > 1) workloads.push_back({{&PixelBinningTask::codelet}, run_binning});
@@ -98,7 +98,7 @@ std::vector<CalibrationWorkload> workloads_for(const Scan& scan, const SliceForm
   return workloads;
 }
 
-std::vector<CalibrationWorkload> all_workloads() {
+Workloads all_workloads() {
   return workloads_for({.phase_strength = 1, .ring_window = 21, .bin = 2, .most_roll = 1},
                        {.circular_mask = 1});
 }

@@ -5,8 +5,7 @@
 
 namespace asterism::scan {
 
-std::vector<runtime::CalibrationWorkload> workloads_for(const Scan& scan,
-                                                        const SliceFormat& format);
-std::vector<runtime::CalibrationWorkload> all_workloads();
+runtime::Workloads workloads_for(const Scan& scan, const SliceFormat& format);
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::scan

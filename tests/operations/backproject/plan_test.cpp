@@ -31,8 +31,8 @@ void expect_a_fit(int side, double tilt, bool rings, double host, double gpu) {
       .cpu_workers = 8,
       .team_sizes = {1, 8},
       .gpus = {{.memory = static_cast<std::size_t>(gpu * gibibyte)}}};
-  const bp::Plan plan = bp::make_plan({machine, static_cast<std::size_t>(host * gibibyte)},
-                                      {options, scan, geometry, choose_kernel(scan, geometry)});
+  const bp::Plan plan = bp::cut_into_passes({machine, static_cast<std::size_t>(host * gibibyte)},
+                                            options, scan, geometry);
 
   int slices = 0;
   double slab = 0;
@@ -71,8 +71,8 @@ int longest_piece(int views, double tilt) {
   const asterism::scan::Scan scan = empty_scan(512, 128, views);
   const asterism::BackprojectOptions options{.lamino_angle = tilt};
   const bp::SliceStack geometry(options, scan, 256);
-  const bp::Plan plan = bp::make_plan({{.cpu_workers = 2, .team_sizes = {1, 2}}, 1UL << 40U},
-                                      {options, scan, geometry, choose_kernel(scan, geometry)});
+  const bp::Plan plan = bp::cut_into_passes({{.cpu_workers = 2, .team_sizes = {1, 2}}, 1UL << 40U},
+                                            options, scan, geometry);
   int longest = 0;
   for (const bp::SlicePass& pass : plan.passes) {
     for (const bp::ViewBlock& block : pass.blocks)

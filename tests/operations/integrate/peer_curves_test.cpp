@@ -120,7 +120,7 @@ TEST(PixelsOfPyfai, LieWhereOursDo) {
     double row = 0, column = 0, angle = 0, chi = 0, radius = 0, solid_angle = 0, polarisation = 0;
     words >> name >> frame.height >> frame.width >> row >> column >> angle >> chi >> q >> radius >>
         solid_angle >> polarisation;
-    const io::Poni poni = io::read_poni(folder / name);
+    const Poni poni = io::read_poni(folder / name);
     const integrate::Points point{row + 0.5, column + 0.5, 1};
     std::array<double, integrate::widest_vector> found{}, found_chi{};
     const auto geometry_in = [&](const char* unit) {

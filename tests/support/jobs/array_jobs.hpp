@@ -22,7 +22,7 @@ struct Images {
     for (const double value : stack.values) values.push_back(static_cast<T>(value));
   }
 
-  [[nodiscard]] asterism::ImageShape shape() const { return all().shape; }
+  [[nodiscard]] asterism::ImageShape shape() const { return all().shape(); }
   [[nodiscard]] asterism::Array all() const { return {values, width, height}; }
   [[nodiscard]] asterism::Array some(int first, int count) const {
     const auto size = static_cast<std::size_t>(width * height);

@@ -11,6 +11,8 @@ namespace asterism::fourier {
 /// Everything that one batch needs on its way into the volume.
 struct BatchBuffers {
   runtime::Data<float> images;
+  /// For an array on a GPU: the number of each image in it, or -1 for one that is left out.
+  runtime::Data<int> pages;
   runtime::Data<Filter> filters;
   runtime::Data<SliceAxes> views;
   runtime::Data<Surface> surfaces;

@@ -17,14 +17,19 @@ void ReadImagesTask::run(const runtime::CpuContext& on) const {
     for (std::size_t i = item * claim; i < std::min((item + 1) * claim, particles.size()); ++i) {
       io::ParticleImage particle = particles[i];
       const Stack& stack = data->stacks[particle.stack];
-      const std::span pixels(on.arrays[images] + i * pixels_per_image, pixels_per_image);
+      const bool reads = pages.handle == nullptr;
+      const std::span<float> pixels =
+          reads ? std::span(on.arrays[images] + i * pixels_per_image, pixels_per_image)
+                : std::span<float>();
       const int box = stack.layout.width;
-      reader.read(stack, index_of(particle), pixels);
-      Levels levels = measure_levels(pixels.data(), box);
-      if (!screen->admits(*data, particle, pixels, levels.deviation)) {
+      if (reads) reader.read(stack, index_of(particle), pixels);
+      Levels levels = reads ? measure_levels(pixels.data(), box) : stack.levels[index_of(particle)];
+      const bool is_good = screen->admits(*data, particle, levels.deviation);
+      if (!is_good) {
         std::ranges::fill(pixels, 0.0F);
         particle.weight = levels.background = 0;
       }
+      if (!reads) on.arrays[pages][i] = is_good ? static_cast<int>(index_of(particle)) : -1;
       if (particle.flip) mirror_image(pixels, box);
       if (sampling->shifts_pixels()) shift_image(pixels, box, particle.shift_x, particle.shift_y);
       sampling->describe(particle, levels.background, static_cast<int>(i), on.arrays[filters],

@@ -20,17 +20,23 @@ struct ReadImagesTask {
   /// A later batch, which the operating system can fetch while this one is computed.
   std::span<const io::ParticleImage> upcoming;
   std::size_t pixels_per_image;
-  runtime::Ref<float> images;
+
   runtime::Ref<Filter> filters;
   runtime::Ref<SliceAxes> views;
   runtime::Ref<Surface> surfaces;
+  /// One of these two: the pixels or, for a LoadArrayTask, the images' numbers in their array.
+  runtime::Ref<float> images{};
+  runtime::Ref<int> pages{};
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const {
-    return {writes(images), writes(filters), writes(views), writes(surfaces)};
+    return {pages.handle != nullptr ? writes(pages) : writes(images), writes(filters),
+            writes(views), writes(surfaces)};
   }
 
   [[nodiscard]] double work() const {
-    return static_cast<double>(particles.size() * pixels_per_image * sizeof(float));
+    return static_cast<double>(particles.size() * (pages.handle != nullptr
+                                                       ? sizeof(Filter)
+                                                       : pixels_per_image * sizeof(float)));
   }
 
   void run(const runtime::CpuContext& on) const;

@@ -16,6 +16,10 @@ using std::numbers::pi;
 constexpr double weakest_response = 1e-3;
 constexpr double mask_edge = 3;
 
+[[noreturn]] void fail_overflow() {
+  fail_input("the map overflows single precision; look for extreme pixels, weights or B factors");
+}
+
 double sinc_squared(double x) { return x == 0 ? 1 : std::pow(std::sin(pi * x) / (pi * x), 2); }
 
 double response(const MapGeometry& geometry, const SymmetryPasses& symmetry_passes, double radius) {
@@ -114,16 +118,23 @@ io::Map MapCorrection::assemble(const std::vector<MapRows>& map_rows, double pix
   for_each_row([&](std::size_t z, std::size_t y, const std::vector<std::size_t>& distances) {
     const float* raw = raw_row(z, y);
     const std::span<float> row = map.row(z, y);
-    for (std::size_t x = 0; x < row.size(); ++x) {
-      const float outside = outside_.empty() ? 0 : outside_[distances[x]];
-      row[x] = gain_[distances[x]] * (raw[x] + outside * (background - raw[x]));
-    }
-    if (io::find_non_finite(row)) {
-      fail_input(
-          "the map overflows single precision; look for extreme pixels, weights or B factors");
-    }
+    const RadialCorrection correction = tables();
+    for (std::size_t x = 0; x < row.size(); ++x)
+      row[x] = correction.apply(raw[x], distances[x], background);
+    if (io::find_non_finite(row)) fail_overflow();
   });
   return map;
+}
+
+void MapCorrection::assemble_on_gpu(const std::vector<MapRows>& map_rows,
+                                    pipeline::Sink<float>& sink) const {
+  for (const MapRows& rows : map_rows)
+    sink.store(job_, rows.values, {0, geometry_.box}, {rows.first_y, rows.height});
+  job_.wait();
+  if constexpr (runtime::built_with_cuda) correct_on_gpu(sink.view(), tables());
+  for (const arrays::ImageMoments& section : sink.measure_stored()) {
+    if (!std::isfinite(section.sum)) fail_overflow();
+  }
 }
 
 }  // namespace asterism::fourier

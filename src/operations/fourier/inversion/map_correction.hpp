@@ -2,9 +2,11 @@
 
 #include <vector>
 
+#include "codelets/fourier/inversion/correct.hpp"
 #include "io/images/map.hpp"
 #include "operations/fourier/inversion/inversion.hpp"
 #include "operations/fourier/inversion/symmetry_passes.hpp"
+#include "pipeline/sink.hpp"
 
 namespace asterism::fourier {
 
@@ -17,7 +19,14 @@ class MapCorrection {
   /// `pixel_size` is for the header.
   [[nodiscard]] io::Map assemble(const std::vector<MapRows>& map_rows, double pixel_size) const;
 
+  /// The same into a View on a GPU, for which the sink has said stays_on_gpu().
+  void assemble_on_gpu(const std::vector<MapRows>& map_rows, pipeline::Sink<float>& sink) const;
+
  private:
+  [[nodiscard]] RadialCorrection tables() const {
+    return {gain_.data(), outside_.empty() ? nullptr : outside_.data(), gain_.size()};
+  }
+
   /// Calls body(z, y, distances) for each row, where distances[x] is a voxel's squared radius.
   template <class Body>
   void for_each_row(const Body& body) const;

@@ -7,7 +7,7 @@
 
 namespace asterism::integrate {
 
-RadialGeometry make_geometry(const io::Poni& poni, const frames::Detector& detector,
+RadialGeometry make_geometry(const Poni& poni, const frames::Detector& detector,
                              const Tiling& frame, const Unit& unit) {
   if (unit.power != 0 && !poni.wavelength) {
     fail_input(

@@ -36,16 +36,16 @@ std::string stem_of(fs::path file) {
 }
 
 // The input's name comes last, so that a per cent sign in it stays one.
-OutputPlan name_after_inputs(const Demand& demand, const io::NumberedName& numbered) {
-  refuse_if(demand.options.frames.inputs.front().array.has_value(),
+OutputPlan name_after_inputs(const Problem& problem, const io::NumberedName& numbered) {
+  refuse_if(problem.options.frames.inputs.front().array.has_value(),
             "-o has {name}, but the frames are an array, which has no name");
   OutputPlan plan;
-  for (std::size_t curve = 0; curve < demand.curves(); ++curve) {
-    const int frame = demand.first_frame_of(curve);
-    const io::Origin& origin = demand.source.frames->about.origin_of(frame);
+  for (std::size_t curve = 0; curve < problem.curves(); ++curve) {
+    const int frame = problem.first_frame_of(curve);
+    const io::Origin& origin = problem.source.frames->about.origin_of(frame);
     const int number = origin.number_of(frame);
     std::string stem = stem_of(origin.file);
-    if (origin.frames_in_input > 1 && !numbered.has_field() && !demand.options.sum)
+    if (origin.frames_in_input > 1 && !numbered.has_field() && !problem.options.sum)
       stem += fmt::format("_{:04}", number);
     const fs::path path = numbered.paths({number, 1}).front();
     std::string name = path.filename();
@@ -75,13 +75,13 @@ bool is_numbered_series(const std::string& output) {
   return !has_name_field(output) && io::NumberedName(output).has_field();
 }
 
-OutputPlan plan_outputs(const Demand& demand, const std::string& series_key) {
-  const IntegrateOptions& options = demand.options;
+OutputPlan plan_outputs(const Problem& problem, const std::string& series_key) {
+  const IntegrateOptions& options = problem.options;
   const std::string name = pattern_of(options.output);
   if (name.empty()) return {};
   const io::NumberedName numbered(name);
   const bool is_one = !numbered.has_field() && !has_name_field(name);
-  const auto curves = static_cast<int>(demand.curves());
+  const auto curves = static_cast<int>(problem.curves());
   if (!(io::is_hdf5_name(name) && is_one)) {
     if (!std::set<std::string>{"dat", "xy", "xye", "chi"}.contains(io::extension_of(name))) {
       fail_input(
@@ -97,8 +97,8 @@ OutputPlan plan_outputs(const Demand& demand, const std::string& series_key) {
           name, curves);
     }
   }
-  if (has_name_field(name)) return name_after_inputs(demand, numbered);
-  return numbered.plan({demand.source.first, curves}, curves_kind, series_key);
+  if (has_name_field(name)) return name_after_inputs(problem, numbered);
+  return numbered.plan({problem.source.first, curves}, curves_kind, series_key);
 }
 
 }  // namespace asterism::integrate

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files/output_plan.hpp"
-#include "operations/integrate/demand.hpp"
+#include "operations/integrate/problem.hpp"
 
 namespace asterism::integrate {
 
@@ -13,6 +13,6 @@ std::vector<Span> group_frames(const IntegrateOptions& options, const frames::So
 bool is_numbered_series(const std::string& output);
 
 /// The files that `-o` names. Refuses a format that cannot hold the result.
-OutputPlan plan_outputs(const Demand& demand, const std::string& series_key);
+OutputPlan plan_outputs(const Problem& problem, const std::string& series_key);
 
 }  // namespace asterism::integrate

@@ -10,46 +10,58 @@
 
 namespace asterism::integrate {
 
-CurveSink::CurveSink(runtime::Run& run, const Demand& demand, OutputPlan plan, Omissions& omissions)
+CurveSink::CurveSink(runtime::Run& run, const Problem& problem, std::vector<double> factors,
+                     std::vector<Span> groups, Omissions& omissions)
     : run_(run),
-      demand_(demand),
-      plan_(std::move(plan)),
+      problem_(problem),
+      factors_(std::move(factors)),
+      groups_(std::move(groups)),
       files_(plan_.files.size()),
+      intensities_(run, request_for("`into`", problem.options.into)),
+      errors_(run, request_for("`errors_into`", problem.options.errors_into)),
       omissions_(omissions) {
-  if (files_.empty()) {
-    const std::size_t cells = demand.curves() * demand.layout.bins();
-    run.engine().require_memory(static_cast<double>(2 * cells * sizeof(float)),
-                                "returning all the curves");
-    intensities_.resize(cells);
-    errors_.resize(cells);
-  } else if (io::is_hdf5_name(plan_.files[0].path)) {
-    nexus_.emplace(files_[0].emplace_back(plan_.files[0].path), demand);
-  }
+  if (intensities_.is_file() && io::is_hdf5_name(plan_.files[0].path))
+    nexus_.emplace(files_[0].emplace_back(plan_.files[0].path), problem);
+}
+
+pipeline::SinkRequest CurveSink::request_for(std::string_view option,
+                                             const Destination& into) const {
+  const Layout& layout = problem_.layout;
+  Sides sides = {problem_.options.sum ? std::ssize(groups_) : std::ssize(factors_),
+                 layout.radial.bins};
+  if (layout.chi) sides.insert(sides.begin() + 1, layout.chi->bins);
+  return {option,
+          into,
+          sides,
+          !plan_.files.empty(),
+          "returning all the curves",
+          2,
+          problem_.options.frames.inputs,
+          problem_.stream.has_value()};
 }
 
 std::size_t CurveSink::frames_per_write() const {
-  return nexus_ ? divide_up(std::size_t{1} << 16U, demand_.layout.bins()) : 1;
+  return nexus_ ? divide_up(std::size_t{1} << 16U, problem_.layout.bins()) : 1;
 }
 
 void CurveSink::write(std::size_t number, std::size_t frames, const SumsView<const double>& sums) {
   // Fresh memory for each batch would cost as much as writing it.
   thread_local Curves curves;
-  const auto factors = std::span(demand_.factors).subspan(number, frames);
+  const auto factors = std::span(factors_).subspan(number, frames);
   omissions_.add_frames(factors, sums);
-  curves.take_sums(demand_, factors, sums);
-  if (demand_.options.sum) return add_to_totals(number, frames, curves);
+  curves.take_sums(problem_, factors, sums);
+  if (problem_.options.sum) return add_to_totals(number, frames, curves);
   write_curves(number, curves);
 }
 
 void CurveSink::add_to_totals(std::size_t number, std::size_t frames, const Curves& curves) {
-  const std::vector<Span>& groups = demand_.groups;
   const std::lock_guard lock(mutex_);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     const auto group =
-        std::ranges::upper_bound(groups, static_cast<int>(number + frame), {}, &Span::end);
-    const auto curve = static_cast<std::size_t>(group - groups.begin());
+        std::ranges::upper_bound(groups_, static_cast<int>(number + frame), {}, &Span::end);
+    const auto curve = static_cast<std::size_t>(group - groups_.begin());
     Total& total = totals_[curve];
-    total.curves.add(curves, frame, demand_.layout.bins());
+    total.curves.add(curves, frame, problem_.layout.bins());
     if (++total.frames < group->count) continue;
     write_curves(curve, total.curves);
     totals_.erase(curve);
@@ -57,48 +69,40 @@ void CurveSink::add_to_totals(std::size_t number, std::size_t frames, const Curv
 }
 
 void CurveSink::write_curves(std::size_t number, Curves& curves) {
-  const std::size_t bins = demand_.layout.bins();
-  curves.divide(demand_);
+  const std::size_t bins = problem_.layout.bins();
+  curves.divide(problem_);
   omissions_.add_curves(curves);
   if (number == 0) preview_.assign(curves.intensities.data(), curves.intensities.data() + bins);
   if (nexus_) return nexus_->write(number * bins, curves);
   if (!files_.empty()) return write_text(number, curves);
-  const auto narrow = [](double value) { return static_cast<float>(value); };
-  std::ranges::transform(curves.intensities, &intensities_[number * bins], narrow);
-  std::ranges::transform(curves.errors, &errors_[number * bins], narrow);
+  intensities_.write(number * bins,
+                     std::vector<float>(curves.intensities.begin(), curves.intensities.end()));
+  errors_.write(number * bins, std::vector<float>(curves.errors.begin(), curves.errors.end()));
 }
 
 void CurveSink::write_text(std::size_t number, const Curves& curve) {
   const std::string extension = io::extension_of(plan_.files[number].path);
-  const std::vector<double> radial = centres_of(demand_.layout.radial);
-  const io::CurveText text{
-      fmt::format("Asterism {} integrate of {}: {}{}", version(), describe_source(demand_, number),
-                  describe_method(demand_),
-                  plan_.series_key.empty() ? "" : "; " + plan_.series_key),
-      fmt::format("format: 1\n{}settings: {}", format_poni(demand_.poni), format_settings(demand_)),
-      demand_.unit.name,
-      radial,
-      curve.intensities,
-      extension == "dat" || extension == "xye" ? std::span(curve.errors)
-                                               : std::span<const double>()};
+  const std::vector<double> radial = centres_of(problem_.layout.radial);
+  const io::CurveText text{fmt::format("Asterism {} integrate of {}: {}{}", version(),
+                                       describe_source(problem_, number), describe_method(problem_),
+                                       plan_.series_key.empty() ? "" : "; " + plan_.series_key),
+                           fmt::format("format: 1\n{}settings: {}", io::format_poni(problem_.poni),
+                                       format_settings(problem_)),
+                           problem_.unit.name,
+                           radial,
+                           curve.intensities,
+                           extension == "dat" || extension == "xye" ? std::span(curve.errors)
+                                                                    : std::span<const double>()};
   OutputFile& file = files_[number].emplace_back(plan_.files[number].path);
   file.write(extension == "chi" ? format_chi(text) : format_columns(text));
   file.close();
-}
-
-void CurveSink::check() const {
-  if (omissions_.are_all_frames_empty()) {
-    fail_input("no pixel falls in any bin: all are masked, dummies or outside the range ({})",
-               describe_method(demand_));
-  }
-  omissions_.report(demand_, run_.options());
 }
 
 void CurveSink::finish() {
   if (!run_.options().preview.empty()) {
     std::ranges::replace_if(
         preview_, [](float value) { return !std::isfinite(value); }, 0.0F);
-    const Layout& layout = demand_.layout;
+    const Layout& layout = problem_.layout;
     run_.create(run_.options().preview)
         .write(layout.chi ? io::draw_image(preview_, static_cast<std::size_t>(layout.radial.bins))
                           : io::draw_curve(preview_));
@@ -109,14 +113,14 @@ void CurveSink::finish() {
 }
 
 void CurveSink::hand_over(IntegrateResult& result) {
-  result.intensities = std::move(intensities_);
-  result.errors = std::move(errors_);
+  result.intensities = intensities_.take();
+  result.errors = errors_.take();
 }
 
 void WriteCurvesTask::run(const runtime::CpuContext& on) const {
   const std::size_t step = sink->frames_per_write();
-  const std::size_t fields = sink->demand().fields();
-  const std::size_t bins = sink->demand().layout.bins();
+  const std::size_t fields = sink->problem().fields();
+  const std::size_t bins = sink->problem().layout.bins();
   const auto frames = static_cast<std::size_t>(count);
   on.team.share(divide_up(frames, step), [&](std::size_t i) {
     if (i == 0)

@@ -4,16 +4,20 @@
 #include <map>
 
 #include "operations/integrate/curves/nexus.hpp"
+#include "pipeline/sink.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {
 
-/// Where the sums of finished frames go: to files or, if none is named, to memory.
+/// The place of finished frames' sums, which it turns into curves: files, or the memory of two
+/// Sinks.
 class CurveSink {
  public:
-  CurveSink(runtime::Run& run, const Demand& demand, OutputPlan plan, Omissions& omissions);
+  /// `factors` and `groups` are the problem's, or those of a stream's batch.
+  CurveSink(runtime::Run& run, const Problem& problem, std::vector<double> factors,
+            std::vector<Span> groups, Omissions& omissions);
 
-  [[nodiscard]] const Demand& demand() const { return demand_; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Omissions& omissions() const { return omissions_; }
 
   /// From any thread. `number` counts from the first frame that was asked for.
@@ -21,9 +25,6 @@ class CurveSink {
 
   /// Writers of one file wait for each other, so each write should be large.
   [[nodiscard]] std::size_t frames_per_write() const;
-
-  /// Refuses a result in which no pixel counted, and logs what was left out.
-  void check() const;
 
   /// Hands the whole files, and the preview, to the run.
   void finish();
@@ -38,18 +39,22 @@ class CurveSink {
     int frames = 0;
   };
 
+  [[nodiscard]] pipeline::SinkRequest request_for(std::string_view option,
+                                                  const Destination& into) const;
   void add_to_totals(std::size_t number, std::size_t frames, const Curves& curves);
   /// `number` counts curves.
   void write_curves(std::size_t number, Curves& curves);
   void write_text(std::size_t number, const Curves& curve);
 
   runtime::Run& run_;
-  const Demand& demand_;
-  OutputPlan plan_;
+  const Problem& problem_;
+  const OutputPlan& plan_ = problem_.outputs;
+  std::vector<double> factors_;
+  std::vector<Span> groups_;
   std::vector<std::list<OutputFile>> files_;
   std::optional<NexusCurves> nexus_;
-  std::vector<float> intensities_;
-  std::vector<float> errors_;
+  pipeline::Sink<float> intensities_;
+  pipeline::Sink<float> errors_;
   std::vector<float> preview_;
   Omissions& omissions_;
   std::mutex mutex_;
@@ -68,7 +73,7 @@ struct WriteCurvesTask {
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(sums)}; }
   [[nodiscard]] double work() const {
-    return static_cast<double>(sink->demand().sums_of(count) * sizeof(double));
+    return static_cast<double>(sink->problem().sums_of(count) * sizeof(double));
   }
   void run(const runtime::CpuContext& on) const;
 };

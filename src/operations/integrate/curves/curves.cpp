@@ -6,9 +6,9 @@
 
 namespace asterism::integrate {
 
-void Curves::take_sums(const Demand& demand, std::span<const double> factors,
+void Curves::take_sums(const Problem& problem, std::span<const double> factors,
                        const SumsView<const double>& sums) {
-  const bool is_azimuthal = error_model_of(demand.options) == ErrorModel::azimuthal;
+  const bool is_azimuthal = error_model_of(problem.options) == ErrorModel::azimuthal;
   for (const auto total : totals) (this->*total).assign(factors.size() * sums.bins, 0);
   for (std::size_t frame = 0; frame < factors.size(); ++frame) {
     for (std::size_t bin = 0, i = frame * sums.bins; bin < sums.bins; ++bin, ++i) {
@@ -33,10 +33,10 @@ void Curves::add(const Curves& other, std::size_t frame, std::size_t bins) {
 
 // No bin is surer than if one of its pixels had one count. A spread is what it is, unless there is
 // no count to have one.
-void Curves::divide(const Demand& demand) {
-  const bool is_azimuthal = error_model_of(demand.options) == ErrorModel::azimuthal;
-  intensities.assign(signals.size(), demand.options.empty);
-  errors.assign(signals.size(), demand.options.empty);
+void Curves::divide(const Problem& problem) {
+  const bool is_azimuthal = error_model_of(problem.options) == ErrorModel::azimuthal;
+  intensities.assign(signals.size(), problem.options.empty);
+  errors.assign(signals.size(), problem.options.empty);
   for (std::size_t i = 0; i < signals.size(); ++i) {
     if (normalisations[i] == 0) continue;
     const double share = share_squares[i] / counts[i];
@@ -74,9 +74,9 @@ void Omissions::add_curves(const Curves& curves) {
   empty_bins_ += empty;
 }
 
-void Omissions::report(const Demand& demand, const RunOptions& run) const {
-  demand.source.rules->report(tallies_, frames_, run);
-  if (demand.options.sigma_clip) {
+void Omissions::report(const Problem& problem, const RunOptions& run) const {
+  problem.source.rules->report(tallies_, frames_, run);
+  if (problem.options.sigma_clip) {
     const double signal = tallies_[unclipped_signal];
     log(run, LogLevel::info, "clipping discarded {:.0f} pixels, with {:.3g} % of the signal",
         tallies_[unclipped_count] - count_,

@@ -2,19 +2,19 @@
 
 #include <mutex>
 
-#include "operations/integrate/demand.hpp"
+#include "operations/integrate/problem.hpp"
 
 namespace asterism::integrate {
 
 /// The results of some frames, as [frame][bin].
 struct Curves {
   /// Takes these frames' sums. `factors` divide them, and one of 0 leaves its frame empty.
-  void take_sums(const Demand& demand, std::span<const double> factors,
+  void take_sums(const Problem& problem, std::span<const double> factors,
                  const SumsView<const double>& sums);
   /// Adds one of another's frames to the only one.
   void add(const Curves& other, std::size_t frame, std::size_t bins);
   /// Sets the intensities and errors from the sums.
-  void divide(const Demand& demand);
+  void divide(const Problem& problem);
 
   std::vector<double> signals;
   std::vector<double> normalisations;
@@ -43,7 +43,7 @@ class Omissions {
   [[nodiscard]] bool are_all_frames_empty() const {
     return lit_frames_ > 0 && empty_frames_ == lit_frames_;
   }
-  void report(const Demand& demand, const RunOptions& run) const;
+  void report(const Problem& problem, const RunOptions& run) const;
 
  private:
   std::mutex mutex_;

@@ -15,23 +15,23 @@ namespace {
 const std::string process = "/entry_0000/integrate";
 const std::string results = process + "/results";
 
-void add_groups(io::Hdf5Writer& writer, const Demand& demand) {
+void add_groups(io::Hdf5Writer& writer, const Problem& problem) {
   writer.add_attribute("/", "default", {"entry_0000"});
   writer.add_attribute("/", "asterism_format", {"2"});
   writer.add_group("/entry_0000", "NXentry");
   writer.add_attribute("/entry_0000", "default", {"integrate"});
-  writer.add_text("/entry_0000/title", describe_method(demand));
+  writer.add_text("/entry_0000/title", describe_method(problem));
   writer.add_group(process, "NXprocess");
   writer.add_attribute(process, "default", {"results"});
   writer.add_text(process + "/program", "Asterism");
   writer.add_text(process + "/version", std::string(version()));
   writer.add_group(process + "/configuration", "NXnote");
   writer.add_text(process + "/configuration/type", "text/json");
-  writer.add_text(process + "/configuration/data", format_settings(demand));
+  writer.add_text(process + "/configuration/data", format_settings(problem));
   writer.add_group(process + "/poni", "NXnote");
   writer.add_text(process + "/poni/type", "text/plain");
-  writer.add_text(process + "/poni/data", format_poni(demand.poni));
-  writer.add_numbers(process + "/normalization_factors", demand.factors, "");
+  writer.add_text(process + "/poni/data", io::format_poni(problem.poni));
+  writer.add_numbers(process + "/normalization_factors", problem.factors, "");
   writer.add_group(results, "NXdata");
   writer.add_attribute(results, "signal", {"data"});
 }
@@ -54,19 +54,19 @@ std::uint64_t add_sources(io::Hdf5Writer& writer, const frames::Source& source,
 
 }  // namespace
 
-NexusCurves::NexusCurves(const OutputFile& file, const Demand& demand) : file_(file) {
-  const Layout& layout = demand.layout;
+NexusCurves::NexusCurves(const OutputFile& file, const Problem& problem) : file_(file) {
+  const Layout& layout = problem.layout;
   io::Hdf5Writer writer(file);
-  add_groups(writer, demand);
-  const frames::Source& source = demand.source;
+  add_groups(writer, problem);
+  const frames::Source& source = problem.source;
   const std::vector<int> frames = source.mesh.empty() ? std::vector{source.count} : source.mesh;
-  std::vector<int> shape = demand.options.sum ? std::vector{1} : frames;
+  std::vector<int> shape = problem.options.sum ? std::vector{1} : frames;
   std::vector<std::string> axes(shape.size(), ".");
   shape.push_back(layout.radial.bins);
   axes.emplace_back("radial");
   writer.add_numbers(results + "/radial", centres_of(layout.radial),
-                     std::string(demand.unit.symbol));
-  writer.add_attribute(results + "/radial", "long_name", {std::string(demand.unit.name)});
+                     std::string(problem.unit.symbol));
+  writer.add_attribute(results + "/radial", "long_name", {std::string(problem.unit.name)});
   if (layout.chi) {
     shape.insert(shape.end() - 1, layout.chi->bins);
     axes.insert(axes.end() - 1, "chi");

@@ -8,7 +8,7 @@ namespace asterism::integrate {
 /// The patterns of a stack, where pyFAI puts them in its own files.
 class NexusCurves {
  public:
-  NexusCurves(const OutputFile& file, const Demand& demand);
+  NexusCurves(const OutputFile& file, const Problem& problem);
 
   /// From any thread.
   void write(std::size_t first_cell, const Curves& curves) const;

@@ -18,9 +18,9 @@ Json or_null(const Input& input) { return input.empty() ? Json() : Json(input.na
 
 }  // namespace
 
-std::string format_settings(const Demand& demand, Extent extent) {
-  const IntegrateOptions& o = demand.options;
-  const frames::Source& source = demand.source;
+std::string format_settings(const Problem& problem, Extent extent) {
+  const IntegrateOptions& o = problem.options;
+  const frames::Source& source = problem.source;
   Json inputs = Json::array();
   for (const Input& input : o.frames.inputs) inputs.push_back(input.name);
   Json more_masks = Json::array();
@@ -29,7 +29,7 @@ std::string format_settings(const Demand& demand, Extent extent) {
                    {"input", inputs},
                    {"frames", {source.first, source.first + source.count}},
                    {"poni_file", o.poni.string()},
-                   {"unit", demand.unit.name},
+                   {"unit", problem.unit.name},
                    {"nbpt_rad", o.radial_bins},
                    {"nbpt_azim", or_null(o.azimuthal_bins)},
                    {"radial_range", or_null(o.radial_range)},
@@ -57,22 +57,22 @@ std::string format_settings(const Demand& demand, Extent extent) {
   return settings.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-std::string describe_source(const Demand& demand, std::size_t curve) {
-  const int frame = demand.first_frame_of(curve);
-  const io::Origin& origin = demand.source.frames->about.origin_of(frame);
+std::string describe_source(const Problem& problem, std::size_t curve) {
+  const int frame = problem.first_frame_of(curve);
+  const io::Origin& origin = problem.source.frames->about.origin_of(frame);
   const std::string first = fmt::format("frame {} of {}", origin.number_of(frame), origin.name());
-  const int count = demand.options.sum ? demand.groups[curve].count : 1;
+  const int count = problem.options.sum ? problem.groups[curve].count : 1;
   return count > 1 ? fmt::format("{} frames from {} on", count, first) : first;
 }
 
-std::string describe_method(const Demand& demand) {
-  const IntegrateOptions& o = demand.options;
+std::string describe_method(const Problem& problem) {
+  const IntegrateOptions& o = problem.options;
   const auto describe = [](const BinAxis& axis, std::string_view unit) {
     return fmt::format("{} bins of {} from {:.6g} to {:.6g}", axis.bins, unit, axis.first,
                        axis.first + axis.bins * axis.step);
   };
-  const Layout& layout = demand.layout;
-  std::string text = describe(layout.radial, demand.unit.name);
+  const Layout& layout = problem.layout;
+  std::string text = describe(layout.radial, problem.unit.name);
   if (layout.chi) {
     text += " by " + describe(*layout.chi, "chi");
   } else if (o.azimuth_range) {
@@ -83,7 +83,7 @@ std::string describe_method(const Demand& demand) {
   if (o.sigma_clip) text += fmt::format(", clipped at {} sigma", *o.sigma_clip);
   if (o.solid_angle) text += ", solid angle";
   if (o.polarization) text += fmt::format(", polarisation {}", *o.polarization);
-  if (demand.poni.parallax) text += ", parallax";
+  if (problem.poni.parallax) text += ", parallax";
   if (!o.dark.empty()) text += ", a dark";
   if (!o.flat.empty()) text += ", a flat";
   if (!o.monitor.empty()) text += ", a monitor";

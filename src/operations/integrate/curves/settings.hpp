@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/integrate/demand.hpp"
+#include "operations/integrate/problem.hpp"
 
 namespace asterism::integrate {
 
@@ -8,12 +8,12 @@ namespace asterism::integrate {
 enum class Extent { these_frames, any_frames };
 
 /// The settings of a run as JSON, under the keys of pyFAI's where it has one.
-std::string format_settings(const Demand& demand, Extent extent = Extent::these_frames);
+std::string format_settings(const Problem& problem, Extent extent = Extent::these_frames);
 
 /// The frame or frames that a curve is of, and their input.
-std::string describe_source(const Demand& demand, std::size_t curve);
+std::string describe_source(const Problem& problem, std::size_t curve);
 
 /// One line for the log.
-std::string describe_method(const Demand& demand);
+std::string describe_method(const Problem& problem);
 
 }  // namespace asterism::integrate

@@ -41,11 +41,11 @@ GroupState GroupState::unpack(std::string_view bytes) {
   return state;
 }
 
-runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand) {
+runtime::CheckpointFile::Shape checkpoint_shape(const Problem& problem) {
   const auto sweeps = static_cast<std::uint64_t>(
-      divide_up<std::int64_t>(demand.schedule.iterations, demand.scan.views()));
-  return {demand.rows.size(),
-          demand.masks_and_start.mask.size() * sizeof(float) + sweeps * sizeof(ResidualSums)};
+      divide_up<std::int64_t>(problem.schedule.iterations, problem.scan.views()));
+  return {problem.rows.size(),
+          problem.masks_and_start.mask.size() * sizeof(float) + sweeps * sizeof(ResidualSums)};
 }
 
 std::vector<Span> split_by_progress(const std::vector<Span>& groups, int first_row,

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "operations/sart/demand.hpp"
+#include "operations/sart/problem.hpp"
 #include "operations/sart/sweeps/residuals.hpp"
 #include "runtime/run/checkpoint_file.hpp"
 #include "runtime/tasks/task.hpp"
@@ -36,7 +36,7 @@ struct GroupState {
   static GroupState unpack(std::string_view bytes);
 };
 
-runtime::CheckpointFile::Shape checkpoint_shape(const Demand& demand);
+runtime::CheckpointFile::Shape checkpoint_shape(const Problem& problem);
 
 /// Splits groups of detector rows until the slices that each has left to do have got equally far.
 /// The run that saved them may have had other groups.

@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/random.hpp"
-#include "io/core/number_table.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::sart {
 namespace {
@@ -14,10 +14,13 @@ namespace {
 constexpr int sweeps_for_a_tolerance = 100;
 
 // The file counts the stored views, and those that are left out are passed over.
-std::vector<int> read_order(const std::string& name, const scan::Scan& scan) {
+std::vector<int> read_order(const SartOptions& options, const scan::Scan& scan) {
+  const bool is_file = options.view_order.empty();
+  const std::string name = is_file ? options.order_file.string() : "`view_order`";
   const int views = scan.stored_views();
   const std::vector<int>& kept = scan.view_numbers;
-  const std::vector<io::NumberLine> lines = io::read_number_lines(name);
+  const std::vector<io::NumberLine> lines =
+      pipeline::read_number_lines(is_file ? Input(name) : Array(options.view_order), 1);
   std::vector<int> order;
   for (const auto& [line, values] : lines) {
     // Lines of two may be a table with an index, or numbers with decimal commas.
@@ -49,7 +52,7 @@ std::vector<int> golden_order(std::vector<int> by_fraction) {
 }
 
 std::vector<int> make_order(const SartOptions& options, const scan::Scan& scan) {
-  if (options.order == ViewOrder::from_file) return read_order(options.order_file, scan);
+  if (options.order == ViewOrder::from_file) return read_order(options, scan);
   std::vector<int> order(scan.angles.size());
   std::iota(order.begin(), order.end(), 0);
   if (options.order == ViewOrder::golden) return golden_order(order);

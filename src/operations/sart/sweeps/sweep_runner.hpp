@@ -31,10 +31,10 @@ struct ActiveGroup {
 /// Submits the tasks of groups.
 class SweepRunner {
  public:
-  SweepRunner(runtime::Job& job, const Demand& demand, const Plan& plan,
+  SweepRunner(runtime::Job& job, const Problem& problem, const Plan& plan,
               scan::Preprocessor& preprocessor);
 
-  [[nodiscard]] GroupBuffers make_buffers() const;
+  [[nodiscard]] GroupBuffers make_buffers(bool stay_on_gpu) const;
 
   /// Submits the reading of a group, and its first step. Unless it is finished, its block must be
   /// the next in the preprocessor's queue. `file` has it if it has any progress.
@@ -50,17 +50,19 @@ class SweepRunner {
   [[nodiscard]] UpdateArguments next_update(const ActiveGroup& active) const;
 
   runtime::Job& job_;
-  const Demand& demand_;
+  const Problem& problem_;
   const Plan& plan_;
   scan::Preprocessor& preprocessor_;
-  std::size_t slice_size_ = demand_.masks_and_start.mask.size();
-  std::size_t sinogram_size_ = demand_.geometry.views.size() * demand_.geometry.gains.size();
-  runtime::Data<ViewRays> views_{demand_.geometry.views};
-  runtime::Data<std::uint8_t> mask_{demand_.masks_and_start.mask};
-  runtime::Data<int> order_{demand_.schedule.order};
-  runtime::Data<float> gains_{demand_.geometry.gains};
+  std::size_t slice_size_ = problem_.masks_and_start.mask.size();
+  std::size_t sinogram_size_ = problem_.geometry.views.size() * problem_.geometry.gains.size();
+  /// Whether the line integrals have to be searched for values that are not finite.
+  bool checks_values_;
+  runtime::Data<ViewRays> views_{problem_.geometry.views};
+  runtime::Data<std::uint8_t> mask_{problem_.masks_and_start.mask};
+  runtime::Data<int> order_{problem_.schedule.order};
+  runtime::Data<float> gains_{problem_.geometry.gains};
   runtime::Data<float> lengths_{sinogram_size_};
-  SliceGeometryRefs slice_geometry_{views_, mask_, {demand_.geometry.grid, demand_.scan.views()}};
+  SliceGeometryRefs slice_geometry_{views_, mask_, {problem_.geometry.grid, problem_.scan.views()}};
 };
 
 }  // namespace asterism::sart

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+
+#include "operations/backproject/backprojector.hpp"
+#include "pipeline/executor.hpp"
+#include "pipeline/root_gather.hpp"
+#include "scan/defects/blank_views.hpp"
+#include "scan/tasks/slice_sink.hpp"
+
+namespace asterism::backproject {
+
+/// Blocks of views that a rank takes together, because they may be compressed together.
+struct ViewBatch {
+  struct Part {
+    const SlicePass* pass;
+    ViewBlock block;
+    /// What it stands for in the progress.
+    std::size_t slices;
+    bool ends_pass;
+  };
+
+  std::vector<Part> parts;
+  /// A stream's batch has the scan that reads it, and these are its views.
+  std::optional<scan::Scan> source{};
+  Span views{};
+};
+
+/// Adds blocks of views to slabs of slices. If the ranks take whole passes, there is one round, and
+/// finished slabs are gathered. If they share the blocks, each pass is a round that ends in a sum.
+class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResult> {
+ public:
+  Executor(runtime::Run& run, const Problem& problem, Plan plan);
+
+  [[nodiscard]] Batch batch_of(const Array& views, int first) const;
+
+  std::vector<Batch> batches_of(std::size_t round) override;
+  void add(const Batch& batch) override;
+  void end_round(const runtime::WorkQueue& queue) override;
+  void check_complete() const override;
+  Result summarise() override;
+  void write(Result& result) override { result.values = sink_.finish(); }
+  [[nodiscard]] const runtime::Codelet& main_codelet() const override;
+
+ private:
+  /// The turn of the pass's first slab in the ring, and whether it has been given one before.
+  std::pair<std::size_t, bool> open(const SlicePass& pass);
+  void write_slab(const Span& slab, runtime::Ref<float> voxels);
+
+  const Problem& problem_;
+  Plan plan_;
+  scan::SliceSink sink_;
+  Backprojector backprojector_{job_, problem_, plan_};
+  runtime::BufferRing<float> slabs_;
+  std::map<const SlicePass*, std::size_t> open_passes_;
+  std::size_t slab_turn_ = 0;
+  /// For Plan::staged_slices.
+  runtime::BufferRing<float> stages_;
+  std::size_t stage_turn_ = 0;
+  /// Those of the round that ends in a sum.
+  std::span<const SlicePass> shared_passes_;
+  /// In a stream: how often each view has come.
+  std::vector<double> arrivals_;
+  std::optional<scan::BeamCheck> beam_check_;
+  std::optional<pipeline::RootGather> gather_;
+};
+
+}  // namespace asterism::backproject

@@ -1,0 +1,144 @@
+#include "operations/fourier/executor.hpp"
+
+#include "base/checks.hpp"
+#include "base/log.hpp"
+#include "cryo/particles/arrays.hpp"
+#include "operations/fourier/insertion/saved_sums.hpp"
+#include "pipeline/tree_sum.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+std::size_t images_saved(const runtime::Run& run, const Problem& problem) {
+  return run.checkpoint() != nullptr
+             ? std::min(run.checkpoint()->file.progress(0), problem.particles)
+             : 0;
+}
+
+}  // namespace
+
+Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
+    : ExecutorBase(run, static_cast<std::size_t>(plan.batches_in_flight),
+                   {0, problem.particles - images_saved(run, problem), "images"}),
+      problem_(problem),
+      plan_(plan),
+      saved_{images_saved(run, problem)},
+      sums_(problem.parts()),
+      inserter_(std::in_place, volume_, problem, plan) {
+  run.log_stage(fmt::format("batches of {} images, {} in flight, into {} slabs", plan.batch_size,
+                            plan.batches_in_flight, volume_.layout().slabs.size()));
+  counts_.add(problem.data);
+  // The sums are best cleared where the images are.
+  if (!problem.stream && problem.data.stacks.front().memory)
+    job_.keep_on(problem.data.stacks.front().memory->device);
+  for (Sums& part : sums_) part = saved_.done > 0 ? volume_.allocate() : volume_.empty_sums();
+  if (saved_.done == 0) return;
+  checkpoint_->load_once(
+      [&](const runtime::CheckpointFile& file) { load_sums(file, sums_, problem.screen); });
+  log(run.options(), LogLevel::info, "resuming from {}, which has {} of {} images",
+      checkpoint_->file.path().string(), saved_.done, problem.particles);
+}
+
+Executor::Batch Executor::batch_of(const Array& images,
+                                   const std::vector<Particle>& particles) const {
+  const auto data = std::make_shared<Dataset>(problem_.data);
+  take_images(problem_.options, images, particles, *data);
+  refuse_if(problem_.refuses_defocus && std::ranges::any_of(particles, &Particle::defocus_u),
+            "the particles have a defocus, but the options have no optics; give those, or set `ctf "
+            "= off`");
+  if (!problem_.options.skip_bad_images) problem_.screen.check(run_.engine(), *data);
+  return {data->set.particles, {}, data};
+}
+
+std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
+  if (round > 0 && checkpoint_ == nullptr) return {};
+  const int ranks = run_.ranks().count();
+  round_ = make_batches(ImageBatch(problem_.data.set.particles).subspan(saved_.done), problem_,
+                        plan_.batch_size, ranks);
+  std::vector<Batch> batches;
+  batches.reserve(round_.size());
+  // Only a rank that is alone knows which batch it will take later.
+  for (auto later = static_cast<std::size_t>(plan_.batches_in_flight);
+       const ImageBatch images : round_) {
+    batches.push_back({images, ranks == 1 && later < round_.size() ? round_[later] : ImageBatch()});
+    ++later;
+  }
+  return batches;
+}
+
+void Executor::add(const Batch& batch) {
+  const auto insert = [&](const Dataset& data, ImageBatch images) {
+    inserter_.value().insert(data, images, batch.upcoming, sums_, limiter_.next(images.size()));
+  };
+  if (!batch.of_stream) return insert(problem_.data, batch.images);
+  const Dataset& data = *batch.of_stream;
+  problem_.screen.sample(run_.engine(), data);
+  problem_.screen.rows_before =
+      std::exchange(rows_, rows_ + static_cast<std::uint32_t>(data.set.rows));
+  counts_.add(data);
+  for (const ImageBatch images : make_batches(batch.images, problem_, plan_.batch_size, 1))
+    insert(data, images);
+}
+
+bool Executor::make_room() {
+  limiter_.make_room();
+  return checkpoint_ == nullptr ||
+         !(checkpoint_->must_stop() || checkpoint_->saves_asked() > saved_.saves);
+}
+
+void Executor::end_round(const runtime::WorkQueue& queue) {
+  runtime::Ranks& ranks = run_.ranks();
+  limiter_.drain();
+  if (ranks.count() > 1) run_.log_stage("inserted this rank's share");
+  pipeline::TreeSum sum(ranks, job_, queue);
+  bool holds_sums = false;
+  for (const Sums& part : sums_) {
+    for (const Ref<Brick> slab : part) holds_sums = sum.add_up<float>(slab);
+  }
+  job_.wait();
+  problem_.screen.findings() = ranks.join(problem_.screen.findings());
+  if (problem_.stream) {
+    const std::vector<double> all = ranks.sum({counts_.all, counts_.first_half});
+    counts_ = {all[0], all[1]};
+  }
+  if (checkpoint_ == nullptr) return;
+  saved_ = ranks.from_root([&] { return save(queue); });
+  // What is left after the last image takes about as long as a save would.
+  if (saved_.done == problem_.particles) return;
+  if (saved_.stops) checkpoint_->stop();
+  if (holds_sums) return;
+  for (const Sums& part : sums_) volume_.clear(part);
+}
+
+Executor::SavedProgress Executor::save(const runtime::WorkQueue& queue) {
+  std::size_t done = saved_.done;
+  for (const ImageBatch batch : std::span(round_).first(queue.claimed())) done += batch.size();
+  if (done < problem_.particles) {
+    save_sums(sums_, problem_.screen, done, checkpoint_->file);
+    log(run_.options(), LogLevel::info, "saved {} of {} images in {}", done, problem_.particles,
+        checkpoint_->file.path().string());
+  }
+  checkpoint_->restart_interval();
+  return {done, checkpoint_->saves_asked(), checkpoint_->must_stop()};
+}
+
+ParticleCounts Executor::counts_of_good_images() const {
+  ParticleCounts counts = counts_;
+  for (const ImageScreen::Finding& finding : problem_.screen.findings()) {
+    if (finding.kind == ImageScreen::Finding::Kind::strong_stack) continue;
+    counts.all -= 1;
+    counts.first_half -= finding.half == 1 ? 1 : 0;
+  }
+  return counts;
+}
+
+FourierResult Executor::summarise() {
+  inserter_.reset();
+  return {
+      .particles = static_cast<std::uint64_t>(counts_of_good_images().all),
+      .box = problem_.geometry.box,
+      .pixel_size = problem_.pixel_size(),
+      .skipped_rows = report_findings(run_.options(), problem_.data, problem_.screen.findings())};
+}
+
+}  // namespace asterism::fourier

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "operations/fourier/insertion/batch_inserter.hpp"
+#include "operations/fourier/inversion/map_sink.hpp"
+#include "pipeline/executor.hpp"
+
+namespace asterism::fourier {
+
+/// Some of the problem's images, or all of a stream's batch.
+struct ImagesToInsert {
+  ImageBatch images;
+  /// Those of a later batch, which the operating system can fetch meanwhile.
+  ImageBatch upcoming{};
+  std::shared_ptr<Dataset> of_stream{};
+};
+
+/// Inserts images into this rank's sums. A round ends when a save is due. Every batch that was
+/// claimed is then in, so the sums hold the first so many particles, whichever ranks took them.
+class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResult> {
+ public:
+  Executor(runtime::Run& run, Problem& problem, const Plan& plan);
+
+  [[nodiscard]] Batch batch_of(const Array& images, const std::vector<Particle>& particles) const;
+
+  std::vector<Batch> batches_of(std::size_t round) override;
+  void add(const Batch& batch) override;
+  bool make_room() override;
+  void end_round(const runtime::WorkQueue& queue) override;
+  void check_complete() const override { counts_of_good_images().check(problem_.options); }
+  Result summarise() override;
+  void write(Result& result) override { sink_.write(std::move(sums_), result); }
+  [[nodiscard]] const runtime::Codelet& main_codelet() const override {
+    return insertion_codelet(problem_.geometry);
+  }
+
+ private:
+  /// What all ranks know after a round.
+  struct SavedProgress {
+    std::size_t done = 0;
+    int saves = 0;
+    bool stops = false;
+  };
+
+  [[nodiscard]] ParticleCounts counts_of_good_images() const;
+  SavedProgress save(const runtime::WorkQueue& queue);
+
+  Problem& problem_;
+  Plan plan_;
+  runtime::Checkpoint* checkpoint_ = run_.checkpoint();
+  SavedProgress saved_;
+  FourierVolume volume_{job_, problem_.geometry, plan_.slabs, plan_.slab_memory};
+  MapSink sink_{run_, volume_, problem_};
+  std::vector<Sums> sums_;
+  /// Its buffers go before the inversion needs the memory.
+  std::optional<BatchInserter> inserter_;
+  std::vector<ImageBatch> round_;
+  ParticleCounts counts_;
+  /// In a stream: those of the batches so far.
+  std::uint32_t rows_ = 0;
+};
+
+}  // namespace asterism::fourier

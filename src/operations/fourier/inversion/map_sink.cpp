@@ -1,0 +1,101 @@
+#include "operations/fourier/inversion/map_sink.hpp"
+
+#include "base/log.hpp"
+#include "cryo/maps/contrast.hpp"
+#include "cryo/maps/fsc.hpp"
+#include "io/plots/png.hpp"
+#include "operations/fourier/inversion/map_correction.hpp"
+#include "operations/fourier/inversion/symmetry_check.hpp"
+#include "operations/fourier/options.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+// The sums keep a ray's sum of voxels, as RELION's do, so larger voxels would have larger values.
+double density_scale(const FourierOptions& options, const Dataset& data,
+                     const MapGeometry& geometry) {
+  const bool is_relions =
+      options.peer == Peer::relion || options.interpolation == Interpolation::trilinear;
+  return is_relions ? 1 : data.pixel_size / geometry.pixel_size;
+}
+
+}  // namespace
+
+MapSink::MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& problem)
+    : run_(run), volume_(volume), problem_(problem) {
+  const FourierOptions& o = problem.options;
+  const auto add = [&](std::string_view option, const Destination& into) {
+    const int box = problem.geometry.box;
+    sinks_.emplace_back(
+        run,
+        pipeline::SinkRequest{
+            option, into, {box, box, box}, !o.output.empty(), "returning the map", 1, {o.input}});
+  };
+  add("`into`", o.into);
+  for (std::size_t half = 0; half < 2 && wants_halves(o); ++half)
+    add("`halves_into`", o.halves_into.at(half));
+  stays_on_gpu_ = sinks_.front().stays_on_gpu(volume.job()) && !wants_halves(o);
+}
+
+std::vector<io::Map> MapSink::make_maps(std::vector<Sums> sums) {
+  const MapGeometry& geometry = problem_.geometry;
+  check_symmetry(run_.options(), problem_.symmetry, volume_, sums, problem_.symmetry_passes);
+  std::vector<const Sums*> all;
+  for (Sums& part : sums) {
+    for (const std::vector<SymmetryOp>& pass : problem_.symmetry_passes.passes)
+      volume_.superpose(part, pass);
+    all.push_back(&part);
+  }
+  const MapCorrection correction(volume_.job(), problem_.options, geometry,
+                                 problem_.symmetry_passes,
+                                 density_scale(problem_.options, problem_.data, geometry));
+  std::vector<io::Map> maps;
+  if (stays_on_gpu_) {
+    correction.assemble_on_gpu(invert_sums(volume_, all, problem_.normaliser), sinks_.front());
+    return maps;
+  }
+  maps.push_back(
+      correction.assemble(invert_sums(volume_, all, problem_.normaliser), problem_.pixel_size()));
+  if (all.size() == 1) return maps;
+  // A Wiener filter would change their FSC.
+  const WeightNormaliser unfiltered(problem_.options, geometry);
+  for (const Sums* half : all)
+    maps.push_back(
+        correction.assemble(invert_sums(volume_, {half}, unfiltered), problem_.pixel_size()));
+  return maps;
+}
+
+void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
+  const std::vector<io::Map> maps = make_maps(std::move(sums));
+  run_.log_stage("transformed back");
+  if (maps.empty()) return;
+  const runtime::PauseWorkers pause;
+  if (is_dark(run_.engine(), maps[0])) {
+    log(run_.options(), LogLevel::warning,
+        "the middle of the map is negative, as it is from dark particles on a light ground; {}",
+        problem_.options.invert ? "leave out --invert" : "--invert negates the images");
+  }
+  std::optional<FscCurve> fsc;
+  if (wants_halves(problem_.options)) {
+    fsc = correlate_shells(run_.engine(), maps[1], maps[2], problem_.pixel_size());
+    // Beyond the cutoff there is only what the map's edges leak, which both halves share.
+    const auto last =
+        static_cast<std::ptrdiff_t>(problem_.geometry.cutoff / problem_.geometry.padding() + 1e-6);
+    std::fill(fsc->shells.begin() + last + 1, fsc->shells.end(), 0.0);
+    fsc->last_measured_shell = last;
+    result.resolution = fsc->resolution(gold_standard);
+    result.resolution_is_limit = fsc->never_falls_below(gold_standard);
+    run_.log_stage("correlated the halves");
+  }
+  problem_.outputs.write(
+      run_.engine(), run_, maps, fsc,
+      fmt::format("{} particles, {}", result.particles, describe_method(problem_.options)));
+  if (!run_.options().preview.empty())
+    run_.create(run_.options().preview).write(io::draw_central_sections(maps[0]));
+  for (std::size_t i = 0; i < maps.size() && !sinks_[i].is_file(); ++i) {
+    sinks_[i].write(0, maps[i].values());
+    (i == 0 ? result.values : result.halves.at(i - 1)) = sinks_[i].take();
+  }
+}
+
+}  // namespace asterism::fourier

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+
+#include "operations/fourier/insertion/fourier_volume.hpp"
+#include "operations/fourier/problem.hpp"
+#include "pipeline/sink.hpp"
+
+namespace asterism::fourier {
+
+/// The place of a reconstruction's sums, which it turns into maps: files, or the memory of a Sink
+/// for the map and for each half.
+class MapSink {
+ public:
+  MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& problem);
+
+  /// Symmetrises and inverts the sums. `result` has the number of particles, and gets the rest.
+  void write(std::vector<Sums> sums, FourierResult& result);
+
+ private:
+  /// The whole map, and then its halves. None if the map stays on a GPU.
+  std::vector<io::Map> make_maps(std::vector<Sums> sums);
+
+  runtime::Run& run_;
+  const FourierVolume& volume_;
+  const Problem& problem_;
+  std::deque<pipeline::Sink<float>> sinks_;
+  /// The FSC of half maps is worked out on the host.
+  bool stays_on_gpu_;
+};
+
+}  // namespace asterism::fourier

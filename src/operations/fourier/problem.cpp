@@ -1,0 +1,124 @@
+#include "operations/fourier/problem.hpp"
+
+#include "base/checks.hpp"
+#include "base/log.hpp"
+#include "cryo/maps/fsc_table.hpp"
+#include "cryo/particles/arrays.hpp"
+#include "cryo/point_group.hpp"
+#include "operations/fourier/insertion/batch_inserter.hpp"
+#include "operations/fourier/insertion/saved_sums.hpp"
+#include "operations/fourier/options.hpp"
+
+namespace asterism::fourier {
+namespace {
+
+Dataset open_dataset(const runtime::Engine& engine, const FourierOptions& options,
+                     const std::optional<pipeline::StreamShape>& stream) {
+  if (stream) return describe_optics(options, stream->image.width);
+  return options.input.array ? take_arrays(options) : load_dataset(engine, options);
+}
+
+int map_box(const FourierOptions& options, const Dataset& data) {
+  const int box = options.map_box.value_or(divide_up(data.box, options.binning));
+  if (box < smallest_box) {
+    fail_input("--bin {} leaves a box of {}; expected at least {}", options.binning, box,
+               smallest_box);
+  }
+  return box;
+}
+
+// cryoSPARC puts the two-fold axis of Dn on y.
+std::string symmetry_for(const FourierOptions& options, const Dataset& data) {
+  const bool is_turned =
+      data.set.source == io::MetadataFormat::cryosparc && is_odd_dihedral(options.symmetry);
+  return options.symmetry + (is_turned ? "y" : "");
+}
+
+// Empty without a Wiener filter.
+std::vector<double> fsc_for(const FourierOptions& options, int box, double pixel_size) {
+  if (!options.fsc_curve.empty()) return read_fsc_table(options.fsc_curve, box, pixel_size);
+  if (!options.fsc.empty() && std::ssize(options.fsc) != box / 2 + 1)
+    fail_input("`fsc` has {} values; expected one for each shell from 0 to {}", options.fsc.size(),
+               box / 2);
+  for (const double value : options.fsc) check_range("a value of `fsc`", value, -1, 1);
+  return options.fsc;
+}
+
+// What a checkpoint must agree on.
+runtime::RunFingerprint fingerprint_of(const Problem& problem) {
+  runtime::RunFingerprint fingerprint =
+      list_settings(problem.options).add("particles", problem.particles);
+  add_departures(problem.data.departures, fingerprint);
+  return fingerprint;
+}
+
+void describe_input(const Problem& problem, const RunOptions& run) {
+  const io::ParticleSet& set = problem.data.set;
+  if (!set.particles.empty()) {
+    log(run, LogLevel::info, "{}: {} of {} rows, in {} stack{} and {} optics group{}",
+        set.path.string(), set.particles.size(), set.rows, problem.data.stacks.size(),
+        problem.data.stacks.size() == 1 ? "" : "s", set.optics.size(),
+        set.optics.size() == 1 ? "" : "s");
+  }
+  for (const std::string& note : set.notes) log(run, LogLevel::info, "{}", note);
+  if (problem.symmetry != problem.options.symmetry) {
+    log(run, LogLevel::info, "taking {} as {}, because cryoSPARC puts a two-fold axis on y",
+        problem.options.symmetry, problem.symmetry);
+  }
+  log(run, LogLevel::info, "map of {}^3{}: {}", problem.geometry.box,
+      problem.data.has_pixel_size ? fmt::format(" at {:.6g} Å", problem.geometry.pixel_size) : "",
+      describe_method(problem.options));
+  for (const std::string& warning : set.warnings) log(run, LogLevel::warning, "{}", warning);
+}
+
+}  // namespace
+
+Problem::Problem(runtime::Run& run, const FourierOptions& given,
+                 std::optional<pipeline::StreamShape> its_stream)
+    : options(resolve_options(given, run.options(), its_stream.has_value())),
+      stream(its_stream),
+      refuses_defocus(given.ctf == CtfMode::automatic && options.ctf == CtfMode::off &&
+                      options.peer == Peer::none),
+      data(open_dataset(run.engine(), options, stream)),
+      particles(stream ? static_cast<std::size_t>(stream->count) : data.set.particles.size()),
+      outputs(options),
+      geometry(options, map_box(options, data),
+               options.map_pixel_size.value_or(options.binning * data.pixel_size)),
+      sampling(options, geometry, data.set.optics),
+      symmetry(symmetry_for(options, data)),
+      symmetry_passes(plan_symmetry_passes(options, geometry, point_group(symmetry))),
+      normaliser(options, geometry, fsc_for(options, geometry.box, pixel_size())),
+      screen(options.skip_bad_images) {
+  OutputPlan files = outputs.plan();
+  files.files.push_back({options.checkpoint.file});
+  run.check_outputs(files, fingerprint_of(*this)
+                               .add_if_any("size and samples of the input array",
+                                           pipeline::sample_of({options.input}))
+                               .add("box", data.box)
+                               .add("batch size", options.batch_size)
+                               .add("batches in flight", options.batches_in_flight)
+                               .add("checkpoint", options.checkpoint.file.string()));
+  check_memory(run.engine(), *this);
+  describe_input(*this, run.options());
+  if (stream) return;
+  sort_particles(data.set.particles, sampling);
+  screen.sample(run.engine(), data);
+  run.open_checkpoint(options.checkpoint, fingerprint_of(*this), data.format_1_inputs(options),
+                      checkpoint_shape(*this));
+}
+
+std::size_t Problem::parts() const { return wants_halves(options) ? 2 : 1; }
+
+std::size_t Problem::pixels_per_image() const {
+  int box = 0;
+  for (const ImageGrid& grid : sampling.grids()) box = std::max(box, grid.box);
+  return static_cast<std::size_t>(box) * static_cast<std::size_t>(box);
+}
+
+std::size_t Problem::samples_per_image() const {
+  std::size_t samples = 0;
+  for (const ImageGrid& grid : sampling.grids()) samples = std::max(samples, grid.layout.size());
+  return samples * static_cast<std::size_t>(sampling.spectra_per_image());
+}
+
+}  // namespace asterism::fourier

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cryo/particles/image_screen.hpp"
+#include "operations/fourier/insertion/sampling.hpp"
+#include "operations/fourier/inversion/symmetry_passes.hpp"
+#include "operations/fourier/inversion/weight_normaliser.hpp"
+#include "operations/fourier/outputs.hpp"
+#include "pipeline/array_frames.hpp"
+
+namespace asterism::fourier {
+
+/// The opened and checked input of a Fourier reconstruction.
+struct Problem {
+  Problem(runtime::Run& run, const FourierOptions& given,
+          std::optional<pipeline::StreamShape> its_stream = {});
+
+  /// The map's, in Å; 0 if it is not known.
+  [[nodiscard]] double pixel_size() const { return data.has_pixel_size ? geometry.pixel_size : 0; }
+  /// The sets of sums: one, or one for each half.
+  [[nodiscard]] std::size_t parts() const;
+  [[nodiscard]] bool superposes() const { return !symmetry_passes.passes.empty(); }
+  /// The most that any one image takes.
+  [[nodiscard]] std::size_t pixels_per_image() const;
+  [[nodiscard]] std::size_t samples_per_image() const;
+
+  /// The input has decided an automatic CTF.
+  FourierOptions options;
+  std::optional<pipeline::StreamShape> stream;
+  /// Set if the CTF is off only because a stream's options have no optics.
+  bool refuses_defocus;
+  /// In the order of sort_particles(). A stream's has only the optics.
+  Dataset data;
+  /// How many to plan for.
+  std::size_t particles;
+  Outputs outputs;
+  MapGeometry geometry;
+  SpectrumSampling sampling;
+  /// The name of the point group, in RELION's axes.
+  std::string symmetry;
+  SymmetryPasses symmetry_passes;
+  /// Of the whole map.
+  WeightNormaliser normaliser;
+  ImageScreen screen;
+};
+
+}  // namespace asterism::fourier

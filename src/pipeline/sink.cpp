@@ -1,0 +1,105 @@
+#include "pipeline/sink.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/fail.hpp"
+#include "pipeline/array_tasks.hpp"
+
+namespace asterism::pipeline {
+namespace {
+
+Sides without_ones(Sides sides) {
+  std::erase(sides, 1);
+  return sides;
+}
+
+/// The View with the result's own sides, from which it may differ by sides of 1.
+View with_result_sides(const View& given, const SinkRequest& request, Element element) {
+  if (without_ones(given.sides) != without_ones(request.sides) || given.element != element ||
+      (!given.strides.empty() && given.strides.size() != given.sides.size())) {
+    fail_input("{} has the sides {} in {}; expected {} in {}", request.option,
+               fmt::join(given.sides, " x "), name_of(pixel_type_of(given.element)),
+               fmt::join(request.sides, " x "), name_of(pixel_type_of(element)));
+  }
+  View view = given;
+  view.sides = request.sides;
+  if (given.strides.empty()) return view;
+  view.strides.assign(view.sides.size(), 0);
+  std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  for (std::size_t to = 0, from = 0; to < view.sides.size(); ++to) {
+    if (view.sides[to] == 1) continue;
+    while (given.sides[from] == 1) ++from;
+    view.strides[to] = given.strides[from++];
+    axes.emplace_back(std::abs(view.strides[to]), view.sides[to]);
+  }
+  std::ranges::sort(axes);
+  for (std::int64_t span = 0; const auto& [stride, side] : axes) {
+    if (stride <= span) fail_input("{} has strides by which its elements overlap", request.option);
+    span += (side - 1) * stride;
+  }
+  return view;
+}
+
+}  // namespace
+
+template <class T>
+Sink<T>::Sink(runtime::Run& run, const SinkRequest& request)
+    : has_preview_(!run.options().preview.empty()),
+      size_(ArrayLayout(element_of<T>(), request.sides).size()) {
+  if (request.has_file && request.destination.make)
+    fail_input("`output` and {} both say where the result goes", request.option);
+  if (!run.ranks().is_root() && !request.is_of_each_rank) {
+    kind_ = Kind::nowhere;
+  } else if (request.has_file) {
+    kind_ = Kind::file;
+  } else if (!request.destination.make) {
+    run.engine().require_memory(request.vectors * static_cast<double>(size_ * sizeof(T)),
+                                request.purpose);
+  } else {
+    const View view = with_result_sides(request.destination.make(request.sides, element_of<T>()),
+                                        request, element_of<T>());
+    view_ = images_of(view, request.option);
+    owner_ = view.owner;
+    if (!request.inputs.empty() && request.inputs[0].array &&
+        overlap(*view_, images_of(*request.inputs[0].array, request.inputs[0].name)))
+      fail_input("{} overlaps the input array, which the result would destroy", request.option);
+  }
+}
+
+template <class T>
+void Sink<T>::write(std::size_t first, std::span<const T> values) {
+  if (!view_) {
+    std::call_once(allocation_, [&] { values_.resize(size_); });
+    std::ranges::copy(values, &values_[first]);
+    return;
+  }
+  const std::size_t pixels = view_->pixels();
+  for (std::size_t count = 0; !values.empty(); first += count, values = values.subspan(count)) {
+    count = std::min(values.size(), pixels - first % pixels);
+    write_rows(*view_, static_cast<int>(first / pixels),
+               static_cast<int>(first % pixels / static_cast<std::size_t>(view_->width)),
+               std::as_bytes(values.first(count)));
+  }
+}
+
+template <class T>
+bool Sink<T>::stays_on_gpu(runtime::Job& job) const {
+  return view_ && !has_preview_ && job.keep_on(view_->device);
+}
+
+template <class T>
+void Sink<T>::store(runtime::Job& job, runtime::Ref<T> buffer, const Span& images,
+                    const Span& rows) {
+  job.submit(StoreArrayTask{{buffer.handle}, view().part(images, rows)});
+  has_stored_ = true;
+}
+
+template <class T>
+std::vector<arrays::ImageMoments> Sink<T>::measure_stored() const {
+  return has_stored_ ? arrays::measure_images(view()) : std::vector<arrays::ImageMoments>();
+}
+
+template class Sink<float>;
+template class Sink<std::uint32_t>;
+
+}  // namespace asterism::pipeline
