@@ -67,7 +67,10 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
     std::optional<Failure> failure = program.finish_all(own);
     if (failure && program.is_root()) {
       std::ranges::replace(failure->message, '\n', ' ');
-      std::fputs(fmt::format("{}: error: {}\n", app.get_name(), failure->message).c_str(), stderr);
+      std::fputs(fmt::format("{}: error: {}\n", app.get_name(),
+                             program.console.with_flags(failure->message))
+                     .c_str(),
+                 stderr);
     }
     return failure ? failure->status : 0;
   };
@@ -81,6 +84,10 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
   try {
     program.launch.emplace();
     app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
+    app.add_flag("--reference")->group("")->trigger_on_parse()->each([&](const std::string&) {
+      fmt::print("{}", format_reference(app, program));
+      throw CLI::Success();
+    });
     Arguments last_first = arguments();
     refuse_empty_values(last_first);
     keep_integers_decimal(app);
@@ -106,55 +113,6 @@ int run_program(CLI::App& app, Program& program, const std::function<Arguments()
   } catch (const std::exception& error) {
     return fail(1, error.what());
   }
-}
-
-void add_safety_flags(CLI::App& app, RunOptions& run) {
-  app.add_flag("--strict", run.strict, "Make each warning an error")->group("Messages");
-  app.add_flag(
-         "--overwrite", run.overwrite,
-         "Replace files that Asterism did not write as such outputs, and remove files of other "
-         "settings from a folder or pattern")
-      ->group("Messages");
-}
-
-void add_console_flags(CLI::App& app, Program& program) {
-  Console& console = program.console;
-  CLI::Option* quiet =
-      app.add_flag("--quiet", console.quiet, "Print only warnings and errors")->group("Messages");
-  app.add_flag("--verbose", console.verbose, "Also print timings and StarPU's messages")
-      ->group("Messages")
-      ->excludes(quiet);
-  add_safety_flags(app, program.run);
-}
-
-void add_run_flags(CLI::App& app, Program& program) {
-  add_console_flags(app, program);
-  RunOptions& run = program.run;
-  add_value<std::string>(app, "--report", run.report, "Which tasks ran where, and for how long")
-      ->type_name("FILE.json")
-      ->group("Messages");
-  add_value<std::string>(app, "--trace", run.trace, "A timeline of the tasks, for Perfetto")
-      ->type_name("FILE.json")
-      ->group("Messages");
-  add_value<std::string>(app, "--preview", run.preview, "A picture of the result")
-      ->type_name("FILE.png")
-      ->group("Messages");
-}
-
-void add_checkpoint_flags(CLI::App& app, CheckpointOptions& checkpoint) {
-  CLI::Option* file = app.add_option_function<std::string>(
-                             "--checkpoint",
-                             [&checkpoint](const std::string& name) {
-                               checkpoint.file = name;
-                               checkpoint.is_requested = start_hearing_save_requests();
-                             },
-                             "Save here at intervals, on SIGUSR1, and before ending on SIGTERM or "
-                             "Ctrl-C. The same command then goes on from it")
-                          ->type_name("FILE")
-                          ->group("Time limits");
-  app.add_option("--checkpoint-interval", checkpoint.interval_seconds, "In seconds [600]")
-      ->needs(file)
-      ->group("Time limits");
 }
 
 }  // namespace asterism::apps

@@ -10,10 +10,24 @@
 
 namespace asterism::apps {
 
+// A value without words of its own follows its member's flag, with hyphens.
+std::string FlagNames::put_into(std::string_view message) const {
+  return rename_options(message, [&](std::string_view mark) -> std::optional<std::string> {
+    if (const auto whole = words.find(mark); whole != words.end()) return whole->second;
+    const std::size_t equals = mark.find(" = ");
+    const auto member = words.find(mark.substr(0, equals));
+    if (member == words.end()) return std::nullopt;
+    std::string value(mark.substr(equals + 3));
+    std::ranges::replace(value, '_', '-');
+    return member->second + " " + value;
+  });
+}
+
 void Console::log(LogLevel level, std::string_view text) {
   if ((level == LogLevel::detail && !verbose) || (level != LogLevel::warning && quiet)) return;
   clear_bar();
-  std::fputs(fmt::format("{}{}\n", level == LogLevel::warning ? "warning: " : "", text).c_str(),
+  std::fputs(fmt::format("{}{}\n", level == LogLevel::warning ? "warning: " : "", with_flags(text))
+                 .c_str(),
              stderr);
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+
 #include <sstream>
 
 #include "asterism/error.hpp"
@@ -49,17 +51,9 @@ Arguments join_pairs(Arguments words, const std::set<std::string>& flags) {
   return words;
 }
 
-CLI::Option* add_span(CLI::App& app, const std::string& flag,
-                      std::optional<std::array<int, 2>>& span, const std::string& help) {
-  return app
-      .add_option_function<std::string>(
-          flag,
-          [&span, flag](const std::string& text) {
-            const std::vector<int> ends = parse_whole_list(flag, text, 1, 2);
-            span = {ends[0], ends.size() > 1 ? ends[1] : ends[0] + 1};
-          },
-          help)
-      ->type_name("FROM[,TO]");
+std::array<int, 2> parse_span(const std::string& flag, const std::string& text) {
+  const std::vector<int> ends = parse_whole_list(flag, text, 1, 2);
+  return {ends[0], ends.size() > 1 ? ends[1] : ends[0] + 1};
 }
 
 }  // namespace asterism::apps

@@ -20,6 +20,8 @@ class Program {
 
   Console console;
   RunOptions run;
+  /// By command.
+  std::map<const void*, FlagNames> flag_names;
   /// Made before any command runs.
   std::optional<Launch> launch;
 

@@ -10,8 +10,7 @@ int run_reconstruct_fourier(const Arguments& arguments) {
                "reconstruct_fourier");
   app.footer("Example:\n  reconstruct_fourier -i particles.star --half-maps -o map.mrc");
   Program program;
-  FourierFlags flags(app, program.console);
-  add_run_flags(app, program);
+  FourierFlags flags(app, program);
 
   app.callback([&] {
     const FourierOptions options = flags.options(program.is_root());

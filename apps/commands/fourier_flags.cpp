@@ -51,141 +51,91 @@ void unset_if_negative(std::optional<T>& value) {
 
 }  // namespace
 
-FourierFlags::FourierFlags(CLI::App& app, Console& console) : app_(app), console_(console) {
-  add_file_flags();
-  add_method_flags();
-  add_ctf_flags();
-  add_ewald_flags();
-  add_symmetry_flags();
+FourierFlags::FourierFlags(CLI::App& app, Program& program)
+    : app_(app), console_(program.console), flags_(app, program) {
+  spell_options();
+  flags_.add(options_of(options_), {"input"});
+  OptionTable ewald = options_of(ewald_);
+  for (Option& row : ewald) row.member = "ewald." + row.member;
+  flags_.add(ewald);
+  for (const Option& row : ewald) app_.get_option(std::string(row.flags))->needs("--ewald");
+  app_.get_option("--ignore-columns")->delimiter(',');
+  app_.get_option("--batchSize")->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  CLI::Option* output = app_.get_option("--output");
+  output->description(output->get_description() + " [rec_fourier.vol; after --i, relion.mrc]");
+  add_peer_flags();
   add_resource_flags();
-  add_checkpoint_flags(app_, options_.checkpoint);
-  app_.option_defaults()->group("Messages");
-  app_.add_option("-v,--verb", verbosity_, "0 is --quiet, 2 is --verbose [1]");
+  app_.add_option("-v,--verb", verbosity_, "0 is --quiet, 2 is --verbose [1]")->group("Messages");
+  flags_.add_run_flags();
 }
 
-void FourierFlags::add_file_flags() {
-  FourierOptions& o = options_;
-  app_.option_defaults()->group("Files and rows");
-  app_.add_option("-i,--input,--i", o.input.name,
-                  "Particles: .star, .star.gz, .xmd or .cs; block@file picks a block")
-      ->required();
-  app_.add_option("--passthrough", o.passthrough, "A .cs file with the input's other fields")
-      ->type_name("FILE.cs");
-  app_.add_option("-o,--output,--o", o.output,
-                  "The map: .mrc or .vol [rec_fourier.vol; after --i, relion.mrc]");
-  add_value<std::string>(app_, "--data-dir", o.data_folder, "Where to look first for the stacks");
-  app_.add_flag("--half-maps", o.half_maps, "Also write _half1, _half2, _fsc.star and _fsc.svg");
-  app_.add_option("--prepare_fsc", o.xmipp_half_map_root,
-                  "Also write ROOT_1_recons.vol and ROOT_2_recons.vol")
-      ->type_name("ROOT");
-  add_value<int>(app_, "--subset", o.subset, "Only half 1 or half 2; 0 takes both");
-  add_value<int>(app_, "--class", o.class_number,
-                 "Only this class, counted from 1 in a .cs file too");
-  app_.add_flag("--weight", o.use_weights, "Weigh each row by its weight column");
-  app_.add_flag("--fom_weighting", o.use_figure_of_merit,
-                "Weigh each row by rlnParticleFigureOfMerit");
-  app_.add_option("--ignore-columns", o.ignored_columns, "Treat these columns as absent")
-      ->delimiter(',')
-      ->type_name("A,B");
-  add_value<double>(app_, "--sampling", o.image_pixel_size,
-                    "The images' pixel size in Å, in place of the input's");
-  add_value<double>(app_, "--angpix", o.map_pixel_size,
-                    "The map's pixel size in Å [that of the first optics group]");
-  add_value<int>(app_, "--newbox", o.map_box, "The map's box [that of the first optics group]");
-  app_.add_option("--bin", o.binning, "Make the map's voxels this many pixels wide [1]");
-  app_.add_flag("--invert", o.invert, "Negate the images, for dark particles on a light ground");
-  app_.add_flag("--keep-background", o.keep_background,
-                "Do not subtract the mean of each image's corners before padding it");
-  app_.add_flag("--skip-bad-images", o.skip_bad_images,
-                "Leave out and list the images that are not finite, blank or far from the rest");
+void FourierFlags::spell_options() {
+  using Text = const std::string&;
+  flags_.alias("input", "--i");
+  flags_.alias("output", "--o");
+  flags_.alias("phase_flipped", "--ctf_phase_flipped");
+  flags_.alias("batch_size", "--bufferSize,--mpi_job_size");
+  flags_.replace("interpolation", [this](Text names, Text help) {
+    return app_.add_option(names, interpolation_, help)
+        ->transform(CLI::IsMember({"blob", "trilinear"}, CLI::ignore_case));
+  });
+  flags_.replace("blob_radius", [this](Text names, Text help) {
+    return app_.add_option(names, blob_, help)->expected(1, 3)->delimiter(',');
+  });
+  flags_.replace("image_padding", [this](Text names, Text help) {
+    return app_.add_option(names, padding_, help)->expected(1, 2);
+  });
+  flags_.replace("divide_by_weights", [this](Text names, Text help) {
+    return app_.add_option(names, iterations_, help)->check(CLI::NonNegativeNumber);
+  });
+  flags_.replace("ctf", [this](Text names, Text help) {
+    return app_.add_option(names, ctf_mode_, help)
+        ->transform(CLI::IsMember({"least-squares", "divide"}, CLI::ignore_case));
+  });
+  hear_save_requests(flags_, options_.checkpoint);
+  for (const auto& [mark, words] : std::map<std::string, std::string>{
+           {"blob_radius", "the radius of --blob"},
+           {"blob_order", "the order of --blob"},
+           {"blob_alpha", "the alpha of --blob"},
+           {"image_padding = volume_padding", "--pad"},
+           {"interpolation = nearest", "--fast"},
+           {"divide_by_weights = false", "--iter 0"},
+           {"ctf", "--useCTF or --ctf"},
+           {"ctf = off", "--no-ctf"},
+           {"ctf = least_squares", "--ctf-mode least-squares"},
+           {"ctf = divide", "--ctf-mode divide"},
+           {"peer = none", "-i for --i, and --interpolation trilinear for --skip_gridding"}})
+    flags_.phrase(mark, words);
 }
 
-void FourierFlags::add_method_flags() {
-  FourierOptions& o = options_;
+void FourierFlags::add_peer_flags() {
   app_.option_defaults()->group("Method");
-  app_.add_option("--interpolation", interpolation_, "As in Xmipp or as in RELION [blob]")
-      ->transform(CLI::IsMember({"blob", "trilinear"}, CLI::ignore_case));
   add_switch(app_, "--skip_gridding", "Trilinear insertion, with RELION's defaults");
   add_switch(app_, "--fast", "Nearest-voxel insertion, with the blob applied at the end");
-  app_.add_option("--blob", blob_, "Radius in padded voxels, order, alpha [1.9 0 15]")
-      ->expected(1, 3)
-      ->delimiter(',');
-  CLI::Option* padding =
-      app_.add_option("--padding", padding_, "Of the images and of the volume [2 2]")
-          ->expected(1, 2);
   app_.add_option_function<double>(
           "--pad",
           [this](double factor) {
             padding_ = {factor, factor};
           },
           "Both paddings")
-      ->excludes(padding);
-  app_.add_option("--max_resolution", o.max_frequency, "The cutoff in cycles per pixel [0.5]");
-  add_value<double>(app_, "--maxres", o.max_resolution, "The cutoff in Å [Nyquist]");
-  add_value<std::string>(app_, "--fsc", o.fsc_curve,
-                         "A Wiener filter from this STAR table of the FSC");
-  app_.add_option("--iter", iterations_, "0 omits the division by the weights [1]")
-      ->check(CLI::NonNegativeNumber);
-  app_.add_flag("--xmipp-compatible", o.xmipp_compatible,
-                "Xmipp's map to the letter, with its scale and CTF division");
-}
-
-void FourierFlags::add_ctf_flags() {
-  FourierOptions& o = options_;
+      ->excludes("--padding");
   app_.option_defaults()->group("CTF");
   add_switch(app_, "--useCTF,--ctf",
              "Correct for the CTF and the aberrations [if the input has a CTF; off on a peer's "
              "command line: --i, --skip_gridding, --xmipp-compatible, or an .xmd input]");
   add_switch(app_, "--no-ctf", "Leave them uncorrected");
-  app_.add_option("--ctf-mode", ctf_mode_, "How to correct them [least-squares]")
-      ->transform(CLI::IsMember({"least-squares", "divide"}, CLI::ignore_case));
-  app_.add_option("--minCTF", o.min_ctf, "The smallest CTF to divide by; implies divide [0.01]");
-  app_.add_flag("--phaseFlipped,--ctf_phase_flipped", o.phase_flipped,
-                "The images' signs are corrected already");
-  app_.add_flag("--only_flip_phases", o.only_flip_phases, "Correct the signs only");
-  app_.add_flag("--ctf_intact_first_peak", o.intact_first_peak,
-                "Leave the CTF uncorrected up to its first peak");
-}
-
-void FourierFlags::add_ewald_flags() {
-  app_.option_defaults()->group("Ewald sphere");
-  CLI::Option* ewald = add_switch(app_, "--ewald", "Correct for its curvature; implies --ctf");
-  for (CLI::Option* detail :
-       {add_value<double>(app_, "--mask_diameter", ewald_.mask_diameter,
-                          "The particle's diameter in Å"),
-        app_.add_option("--width_mask_edge", ewald_.mask_edge_pixels,
-                        "The mask's soft edge in pixels [3]"),
-        app_.add_option("--sectors", ewald_.sectors, "Sectors in which the beams are masked [2]"),
-        app_.add_flag("--reverse_curvature", ewald_.reverse_curvature,
-                      "For data of the other hand"),
-        add_switch(app_, "--skip_mask", "Do not mask the beams"),
-        add_switch(app_, "--skip_weighting", "Do not allow for the beams' overlap")}) {
-    detail->needs(ewald);
-  }
-}
-
-void FourierFlags::add_symmetry_flags() {
-  FourierOptions& o = options_;
-  app_.option_defaults()->group("Symmetry");
-  app_.add_option("--sym", o.symmetry,
-                  "Cn, Dn, T, O, I, I1 to I4, or a file of axes. Dnx and Dny name the two-fold "
-                  "axis of Dn, which is y for a .cs file and otherwise x [c1]");
-  app_.add_option("--nr_helical_asu", o.helical_units, "Helical units in each box [1]");
-  app_.add_option("--helical_rise", o.helical_rise, "In Å [0]");
-  app_.add_option("--helical_twist", o.helical_twist,
-                  "In degrees, positive for a right-handed helix [0]");
 }
 
 void FourierFlags::add_resource_flags() {
-  app_.option_defaults()->group("Resources (the defaults use the whole machine)");
-  app_.add_option("--thr,--j", threads_, "CPU workers, or 'all'")->expected(1, 2)->type_name("N");
-  CLI::Option* device = app_.add_option("--device", devices_, "The GPUs to use")->delimiter(',');
+  app_.option_defaults()->group("Resources");
+  app_.add_option("--thr,--j", threads_, "CPU workers, or 'all' [all]")
+      ->expected(1, 2)
+      ->type_name("N");
+  CLI::Option* device =
+      app_.add_option("--device", devices_, "The GPUs to use [all]")->delimiter(',');
   app_.add_option("--gpusPerNode", gpu_count_, "Use the first N GPUs")
       ->check(CLI::Range(1, 64))
       ->excludes(device);
-  app_.add_option("--batchSize,--bufferSize,--mpi_job_size", batch_size_, "Images in a batch")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  app_.add_option("--mpiPrefetch", options_.batches_in_flight, "Batches in flight");
   const std::string superseded = "Accepted from Xmipp's scripts; the scheduler decides";
   add_switch(app_, "--fftOnGPU", superseded);
   for (const char* flag : {"--fourierThreads", "--threadsPerGPU", "--mpiDistribute"}) {
@@ -233,6 +183,7 @@ void FourierFlags::resolve_peer() {
   if (o.input.name.ends_with(".xmd") || o.input.name.ends_with(".xmd.gz") || o.xmipp_compatible)
     o.peer = Peer::xmipp;
   if (given("--skip_gridding")) o.peer = Peer::relion;
+  flags_.phrase("ctf = least_squares or divide", o.peer == Peer::relion ? "--ctf" : "--useCTF");
 }
 
 void FourierFlags::resolve_interpolation() {
@@ -262,11 +213,7 @@ void FourierFlags::resolve_interpolation() {
 
 void FourierFlags::resolve_ctf() {
   FourierOptions& o = options_;
-  if (given("--ewald")) {
-    ewald_.masking = !given("--skip_mask");
-    ewald_.weighting = !given("--skip_weighting");
-    o.ewald = ewald_;
-  }
+  if (given("--ewald")) o.ewald = ewald_;
   const bool has_mode = given("--ctf-mode") || given("--minCTF");
   const bool is_asked_for = given("--ctf") || o.ewald;
   if (given("--no-ctf")) {
@@ -293,7 +240,7 @@ FourierOptions FourierFlags::options(bool is_root) {
   unset_if_negative(o.max_resolution);
   unset_if_negative(o.map_pixel_size);
   unset_if_negative(o.map_box);
-  o.batch_size = batch_size_ == -1 ? 0 : batch_size_;
+  if (o.batch_size == -1) o.batch_size = 0;
   resolve_peer();
   resolve_interpolation();
   resolve_ctf();

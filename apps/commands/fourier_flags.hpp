@@ -12,7 +12,7 @@ namespace asterism::apps {
 /// The flags of reconstruct_fourier: Xmipp's, RELION's and ours.
 class FourierFlags {
  public:
-  FourierFlags(CLI::App& app, Console& console);
+  FourierFlags(CLI::App& app, Program& program);
 
   /// Rewrites the spellings that CLI11 cannot take, and refuses by name the peers' flags that would
   /// change the map in a way that we do not. It notes RELION's spelling of the input.
@@ -23,11 +23,8 @@ class FourierFlags {
   RuntimeOptions runtime_options();
 
  private:
-  void add_file_flags();
-  void add_method_flags();
-  void add_ctf_flags();
-  void add_ewald_flags();
-  void add_symmetry_flags();
+  void spell_options();
+  void add_peer_flags();
   void add_resource_flags();
 
   [[nodiscard]] bool given(const std::string& flag) const { return app_.count(flag) > 0; }
@@ -37,6 +34,7 @@ class FourierFlags {
 
   CLI::App& app_;
   Console& console_;
+  Flags flags_;
   FourierOptions options_;
   EwaldOptions ewald_;
   std::string interpolation_;
@@ -45,7 +43,7 @@ class FourierFlags {
   std::vector<double> blob_;
   int iterations_ = 1;
   int verbosity_ = 1;
-  int batch_size_ = 0;
+
   std::vector<std::string> threads_;
   std::vector<int> devices_;
   int gpu_count_ = 0;

@@ -5,10 +5,8 @@
 
 namespace asterism::apps {
 
-/// The flags for diffraction frames and their bad pixels.
-void add_frame_flags(CLI::App& app, FrameOptions& frames);
-
-/// -w and -e, for a wavelength in Å.
-void add_wavelength_flags(CLI::App& app, std::optional<double>& wavelength);
+/// The odd spellings of the options for diffraction frames. `wavelength` may also be given as an
+/// energy.
+void spell_frame_flags(Flags& flags, FrameOptions& frames, std::optional<double>& wavelength);
 
 }  // namespace asterism::apps

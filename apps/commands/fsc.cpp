@@ -40,21 +40,11 @@ void add_fsc(CLI::App& app, Program& program) {
       "fsc", "Compare two maps: Fourier shell correlation, correlation and scale");
   fsc.footer("Example:\n  asterism fsc map_half1.mrc map_half2.mrc --mask mask.mrc --plot fsc.svg");
   const auto options = std::make_shared<FscOptions>();
-  fsc.add_option("first", options->first, "A map, MRC or Spider, which may end in .gz")->required();
-  fsc.add_option("second", options->second, "A map of the same box")->required();
-  fsc.add_option("--mask", options->mask,
-                 "A map from 0 to 1 that multiplies both; the FSC is corrected for it");
-  fsc.add_flag("--force_mask", options->force_mask,
-               "Keep the masked curve even if the unmasked one reaches further")
-      ->needs("--mask");
-  fsc.add_flag("--ignore-origin", options->ignore_origin,
-               "Take the mask and the maps voxel by voxel, wherever their headers put them");
-  add_value<double>(fsc, "--angpix", options->pixel_size, "The pixel size in Å [from the headers]");
-  add_value<std::string>(fsc, "-o,--output", options->table, "Write the curve as a STAR table")
-      ->type_name("FILE.star");
-  add_value<std::string>(fsc, "--plot", options->plot, "Draw the curve")->type_name("FILE.svg");
+  Flags flags(fsc, program);
+  flags.add(options_of(*options), {"first", "second"});
+  fsc.get_option("--force_mask")->needs("--mask");
   fsc.add_flag("--quiet", program.console.quiet, "Print the summary without the shells");
-  add_safety_flags(fsc, program.run);
+  flags.add_run_flags({"strict", "overwrite"}, false);
   fsc.callback([options, &program] {
     if (!program.is_root()) return;
     Runtime runtime;

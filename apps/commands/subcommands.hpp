@@ -14,4 +14,7 @@ void add_simulate(CLI::App& app, Program& program);
 void add_fsc(CLI::App& app, Program& program);
 void add_tuning(CLI::App& app, Program& program);
 
+inline constexpr std::array subcommands = {add_backproject, add_sart, add_integrate, add_regrid,
+                                           add_simulate,    add_fsc,  add_tuning};
+
 }  // namespace asterism::apps

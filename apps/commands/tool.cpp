@@ -10,13 +10,7 @@ int run_asterism(const Arguments& arguments) {
       "asterism");
   app.require_subcommand(1);
   Program program;
-  add_backproject(app, program);
-  add_sart(app, program);
-  add_integrate(app, program);
-  add_regrid(app, program);
-  add_simulate(app, program);
-  add_fsc(app, program);
-  add_tuning(app, program);
+  for (const auto add : subcommands) add(app, program);
   return run_program(app, program, [&] {
     return join_pairs(arguments,
                       {"-b", "--beam", "--radial-range", "--azimuth-range", "--valid-range"});

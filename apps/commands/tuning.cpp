@@ -13,7 +13,7 @@ void add_tuning(CLI::App& app, Program& program) {
   calibration.footer("Example:\n  asterism calibrate --plot rates.svg");
   const auto plot = std::make_shared<std::string>();
   calibration.add_option("--plot", *plot, "Draw the rates")->type_name("FILE.svg");
-  add_safety_flags(calibration, program.run);
+  Flags(calibration, program).add_run_flags({"strict", "overwrite"}, false);
   calibration.callback([plot, &program] {
     Runtime runtime = program.make_runtime();
     const std::string rates = calibrate(runtime, program.is_root() ? *plot : "", program.run);

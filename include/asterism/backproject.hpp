@@ -11,13 +11,6 @@
 
 namespace asterism {
 
-/// `to` is not included.
-struct Range {
-  double from = 0;
-  double to = 0;
-  double step = 1;
-};
-
 /// What changes from slice to slice.
 enum class SliceParameter { z, x_centre, lamino_angle, roll_angle };
 
@@ -60,6 +53,8 @@ struct BackprojectOptions {
   /// If set, the slices go there, and not into the result.
   Destination into{};
 };
+
+ASTERISM_API OptionTable options_of(BackprojectOptions& options);
 
 struct BackprojectResult {
   int width = 0;

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "asterism/option_table.hpp"
+
 namespace asterism {
 
 /// Lets a long run go on where an earlier one stopped. With a checkpoint, `cancel` saves first.
@@ -13,5 +15,7 @@ struct CheckpointOptions {
   /// Asked as often as `cancel`. Each time it returns true, the run saves and goes on.
   std::function<bool()> is_requested;
 };
+
+ASTERISM_API OptionTable options_of(CheckpointOptions& options);
 
 }  // namespace asterism

@@ -46,6 +46,8 @@ struct EwaldOptions {
   bool reverse_curvature = false;
 };
 
+ASTERISM_API OptionTable options_of(EwaldOptions& options);
+
 /// What a row of metadata says of an image, in RELION's conventions.
 struct Particle {
   /// In degrees.
@@ -173,6 +175,8 @@ struct FourierOptions {
   Destination into;
   std::array<Destination, 2> halves_into;
 };
+
+ASTERISM_API OptionTable options_of(FourierOptions& options);
 
 struct FourierResult {
   std::uint64_t particles = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "asterism/input.hpp"
+#include "asterism/option_table.hpp"
 
 namespace asterism {
 
@@ -30,5 +30,7 @@ struct FrameOptions {
   /// Of files that have an axis for channels: a name such as "threshold_1", or a number from 0.
   std::string channel{};
 };
+
+ASTERISM_API OptionTable options_of(FrameOptions& options);
 
 }  // namespace asterism

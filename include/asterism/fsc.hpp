@@ -26,6 +26,8 @@ struct FscOptions {
   bool ignore_origin = false;
 };
 
+ASTERISM_API OptionTable options_of(FscOptions& options);
+
 /// The curves from which the FSC within a mask is corrected, by shell.
 struct MaskedFsc {
   std::vector<double> unmasked;

@@ -69,6 +69,8 @@ struct IntegrateOptions {
   Destination errors_into{};
 };
 
+ASTERISM_API OptionTable options_of(IntegrateOptions& options);
+
 struct IntegrateResult {
   int frames = 0;
   /// The outer edges of the bins.

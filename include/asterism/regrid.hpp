@@ -61,6 +61,8 @@ struct RegridOptions {
   Destination counts_into{};
 };
 
+ASTERISM_API OptionTable options_of(RegridOptions& options);
+
 struct RegridResult {
   int frames = 0;
   double angle_step = 0;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "asterism/error.hpp"
-#include "asterism/view.hpp"
+#include "asterism/option_table.hpp"
 
 namespace asterism {
 
@@ -90,5 +90,7 @@ struct RunOptions {
   /// settings from a folder or pattern.
   bool overwrite = false;
 };
+
+ASTERISM_API OptionTable options_of(RunOptions& options);
 
 }  // namespace asterism

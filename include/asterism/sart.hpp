@@ -77,6 +77,8 @@ struct SartOptions {
   std::vector<int> view_order{};
 };
 
+ASTERISM_API OptionTable options_of(SartOptions& options);
+
 struct SartResult {
   int width = 0;
   int height = 0;

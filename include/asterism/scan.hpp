@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "asterism/input.hpp"
+#include "asterism/option_table.hpp"
 
 namespace asterism {
 
@@ -70,6 +70,8 @@ struct ScanOptions {
   int bin = 1;
 };
 
+ASTERISM_API OptionTable options_of(ScanOptions& options);
+
 enum class OutputType { float32, uint16, uint8 };
 
 /// What is done to finished slices.
@@ -81,5 +83,7 @@ struct SliceFormat {
   /// The values that become 0 and the largest integer. By default the slices' own least and most.
   std::optional<std::array<double, 2>> window;
 };
+
+ASTERISM_API OptionTable options_of(SliceFormat& options);
 
 }  // namespace asterism

@@ -26,6 +26,8 @@ struct ParticleSimulation {
   std::uint64_t seed = 1;
 };
 
+ASTERISM_API OptionTable options_of(ParticleSimulation& options);
+
 /// Writes exact projections of a phantom of Gaussians, at random poses, as a RELION 3.1 data set.
 ASTERISM_API void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                                      const RunOptions& run = {});
@@ -51,6 +53,8 @@ struct ScanSimulation {
   double stripes = 0;
   std::uint64_t seed = 1;
 };
+
+ASTERISM_API OptionTable options_of(ScanSimulation& options);
 
 /// Writes exact projections of a phantom of spheres as 16-bit counts, with flats and darks.
 ASTERISM_API void simulate_scan(Runtime& runtime, const ScanSimulation& simulation,
@@ -83,6 +87,8 @@ struct FrameSimulation {
   int frames_per_file = 1000;
   std::uint64_t seed = 1;
 };
+
+ASTERISM_API OptionTable options_of(FrameSimulation& options);
 
 /// Writes powder rings, or the speckles of a turning object, as an Eiger does.
 ASTERISM_API void simulate_frames(Runtime& runtime, const FrameSimulation& simulation,

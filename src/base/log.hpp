@@ -14,7 +14,7 @@ void log(const RunOptions& run, LogLevel level, fmt::format_string<Args...> form
          Args&&... args) {
   if (level == LogLevel::warning && run.strict)
     throw InputError(fmt::format(format, std::forward<Args>(args)...) +
-                     " (--strict makes this warning an error)");
+                     " (`strict` makes this warning an error)");
   if (run.log) run.log(level, fmt::format(format, std::forward<Args>(args)...));
 }
 

@@ -67,8 +67,8 @@ std::vector<Matrix> generators_of(const std::string& name) {
   if (auto named = named_generators(io::lower_case(name))) return *named;
   if (std::error_code ignored; !std::filesystem::is_regular_file(name, ignored)) {
     fail_input(
-        "--sym is '{}'; expected Cn, Dn, Dnx or Dny with n up to {}, T, O, I, I1 to I4, or a file "
-        "of axes",
+        "`symmetry` is '{}'; expected Cn, Dn, Dnx or Dny with n up to {}, T, O, I, I1 to I4, or a "
+        "file of axes",
         name, highest_fold);
   }
   std::vector<Matrix> generators;

@@ -262,7 +262,6 @@ void Detector::mask_blind_pixels(int width, std::span<std::uint8_t> mask) const 
 
 Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
                          std::optional<int> orientation, const RunOptions& run) {
-  check_range("--orientation", orientation, 1, 4);
   refuse_if(value && !path.empty(), "`calibration` and `poni` both give the calibration");
   if (value) check_values(*value);
   Poni poni = value ? *value : io::read_poni(path);

@@ -110,7 +110,7 @@ void unite(const std::vector<std::uint8_t>& more, std::vector<std::uint8_t>& mas
 
 Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
                    const io::Joining& joining, const RunOptions& run) {
-  if (given.empty()) fail_input("-i names no frames");
+  if (given.empty()) fail_input("`frames.inputs` names no frames");
   std::vector<std::string> names;
   for (const Input& input : given) {
     if (input.array && given.size() > 1) fail_input("an array of frames must be the only input");

@@ -49,11 +49,9 @@ double largest_of(io::PixelType type) { return std::exp2(8 * bytes_of(type)) - 1
 
 PixelRules::PixelRules(const FrameOptions& options, const Detector& detector)
     : detector_(detector), valid_range_(options.valid_range), is_dectris_(detector.has_markers()) {
-  refuse_if(options.delta_dummy && !options.dummy, "--delta-dummy needs --dummy");
-  check_range("--dummy", options.dummy, -FLT_MAX, FLT_MAX);
-  check_range("--delta-dummy", options.delta_dummy, 0, FLT_MAX);
+  refuse_if(options.delta_dummy && !options.dummy, "`frames.delta_dummy` needs `frames.dummy`");
   if (valid_range_ && !((*valid_range_)[0] <= (*valid_range_)[1])) {
-    fail_input("--valid-range is {}; expected the least and then the greatest valid value",
+    fail_input("`frames.valid_range` is {}; expected the least and then the greatest valid value",
                fmt::join(*valid_range_, ","));
   }
   const double reach = options.delta_dummy.value_or(0);
@@ -95,7 +93,7 @@ void PixelRules::check_dummies(const io::Frames& frames, const RunOptions& run) 
     const Values<T> found = Validity{.given_dummies = dummies_}.of_type<T>().given_dummies;
     if (found.low <= found.high) return;
     log(run, LogLevel::warning,
-        "no pixel can be --dummy {}: the frames hold whole numbers from {} to {}",
+        "no pixel can be `frames.dummy` {}: the frames hold whole numbers from {} to {}",
         (dummies_.low + dummies_.high) / 2, std::numeric_limits<T>::lowest(),
         std::numeric_limits<T>::max());
   });
@@ -163,8 +161,8 @@ void PixelRules::report(std::span<const double> left_out, std::size_t frames,
       "not finite",
       "with the detector's marker",
       "with a dummy",
-      valid_range_ ? "above --valid-range" : "saturated",
-      valid_range_ ? "below --valid-range" : "below the detector's range"};
+      valid_range_ ? "above `frames.valid_range`" : "saturated",
+      valid_range_ ? "below `frames.valid_range`" : "below the detector's range"};
   std::vector<std::string> parts;
   for (std::size_t rule = 0; rule < rule_count; ++rule) {
     if (left_out[rule] > 0) parts.push_back(fmt::format("{:.0f} {}", left_out[rule], causes[rule]));

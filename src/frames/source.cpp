@@ -9,6 +9,7 @@
 #include "frames/inputs.hpp"
 #include "io/beamline/nexus_detector.hpp"
 #include "io/core/text.hpp"
+#include "pipeline/advice.hpp"
 #include "pipeline/array_frames.hpp"
 
 namespace asterism::frames {
@@ -16,16 +17,19 @@ namespace {
 
 using Mask = std::vector<std::uint8_t>;
 
-Inputs open_images(std::string_view flag, const Input& input, io::Content content,
+Inputs open_images(std::string_view option, const Input& input, io::Content content,
                    const Source& source, const RunOptions& run) {
   Inputs images = open_inputs(
       {input},
-      [&](const io::Hdf5Name& name) { return open_detector_file(name, content, source.channel); },
+      [&](const io::Hdf5Name& name) {
+        return pipeline::with_advice(
+            [&] { return open_detector_file(name, content, source.channel); });
+      },
       {content}, run);
   const io::Frames::Description& found = images.frames->about;
   const io::Frames::Description& wanted = source.frames->about;
   if (found.width != wanted.width || found.height != wanted.height) {
-    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", flag,
+    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", option,
                input.name, found.height, found.width, wanted.height, wanted.width);
   }
   return images;
@@ -48,7 +52,7 @@ void require_frames(const Source& source) {
       source.frames->require(frame);
     } catch (const InputError& error) {
       if (frame == source.first) throw;
-      fail_input("{}; --frames {},{} takes the frames before it", error.what(), source.first,
+      fail_input("{}; `frames.range` {},{} takes the frames before it", error.what(), source.first,
                  frame);
     }
   }
@@ -56,13 +60,14 @@ void require_frames(const Source& source) {
 
 // Dioptas flips a frame as it loads it, and saves a .mask file as it shows it.
 Mask read_mask(const Input& input, const Source& source, const RunOptions& run) {
-  const Inputs images = open_images("--mask", input, io::Content::mask, source, run);
+  const Inputs images = open_images("`frames.mask`", input, io::Content::mask, source, run);
   const io::Frames::Description& about = images.frames->about;
   const auto width = static_cast<std::size_t>(about.width);
   Mask mask(images.frames->pixels());
   for (const io::Origin& origin : about.origins) {
     if (origin.frames_in_input > 1)
-      fail_input("--mask {} has {} images; expected one", input.name, origin.frames_in_input);
+      fail_input("`frames.mask` {} has {} images; expected one", input.name,
+                 origin.frames_in_input);
     Mask own(mask.size());
     add_to_mask(*images.frames, origin.frames.first, 0,
                 io::is_nexus_mask(io::Hdf5Name(input.name).path), own);
@@ -90,7 +95,7 @@ void add_mask(const Mask& mask, std::string_view cause, Source& source) {
 void check_lost_mask(const Inputs& inputs, const FrameOptions& options, const RunOptions& run) {
   if (inputs.lost_mask.empty()) return;
   if (masks_of(options).empty() && !inputs.frames->about.origins.front().notes.is_dectris)
-    fail_input("{}; give a --mask in its place", inputs.lost_mask);
+    fail_input("{}; give a `frames.mask` in its place", inputs.lost_mask);
   log(run, LogLevel::warning, "{}; that mask is not used", inputs.lost_mask);
 }
 
@@ -117,8 +122,8 @@ std::vector<Span> Source::batches(int depth) const {
 }
 
 std::vector<float> Source::read_image(Role role, const Input& input, const RunOptions& run) const {
-  const std::string_view flag = role == Role::dark ? "--dark" : "--flat";
-  Inputs images = open_images(flag, input, io::Content::frames, *this, run);
+  const std::string_view option = role == Role::dark ? "`dark`" : "`flat`";
+  Inputs images = open_images(option, input, io::Content::frames, *this, run);
   std::vector<float> image(frames->pixels());
   rules->read(*images.frames, 0, 0, role, image);
   if (images.frames->about.count > 1) {
@@ -143,7 +148,7 @@ std::vector<float> Source::read_image(Role role, const Input& input, const RunOp
   }
   if (left_out > 0) {
     log(run, LogLevel::info, "{} more pixels are left out, where {} {} has no valid value",
-        left_out, flag, input.name);
+        left_out, option, input.name);
   }
   return image;
 }
@@ -162,7 +167,7 @@ std::optional<double> Source::resolve_wavelength(std::optional<double> calibrate
     }
     if (std::abs(*own / *settled - 1) <= tolerance) continue;
     log(run, LogLevel::warning,
-        "{} has the wavelength {:.6g} Å, but {}'s {:.6g} Å is used; --wavelength sets another",
+        "{} has the wavelength {:.6g} Å, but {}'s {:.6g} Å is used; `wavelength` sets another",
         origin.file.string(), 1e10 * *own, calibrated ? "the PONI file" : "the first frame",
         1e10 * *settled);
     break;
@@ -190,8 +195,9 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
                 options.inputs,
                 [&](const io::Hdf5Name& name) {
                   auto found = opening.open_hdf5 ? opening.open_hdf5(name, rules) : std::nullopt;
-                  return found ? *std::move(found)
-                               : open_detector_file(name, io::Content::frames, options.channel);
+                  return found ? *std::move(found) : pipeline::with_advice([&] {
+                    return open_detector_file(name, io::Content::frames, options.channel);
+                  });
                 },
                 {io::Content::frames,
                  [&](std::size_t count, const auto& body) { engine.parallel_for(count, body); }},
@@ -199,11 +205,12 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
   const io::Frames::Description& about = inputs.frames->about;
   check_shape(*inputs.frames, detector);
   if (!options.channel.empty() && inputs.channel.empty())
-    fail_input("--channel is {}, but {} has no axis for channels", options.channel, about.name);
+    fail_input("`frames.channel` is {}, but {} has no axis for channels", options.channel,
+               about.name);
   const auto [first, end] = options.range.value_or(std::array{0, about.count});
   if (first < 0 || end <= first || end > about.count) {
-    fail_input("--frames asks for frames {} to {}; expected some of the frames 0 to {}", first,
-               end - 1LL, about.count - 1);
+    fail_input("`frames.range` asks for frames {} to {}; expected some of the frames 0 to {}",
+               first, end - 1LL, about.count - 1);
   }
   Source source{inputs.frames, first, std::min(end - first, opening.most_frames.value_or(end)),
                 rules, Mask(inputs.frames->pixels())};
@@ -220,7 +227,7 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
   add_mask(inputs.mask, "the file's own masks", source);
   add_mask(inputs.gaps, "gaps in the virtual data set", source);
   for (const Input& mask : masks_of(options))
-    add_mask(read_mask(mask, source, run), "--mask " + mask.name, source);
+    add_mask(read_mask(mask, source, run), "`frames.mask` " + mask.name, source);
   refuse_if(std::ranges::find(source.mask, 0) == source.mask.end(),
             "every pixel is masked; a mask is not zero where a pixel is bad");
   return source;

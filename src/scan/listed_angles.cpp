@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "io/core/file_series.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "pipeline/advice.hpp"
 #include "pipeline/array_frames.hpp"
 
 namespace asterism::scan {
@@ -86,8 +87,8 @@ void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stor
                         ListedAngles& list, const RunOptions& run) {
   if (!options.angle_unit && !stored.unit.empty() && !stored.says_degrees() &&
       !stored.says_radians()) {
-    fail_input("{} has the unit '{}'; expected degrees or radians, or give --angle-unit", list.name,
-               stored.unit);
+    fail_input("{} has the unit '{}'; expected degrees or radians, or give `scan.angle_unit`",
+               list.name, stored.unit);
   }
   std::vector<double> finite = list.degrees;
   std::erase_if(finite, [](double angle) { return !std::isfinite(angle); });
@@ -97,19 +98,19 @@ void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stor
   if (finite.size() < 2) return;
   const auto [least, most] = std::ranges::minmax(finite);
   if (least == most)
-    fail_input("{} gives every view the angle {}; give --overall-angle or --angles", list.name,
-               least);
+    fail_input("{} gives every view the angle {}; give `scan.overall_angle` or `scan.angles`",
+               list.name, least);
   if (options.angle_unit || stored.says_radians() || !may_be_radians(most - least, finite.size()))
     return;
   if (stored.says_degrees()) {
     return log(run, LogLevel::warning,
                "the angles span only {:.4g} degrees; if the file's unit is wrong, give "
-               "--angle-unit radians",
+               "`scan.angle_unit = radians`",
                most - least);
   }
   fail_input(
-      "the angles of {} span only {:.4g}, so they may be radians; give --angle-unit radians, or "
-      "--angle-unit degrees to insist",
+      "the angles of {} span only {:.4g}, so they may be radians; give `scan.angle_unit = "
+      "radians`, or `scan.angle_unit = degrees` to insist",
       list.name, most - least);
 }
 
@@ -122,13 +123,14 @@ std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::Sc
   ListedAngles list{.name = stored.name, .listed = views};
   io::StoredAngles angles;
   if (options.overall_angle) {
-    list.name = "--overall-angle";
+    list.name = "`scan.overall_angle`";
     for (int view = 0; view < views; ++view)
       list.degrees.push_back(*options.overall_angle * view / views);
     if (std::abs(*options.overall_angle) > 6.3 && !options.angle_unit) return list;
   } else if (!stored.empty()) {
-    angles = stored.array ? io::StoredAngles{pipeline::numbers_in(stored), {}}
-                          : io::read_stored_angles(stored.name);
+    angles = stored.array
+                 ? io::StoredAngles{pipeline::numbers_in(stored), {}}
+                 : pipeline::with_advice([&] { return io::read_stored_angles(stored.name); });
     list.degrees = angles.values;
     list.file = io::Hdf5Name(stored.name).file;
     match_to_views(file, scan, list);
@@ -137,8 +139,9 @@ std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::Sc
     for (int view = 0; view < views; ++view)
       list.degrees.push_back(file.setup.rotation->first + view * file.setup.rotation->second);
   } else {
-    refuse_if(options.angle_unit.has_value(),
-              "--angle-unit needs angles, from --angles, --overall-angle or the input");
+    refuse_if(
+        options.angle_unit.has_value(),
+        "`scan.angle_unit` needs angles, from `scan.angles`, `scan.overall_angle` or the input");
     return std::nullopt;
   }
   convert_to_degrees(options, angles, list, run);

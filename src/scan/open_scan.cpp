@@ -7,6 +7,7 @@
 #include "base/quantile.hpp"
 #include "io/beamline/scan_file.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "pipeline/advice.hpp"
 #include "pipeline/array_frames.hpp"
 #include "runtime/run/run.hpp"
 #include "scan/defects/dead_rows.hpp"
@@ -25,7 +26,8 @@ io::FrameSet open_references(const Input& input, io::FrameSet io::ScanFile::*kin
   if (input.empty()) return {};
   const io::Hdf5Name parts(input.name);
   if (input.array || !parts.path.empty() || !parts.is_hdf5()) return open_frames(input, {}, run);
-  const io::ScanFile file = io::read_scan_file(input.name, "");
+  const io::ScanFile file =
+      pipeline::with_advice([&] { return io::read_scan_file(input.name, ""); });
   return (file.*kind).size() > 0 ? file.*kind : file.views;
 }
 
@@ -74,14 +76,16 @@ void resolve_sizes(const ScanOptions& options, Scan& scan) {
   scan.width = width / scan.bin;
   // A frame of fewer rows than a bin still gives a slice.
   scan.height = std::max(scan.frame_height() / scan.bin, 1);
-  if (scan.width < 1) fail_input("--bin is {}; expected at most the width, {}", scan.bin, width);
+  if (scan.width < 1)
+    fail_input("`scan.bin` is {}; expected at most the width, {}", scan.bin, width);
   if (scan.ring_window > scan.width)
-    fail_input("--remove-rings is {}; expected at most the width, {}", *scan.ring_window,
+    fail_input("`scan.ring_window` is {}; expected at most the width, {}", *scan.ring_window,
                scan.width);
   if (options.air_region) {
     const auto [from, to] = *options.air_region;
     if (from < 0 || to <= from || to > width)
-      fail_input("--air-region is {},{}; expected from,to within columns 0 to {}", from, to, width);
+      fail_input("`scan.air_region` is {},{}; expected from,to within columns 0 to {}", from, to,
+                 width);
     scan.air = {from, from, to - from};
   } else if (options.subtracts_background) {
     const int count = std::min(std::max(width / 32, 2), width);
@@ -104,9 +108,9 @@ void check_not_counts(const ScanOptions& options, const Scan& scan) {
   if (!is_presumed) {
     if (high < 50) return;
     fail_input(
-        "{} has values of {:.6g}, which is too high for --transmission; for counts, leave that "
-        "flag "
-        "out and give --flats, or --air-region with the columns of the open beam",
+        "{} has values of {:.6g}, which is too high for `scan.signal = transmission`; for counts, "
+        "leave that flag out and give `scan.flats`, or `scan.air_region` with the columns of the "
+        "open beam",
         name, high);
   }
   const bool are_whole = std::ranges::all_of(row, [](float v) { return v == std::floor(v); });
@@ -115,8 +119,8 @@ void check_not_counts(const ScanOptions& options, const Scan& scan) {
   if ((are_whole && high >= 1000) || (has_bright_edges && high >= (are_whole ? 100 : 1000))) {
     fail_input(
         "{} has values of {:.6g}, which look like counts and not like line integrals; give "
-        "--flats, "
-        "or --air-region with the columns of the open beam, or insist with --line-integrals",
+        "`scan.flats`, or `scan.air_region` with the columns of the open beam, or insist with "
+        "`scan.signal = line_integrals`",
         name, high);
   }
 }
@@ -129,25 +133,25 @@ void resolve_phase(const ScanOptions& options, const io::ScanSetup& setup, doubl
   if (!options.pixel_size && setup.sample_pixel_size)
     scan.pixel_size = *setup.sample_pixel_size * magnification;
   if (!options.delta_beta) return;
-  const auto needed = [&](std::string_view flag, const std::optional<double>& given,
+  const auto needed = [&](std::string_view option, const std::optional<double>& given,
                           const std::optional<double>& stored) {
     if (!given && !stored)
-      fail_input("--delta-beta needs {}, which {} does not give", flag, options.input.name);
+      fail_input("`scan.delta_beta` needs {}, which {} does not give", option, options.input.name);
     return given ? *given : *stored;
   };
   constexpr double pi = std::numbers::pi;
   const double wavelength =
-      1e-10 * kev_angstroms / needed("--energy", options.energy, setup.energy);
+      1e-10 * kev_angstroms / needed("`scan.energy`", options.energy, setup.energy);
   const double distance =
       !options.distance && setup.propagation_distance
           ? *setup.propagation_distance
-          : needed("--distance", options.distance, setup.detector_distance) / magnification;
-  const double pixel = needed("--pixel-size", scan.pixel_size, {}) * scan.bin / magnification;
+          : needed("`scan.distance`", options.distance, setup.detector_distance) / magnification;
+  const double pixel = needed("`scan.pixel_size`", scan.pixel_size, {}) * scan.bin / magnification;
   scan.phase_strength = pi * wavelength * distance * *options.delta_beta / (pixel * pixel);
   if (const double length = std::sqrt(scan.phase_strength) / (2 * pi); length > scan.width / 2.0) {
     fail_input(
-        "the phase filter would blur over {:.0f} pixels of a detector of {}; --distance and "
-        "--pixel-size are in metres",
+        "the phase filter would blur over {:.0f} pixels of a detector of {}; `scan.distance` and "
+        "`scan.pixel_size` are in metres",
         length * scan.bin, scan.frame_width());
   }
 }
@@ -169,9 +173,11 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
 
   const io::Hdf5Name name(options.input.name);
   const bool is_hdf5 = !options.input.array && !scan.is_awaited && name.is_hdf5();
-  refuse_if(!is_hdf5 && !options.image_keys.empty(), "--image-keys needs an HDF5 input");
+  refuse_if(!is_hdf5 && !options.image_keys.empty(), "`scan.image_keys` needs an HDF5 input");
   io::ScanFile file;
-  if (is_hdf5) file = io::read_scan_file(options.input.name, options.image_keys);
+  if (is_hdf5)
+    file = pipeline::with_advice(
+        [&] { return io::read_scan_file(options.input.name, options.image_keys); });
   if (!is_hdf5) {
     file.views = acquisition.stream ? io::FrameSet::all_of(placeholder_frames(*acquisition.stream))
                                     : open_frames(options.input, scan.files, run.options());
@@ -191,8 +197,8 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
     if (options.darks.empty()) references.darks = file.darks;
     if (references.flats.size() + references.flats_after.size() == 0 && !options.air_region) {
       fail_input(
-          "{} has no flats; give --flats or --air-region, or say --transmission, --line-integrals "
-          "or --sinogram if it needs none",
+          "{} has no flats; give `scan.flats` or `scan.air_region`, or say `scan.signal = "
+          "transmission`, `scan.signal = line_integrals` or `scan.sinograms` if it needs none",
           options.input.name);
     }
     references.lie_among_views = options.flats.empty() && file.flats.frames == file.views.frames;

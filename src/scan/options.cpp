@@ -1,6 +1,6 @@
 #include "scan/options.hpp"
 
-#include "base/checks.hpp"
+#include "base/options.hpp"
 #include "io/core/text.hpp"
 
 namespace asterism::scan {
@@ -12,50 +12,166 @@ Signal signal_of(const ScanOptions& o) {
 }
 
 void check_options(const ScanOptions& o) {
-  refuse_if(o.input.empty(), "no input is named; give one with -i");
-  check_range("--overall-angle", o.overall_angle, -1e6, 1e6);
+  refuse_if(o.input.empty(), "no input is named; give one with `scan.input`");
   refuse_if(o.overall_angle == 0,
-            "--overall-angle is 0; expected the range of the views in degrees");
+            "`scan.overall_angle` is 0; expected the range of the views in degrees");
   refuse_if(o.overall_angle && !o.angles.empty(),
-            "--angles and --overall-angle both give the angles");
-  check_range("--remove-rings", o.ring_window, 3, 91);
-  refuse_if(o.ring_window.value_or(1) % 2 == 0, "--remove-rings needs an odd number of columns");
-  check_range("--remove-zingers, a fraction of the pixels around,", o.zinger_threshold, 0.001, 100);
-  check_range("--bin", o.bin, 1, 64);
-  check_range("--delta-beta", o.delta_beta, 1e-3, 1e7);
-  check_range("--energy, in keV,", o.energy, 0.01, 2000);
-  check_range("--distance, in metres,", o.distance, 1e-9, 1000);
-  check_range("--pixel-size, in metres,", o.pixel_size, 1e-12, 0.1);
-  refuse_if(!o.delta_beta && (o.energy || o.distance), "--energy and --distance need --delta-beta");
+            "`scan.angles` and `scan.overall_angle` both give the angles");
+  refuse_if(o.ring_window.value_or(1) % 2 == 0,
+            "`scan.ring_window` needs an odd number of columns");
+  refuse_if(!o.delta_beta && (o.energy || o.distance),
+            "`scan.energy` and `scan.distance` need `scan.delta_beta`");
   refuse_if(signal_of(o) != Signal::counts &&
                 !(o.flats.empty() && o.flats_after.empty() && o.darks.empty()),
-            "--flats and --darks do not apply to --transmission or --line-integrals, and a "
-            "--sinogram needs --flats or --air-region to be taken for counts");
+            "`scan.flats` and `scan.darks` do not apply to `scan.signal = transmission` or "
+            "`scan.signal = line_integrals`, and a `scan.sinograms` needs `scan.flats` or "
+            "`scan.air_region` to be taken for counts");
   refuse_if(signal_of(o) == Signal::line_integrals && o.delta_beta,
-            "--delta-beta needs counts or --transmission, not line integrals");
+            "`scan.delta_beta` needs counts or `scan.signal = transmission`, not line integrals");
   for (const auto& [from, to, step] : o.views) {
     if (from < 0 || to <= from || step < 1) {
       fail_input(
-          "--views is {},{},{}, which is empty; expected from,to,step with 'to' beyond 'from'",
+          "`scan.views` is {},{},{}, which is empty; expected from,to,step with 'to' beyond 'from'",
           from, to, step);
     }
   }
 }
 
 void check_options(const SliceFormat& format, const std::string& output) {
-  check_range("--circular-mask", format.circular_mask, 0.01, 2);
   const bool is_integer = format.type != OutputType::float32;
-  refuse_if(format.window && !is_integer, "--output-window needs --output-type uint16 or uint8");
-  refuse_if(is_integer && output.empty(), "--output-type needs a named output");
+  refuse_if(format.window && !is_integer, "`format.window` needs `format.type` uint16 or uint8");
+  refuse_if(is_integer && output.empty(), "`format.type` needs a named output");
   const std::string extension = io::extension_of(output);
   refuse_if(
       format.type == OutputType::uint8 && (extension == "mrc" || extension == "rec"),
-      "--output-type uint8 does not fit MRC2014, whose bytes are signed; use uint16, or .tif");
+      "`format.type = uint8` does not fit MRC2014, whose bytes are signed; use uint16, or .tif");
   if (!format.window) return;
   const auto [low, high] = *format.window;
-  for (const double end : {low, high}) check_range("--output-window", end, -1e30, 1e30);
   if (!(static_cast<float>(high) - static_cast<float>(low) > 1e-30F))
-    fail_input("--output-window is {},{}; expected the lower value first", low, high);
+    fail_input("`format.window` is {},{}; expected the lower value first", low, high);
 }
 
 }  // namespace asterism::scan
+
+namespace asterism {
+
+OptionTable options_of(ScanOptions& o) {
+  return group("Scan",
+               {{"input", "-i,--input", &o.input,
+                 "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern"},
+                {"flats",
+                 "--flats",
+                 &o.flats,
+                 "Open-beam frames, named in the same ways",
+                 {.otherwise = "from the input"}},
+                {"flats_after", "--flats-after", &o.flats_after,
+                 "Those taken after the views; the two series are interpolated"},
+                {"darks",
+                 "--darks",
+                 &o.darks,
+                 "Dark frames",
+                 {.otherwise = "from the input, or zero"}},
+                {"angles",
+                 "--angles",
+                 &o.angles,
+                 "A text file, file.txt::COLUMN, or file.h5::/path",
+                 {.otherwise = "from the input"}},
+                {"angle_unit",
+                 "--angle-unit",
+                 choice(o.angle_unit, {"degrees", "radians"}),
+                 "The unit of the angles",
+                 {.otherwise = "the file's own, or degrees"}},
+                {"overall_angle",
+                 "--overall-angle",
+                 &o.overall_angle,
+                 "Even steps over this angle; negative reverses",
+                 {.unit = "degrees",
+                  .range = {{-1e6, 1e6}},
+                  .otherwise = "180 or 360, as the views show"}},
+                {"views",
+                 "--views",
+                 {},
+                 "Only these, counted from 0; TO is left out, and several ranges may follow",
+                 {.otherwise = "all", .form = "FROM,TO[,STEP]"}},
+                {"image_keys",
+                 "--image-keys",
+                 &o.image_keys,
+                 "file.h5::/path of NXtomo's image_key",
+                 {.otherwise = "from the input"}},
+                {"signal", "", choice(o.signal, {"counts", "transmission", "line-integrals"}),
+                 "What the pixels hold"},
+                {"sinograms", "--sinogram", &o.sinograms,
+                 "Each page is a sinogram; of line integrals, unless `scan.signal = transmission`, "
+                 "`scan.flats` or `scan.air_region` is given"}}) +
+         group("Pre-processing",
+               {{"zinger_threshold",
+                 "--remove-zingers",
+                 &o.zinger_threshold,
+                 "Replace spots that exceed the median around them by this fraction",
+                 {.range = {{0.001, 100}},
+                  .alone = "0.1",
+                  .reminder = "a fraction of the pixels around"}},
+                {"air_region",
+                 "--air-region",
+                 &o.air_region,
+                 "Columns that never see the sample, without TO. They correct the dose, and stand "
+                 "for missing flats",
+                 {.form = "COLUMN_FROM,TO"}},
+                {"subtracts_background", "--subtract-background", &o.subtracts_background,
+                 "Take the level at the edge of each row for that of air"},
+                {"bin",
+                 "--bin",
+                 &o.bin,
+                 "Average N x N pixels; all other options stay in detector pixels",
+                 {.range = {{1, 64}}}},
+                {"ring_window",
+                 "--remove-rings",
+                 &o.ring_window,
+                 "By sorting, with a median over this many columns",
+                 {.range = {{3, 91}}, .alone = "21"}},
+                {"delta_beta",
+                 "--delta-beta",
+                 &o.delta_beta,
+                 "Apply Paganin's filter for this material",
+                 {.range = {{1e-3, 1e7}}}},
+                {"energy",
+                 "--energy",
+                 &o.energy,
+                 "The photons' energy",
+                 {.unit = "keV",
+                  .range = {{0.01, 2000}},
+                  .otherwise = "from the input",
+                  .reminder = "in keV"}},
+                {"distance",
+                 "--distance",
+                 &o.distance,
+                 "From the sample to the detector",
+                 {.unit = "metres",
+                  .range = {{1e-9, 1000}},
+                  .otherwise = "from the input",
+                  .reminder = "in metres"}},
+                {"pixel_size",
+                 "--pixel-size",
+                 &o.pixel_size,
+                 "Makes the values per metre, not per pixel",
+                 {.unit = "metres", .range = {{1e-12, 0.1}}, .reminder = "in metres"}}});
+}
+
+OptionTable options_of(SliceFormat& o) {
+  return group("Slices", {{"type", "--output-type", choice(o.type, {"float32", "uint16", "uint8"}),
+                           "The type of the stored voxels"},
+                          {"window",
+                           "--output-window",
+                           &o.window,
+                           "The values that become 0 and the largest integer",
+                           {.range = {{-1e30, 1e30}},
+                            .otherwise = "the least and the most of all slices",
+                            .form = "MIN,MAX"}},
+                          {"circular_mask",
+                           "--circular-mask",
+                           &o.circular_mask,
+                           "Set voxels to 0 beyond this fraction of the field of view's radius",
+                           {.range = {{0.01, 2}}, .alone = "1"}}});
+}
+
+}  // namespace asterism

@@ -33,6 +33,8 @@ struct Acquisition {
   Beam beam = Beam::parallel;
   std::optional<double> centre_x;
   std::optional<double> centre_y;
+  /// The option that holds `centre_x`, for messages.
+  std::string_view centre_option = "`centre_x`";
   /// Where the frames' first pixel lies on the detector, for messages.
   std::array<int, 2> offset{};
   double roll = 0;

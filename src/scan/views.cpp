@@ -86,14 +86,14 @@ void find_angles(runtime::Run& run, const ScanOptions& options, const Acquisitio
     scan.angles = even.angles_of(scan.view_numbers, turn);
     if (turn.is_assumed && !turn.has_end_point)
       return log(run.options(), LogLevel::warning,
-                 "there are no angles; assuming --overall-angle {}", turn.degrees);
+                 "there are no angles; assuming `scan.overall_angle` {}", turn.degrees);
     return log(run.options(), LogLevel::info,
                "there are no angles; the views show {} degrees, and are spread {} the end point",
                turn.degrees, turn.has_end_point ? "with" : "without");
   }
   fail_input(
-      "{} has no angles, and its views do not show {}; give --overall-angle in degrees, or "
-      "--angles",
+      "{} has no angles, and its views do not show {}; give `scan.overall_angle` in degrees, or "
+      "`scan.angles`",
       options.input.name,
       acquisition.beam == Beam::parallel && !acquisition.half_acquisition
           ? "whether they cover 180 or 360 degrees"
@@ -112,8 +112,7 @@ void check_aborted(runtime::Run& run, const ListedAngles& listed, const Acquisit
     if (!turn.is_assumed && std::abs((most - least) * times - turn.degrees) < 0.05 * turn.degrees) {
       fail_input(
           "{} has {} angles for {} views, which show all {} degrees, so the scan was not aborted; "
-          "list "
-          "the angle of each view, or give --overall-angle",
+          "list the angle of each view, or give `scan.overall_angle`",
           listed.name, listed.listed, scan.stored_views(), turn.degrees);
     }
   }
@@ -131,8 +130,8 @@ void pick_views(const ScanOptions& options, Scan& scan) {
   if (options.views.empty()) numbers = all_stored(scan);
   for (const auto& [from, to, step] : options.views) {
     if (to - 1LL - (to - 1 - from) % step >= scan.stored_views()) {
-      fail_input("--views asks for views {} to {}; expected some of the scan's views 0 to {}", from,
-                 to - 1, scan.stored_views() - 1);
+      fail_input("`scan.views` asks for views {} to {}; expected some of the scan's views 0 to {}",
+                 from, to - 1, scan.stored_views() - 1);
     }
     for (long long view = from; view < to; view += step) numbers.push_back(static_cast<int>(view));
   }
@@ -159,7 +158,7 @@ void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisit
   if (wants_angles && gap && !options.sinograms && (!listed || listed->file.empty())) {
     fail_input(
         "files are missing between {} and {}, so the views cannot be spread evenly; restore them, "
-        "or give the angle of each view with --angles",
+        "or give the angle of each view with `scan.angles`",
         gap->first.string(), gap->second.filename().string());
   }
   const std::vector<int> picked = scan.view_numbers;

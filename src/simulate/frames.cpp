@@ -1,7 +1,7 @@
 #include "base/cancellation.hpp"
-#include "base/checks.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/log.hpp"
+#include "base/options.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/images/npy_header.hpp"
@@ -13,19 +13,16 @@ namespace {
 
 void check(const FrameSimulation& s, const RunOptions& run) {
   if (!io::is_hdf5_name(s.output))
-    fail_input("-o is '{}'; expected a name such as powder_master.h5", s.output.string());
-  check_range("--count", s.count, 1, 1e7);
-  check_range("--frames-per-file", s.frames_per_file, std::ceil(s.count / 999999.0), 1e7);
-  check_range("--counts", s.counts, 0, 1e7);
+    fail_input("`output` is '{}'; expected a name such as powder_master.h5", s.output.string());
+  check_ranges_of(s);
+  check_range("`frames_per_file`", s.frames_per_file, std::ceil(s.count / 999999.0), 1e7);
   if (s.bits != 8 && s.bits != 16 && s.bits != 32)
-    fail_input("--bits is {}; expected 8, 16 or 32", s.bits);
-  for (const int side : s.shape.value_or(std::array{1, 1})) check_range("--shape", side, 1, 16384);
+    fail_input("`bits` is {}; expected 8, 16 or 32", s.bits);
   refuse_if(!s.detector.empty() && (s.shape || !s.poni.empty()),
-            "--detector excludes --shape and --poni");
+            "`detector` excludes `shape` and `poni`");
   refuse_if(s.sample != DiffractionSample::object && (s.angle_step || !s.truth.empty()),
-            "--angle-step and --truth need --sample object");
-  check_range("--angle-step", s.angle_step, -360, 360);
-  refuse_if(!s.truth.empty() && io::extension_of(s.truth) != "npy", "--truth needs a .npy file");
+            "`angle_step` and `truth` need `sample = object`");
+  refuse_if(!s.truth.empty() && io::extension_of(s.truth) != "npy", "`truth` needs a .npy file");
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "simulated frames have no report, trace or preview");
 }
@@ -34,7 +31,7 @@ void check(const FrameSimulation& s, const RunOptions& run) {
 // object's is square to the beam and far away.
 Poni resolve_poni(const FrameSimulation& s) {
   const bool is_object = s.sample == DiffractionSample::object;
-  Poni poni{.name = "--detector"};
+  Poni poni{.name = "`detector`"};
   if (!s.poni.empty()) {
     poni = io::read_poni(s.poni);
   } else if (s.shape || (is_object && s.detector.empty())) {
@@ -44,8 +41,8 @@ Poni resolve_poni(const FrameSimulation& s) {
     poni.detector = s.detector.empty() ? "Eiger4M" : s.detector;
   }
   const std::optional<std::array<int, 2>> own = frames::Detector(poni).shape;
-  refuse_if(own && s.shape && own != s.shape, "--shape is not that of the PONI file's detector");
-  refuse_if(!own && !s.shape, "the PONI file's detector has no shape, so --shape is needed");
+  refuse_if(own && s.shape && own != s.shape, "`shape` is not that of the PONI file's detector");
+  refuse_if(!own && !s.shape, "the PONI file's detector has no shape, so `shape` is needed");
   if (!own) poni.shape = s.shape;
   if (!s.poni.empty()) return poni;
   const frames::Detector detector(poni);

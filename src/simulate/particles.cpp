@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/log.hpp"
+#include "base/options.hpp"
 #include "base/random.hpp"
 #include "codelets/fourier/elementary.hpp"
 #include "io/core/text.hpp"
@@ -22,15 +23,12 @@ namespace {
 
 void check(const ParticleSimulation& s) {
   if (io::extension_of(s.output) != "star")
-    fail_input("-o is '{}'; expected a .star file", s.output.string());
-  if (s.count < 1) fail_input("--count is {}; expected at least 1", s.count);
-  if (s.box < 8 || s.box > 2048) fail_input("--box is {}; expected 8 to 2048", s.box);
-  if (!(s.pixel_size >= 0.1 && s.pixel_size <= 100))
-    fail_input("--pixel-size is {}; expected 0.1 to 100", s.pixel_size);
+    fail_input("`output` is '{}'; expected a .star file", s.output.string());
+  check_ranges_of(s);
   if (!(s.max_shift >= 0 && s.max_shift <= s.box / 2.0)) {
-    fail_input("--max-shift is {}; expected 0 to half the box", s.max_shift);
+    fail_input("`max_shift` is {}; expected 0 to half the box", s.max_shift);
   }
-  if (!(s.noise >= 0 && s.noise <= 1e6)) fail_input("--noise is {}; expected 0 to 1e6", s.noise);
+  if (!(s.noise >= 0 && s.noise <= 1e6)) fail_input("`noise` is {}; expected 0 to 1e6", s.noise);
   if (s.output.filename().string().find_first_of("\"\n") != std::string::npos) {
     fail_input("a STAR file cannot name stacks with a quote or a line break in their name");
   }

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/cancellation.hpp"
-#include "base/checks.hpp"
 #include "base/degrees.hpp"
 #include "base/log.hpp"
+#include "base/options.hpp"
 #include "base/random.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
@@ -190,19 +190,12 @@ Files write_stack(const runtime::Engine& engine, const io::StackName& name,
 
 void check(const ScanSimulation& s, const RunOptions& run) {
   if (!s.output.ends_with('/') && io::extension_of(s.output) != "h5")
-    fail_input("-o is '{}'; expected a .h5 file, or a folder with a slash", s.output);
-  check_range("--width", s.width, 8, 16384);
-  check_range("--height", s.height, 1, 16384);
-  check_range("--views", s.views, 1, 1e6);
-  check_range("--center", s.centre_x, 0, s.width);
-  check_range("--overall-angle", s.overall_angle, -1e6, 1e6);
-  check_range("--lamino-angle", s.lamino_angle, 0, 180);
-  check_range("--roll-angle", s.roll_angle, -180, 180);
-  check_range("--counts", s.counts, 1, 60000);
-  check_range("--stripes", s.stripes, 0, 1);
+    fail_input("`output` is '{}'; expected a .h5 file, or a folder with a slash", s.output);
+  check_ranges_of(s);
+  check_range("`centre_x`", s.centre_x, 0, s.width);
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "a simulated scan has no report, trace or preview");
-  refuse_if(s.output.empty(), "no output is named; give one with -o");
+  refuse_if(s.output.empty(), "no output is named; give one with `output`");
 }
 
 }  // namespace
@@ -230,10 +223,10 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                               .add("range", s.overall_angle)
                               .series_key();
   const auto name_frames = [&](const scan::Series& series) {
-    return io::StackName(s.output + series.folder + "frame-%05d.tif",
+    return io::StackName("`output`", s.output + series.folder + "frame-%05d.tif",
                          {0, static_cast<int>(series.angles.size())}, kind, key);
   };
-  const io::StackName truth(s.truth, {0, s.height}, kind, key);
+  const io::StackName truth("`truth`", s.truth, {0, s.height}, kind, key);
   OutputPlan plan = truth.plan;
   if (!s.output.ends_with('/')) plan.files.push_back({s.output, &kind});
   for (const scan::Series& series : all) {

@@ -48,7 +48,7 @@ asterism::ScanOptions line_integrals(const asterism::Input& views) {
 TEST_F(BusOnTheGpu, Fourier) {
   expect_traffic<float>({1000, 128, 128}, 0.02, [&](const auto& images, const auto& map) {
     asterism::FourierOptions options{.input = images, .into = map};
-    for (int i = 0; i < 1000; ++i) options.particles.push_back({i * 7.0, i * 0.17, i * 3.0});
+    for (int i = 0; i < 1000; ++i) options.particles.push_back({i * 7.1, i * 0.17, i * 3.1});
     return [this, options] { reconstruct_fourier(runtime_, options); };
   });
 }

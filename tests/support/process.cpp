@@ -27,6 +27,10 @@ Outcome run(const std::string& command) {
   const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): our own
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(stem + ".out"),
                   read_file(stem + ".err")};
+  // The library's marks on options must all have become flags.
+  if (command.find("asterism_tests") == std::string::npos)
+    EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex("`[a-z_.]+( = [a-z_ 0-9]+)?`")))
+        << command;
   fs::remove(stem + ".out");
   fs::remove(stem + ".err");
   return outcome;

@@ -118,7 +118,7 @@ void check_replaceable(const PlannedFile& output) {
   if (what == nullptr) return;
   fail_input(
       "the output {} would replace {} that Asterism did not write as {}; choose another name, or "
-      "insist with --overwrite",
+      "insist with `overwrite`",
       output.path.string(), what, output.kind != nullptr ? output.kind->name : "such an output");
 }
 
@@ -156,7 +156,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
     if (!overwrite) {
       fail_input(
           "{} is from other input or settings, and would stay among the new files; choose another "
-          "folder, or have such files removed with --overwrite",
+          "folder, or have such files removed with `overwrite`",
           path.string());
     }
     removals.push_back(path);

@@ -50,11 +50,11 @@ io::Map read_mask(const FscOptions& options, const io::Map& first, double pixel_
   if (!options.pixel_size && own > 0 && pixel_size > 0 && std::abs(own / pixel_size - 1) > 0.01) {
     fail_input(
         "the mask {} has a pixel size of {:.4g} Å and the maps {:.4g} Å; resample it, or give "
-        "--angpix if only a header is wrong",
+        "`pixel_size` if only a header is wrong",
         options.mask, own, pixel_size);
   }
   if (!options.ignore_origin && is_elsewhere(mask, first)) {
-    fail_input("the mask {}; resample it, or give --ignore-origin if only a header is wrong",
+    fail_input("the mask {}; resample it, or give `ignore_origin` if only a header is wrong",
                describe_origins(options.mask, mask, options.first, first));
   }
   return mask;
@@ -64,14 +64,15 @@ io::Map read_mask(const FscOptions& options, const io::Map& first, double pixel_
 double common_pixel_size(const FscOptions& options, const io::Map& first, const io::Map& second) {
   if (options.pixel_size) {
     if (!(*options.pixel_size > 0))
-      fail_input("--angpix is {}; expected a positive number", *options.pixel_size);
+      fail_input("`pixel_size` is {}; expected a positive number", *options.pixel_size);
     return *options.pixel_size;
   }
   const double a = stated_pixel_size(first);
   const double b = stated_pixel_size(second);
   if (a > 0 && b > 0 && std::abs(a / b - 1) > 0.01) {
-    fail_input("{} has voxels of {:.4g} Å and {} of {:.4g} Å; --angpix compares them all the same",
-               options.first, a, options.second, b);
+    fail_input(
+        "{} has voxels of {:.4g} Å and {} of {:.4g} Å; `pixel_size` compares them all the same",
+        options.first, a, options.second, b);
   }
   return a > 0 ? a : b;
 }
@@ -120,7 +121,8 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const Ru
   const double pixel_size = common_pixel_size(options, first, second);
   if (pixel_size == 0) {
     log(run, LogLevel::info,
-        "the headers give no pixel size, or the 1 Å that stands for none; give it with --angpix");
+        "the headers give no pixel size, or the 1 Å that stands for none; give it with "
+        "`pixel_size`");
   }
   if (!options.ignore_origin && is_elsewhere(second, first)) {
     log(run, LogLevel::warning, "{}; they are compared voxel by voxel all the same",

@@ -99,7 +99,7 @@ FscCurve correlate_within_mask(const runtime::Engine& engine, const RunOptions& 
   if (!force_mask && unmasked.last_shell_above(gold_standard) > last) {
     log(run, LogLevel::warning,
         "the unmasked FSC reaches further than the corrected one, and is given in its place; the "
-        "mask may cut off the particle, and --force_mask insists on it");
+        "mask may cut off the particle, and `force_mask` insists on it");
     curve.shells = unmasked.shells;
   } else if (corrects && last >= first_random && parts.randomised[last] > 0.1) {
     log(run, LogLevel::warning,

@@ -8,9 +8,31 @@
 #include "cryo/particles/pixel_size.hpp"
 #include "cryo/particles/stacks.hpp"
 #include "operations/fourier/options.hpp"
+#include "pipeline/advice.hpp"
 
 namespace asterism::fourier {
 namespace {
+
+io::ParticleSet read_table(const FourierOptions& options) {
+  const io::TableName name = io::parse_table_name(options.input.name);
+  if (!name.is_cryosparc && !options.passthrough.empty())
+    fail_input("`passthrough` goes with a .cs file, which {} is not", name.path.string());
+  refuse_if(name.is_cryosparc && options.class_number == 0,
+            "`class_number` is 0, but it counts from 1: cryoSPARC's class 0 is `class_number = 1`");
+  io::ParticleSet set = pipeline::with_advice(
+      [&] { return io::read_particles(options.input.name, particle_request(options)); });
+  if (name.is_cryosparc && options.class_number) {
+    set.notes.push_back(fmt::format("`class_number` {} is cryoSPARC's class {}, from {}",
+                                    *options.class_number, *options.class_number - 1,
+                                    set.labels.angles.substr(0, set.labels.angles.find('/'))));
+  } else if (set.pose_sources > 1) {
+    set.warnings.push_back(fmt::format(
+        "the particles are of {} classes, whose poses may not share a frame; each takes that of "
+        "its likeliest class, and `class_number = 1` gives the map of cryoSPARC's class 0 alone",
+        set.pose_sources));
+  }
+  return set;
+}
 
 // Warp and M write minus four times the dose, and mean a damping. RELION reads a gain.
 void resolve_b_factors(const FourierOptions& options, Dataset& data) {
@@ -20,10 +42,9 @@ void resolve_b_factors(const FourierOptions& options, Dataset& data) {
   const std::string finding = fmt::format("{} runs from {} to {}, which is Warp's damping by dose",
                                           set.labels.b_factor, least.b_factor, most.b_factor);
   if (options.peer == Peer::relion) {
-    return set.warnings.push_back(
-        finding +
-        "; RELION's command line takes it as a gain, so that the most damaged tilts weigh most. "
-        "Write -i for --i, and --interpolation trilinear for --skip_gridding");
+    return set.warnings.push_back(finding +
+                                  "; RELION's command line takes it as a gain, so that the most "
+                                  "damaged tilts weigh most. Write `peer = none`");
   }
   set.notes.push_back(finding + "; taking these B-factors as positive");
   for (io::ParticleImage& particle : set.particles) particle.b_factor = -particle.b_factor;
@@ -59,15 +80,15 @@ void ParticleCounts::check(const FourierOptions& options) const {
 }
 
 Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
-  refuse_if(options.input.empty(), "no input is named; give one with -i");
+  refuse_if(options.input.empty(), "no input is named; give one with `input`");
   refuse_if(
       !options.particles.empty() || options.optics.kilovolts != 0 || !options.optics_groups.empty(),
       "particles and optics go with an array of images, not with a file");
   if (std::error_code ignored; !options.data_folder.empty() &&
                                !std::filesystem::is_directory(options.data_folder, ignored)) {
-    fail_input("--data-dir is {}; expected a folder", options.data_folder.string());
+    fail_input("`data_folder` is {}; expected a folder", options.data_folder.string());
   }
-  Dataset data{io::read_particles(options.input.name, particle_request(options)), {}};
+  Dataset data{read_table(options), {}};
   open_stacks(engine, options.data_folder, data);
   resolve_pixel_sizes(options, data);
   check_images(data);

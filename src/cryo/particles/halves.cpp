@@ -115,14 +115,14 @@ void resolve_halves(const FourierOptions& options, Dataset& data) {
   io::ParticleSet& set = data.set;
   std::string remedy;
   if (set.particles.front().half != 0) {
-    remedy = fmt::format("--half-maps --ignore-columns {} splits them anew", set.labels.half);
+    remedy = fmt::format("`half_maps` `ignored_columns` {} splits them anew", set.labels.half);
     refuse_shared_images(data, remedy);
   } else if (options.xmipp_compatible || !options.xmipp_half_map_root.empty()) {
     set.warnings.emplace_back(
         "the input has no half sets; like Xmipp, taking the first and the second half of its rows");
     for (std::size_t i = 0; io::ParticleImage & particle : set.particles)
       particle.half = 2 * i++ < set.particles.size() ? 1 : 2;
-    refuse_shared_images(data, "--half-maps without Xmipp's flags keeps copies together");
+    refuse_shared_images(data, "`half_maps` without Xmipp's flags keeps copies together");
   } else {
     set.warnings.push_back(fmt::format(
         "the input has no half sets, so it is split by {}; poses that were refined together make "

@@ -128,7 +128,7 @@ bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle,
   if (!skips_) {
     const std::string fault = describe_fault(pixels, stack.layout.width, deviation, typical_);
     if (stack.memory) fail_input("the image of {} {}", data.place_of(particle), fault);
-    fail_input("{}: image {} of {} {}; --skip-bad-images leaves such images out",
+    fail_input("{}: image {} of {} {}; `skip_bad_images` leaves such images out",
                data.place_of(particle), index_of(particle) + 1, stack.path.string(), fault);
   }
   FindingKind kind = deviation == 0 ? FindingKind::blank : FindingKind::outlier;

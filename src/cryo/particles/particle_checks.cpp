@@ -102,10 +102,10 @@ void check_optics(const FourierOptions& options, const io::ParticleSet& set) {
   for (const io::OpticsGroup& optics : set.optics) {
     if (optics.premultiplied && (options.ewald || options.ctf == CtfMode::divide)) {
       fail_input("{} has images premultiplied by their CTF, which rules out {}", set.path.string(),
-                 options.ewald ? "--ewald" : "--ctf-mode divide");
+                 options.ewald ? "`ewald`" : "`ctf = divide`");
     }
     if (optics.phase_flipped && options.ewald) {
-      fail_input("{} has phase-flipped images, which rules out --ewald", set.path.string());
+      fail_input("{} has phase-flipped images, which rules out `ewald`", set.path.string());
     }
   }
 }

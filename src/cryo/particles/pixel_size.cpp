@@ -21,16 +21,17 @@ void override_pixel_size(double size, io::ParticleSet& set) {
   const double stated = set.optics.front().pixel_size;
   for (const io::OpticsGroup& optics : set.optics) {
     if (differs(optics.pixel_size, stated, 1e-3)) {
-      fail_input("--sampling gives all images one pixel size, but {} has {:.6g} and {:.6g} Å",
-                 set.path.string(), stated, optics.pixel_size);
+      fail_input(
+          "`image_pixel_size` gives all images one pixel size, but {} has {:.6g} and {:.6g} Å",
+          set.path.string(), stated, optics.pixel_size);
     }
   }
   if (!differs(size, stated, 1e-6)) return;
   const bool was_binned = differs(size, stated, 0.1) && stated != 1;
-  set.notes.push_back(fmt::format(
-      "taking the pixel size of {:.6g} Å from --sampling, in place of the {:.6g} Å of {}; shifts "
-      "keep their length in {}",
-      size, stated, set.path.string(), was_binned ? "Å" : "pixels"));
+  set.notes.push_back(
+      fmt::format("taking the pixel size of {:.6g} Å from `image_pixel_size`, in place of the "
+                  "{:.6g} Å of {}; shifts keep their length in {}",
+                  size, stated, set.path.string(), was_binned ? "Å" : "pixels"));
   set.first_group.reset();
   for (io::OpticsGroup& optics : set.optics) optics.pixel_size = size;
   if (!was_binned) return;
@@ -46,10 +47,10 @@ void compare_with_headers(Dataset& data) {
     const Stack& stack = data.stacks[particle.stack];
     const double size = data.set.optics[particle.optics].pixel_size;
     if (!states_pixel_size(stack) || !differs(stack.layout.pixel_size, size, 0.01)) continue;
-    return data.set.warnings.push_back(fmt::format(
-        "the header of {0} gives a pixel size of {1:.6g} Å, but this run takes {2:.6g} Å; if the "
-        "header is right, give --sampling {1:.6g}",
-        stack.path.string(), stack.layout.pixel_size, size));
+    return data.set.warnings.push_back(
+        fmt::format("the header of {0} gives a pixel size of {1:.6g} Å, but this run takes {2:.6g} "
+                    "Å; if the header is right, give `image_pixel_size` {1:.6g}",
+                    stack.path.string(), stack.layout.pixel_size, size));
   }
 }
 
@@ -64,14 +65,15 @@ void take_size_from_headers(const FourierOptions& options, Dataset& data) {
   if (options.ctf != CtfMode::off || options.max_resolution || options.helical_rise != 0 ||
       others_have_one) {
     fail_input(
-        "{} gives no pixel size, which the CTF and lengths in Å need; give it with --sampling{}",
+        "{} gives no pixel size, which the CTF and lengths in Å need; give it with "
+        "`image_pixel_size`{}",
         set.path.string(),
         data.has_pixel_size ? fmt::format(" (the stacks' headers say {:.6g})", claimed) : "");
   }
   set.notes.push_back(
       data.has_pixel_size
           ? fmt::format("taking the pixel size of {:.6g} Å from the stacks' headers", claimed)
-          : "nothing gives the pixel size, so the map has none; give it with --sampling");
+          : "nothing gives the pixel size, so the map has none; give it with `image_pixel_size`");
   for (io::OpticsGroup& optics : set.optics) optics.pixel_size = data.has_pixel_size ? claimed : 1;
 }
 
@@ -109,11 +111,11 @@ void choose_box(const FourierOptions& options, Dataset& data) {
   if (options.peer != Peer::relion) {
     return data.departures.push_back(fmt::format("{} voxels of {} Å", data.box, data.pixel_size));
   }
-  set.warnings.push_back(fmt::format(
-      "RELION's command line takes the box of the first image and the pixel size of the first "
-      "optics group, {} and {:.6g} Å; give --newbox {} --angpix {:.6g} for a map that fits the "
-      "images",
-      of_first_row.box, relions_pixel, data.box, data.pixel_size));
+  set.warnings.push_back(
+      fmt::format("RELION's command line takes the box of the first image and the pixel size of "
+                  "the first optics group, {} and {:.6g} Å; give `map_box` {} `map_pixel_size` "
+                  "{:.6g} for a map that fits the images",
+                  of_first_row.box, relions_pixel, data.box, data.pixel_size));
   data.box = of_first_row.box;
   data.pixel_size = relions_pixel;
 }

@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "io/core/file_search.hpp"
 #include "operations/fourier/options.hpp"
+#include "pipeline/advice.hpp"
 #include "pipeline/arrays.hpp"
 
 namespace asterism::fourier {
@@ -23,11 +24,12 @@ struct StackSource {
 
 Stack open_stack(const std::string& name, const io::FileSearch& search, StackSource& source) {
   const io::ImageName parsed = io::parse_image_name(name);
-  const auto found = search.find(parsed.path);
+  const auto found = pipeline::with_advice([&] { return search.find(parsed.path); });
   struct stat status {};
   if (!found || stat(found->path.c_str(), &status) != 0) {
     fail_input(
-        "cannot find the stack {} from the working directory or above the metadata; try --data-dir",
+        "cannot find the stack {} from the working directory or above the metadata; try "
+        "`data_folder`",
         parsed.path.string());
   }
   source = {parsed.path.lexically_normal(), found->by_bare_name, {status.st_dev, status.st_ino}};
@@ -47,8 +49,8 @@ void identify_files(const std::vector<StackSource>& sources, Dataset& data) {
     const StackSource& first = sources[stack.file];
     if ((first.by_bare_name || sources[i].by_bare_name) && first.name != sources[i].name) {
       fail_input(
-          "{} names the stacks {} and {}, which would both be {}; give --data-dir the folder that "
-          "these names start from",
+          "{} names the stacks {} and {}, which would both be {}; give `data_folder` the folder "
+          "that these names start from",
           data.set.path.string(), first.name.string(), sources[i].name.string(),
           stack.path.string());
     }
@@ -105,10 +107,9 @@ void check_images(Dataset& data) {
     if (layout.width != (declared != 0 ? declared : first_box)) {
       fail_input("{}: the images of {} have a box of {}; expected {}, {}", data.place_of(particle),
                  path.string(), layout.width, declared != 0 ? declared : first_box,
-                 declared != 0
-                     ? "as the metadata says; if they were binned since, give their pixel "
-                       "size with --sampling"
-                     : "like the first image");
+                 declared != 0 ? "as the metadata says; if they were binned since, give their "
+                                 "pixel size with `image_pixel_size`"
+                               : "like the first image");
     }
     if (std::max(std::abs(particle.shift_x), std::abs(particle.shift_y)) >
         static_cast<float>(layout.width)) {

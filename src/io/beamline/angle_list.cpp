@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/fail.hpp"
+#include "io/core/finding.hpp"
 #include "io/core/text.hpp"
 
 namespace asterism::io {
@@ -136,10 +136,10 @@ Column column_by_values(const AngleTable& table) {
   // An encoder's readings beside the numbers of views that are one degree apart.
   const auto agree = [](double a, double b) { return std::abs(a - b) < 1.25; };
   if (scans.size() == 2 && std::ranges::equal(scans[0], scans[1], agree)) return scans[1];
-  fail_input(
-      "{0}, line {1}: it is not clear whether column {2} holds the angles; keep one angle on each "
-      "line, or pick the column, as in --angles {0}::{3}",
-      table.name, table.lines[1], numeric[0] + 1, numeric[1] + 1);
+  throw Finding(fmt::format("{}, line {}: it is not clear whether column {} holds the angles; keep "
+                            "one angle on each line, or pick the column",
+                            table.name, table.lines[1], numeric[0] + 1),
+                Finding::Cause::angle_column, {fmt::format("{}::{}", table.name, numeric[1] + 1)});
 }
 
 }  // namespace
@@ -162,11 +162,10 @@ std::vector<double> read_angle_list(const std::filesystem::path& path, const std
       return table.column(*named);
   }
   if (table.comma && !table.is_bracketed) {
-    fail_input(
-        "{0}, line {1}: found '{2:.40}'; expected an angle with a decimal point. If the comma "
-        "parts "
-        "two columns, pick one, as in --angles {0}::1",
-        table.name, table.comma->second, table.comma->first);
+    throw Finding(fmt::format("{}, line {}: found '{:.40}'; expected an angle with a decimal "
+                              "point. If the comma parts two columns, pick one",
+                              table.name, table.comma->second, table.comma->first),
+                  Finding::Cause::angle_column, {table.name + "::1"});
   }
   Column all;
   for (std::size_t row = 0; row < table.rows.size(); ++row) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "base/fail.hpp"
+#include "io/core/finding.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "io/stacks/input_frames.hpp"
 #include "io/stacks/joined_frames.hpp"
@@ -126,8 +126,9 @@ int choose_channel(const Hdf5File& file, const std::string& data,
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (wanted == names[i] || wanted == std::to_string(i)) return static_cast<int>(i);
   }
-  fail_input("{} has the channels {}{}; pick one with --channel", file.name_of(data),
-             fmt::join(names, ", "), wanted.empty() ? "" : ", and no " + wanted);
+  throw Finding(fmt::format("{} has the channels {}{}", file.name_of(data), fmt::join(names, ", "),
+                            wanted.empty() ? "" : ", and no " + wanted),
+                Finding::Cause::channel);
 }
 
 }  // namespace

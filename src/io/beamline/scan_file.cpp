@@ -6,8 +6,8 @@
 #include <ranges>
 
 #include "base/degrees.hpp"
-#include "base/fail.hpp"
 #include "io/beamline/angle_list.hpp"
+#include "io/core/finding.hpp"
 #include "io/core/text.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "io/stacks/oriented_frames.hpp"
@@ -59,17 +59,15 @@ Candidates find_candidates(const Hdf5File& file, const std::string& root) {
 
 [[noreturn]] void refuse_unknown_layout(const Hdf5File& file, const std::string& root) {
   const Candidates found = find_candidates(file, root);
-  std::string advice;
-  for (const auto& [paths, what] : {std::pair(&found.frames, "frames, for -i"),
-                                    {&found.angles, "angles, for --angles"},
-                                    {&found.keys, "image keys, for --image-keys"}}) {
+  std::vector<std::string> likely;
+  for (const auto* paths : {&found.frames, &found.angles, &found.keys}) {
     std::vector<std::string> names;
     for (const std::string& path : *paths) names.push_back(file.name_of(path));
-    if (!names.empty())
-      advice += fmt::format(". These look like {}: {}", what, fmt::join(names, " or "));
+    likely.push_back(fmt::to_string(fmt::join(names, " or ")));
   }
-  fail_input("{} has no NXtomo entry and no /exchange/data; name the frames as {}{}",
-             file.path().string(), file.name_of("/path"), advice);
+  throw Finding(fmt::format("{} has no NXtomo entry and no /exchange/data; name the frames as {}",
+                            file.path().string(), file.name_of("/path")),
+                Finding::Cause::unknown_layout, likely);
 }
 
 std::string find_scan(const Hdf5File& file, const std::string& root) {
@@ -92,7 +90,9 @@ std::string find_scan(const Hdf5File& file, const std::string& root) {
 
 void sort_by_keys(const std::string& keys_name, ScanFile& scan) {
   const Hdf5Name name(keys_name);
-  if (name.path.empty()) fail_input("--image-keys is '{}'; expected file.h5::/path", keys_name);
+  if (name.path.empty())
+    throw Finding(fmt::format("'{}'; expected file.h5::/path", keys_name),
+                  Finding::Cause::keys_name);
   const Hdf5File file(name.file);
   std::vector<double> keys = read_hdf5_numbers(file, name.path);
   const std::shared_ptr<const Frames> frames = scan.views.frames;
@@ -227,7 +227,8 @@ StoredAngles read_stored_angles(const std::string& name) {
   const Hdf5Name parts(name);
   if (!Hdf5Name(parts.file).is_hdf5() && !is_hdf5_name(parts.file))
     return {read_angle_list(parts.file, parts.path.empty() ? "" : parts.path.substr(1)), {}};
-  if (parts.path.empty()) fail_input("--angles is '{0}'; expected {0}::/path", name);
+  if (parts.path.empty())
+    throw Finding(fmt::format("'{0}'; expected {0}::/path", name), Finding::Cause::angles_name);
   const Hdf5File file(parts.file);
   return {read_hdf5_numbers(file, parts.path), lower_case(file.attribute(parts.path, "units"))};
 }

@@ -1,8 +1,8 @@
 #include "io/core/file_search.hpp"
 
-#include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 #include "base/files/input_record.hpp"
+#include "io/core/finding.hpp"
 #include "io/core/input_file.hpp"
 
 namespace asterism::io {
@@ -50,8 +50,9 @@ std::optional<FileSearch::Found> FileSearch::find(const fs::path& name) const {
     // The working directory and the nearest folder agree.
     if (found == name && fs::equivalent(name, other)) break;
     if (found && !are_copies(*found, other)) {
-      fail_input("{} may be {} or {}, which differ; name the folder to start from with --data-dir",
-                 name.string(), fs::absolute(*found).string(), other.string());
+      throw Finding(fmt::format("{} may be {} or {}, which differ", name.string(),
+                                fs::absolute(*found).string(), other.string()),
+                    Finding::Cause::two_stacks);
     }
     if (!found) found = other;
   }

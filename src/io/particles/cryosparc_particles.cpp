@@ -20,15 +20,14 @@ class CryosparcTable {
   CryosparcTable(const std::filesystem::path& path, const ParticleRequest& request)
       : records_(path, request), request_(request), collector_(path, request) {
     if (request.weights || request.figure_of_merit) {
-      fail_input("{} has no weights for --weight or --fom_weighting", path.string());
-    }
-    if (request.class_number == 0) {
-      fail_input("--class is 0, but it counts from 1: cryoSPARC's class 0 is --class 1");
+      throw Finding(fmt::format("{} has no weights", path.string()), Finding::Cause::no_weights);
     }
     const Alignment& first = alignments_.all().front();
-    records_.require(first.name + "/split", "--subset", request.subset.has_value());
-    records_.require(first.name + "/class", "--class",
-                     request.class_number && first.name == "alignments3D");
+    records_.require(first.name + "/split", "a half", request.subset.has_value(),
+                     Finding::Cause::half_field);
+    records_.require(first.name + "/class", "a class",
+                     request.class_number && first.name == "alignments3D",
+                     Finding::Cause::class_field);
     ParticleSet& set = collector_.set();
     set.source = MetadataFormat::cryosparc;
     set.labels = {first.name + "/pose", "ctf/df1_A", split_labels(), "ctf/bfactor"};
@@ -49,7 +48,7 @@ class CryosparcTable {
 
   ParticleSet read() {
     while (records_.next()) read_record();
-    describe_classes();
+    collector_.set().pose_sources = used_alignments_.size();
     return collector_.finish();
   }
 
@@ -72,28 +71,14 @@ class CryosparcTable {
     return static_cast<int>(value) + 1;
   }
 
-  void describe_classes() {
-    ParticleSet& set = collector_.set();
-    if (const std::optional<int> wanted = request_.class_number) {
-      set.notes.push_back(fmt::format("--class {} is cryoSPARC's class {}, from {}", *wanted,
-                                      *wanted - 1,
-                                      set.labels.angles.substr(0, set.labels.angles.find('/'))));
-    } else if (used_alignments_.size() > 1) {
-      set.warnings.push_back(fmt::format(
-          "the particles are of {} classes, whose poses may not share a frame; each takes that of "
-          "its likeliest class, and --class 1 gives the map of cryoSPARC's class 0 alone",
-          used_alignments_.size()));
-    }
-  }
-
   void refuse_higher_aberrations() const {
     std::vector<std::string_view> names;
     for (const Field& field : unsupported_) {
       if (!field.is_zero()) names.emplace_back(field.field->name);
     }
     if (names.empty()) return;
-    records_.main().fail(unsupported_column(fmt::to_string(fmt::join(names, ",")),
-                                            "optics in an unpublished convention"));
+    unsupported_column(fmt::to_string(fmt::join(names, ",")), "optics in an unpublished convention")
+        .raise_in(records_.main());
   }
 
   void read_ctf(OpticsGroup& optics, ParticleImage& particle) const {
@@ -137,7 +122,7 @@ class CryosparcTable {
     std::string_view stack = path_.file->text(*path_.field);
     if (stack.starts_with('>')) stack.remove_prefix(1);
     if (const auto problem = collector_.add(particle, stack, optics))
-      records_.main().fail(*problem);
+      problem->raise_in(records_.main());
   }
 
   CryosparcRecords records_;

@@ -10,7 +10,8 @@ namespace {
 const RecordReader::Field& uid_of(const RecordReader& records) {
   const RecordReader::Field* uid = records.find("uid");
   if (uid == nullptr)
-    fail_input("{} has no field uid, which --passthrough needs", records.path().string());
+    throw Finding(fmt::format("{} has no field uid", records.path().string()),
+                  Finding::Cause::uid_field);
   return *uid;
 }
 
@@ -60,13 +61,11 @@ CryosparcRecords::Field CryosparcRecords::find(std::string_view name) const {
 }
 
 CryosparcRecords::Field CryosparcRecords::require(std::string_view name, std::string_view purpose,
-                                                  bool needed) const {
+                                                  bool needed, Finding::Cause cause) const {
   const Field field = find(name);
   if (!field && needed) {
-    fail_input(
-        "{} has no field {}, which {} needs; give the job's passthrough file with --passthrough, "
-        "or export the particles with all their results",
-        main_.path().string(), name, purpose);
+    throw Finding(fmt::format("{} has no field {}", main_.path().string(), name), cause,
+                  {std::string(purpose)});
   }
   return field;
 }

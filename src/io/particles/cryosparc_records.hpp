@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "io/core/finding.hpp"
 #include "io/images/npy.hpp"
 #include "io/particles/particles.hpp"
 
@@ -35,7 +36,8 @@ class CryosparcRecords {
   [[nodiscard]] Field find(std::string_view name) const;
   /// Refuses files without it, if it is `needed`.
   // NOLINTNEXTLINE(modernize-use-nodiscard): some callers only want the refusal
-  Field require(std::string_view name, std::string_view purpose, bool needed = true) const;
+  Field require(std::string_view name, std::string_view purpose, bool needed = true,
+                Finding::Cause cause = Finding::Cause::other_field) const;
   [[nodiscard]] bool is_ignored(std::string_view name) const;
 
   /// False after the last record of the main file.

@@ -40,31 +40,37 @@ bool ParticleCollector::count_row(std::optional<int> half, std::optional<int> cl
          (!request_.class_number || class_number == request_.class_number);
 }
 
-std::optional<std::string> ParticleCollector::problem_with(const OpticsGroup& optics) const {
+std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics) const {
   if (optics.pixel_size < 0 || !std::isfinite(optics.pixel_size)) {
-    return fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size);
+    return Finding(
+        fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size),
+        Finding::Cause::other);
   }
   const auto& m = optics.magnification;
   if (std::hypot(m[0] - 1, m[3] - 1, std::hypot(m[1], m[2])) > 0.5) {
-    return fmt::format("the magnification matrix is [{}]; expected one near [1, 0, 0, 1]",
-                       fmt::join(m, ", "));
+    return Finding(fmt::format("the magnification matrix is [{}]; expected one near [1, 0, 0, 1]",
+                               fmt::join(m, ", ")),
+                   Finding::Cause::other);
   }
   if (!request_.ctf) return std::nullopt;
   if (optics.kilovolts < 1 || optics.kilovolts > 10000) {
-    return fmt::format("the voltage is {}; expected kilovolts, from 1 to 10000, or --no-ctf",
-                       optics.kilovolts);
+    return Finding(
+        fmt::format("the voltage is {}; expected kilovolts, from 1 to 10000", optics.kilovolts),
+        Finding::Cause::voltage);
   }
   if (std::abs(optics.amplitude_contrast) > 1) {
-    return fmt::format("the amplitude contrast is {}; expected a fraction of 1",
-                       optics.amplitude_contrast);
+    return Finding(fmt::format("the amplitude contrast is {}; expected a fraction of 1",
+                               optics.amplitude_contrast),
+                   Finding::Cause::other);
   }
   return std::nullopt;
 }
 
-std::optional<std::string> ParticleCollector::add(ParticleImage particle, std::string_view stack,
-                                                  const OpticsGroup& optics) {
+std::optional<Finding> ParticleCollector::add(ParticleImage particle, std::string_view stack,
+                                              const OpticsGroup& optics) {
   if (particle.weight == 0) return std::nullopt;
-  if (const char* name = overflowed_in(particle)) return fmt::format("the {} is too large", name);
+  if (const char* name = overflowed_in(particle))
+    return Finding(fmt::format("the {} is too large", name), Finding::Cause::other);
   // Neighbouring rows mostly share both.
   const ParticleImage* previous = set_.particles.empty() ? nullptr : &set_.particles.back();
   if (previous != nullptr && set_.stacks[previous->stack] == stack) {
@@ -93,15 +99,14 @@ void ParticleCollector::resolve_halves() {
       rows_in_[set_.source == MetadataFormat::cryosparc && rows_in_[1] > 0 ? 1 : 0];
   if (unset == set_.rows) {
     if (request_.subset) {
-      fail_input("{} is 0 throughout {}, so --subset has no half to take; --half-maps splits it",
-                 set_.labels.half, set_.path.string());
+      throw Finding(fmt::format("{} is 0 throughout {}", set_.labels.half, set_.path.string()),
+                    Finding::Cause::no_halves);
     }
     for (ParticleImage& particle : set_.particles) particle.half = 0;
   } else if (rows_in_[0] > 0) {
-    fail_input(
-        "{0} is 0 in {1} of the {2} rows of {3}; expected 1 or 2, or --half-maps with "
-        "--ignore-columns {0} to split anew",
-        set_.labels.half, rows_in_[0], set_.rows, set_.path.string());
+    throw Finding(fmt::format("{} is 0 in {} of the {} rows of {}; expected 1 or 2",
+                              set_.labels.half, rows_in_[0], set_.rows, set_.path.string()),
+                  Finding::Cause::some_halves, {set_.labels.half});
   }
 }
 
@@ -115,10 +120,10 @@ ParticleSet ParticleCollector::finish() {
   return std::move(set_);
 }
 
-std::string unsupported_column(std::string_view label, std::string_view meaning) {
-  return fmt::format(
-      "{0} gives {1}, which is not supported; --ignore-columns {0} goes on without it", label,
-      meaning);
+Finding unsupported_column(std::string_view label, std::string_view meaning) {
+  return {fmt::format("{} gives {}, which is not supported", label, meaning),
+          Finding::Cause::unsupported_column,
+          {std::string(label)}};
 }
 
 }  // namespace asterism::io

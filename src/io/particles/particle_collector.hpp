@@ -4,6 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "io/core/finding.hpp"
 #include "io/particles/particles.hpp"
 
 namespace asterism::io {
@@ -20,13 +21,13 @@ class ParticleCollector {
   bool count_row(std::optional<int> half, std::optional<int> class_number);
 
   /// Returns what is wrong with the optics, if anything.
-  [[nodiscard]] std::optional<std::string> add(ParticleImage particle, std::string_view stack,
-                                               const OpticsGroup& optics);
+  [[nodiscard]] std::optional<Finding> add(ParticleImage particle, std::string_view stack,
+                                           const OpticsGroup& optics);
 
   ParticleSet finish();
 
  private:
-  [[nodiscard]] std::optional<std::string> problem_with(const OpticsGroup& optics) const;
+  [[nodiscard]] std::optional<Finding> problem_with(const OpticsGroup& optics) const;
   void resolve_halves();
 
   const ParticleRequest& request_;
@@ -49,7 +50,7 @@ bool star_has_ctf(const std::filesystem::path& path, const std::optional<std::st
 
 bool cryosparc_has_ctf(const std::filesystem::path& path, const ParticleRequest& request);
 
-/// The advice that ends every refusal of a column.
-std::string unsupported_column(std::string_view label, std::string_view meaning);
+/// The refusal of a column that would change the map in a way that no operation knows.
+Finding unsupported_column(std::string_view label, std::string_view meaning);
 
 }  // namespace asterism::io

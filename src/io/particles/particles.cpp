@@ -1,19 +1,10 @@
 #include "io/particles/particles.hpp"
 
-#include "base/fail.hpp"
 #include "io/core/text.hpp"
 #include "io/particles/particle_collector.hpp"
 
 namespace asterism::io {
-namespace {
-
-struct TableName {
-  std::optional<std::string> block;
-  std::filesystem::path path;
-  bool is_cryosparc = false;
-};
-
-TableName parse_table_name(std::string_view name, const ParticleRequest& request) {
+TableName parse_table_name(std::string_view name) {
   TableName parsed;
   std::error_code ignored;
   const std::size_t at = name.find('@');
@@ -23,21 +14,17 @@ TableName parse_table_name(std::string_view name, const ParticleRequest& request
   }
   parsed.path = name;
   parsed.is_cryosparc = extension_of(name) == "cs";
-  if (!parsed.is_cryosparc && !request.passthrough.empty())
-    fail_input("--passthrough goes with a .cs file, which {} is not", name);
   return parsed;
 }
 
-}  // namespace
-
 ParticleSet read_particles(std::string_view name, const ParticleRequest& request) {
-  const auto [block, path, is_cryosparc] = parse_table_name(name, request);
+  const auto [block, path, is_cryosparc] = parse_table_name(name);
   return is_cryosparc ? read_cryosparc_particles(path, request)
                       : read_star_particles(path, block, request);
 }
 
 bool has_ctf(std::string_view name, const ParticleRequest& request) {
-  const auto [block, path, is_cryosparc] = parse_table_name(name, request);
+  const auto [block, path, is_cryosparc] = parse_table_name(name);
   return is_cryosparc ? cryosparc_has_ctf(path, request) : star_has_ctf(path, block, request);
 }
 

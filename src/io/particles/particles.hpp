@@ -113,10 +113,21 @@ struct ParticleSet {
   MetadataFormat source = MetadataFormat::array;
   Grouping grouping = Grouping::none;
   ColumnLabels labels;
+  /// Of a .cs file: how many classes' alignments the poses come from.
+  std::size_t pose_sources = 1;
   /// For the log.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
 };
+
+/// The parts of a name such as "block@file.star".
+struct TableName {
+  std::optional<std::string> block;
+  std::filesystem::path path;
+  bool is_cryosparc = false;
+};
+
+TableName parse_table_name(std::string_view name);
 
 /// `name` is a .star, .xmd or .cs file; "block@file" picks a block.
 ParticleSet read_particles(std::string_view name, const ParticleRequest& request);

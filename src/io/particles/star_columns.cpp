@@ -18,7 +18,8 @@ void read_zernike(const StarReader& table, StarReader::Column column,
   std::vector<double> values = table.numbers(*column);
   while (!values.empty() && values.back() == 0) values.pop_back();
   if (values.size() > size) {
-    table.fail(unsupported_column(table.labels()[*column], "aberrations above the fourth order"));
+    unsupported_column(table.labels()[*column], "aberrations above the fourth order")
+        .raise_in(table);
   }
   values.resize(size);
   std::copy(values.begin(), values.end(), coefficients.begin());
@@ -94,8 +95,8 @@ void OpticsColumns::read(const StarReader& table, OpticsGroup& optics) const {
     if (table.number(column) != 0) envelope.emplace_back(table.labels()[column]);
   }
   if (!envelope.empty()) {
-    table.fail(
-        unsupported_column(fmt::format("{}", fmt::join(envelope, ",")), "Xmipp's CTF envelope"));
+    unsupported_column(fmt::format("{}", fmt::join(envelope, ",")), "Xmipp's CTF envelope")
+        .raise_in(table);
   }
 }
 

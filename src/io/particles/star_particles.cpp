@@ -51,7 +51,7 @@ OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleR
     columns.read(table, group->second);
     if (optics.groups.size() == 1) optics.first = group->second;
     if (mtf && mtf_files.emplace(table.text(*mtf)).second && mtf_files.size() > 1) {
-      table.fail(unsupported_column("rlnMtfFileName", "different detectors"));
+      unsupported_column("rlnMtfFileName", "different detectors").raise_in(table);
     }
   }
   return optics;
@@ -118,6 +118,14 @@ class ParticleTable {
                is_xmipp_ ? xmipp : relion, purpose);
   }
 
+  void require(bool present, std::string_view relion, std::string_view xmipp,
+               Finding::Cause cause) const {
+    if (present) return;
+    throw Finding(
+        fmt::format("{} has no {} column", table_.path().string(), is_xmipp_ ? xmipp : relion),
+        cause);
+  }
+
   void warn(std::string_view text) { collector_.set().warnings.emplace_back(text); }
 
   void describe_table() {
@@ -144,7 +152,9 @@ class ParticleTable {
     require(psi_.has_value(), "rlnAnglePsi", "anglePsi", "a pose");
     const auto refuse = [&](std::string_view label, std::string_view meaning) {
       if (table_.find({label})) {
-        fail_input("{}: {}", table_.path().string(), unsupported_column(label, meaning));
+        const Finding found = unsupported_column(label, meaning);
+        throw Finding(fmt::format("{}: {}", table_.path().string(), found.what()), found.cause,
+                      found.details);
       }
     };
     refuse("transformMatrix", "poses as matrices");
@@ -156,14 +166,16 @@ class ParticleTable {
   }
 
   void check_selection_columns() const {
-    if (request_.weights) require(weight_.has_value(), "weight", "weight", "--weight");
+    if (request_.weights)
+      require(weight_.has_value(), "weight", "weight", Finding::Cause::weight_column);
     if (request_.figure_of_merit) {
       require(merit_.has_value(), "rlnParticleFigureOfMerit", "rlnParticleFigureOfMerit",
-              "--fom_weighting");
+              Finding::Cause::merit_column);
     }
     if (request_.subset)
-      require(half_.has_value(), "rlnRandomSubset", "rlnRandomSubset", "--subset");
-    if (request_.class_number) require(class_.has_value(), "rlnClassNumber", "ref3d", "--class");
+      require(half_.has_value(), "rlnRandomSubset", "rlnRandomSubset", Finding::Cause::half_column);
+    if (request_.class_number)
+      require(class_.has_value(), "rlnClassNumber", "ref3d", Finding::Cause::class_column);
   }
 
   void check_ctf_columns() {
@@ -174,8 +186,8 @@ class ParticleTable {
       if (!optics_.has_voltage) warn("there is no ctfVoltage column; like Xmipp, assuming 100 kV");
       return;
     }
-    require(optics_.has_voltage, "rlnVoltage", "", "the CTF, unless --no-ctf is given,");
-    require(optics_.has_cs, "rlnSphericalAberration", "", "the CTF, unless --no-ctf is given,");
+    require(optics_.has_voltage, "rlnVoltage", "", Finding::Cause::ctf_column);
+    require(optics_.has_cs, "rlnSphericalAberration", "", Finding::Cause::ctf_column);
     if (!optics_.has_amplitude_contrast)
       warn("there is no rlnAmplitudeContrast column; assuming 0");
   }
@@ -240,7 +252,9 @@ class ParticleTable {
   [[nodiscard]] float shift_from(Column angstrom, Column pixels, const OpticsGroup& optics) const {
     if (!angstrom) return static_cast<float>(table_.number_or(pixels, 0));
     if (optics.pixel_size == 0) {
-      table_.fail("the shifts are in Å, but the file gives no pixel size; give it with --sampling");
+      Finding("the shifts are in Å, but the file gives no pixel size",
+              Finding::Cause::no_pixel_size)
+          .raise_in(table_);
     }
     return static_cast<float>(table_.number(*angstrom) / optics.pixel_size);
   }
@@ -264,7 +278,7 @@ class ParticleTable {
         collector_.count_row(half, whole_number_if(request_.class_number.has_value(), class_));
     if (!selected || table_.number_or(enabled_, 1) <= 0) return;
     if (table_.number_or(scale_, 1) != 1) {
-      table_.fail(unsupported_column("scale", "a resampling of each image"));
+      unsupported_column("scale", "a resampling of each image").raise_in(table_);
     }
 
     OpticsGroup optics = group_optics();
@@ -289,7 +303,7 @@ class ParticleTable {
                                          weight_from(request_.figure_of_merit, merit_));
     const std::string_view stack = read_image_name(particle);
     if (request_.halves) particle.group = group_of(stack);
-    if (const auto problem = collector_.add(particle, stack, optics)) table_.fail(*problem);
+    if (const auto problem = collector_.add(particle, stack, optics)) problem->raise_in(table_);
   }
 
   StarReader& table_;

@@ -42,8 +42,8 @@ std::uint64_t lay_out_nexus(const OutputFile& file, const StackHeader& header) {
 
 }  // namespace
 
-StackName::StackName(const std::string& name, const Span& numbers, const OutputKind& kind,
-                     const std::string& series_key) {
+StackName::StackName(std::string_view option, const std::string& name, const Span& numbers,
+                     const OutputKind& kind, const std::string& series_key) {
   if (name.empty()) return;
   const fs::path path = name.ends_with('/') ? name + "slice-%05d.tif" : name;
   const std::string extension = extension_of(path);
@@ -51,7 +51,7 @@ StackName::StackName(const std::string& name, const Span& numbers, const OutputK
   const NumberedName numbered(path);
   plan = numbered.plan(numbers, kind, series_key);
   if (numbered.has_field()) {
-    if (!is_tiff) fail_input("-o is '{}'; a file for each slice must be .tif", name);
+    if (!is_tiff) fail_input("{} is '{}'; a file for each slice must be .tif", option, name);
     std::error_code reported_on_writing;
     fs::create_directories(path.parent_path(), reported_on_writing);
     return;
@@ -64,9 +64,9 @@ StackName::StackName(const std::string& name, const Span& numbers, const OutputK
     format = Format::mrc;
   } else {
     fail_input(
-        "-o is '{}'; expected .tif, .h5, .mrc, a pattern such as slice-%05d.tif, or a folder with "
+        "{} is '{}'; expected .tif, .h5, .mrc, a pattern such as slice-%05d.tif, or a folder with "
         "a slash",
-        name);
+        option, name);
   }
 }
 

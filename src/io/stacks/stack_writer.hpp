@@ -16,9 +16,9 @@ struct StackName {
   enum class Format { tiff, tiff_series, hdf5, mrc };
 
   /// Creates the folder of a series, whose files get these numbers and hold the key. An empty name
-  /// plans no file.
-  StackName(const std::string& name, const Span& numbers, const OutputKind& kind,
-            const std::string& series_key);
+  /// plans no file. `option` is what messages call it.
+  StackName(std::string_view option, const std::string& name, const Span& numbers,
+            const OutputKind& kind, const std::string& series_key);
 
   Format format = Format::tiff_series;
   OutputPlan plan;

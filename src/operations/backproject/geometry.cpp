@@ -41,11 +41,11 @@ SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan
   const double bin = scan.bin;
   field_of_view = width * bin;
   const GridAxis across{-(width - 1) / 2.0 * bin, bin, width};
-  x = options.x_region ? axis_of("--x-region", *options.x_region) : across;
-  y = options.y_region ? axis_of("--y-region", *options.y_region) : across;
+  x = options.x_region ? axis_of("`x_region`", *options.x_region) : across;
+  y = options.y_region ? axis_of("`y_region`", *options.y_region) : across;
   slices = {(0.5 - axis.y) * bin, bin, scan.height};
   if (options.z) slices = {*options.z, 1, 1};
-  if (options.region) slices = axis_of("--region", *options.region);
+  if (options.region) slices = axis_of("`region`", *options.region);
   for (const double angle : scan.angles) views.push_back(sin_cos_of(angle));
   check();
 }

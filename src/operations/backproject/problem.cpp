@@ -42,13 +42,13 @@ scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, 
   for (int slice = 0; slice < (geometry.is_sweep() ? geometry.slices.count : 1); ++slice)
     scan.most_roll = std::max(scan.most_roll, std::abs(geometry.roll_of(slice).sine));
   if (!is_tilted(options) && options.filter != RampWindow::none) {
-    scan::warn_of_wide_sample(scan, axis,
-                              options.zero_padding
-                                  ? "leave out --padding zero, which gives such slices a bright rim"
-                                  : "the slices show its shapes within the circle that all views "
-                                    "see, which --circular-mask "
-                                    "keeps, but their grey values are offset",
-                              run.options());
+    scan::warn_of_wide_sample(
+        scan, axis,
+        options.zero_padding
+            ? "leave out `zero_padding`, which gives such slices a bright rim"
+            : "the slices show its shapes within the circle that all views see, which "
+              "`format.circular_mask` keeps, but their grey values are offset",
+        run.options());
   }
   return axis;
 }
@@ -144,7 +144,7 @@ io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
   if (options.format.type != OutputType::float32 && !options.format.window)
     settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
   for (const double angle : scan.angles) settings.add("angle", angle);
-  return {options.output, numbers, scan::slices_kind,
+  return {"`output`", options.output, numbers, scan::slices_kind,
           settings.add("method", make_header(options, scan, placed).description)
               .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count))
               .add_if_any("size and samples of the input array",

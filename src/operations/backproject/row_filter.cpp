@@ -73,10 +73,4 @@ std::vector<float> filter_response(RampWindow window, int length) {
   return response;
 }
 
-std::string_view name_of(RampWindow window) {
-  constexpr std::array<std::string_view, 8> names = {
-      "ramp", "shepp-logan", "cosine", "hamming", "hann", "parzen", "butterworth", "none"};
-  return names.at(static_cast<std::size_t>(window));
-}
-
 }  // namespace asterism::backproject

@@ -31,7 +31,4 @@ struct RowSetting {
 /// lose the slices' mean.
 std::vector<float> filter_response(RampWindow window, int length);
 
-/// As --filter spells it.
-std::string_view name_of(RampWindow window);
-
 }  // namespace asterism::backproject

@@ -5,98 +5,63 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/options.hpp"
 #include "codelets/fourier/insertion/blob.hpp"
 #include "codelets/fourier/volume.hpp"
+#include "pipeline/advice.hpp"
 #include "runtime/run/checkpoint.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-bool has_wiener_filter(const FourierOptions& o) { return !o.fsc.empty() || !o.fsc_curve.empty(); }
-
-void check_ranges(const FourierOptions& o) {
-  check_range("--subset", o.subset, 1, 2);
-  check_range("--bin", o.binning, 1, 16);
-  check_range("--class", o.class_number, 0, unbounded);
-  check_range("--sampling", o.image_pixel_size, 1e-3, 1e6);
-  check_range("--angpix", o.map_pixel_size, 1e-3, 1e6);
-  check_range("--newbox", o.map_box, smallest_box, largest_padded_box);
-  check_range("--padding", o.image_padding, 1, 8);
-  check_range("--padding", o.volume_padding, 1, 8);
-  check_range("--max_resolution, in cycles per pixel,", o.max_frequency, 1e-3, 0.5);
-  check_range("--maxres", o.max_resolution, 1e-3, unbounded);
-  check_range("the radius of --blob", o.blob_radius, 0.5, Blob::largest_radius);
-  check_range("the order of --blob", o.blob_order, 0, Blob::highest_order);
-  check_range("the alpha of --blob", o.blob_alpha, 0, Blob::largest_alpha);
-  check_range("--minCTF", o.min_ctf, 1e-6, 1);
-  check_range("--nr_helical_asu", o.helical_units, 1, 10000);
-  check_range("--helical_rise", o.helical_rise, -1e6, 1e6);
-  check_range("--helical_twist", o.helical_twist, -360, 360);
-  check_range("--batchSize", o.batch_size, 0, unbounded);
-  check_range("--mpiPrefetch", o.batches_in_flight, 0, unbounded);
-  if (!o.ewald) return;
-  check_range("--mask_diameter", o.ewald->mask_diameter, 1e-3, unbounded);
-  check_range("--width_mask_edge", o.ewald->mask_edge_pixels, 1, unbounded);
-  check_range("--sectors", o.ewald->sectors, 1, 180);
-}
-
 void check_combinations(const FourierOptions& o) {
   const bool trilinear = o.interpolation == Interpolation::trilinear;
+  refuse_if(o.ctf == CtfMode::off && (o.phase_flipped || o.only_flip_phases || o.intact_first_peak),
+            "`phase_flipped`, `only_flip_phases` and `intact_first_peak` need `ctf`");
   refuse_if(
-      o.ctf == CtfMode::off && (o.phase_flipped || o.only_flip_phases || o.intact_first_peak),
-      "--phaseFlipped, --only_flip_phases and --ctf_intact_first_peak need --useCTF or --ctf");
-  refuse_if(o.binning > 1 && (o.map_box || o.map_pixel_size),
-            "--bin sets the map's box and pixel size, and so do --newbox and --angpix");
-  refuse_if(o.subset && wants_halves(o), "--subset leaves one half, and --half-maps needs both");
+      o.binning > 1 && (o.map_box || o.map_pixel_size),
+      "`binning` sets the map's box and pixel size, and so do `map_box` and `map_pixel_size`");
+  refuse_if(o.subset && wants_halves(o), "`subset` leaves one half, and `half_maps` needs both");
   refuse_if(trilinear && o.xmipp_compatible,
-            "--xmipp-compatible needs the blob, not trilinear insertion");
+            "`xmipp_compatible` needs the blob, not trilinear insertion");
   refuse_if(trilinear && o.image_padding != 1 && o.image_padding != o.volume_padding,
-            "trilinear insertion does not pad the images; give one factor with --pad");
+            "trilinear insertion does not pad the images; give one factor with `image_padding = "
+            "volume_padding`");
   refuse_if(has_wiener_filter(o) && !o.divide_by_weights,
-            "--fsc needs the division that --iter 0 omits");
+            "`fsc_curve` needs the division that `divide_by_weights = false` omits");
   refuse_if(o.helical_units == 1 && (o.helical_rise != 0 || o.helical_twist != 0),
-            "--helical_rise and --helical_twist need --nr_helical_asu above 1");
+            "`helical_rise` and `helical_twist` need `helical_units` above 1");
   refuse_if(o.helical_units > 1 && o.helical_rise == 0 && o.helical_twist == 0,
-            "--nr_helical_asu needs --helical_rise or --helical_twist");
+            "`helical_units` needs `helical_rise` or `helical_twist`");
   if (!o.ewald) return;
-  refuse_if(o.ctf != CtfMode::least_squares, "--ewald needs --ctf-mode least-squares");
-  refuse_if(o.interpolation == Interpolation::nearest, "--ewald does not work with --fast");
-  refuse_if(o.phase_flipped, "--ewald needs images whose phases have not been flipped");
-  refuse_if(
-      o.ewald->weighting && (o.only_flip_phases || o.intact_first_peak),
-      "--ewald has weights of its own, without --only_flip_phases or --ctf_intact_first_peak");
+  refuse_if(o.ctf != CtfMode::least_squares, "`ewald` needs `ctf = least_squares`");
+  refuse_if(o.interpolation == Interpolation::nearest,
+            "`ewald` does not work with `interpolation = nearest`");
+  refuse_if(o.phase_flipped, "`ewald` needs images whose phases have not been flipped");
+  refuse_if(o.ewald->weighting && (o.only_flip_phases || o.intact_first_peak),
+            "`ewald` has weights of its own, without `only_flip_phases` or `intact_first_peak`");
   refuse_if(!o.ewald->mask_diameter && (o.ewald->masking || o.ewald->weighting),
-            "--ewald needs --mask_diameter, or both --skip_mask and --skip_weighting");
+            "`ewald` needs `ewald.mask_diameter`, or both `ewald.masking = false` and "
+            "`ewald.weighting = false`");
 }
 
 CtfMode default_ctf(const FourierOptions& o, const RunOptions& run) {
   const bool has_details = o.phase_flipped || o.only_flip_phases || o.intact_first_peak;
   if (o.ewald || (has_details && o.peer == Peer::none)) return CtfMode::least_squares;
-  const bool has_ctf = o.input.empty() || o.input.array
-                           ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
-                                 std::ranges::any_of(o.particles, &Particle::defocus_u)
-                           : io::has_ctf(o.input.name, particle_request(o));
+  const bool has_ctf =
+      o.input.empty() || o.input.array
+          ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
+                std::ranges::any_of(o.particles, &Particle::defocus_u)
+          : pipeline::with_advice([&] { return io::has_ctf(o.input.name, particle_request(o)); });
   if (!has_ctf) return CtfMode::off;
   if (o.peer == Peer::none) return CtfMode::least_squares;
-  const bool is_relion = o.peer == Peer::relion;
-  log(run, LogLevel::warning,
-      "the input has a CTF, which {}'s command line leaves uncorrected; give {} to correct it, or "
-      "--no-ctf",
-      is_relion ? "RELION" : "Xmipp", is_relion ? "--ctf" : "--useCTF");
-  return CtfMode::off;
-}
 
-std::string describe_ctf(const FourierOptions& o) {
-  if (o.ctf == CtfMode::off) return "no CTF";
-  std::string text = o.ctf == CtfMode::divide ? fmt::format("CTF division above {}", o.min_ctf)
-                                              : "least-squares CTF";
-  if (o.phase_flipped) text += " of phase-flipped images";
-  if (o.only_flip_phases) text += " (signs only)";
-  if (o.intact_first_peak) text += " (first peak intact)";
-  if (o.ewald) text += o.ewald->reverse_curvature ? ", reversed Ewald sphere" : ", Ewald sphere";
-  return text;
+  log(run, LogLevel::warning,
+      "the input has a CTF, which {}'s command line leaves uncorrected; give `ctf = least_squares "
+      "or divide` to correct it, or `ctf = off`",
+      o.peer == Peer::relion ? "RELION" : "Xmipp");
+  return CtfMode::off;
 }
 
 }  // namespace
@@ -113,7 +78,8 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups = {o.optics};
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
-  check_ranges(o);
+  check_ranges_of(o);
+  if (o.ewald) check_ranges(nested("ewald", options_of(*o.ewald)));
   if (o.ctf == CtfMode::automatic) o.ctf = default_ctf(o, run);
   check_combinations(o);
   runtime::Checkpoint::check_options(o.checkpoint, o.input.array.has_value());
@@ -135,84 +101,191 @@ io::ParticleRequest particle_request(const FourierOptions& options) {
       .passthrough = options.passthrough};
 }
 
-std::string describe_method(const FourierOptions& o) {
-  std::vector<std::string> parts;
-  if (o.interpolation == Interpolation::trilinear) {
-    parts = {"trilinear", fmt::format("padding {}", o.volume_padding)};
-  } else {
-    parts = {
-        fmt::format("{}blob {} {} {}", o.interpolation == Interpolation::nearest ? "fast " : "",
-                    o.blob_radius, o.blob_order, o.blob_alpha),
-        fmt::format("padding {} {}", o.image_padding, o.volume_padding)};
-  }
-  parts.push_back(describe_ctf(o));
-  parts.push_back("symmetry " + o.symmetry);
-  if (o.helical_units > 1) {
-    parts.push_back(fmt::format("helix of {} units, rise {}, twist {}", o.helical_units,
-                                o.helical_rise, o.helical_twist));
-  }
-  if (o.max_frequency < 0.5) parts.push_back(fmt::format("up to {} per pixel", o.max_frequency));
-  if (o.max_resolution) parts.push_back(fmt::format("up to {} A", *o.max_resolution));
-  if (o.binning > 1) parts.push_back(fmt::format("binned by {}", o.binning));
-  if (o.invert) parts.emplace_back("inverted");
-  if (o.keep_background) parts.emplace_back("background kept");
-  if (o.subset) parts.push_back(fmt::format("subset {}", *o.subset));
-  if (o.class_number) parts.push_back(fmt::format("class {}", *o.class_number));
-  if (o.use_weights || o.use_figure_of_merit) parts.emplace_back("weighted");
-  if (has_wiener_filter(o)) parts.emplace_back("Wiener filter");
-  if (!o.divide_by_weights) parts.emplace_back("not divided by the weights");
-  if (o.xmipp_compatible) parts.emplace_back("Xmipp-compatible");
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-runtime::RunFingerprint list_settings(const FourierOptions& o) {
-  const std::size_t at = o.input.name.find('@');
-  const EwaldOptions ewald = o.ewald.value_or(EwaldOptions());
-  runtime::RunFingerprint settings;
-  settings.add("operation", "fourier")
-      .add("block", at != std::string::npos ? o.input.name.substr(0, at) : "")
-      .add("--ignore-columns", fmt::to_string(fmt::join(o.ignored_columns, ",")))
-      .add("--subset", o.subset)
-      .add("--class", o.class_number)
-      .add("--weight", o.use_weights)
-      .add("--fom_weighting", o.use_figure_of_merit)
-      .add("--half-maps", wants_halves(o))
-      .add("--sampling", o.image_pixel_size)
-      .add("--angpix", o.map_pixel_size)
-      .add("--newbox", o.map_box)
-      .add_choice("--interpolation", o.interpolation, {"blob", "nearest", "trilinear"})
-      .add("--padding", fmt::format("{} {}", o.image_padding, o.volume_padding))
-      .add("--blob", fmt::format("{} {} {}", o.blob_radius, o.blob_order, o.blob_alpha))
-      .add("--max_resolution", o.max_frequency)
-      .add("--maxres", o.max_resolution)
-      .add("--xmipp-compatible", o.xmipp_compatible)
-      .add("--iter", o.divide_by_weights ? 1 : 0)
-      .add_choice("--ctf-mode", o.ctf, {"off", "least-squares", "divide"})
-      .add("--minCTF", o.min_ctf)
-      .add("--phaseFlipped", o.phase_flipped)
-      .add("--only_flip_phases", o.only_flip_phases)
-      .add("--ctf_intact_first_peak", o.intact_first_peak)
-      .add("--ewald", o.ewald.has_value())
-      .add("--mask_diameter", ewald.mask_diameter)
-      .add("--width_mask_edge", ewald.mask_edge_pixels)
-      .add("--sectors", ewald.sectors)
-      .add("--skip_mask", !ewald.masking)
-      .add("--skip_weighting", !ewald.weighting)
-      .add("--reverse_curvature", ewald.reverse_curvature)
-      // A file of axes counts among the inputs, wherever it is.
-      .add("--sym", std::filesystem::path(o.symmetry).filename().string())
-      .add("helix", fmt::format("{} {} {}", o.helical_units, o.helical_rise, o.helical_twist));
-  // Only where they are given, because checkpoints of format 1 do not list them.
-  if (o.binning > 1) settings.add("--bin", o.binning);
-  if (o.invert) settings.add("--invert", true);
-  if (o.keep_background) settings.add("--keep-background", true);
-  if (o.skip_bad_images) settings.add("--skip-bad-images", true);
-  return settings.add_if_any("FSC", fmt::to_string(fmt::join(o.fsc, " ")));
-}
-
-void add_departures(const std::vector<std::string>& departures,
-                    runtime::RunFingerprint& fingerprint) {
-  for (const std::string& departure : departures) fingerprint.add("unlike with --i", departure);
-}
-
 }  // namespace asterism::fourier
+
+namespace asterism {
+
+OptionTable options_of(EwaldOptions& o) {
+  return group(
+      "Ewald sphere",
+      {{"mask_diameter",
+        "--mask_diameter",
+        &o.mask_diameter,
+        "The particle's diameter",
+        {.unit = "Å", .range = {{1e-3}}}},
+       {"mask_edge_pixels",
+        "--width_mask_edge",
+        &o.mask_edge_pixels,
+        "The mask's soft edge",
+        {.unit = "pixels", .range = {{1}}}},
+       {"sectors",
+        "--sectors",
+        &o.sectors,
+        "Sectors in which the beams are masked",
+        {.range = {{1, 180}}}},
+       {"reverse_curvature", "--reverse_curvature", &o.reverse_curvature,
+        "For data of the other hand"},
+       {"masking", "--skip_mask", &o.masking, "Do not mask the beams", {.is_negated = true}},
+       {"weighting",
+        "--skip_weighting",
+        &o.weighting,
+        "Do not allow for the beams' overlap",
+        {.is_negated = true}}});
+}
+
+OptionTable options_of(FourierOptions& o) {
+  using namespace fourier;
+  constexpr ValueRange pixel_size{1e-3, 1e6};
+  return group(
+             "Files and rows",
+             {{"input", "-i,--input", &o.input,
+               "Particles: .star, .star.gz, .xmd or .cs; block@file picks a block"},
+              {"passthrough",
+               "--passthrough",
+               &o.passthrough,
+               "A .cs file with the input's other fields",
+               {.form = "FILE.cs"}},
+              {"output", "-o,--output", &o.output, "The map: .mrc or .vol"},
+              {"data_folder", "--data-dir", &o.data_folder, "Where to look first for the stacks"},
+              {"half_maps", "--half-maps", &o.half_maps,
+               "Also write _half1, _half2, _fsc.star and _fsc.svg"},
+              {"xmipp_half_map_root",
+               "--prepare_fsc",
+               &o.xmipp_half_map_root,
+               "Also write ROOT_1_recons.vol and ROOT_2_recons.vol",
+               {.form = "ROOT"}},
+              {"subset",
+               "--subset",
+               &o.subset,
+               "Only half 1 or half 2; 0 takes both",
+               {.range = {{1, 2}}}},
+              {"class_number",
+               "--class",
+               &o.class_number,
+               "Only this class, counted from 1 in a .cs file too",
+               {.range = {{0}}}},
+              {"use_weights", "--weight", &o.use_weights, "Weigh each row by its weight column"},
+              {"use_figure_of_merit", "--fom_weighting", &o.use_figure_of_merit,
+               "Weigh each row by rlnParticleFigureOfMerit"},
+              {"ignored_columns",
+               "--ignore-columns",
+               &o.ignored_columns,
+               "Treat these columns as absent",
+               {.form = "A,B"}},
+              {"image_pixel_size",
+               "--sampling",
+               &o.image_pixel_size,
+               "The images' pixel size",
+               {.unit = "Å", .range = pixel_size, .otherwise = "the input's"}},
+              {"map_pixel_size",
+               "--angpix",
+               &o.map_pixel_size,
+               "The map's pixel size",
+               {.unit = "Å", .range = pixel_size, .otherwise = "that of the first optics group"}},
+              {"map_box",
+               "--newbox",
+               &o.map_box,
+               "The map's box",
+               {.range = {{smallest_box, largest_padded_box}},
+                .otherwise = "that of the first optics group"}},
+              {"binning",
+               "--bin",
+               &o.binning,
+               "Make the map's voxels this many pixels wide",
+               {.range = {{1, 16}}}},
+              {"invert", "--invert", &o.invert,
+               "Negate the images, for dark particles on a light ground"},
+              {"keep_background", "--keep-background", &o.keep_background,
+               "Do not subtract the mean of each image's corners before padding it"},
+              {"skip_bad_images", "--skip-bad-images", &o.skip_bad_images,
+               "Leave out and list the images that are not finite, blank or far from the rest"}}) +
+         group("Method",
+               {{"interpolation", "--interpolation",
+                 choice(o.interpolation, {"blob", "nearest", "trilinear"}),
+                 "As in Xmipp or as in RELION"},
+                {"blob_radius",
+                 "--blob",
+                 &o.blob_radius,
+                 "Radius in padded voxels, order, alpha",
+                 {.range = {{0.5, Blob::largest_radius}}, .otherwise = "1.9 0 15"}},
+                {"blob_order", "--blob", &o.blob_order, "", {.range = {{0, Blob::highest_order}}}},
+                {"blob_alpha", "--blob", &o.blob_alpha, "", {.range = {{0, Blob::largest_alpha}}}},
+                {"image_padding",
+                 "--padding",
+                 &o.image_padding,
+                 "Of the images and of the volume",
+                 {.range = {{1, 8}}, .otherwise = "2 2"}},
+                {"volume_padding", "--padding", &o.volume_padding, "", {.range = {{1, 8}}}},
+                {"max_frequency",
+                 "--max_resolution",
+                 &o.max_frequency,
+                 "The cutoff",
+                 {.unit = "cycles per pixel",
+                  .range = {{1e-3, 0.5}},
+                  .reminder = "in cycles per pixel"}},
+                {"max_resolution",
+                 "--maxres",
+                 &o.max_resolution,
+                 "The cutoff",
+                 {.unit = "Å", .range = {{1e-3}}, .otherwise = "Nyquist"}},
+                {"fsc_curve", "--fsc", &o.fsc_curve,
+                 "A Wiener filter from this STAR table of the FSC"},
+                {"divide_by_weights",
+                 "--iter",
+                 &o.divide_by_weights,
+                 "0 omits the division by the weights",
+                 {.otherwise = "1"}},
+                {"xmipp_compatible", "--xmipp-compatible", &o.xmipp_compatible,
+                 "Xmipp's map to the letter, with its scale and CTF division"},
+                {"peer", "", choice(o.peer, {"none", "relion", "xmipp"}),
+                 "The program whose defaults hold"}}) +
+         group("CTF", {{"ctf",
+                        "--ctf-mode",
+                        choice(o.ctf, {"off", "least-squares", "divide", "automatic"}),
+                        "How to correct for the CTF and the aberrations",
+                        {.otherwise = "least-squares"}},
+                       {"min_ctf",
+                        "--minCTF",
+                        &o.min_ctf,
+                        "The smallest CTF to divide by; implies divide",
+                        {.range = {{1e-6, 1}}}},
+                       {"phase_flipped", "--phaseFlipped", &o.phase_flipped,
+                        "The images' signs are corrected already"},
+                       {"only_flip_phases", "--only_flip_phases", &o.only_flip_phases,
+                        "Correct the signs only"},
+                       {"intact_first_peak", "--ctf_intact_first_peak", &o.intact_first_peak,
+                        "Leave the CTF uncorrected up to its first peak"}}) +
+         group("Ewald sphere",
+               {{"ewald", "--ewald", {}, "Correct for its curvature, and so for the CTF"}}) +
+         group("Symmetry", {{"symmetry", "--sym", &o.symmetry,
+                             "Cn, Dn, T, O, I, I1 to I4, or a file of axes. Dnx and Dny name the "
+                             "two-fold axis of Dn, which is y for a .cs file and otherwise x"},
+                            {"helical_units",
+                             "--nr_helical_asu",
+                             &o.helical_units,
+                             "Helical units in each box",
+                             {.range = {{1, 10000}}}},
+                            {"helical_rise",
+                             "--helical_rise",
+                             &o.helical_rise,
+                             "The rise of one unit",
+                             {.unit = "Å", .range = {{-1e6, 1e6}}}},
+                            {"helical_twist",
+                             "--helical_twist",
+                             &o.helical_twist,
+                             "Its twist, positive for a right-handed helix",
+                             {.unit = "degrees", .range = {{-360, 360}}}}}) +
+         group("Resources", {{"batch_size",
+                              "--batchSize",
+                              &o.batch_size,
+                              "Images in a batch",
+                              {.range = {{0}}, .otherwise = "by the machine"}},
+                             {"batches_in_flight",
+                              "--mpiPrefetch",
+                              &o.batches_in_flight,
+                              "Batches in flight",
+                              {.range = {{0}}, .otherwise = "by the machine"}}}) +
+         nested("checkpoint", options_of(o.checkpoint));
+}
+
+}  // namespace asterism

@@ -4,7 +4,6 @@
 
 #include "asterism/fourier.hpp"
 #include "io/particles/particles.hpp"
-#include "runtime/run/fingerprint.hpp"
 
 namespace asterism::fourier {
 
@@ -18,6 +17,10 @@ inline bool wants_halves(const FourierOptions& options) {
   return options.half_maps || !options.xmipp_half_map_root.empty();
 }
 
+inline bool has_wiener_filter(const FourierOptions& o) {
+  return !o.fsc.empty() || !o.fsc_curve.empty();
+}
+
 /// Trilinear insertion pads no image, and Xmipp pads them as they are.
 inline bool removes_background(const FourierOptions& options) {
   return !options.keep_background && !options.xmipp_compatible &&
@@ -25,15 +28,5 @@ inline bool removes_background(const FourierOptions& options) {
 }
 
 io::ParticleRequest particle_request(const FourierOptions& options);
-
-/// The settings that shape the map, for the log and for the map's header.
-std::string describe_method(const FourierOptions& options);
-
-/// All that shape the map, beside the input files. Checkpoints store these very words.
-runtime::RunFingerprint list_settings(const FourierOptions& options);
-
-/// Lists Dataset::departures after those.
-void add_departures(const std::vector<std::string>& departures,
-                    runtime::RunFingerprint& fingerprint);
 
 }  // namespace asterism::fourier

@@ -5,6 +5,7 @@
 #include "cryo/maps/fsc_table.hpp"
 #include "cryo/particles/arrays.hpp"
 #include "cryo/point_group.hpp"
+#include "operations/fourier/fingerprint.hpp"
 #include "operations/fourier/insertion/batch_inserter.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
 #include "operations/fourier/options.hpp"
@@ -21,7 +22,7 @@ Dataset open_dataset(const runtime::Engine& engine, const FourierOptions& option
 int map_box(const FourierOptions& options, const Dataset& data) {
   const int box = options.map_box.value_or(divide_up(data.box, options.binning));
   if (box < smallest_box) {
-    fail_input("--bin {} leaves a box of {}; expected at least {}", options.binning, box,
+    fail_input("`binning` {} leaves a box of {}; expected at least {}", options.binning, box,
                smallest_box);
   }
   return box;

@@ -5,39 +5,41 @@
 #include <cfloat>
 #include <cmath>
 
-#include "base/checks.hpp"
+#include "base/options.hpp"
 #include "detector/detector.hpp"
+#include "frames/options.hpp"
 
 namespace asterism::integrate {
 
+namespace {
+
+constexpr double most_bins = 1 << 24;
+constexpr auto splitting_names = std::to_array<std::string_view>({"no", "bbox", "full"});
+constexpr auto error_model_names =
+    std::to_array<std::string_view>({"poisson", "azimuthal", "hybrid"});
+
+}  // namespace
+
 void check_options(const IntegrateOptions& o) {
-  constexpr double most_bins = 1 << 24;
-  check_range("--npt", o.radial_bins, 1, most_bins);
-  check_range("--npt-azim", o.azimuthal_bins, 1, std::floor(most_bins / o.radial_bins));
-  check_range("--wavelength", o.wavelength, 1e-3, 1e4);
-  check_range("--polarization", o.polarization, -1, 1);
-  check_range("--normalization-factor", o.normalization_factor, 1e-30, 1e30);
-  check_range("--variance-floor", o.variance_floor, 0, unbounded);
-  check_range("--sigma-clip", o.sigma_clip, 0, unbounded);
-  check_range("--clip-rounds", o.clip_rounds, 1, 100);
-  if (!std::isnan(o.empty)) check_range("--empty", o.empty, -FLT_MAX, FLT_MAX);
+  check_ranges_of(o);
+  check_range("`azimuthal_bins`", o.azimuthal_bins, 1, std::floor(most_bins / o.radial_bins));
+  if (!std::isnan(o.empty)) check_range("`empty`", o.empty, -FLT_MAX, FLT_MAX);
   if (const auto& range = o.radial_range; range && !((*range)[0] < (*range)[1] && (*range)[1] > 0 &&
                                                      std::isfinite((*range)[1] - (*range)[0]))) {
-    fail_input("--radial-range is {}; expected a lower and a higher end, the second above 0",
+    fail_input("`radial_range` is {}; expected a lower and a higher end, the second above 0",
                fmt::join(*range, ","));
   }
   if (const auto& range = o.azimuth_range) {
-    for (const double end : *range) check_range("--azimuth-range", end, -720, 720);
     const double turn = (*range)[1] - (*range)[0];
     if (turn == 0 || turn > 360 || turn <= -360)
-      fail_input("--azimuth-range is {}; expected more than 0 and up to 360 degrees",
+      fail_input("`azimuth_range` is {}; expected more than 0 and up to 360 degrees",
                  fmt::join(*range, ","));
   }
-  refuse_if(o.clip_rounds && !o.sigma_clip, "--clip-rounds needs --sigma-clip");
+  refuse_if(o.clip_rounds && !o.sigma_clip, "`clip_rounds` needs `sigma_clip`");
   refuse_if(o.sigma_clip && splitting_of(o) != Splitting::none,
-            "--sigma-clip discards whole pixels, so it needs --split no");
+            "`sigma_clip` discards whole pixels, so it needs `splitting = none`");
   refuse_if(o.variance_floor && error_model_of(o) == ErrorModel::azimuthal,
-            "--variance-floor has no effect on azimuthal errors");
+            "`variance_floor` has no effect on azimuthal errors");
 }
 
 Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
@@ -66,11 +68,98 @@ std::vector<double> factors_from(std::vector<double> monitors, const IntegrateOp
 }
 
 std::string_view name_of(Splitting splitting) {
-  return std::array{"no", "bbox", "full"}.at(static_cast<std::size_t>(splitting));
+  return splitting_names.at(static_cast<std::size_t>(splitting));
 }
 
 std::string_view name_of(ErrorModel model) {
-  return std::array{"poisson", "azimuthal", "hybrid"}.at(static_cast<std::size_t>(model));
+  return error_model_names.at(static_cast<std::size_t>(model));
 }
 
 }  // namespace asterism::integrate
+
+namespace asterism {
+
+OptionTable options_of(IntegrateOptions& o) {
+  using namespace integrate;
+  return nested("frames", options_of(o.frames)) +
+         group("Geometry", OptionTable{{"poni", "-p,--poni", &o.poni,
+                                        "pyFAI's calibration, of version 1 to 3"}} +
+                               frames::calibration_options_of(o)) +
+         group(
+             "Bins",
+             {{"output", "-o,--output", &o.output,
+               ".dat, .xy, .xye or .chi for one curve; curve-%04d.dat, {name}.dat or a folder/ for "
+               "many; or .h5 (NeXus)"},
+              {"sum", "--sum", &o.sum,
+               "Add the frames' sums up to one curve, their mean; with {name}, one for each input"},
+              {"radial_bins",
+               "-n,--npt",
+               &o.radial_bins,
+               "Radial bins",
+               {.range = {{1, most_bins}}}},
+              {"azimuthal_bins", "--npt-azim", &o.azimuthal_bins,
+               "Azimuthal bins, which make a cake"},
+              {"unit", "--unit", &o.unit,
+               "q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2"},
+              {"radial_range",
+               "--radial-range",
+               &o.radial_range,
+               "In that unit",
+               {.otherwise = "all that is not masked", .form = "FROM,TO"}},
+              {"azimuth_range",
+               "--azimuth-range",
+               &o.azimuth_range,
+               "It may pass 180, as 170,190 does",
+               {.unit = "degrees", .range = {{-720, 720}}, .otherwise = "all", .form = "FROM,TO"}},
+              {"splitting",
+               "--split",
+               choice(o.splitting, splitting_names),
+               "How a pixel is shared between bins",
+               {.otherwise = "bbox; no with `sigma_clip`"}},
+              {"empty", "--empty", &o.empty, "What an empty bin holds"}}) +
+         group("Corrections",
+               {{"dark", "-d,--dark", &o.dark,
+                 "An image to subtract; a stack or a quoted pattern is averaged"},
+                {"flat", "-f,--flat", &o.flat, "An image of the pixels' sensitivities; likewise"},
+                {"polarization",
+                 "-P,--polarization",
+                 &o.polarization,
+                 "The factor from -1 to 1; 0 is an unpolarised beam",
+                 {.range = {{-1, 1}}, .otherwise = "no correction"}},
+                {"solid_angle",
+                 "--no-solid-angle",
+                 &o.solid_angle,
+                 "Leave out the correction for the solid angle",
+                 {.is_negated = true}},
+                {"monitor", "--monitor", &o.monitor,
+                 "Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, "
+                 "or a key or counter of the headers"},
+                {"normalization_factor",
+                 "--normalization-factor",
+                 &o.normalization_factor,
+                 "Divides every frame",
+                 {.range = {{1e-30, 1e30}}}}}) +
+         group("Errors and outliers",
+               {{"error_model",
+                 "--error-model",
+                 choice(o.error_model, error_model_names),
+                 "hybrid clips as azimuthal and reports as poisson",
+                 {.otherwise = "poisson; azimuthal with `sigma_clip`"}},
+                {"variance_floor",
+                 "--variance-floor",
+                 &o.variance_floor,
+                 "The least Poisson variance of a pixel; 1 gives pyFAI's errors",
+                 {.range = {{0}}, .otherwise = "0"}},
+                {"sigma_clip",
+                 "--sigma-clip",
+                 &o.sigma_clip,
+                 "Discard pixels this many standard deviations from their bin's mean",
+                 {.range = {{0}}, .alone = "5"}},
+                {"clip_rounds",
+                 "--clip-rounds",
+                 &o.clip_rounds,
+                 "How often",
+                 {.range = {{1, 100}}, .otherwise = "5"}}});
+}
+
+}  // namespace asterism

@@ -17,12 +17,12 @@ std::vector<double> read_factors(const IntegrateOptions& options, const frames::
   if (options.monitor.empty())
     return factors_from(std::vector<double>(static_cast<std::size_t>(source.count), 1), options);
   const std::vector<double> monitors =
-      read_frame_values(source, "--monitor", options.monitor, frames::read_number_file);
+      read_frame_values(source, "`monitor`", options.monitor, frames::read_number_file);
   const auto is_unlit = [](double value) { return value <= 0; };
   if (const auto count = std::ranges::count_if(monitors, is_unlit); count > 0) {
     const auto first = std::ranges::find_if(monitors, is_unlit);
     const std::string found = fmt::format(
-        "--monitor {} is {} for {}", options.monitor.name, *first,
+        "`monitor` {} is {} for {}", options.monitor.name, *first,
         source.frames->name_of(source.first + static_cast<int>(first - monitors.begin())));
     if (count == source.count && count > 1)
       fail_input("{}; expected more than zero for at least one frame", found);
@@ -57,8 +57,8 @@ void describe_geometry(const Poni& poni, const frames::Detector& detector, const
       1e6 * detector.pixel[1], poni.orientation, poni.distance,
       poni.wavelength ? fmt::format(", wavelength {:.6g} Å", 1e10 * *poni.wavelength) : "");
   if (!detector.name.empty() && !detector.is_known())
-    log(run, LogLevel::warning, "the detector {} is not a known one, so any gaps need a --mask",
-        detector.name);
+    log(run, LogLevel::warning,
+        "the detector {} is not a known one, so any gaps need a `frames.mask`", detector.name);
 }
 
 std::array<double, 2> edges_of(const BinAxis& axis) {

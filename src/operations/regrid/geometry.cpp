@@ -31,8 +31,8 @@ DetectorPlacement placement_of(const Poni& poni, const frames::Detector& detecto
   if (std::ranges::any_of(poni.rotation,
                           [&](double turn) { return std::abs(turn) * lever > tolerated_pixels; })) {
     fail_input(
-        "{} has the rotations {} rad; regridding needs an untilted detector, or --distance and "
-        "--beam",
+        "{} has the rotations {} rad; regridding needs an untilted detector, or `distance` and "
+        "`beam`",
         poni.name, fmt::join(poni.rotation, ", "));
   }
   const double row = poni.poni[0] / down;

@@ -3,7 +3,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "base/checks.hpp"
+#include "base/options.hpp"
+#include "frames/options.hpp"
 
 namespace asterism::regrid {
 
@@ -13,23 +14,90 @@ void check_options(const RegridOptions& o, const RunOptions& run, bool is_stream
     refuse_if(!o.angle_step, "a stream cannot see the step before its angles; give `angle_step`");
     refuse_if(o.dry_run || o.most_frames, "a stream has no dry run and no most frames");
   }
-  check_range("--shape", o.side, 1, unbounded);
-  check_range("--scale", o.scale, 0.1, 1000);
-  check_range("--oversampling-img", o.pixel_oversampling, 1, 64);
-  check_range("--oversampling-rot", o.angle_oversampling, 1, 1024);
-  check_range("--angle-step", o.angle_step, -360, 360);
-  check_range("--distance", o.distance, 1e-6, 1e6);
-  check_range("--pixel-size", o.pixel_size, 1e-9, 1e3);
-  check_range("--wavelength", o.wavelength, 1e-3, 1e4);
-  check_range("--maxi", o.most_frames, 1, unbounded);
-  if (!std::isnan(o.empty.value_or(0))) check_range("--empty", o.empty, -FLT_MAX, FLT_MAX);
-  refuse_if(!has_calibration(o) && o.orientation, "--orientation needs --poni");
+  check_ranges_of(o);
+  if (!std::isnan(o.empty.value_or(0))) check_range("`empty`", o.empty, -FLT_MAX, FLT_MAX);
+  refuse_if(!has_calibration(o) && o.orientation, "`orientation` needs `poni`");
   refuse_if(!has_calibration(o) && !o.distance,
-            "the geometry lacks --distance; give it and --beam, or --poni");
+            "the geometry lacks `distance`; give it and `beam`, or `poni`");
   refuse_if(!has_calibration(o) && !o.beam,
-            "the geometry lacks --beam; give it and --distance, or --poni");
+            "the geometry lacks `beam`; give it and `distance`, or `poni`");
   refuse_if(o.dry_run && !(run.report.empty() && run.trace.empty() && run.preview.empty()),
-            "--dry-run writes no report, trace or preview");
+            "`dry_run` writes no report, trace or preview");
 }
 
 }  // namespace asterism::regrid
+
+namespace asterism {
+
+OptionTable options_of(RegridOptions& o) {
+  return nested("frames", options_of(o.frames)) +
+         group("Frames", {{"most_frames",
+                           "--maxi",
+                           &o.most_frames,
+                           "At most this many frames",
+                           {.range = {{1}}, .otherwise = "all"}},
+                          {"scan_title",
+                           "--scan",
+                           &o.scan_title,
+                           "How the titles of a BLISS file's scans start",
+                           {.otherwise = "'dscan sz'"}},
+                          {"scan_length",
+                           "--scan-len",
+                           &o.scan_length,
+                           "The word before their last",
+                           {.otherwise = "1"}}}) +
+         group("Rotation",
+               {{"angles",
+                 "--angles",
+                 &o.angles,
+                 "A text or .npy file, file.h5::/path, a /path in each input, or a motor of the "
+                 "EDF headers or BLISS scans",
+                 {.unit = "degrees", .otherwise = "ths"}},
+                {"angle_step",
+                 "--angle-step",
+                 &o.angle_step,
+                 "What a frame covers; without angles, also the step from 0",
+                 {.unit = "degrees", .range = {{-360, 360}}, .otherwise = "the least gap"}}}) +
+         group("Geometry",
+               OptionTable{{"distance",
+                            "-d,--distance",
+                            &o.distance,
+                            "From the sample to the detector",
+                            {.unit = "metres", .range = {{1e-6, 1e6}}}},
+                           {"beam",
+                            "-b,--beam",
+                            &o.beam,
+                            "Column and row; the first pixel's centre is 0,0",
+                            {.form = "X,Y"}},
+                           {"pixel_size",
+                            "-p,--pixel-size",
+                            &o.pixel_size,
+                            "The side of a pixel",
+                            {.unit = "metres", .range = {{1e-9, 1e3}}, .otherwise = "172e-6"}},
+                           {"poni", "--poni", &o.poni,
+                            "An untilted calibration, for those that are not given"}} +
+                   frames::calibration_options_of(o)) +
+         group("Volume",
+               {{"output", "-o,--output", &o.output,
+                 ".cxi or .h5 with counts and a mask, .npy or .mrc"},
+                {"side", "-s,--shape", &o.side, "Voxels along each side", {.range = {{1}}}},
+                {"scale", "--scale", &o.scale, "Pixels to a voxel", {.range = {{0.1, 1000}}}},
+                {"pixel_oversampling",
+                 "--oversampling-img",
+                 &o.pixel_oversampling,
+                 "Samples along each side of a pixel",
+                 {.range = {{1, 64}}}},
+                {"angle_oversampling",
+                 "--oversampling-rot",
+                 &o.angle_oversampling,
+                 "Samples across a frame's step",
+                 {.range = {{1, 1024}}}},
+                {"empty",
+                 "--empty",
+                 &o.empty,
+                 "What a voxel without samples holds",
+                 {.otherwise = "nan; 0 in MRC"}},
+                {"dry_run", "--dry-run", &o.dry_run, "Check everything, and write nothing"}});
+}
+
+}  // namespace asterism

@@ -7,6 +7,7 @@
 #include "frames/frame_values.hpp"
 #include "io/beamline/bliss.hpp"
 #include "io/beamline/scan_file.hpp"
+#include "operations/regrid/fingerprint.hpp"
 #include "operations/regrid/options.hpp"
 #include "operations/regrid/volume_file.hpp"
 
@@ -25,8 +26,8 @@ frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o
   const auto refuse_without_scans = [&](const std::string& name) {
     if (!o.scan_title && !o.scan_length) return;
     fail_input(
-        "{} has no BLISS scan whose title starts with --scan '{}' and has --scan-len '{}' before "
-        "its last word",
+        "{} has no BLISS scan whose title starts with `scan_title` '{}' and has `scan_length` '{}' "
+        "before its last word",
         name, title, length);
   };
   const auto open_bliss = [&](const io::Hdf5Name& name,
@@ -49,11 +50,11 @@ frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o
 
 std::vector<double> read_angles(const RegridOptions& o, const frames::Source& source) {
   const std::string usual_motor = "ths";
-  if (!o.angles.empty()) return read_frame_values(source, "--angles", o.angles, io::read_angles);
+  if (!o.angles.empty()) return read_frame_values(source, "`angles`", o.angles, io::read_angles);
   if (source.frames->header_value(source.first, usual_motor))
-    return read_frame_values(source, "--angles", usual_motor, nullptr);
+    return read_frame_values(source, "`angles`", usual_motor, nullptr);
   if (!o.angle_step) {
-    fail_input("{} has no motor {} in its header; give --angles, or --angle-step for even steps",
+    fail_input("{} has no motor {} in its header; give `angles`, or `angle_step` for even steps",
                source.frames->name_of(source.first), usual_motor);
   }
   std::vector<double> angles(static_cast<std::size_t>(source.count));
@@ -74,16 +75,14 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   if (!gaps.empty() && gaps.front() < 0.5 * gaps[gaps.size() / 2]) {
     log(run, LogLevel::warning,
         "each frame covers the least gap between the angles, {:.4g}, though most are {:.4g} apart; "
-        "see --angle-step",
+        "see `angle_step`",
         gaps.front(), gaps[gaps.size() / 2]);
   }
   if (!gaps.empty()) return gaps.front();
   refuse_if(o.angle_oversampling > 1,
-            "the angles show no step; give --angle-step, or --oversampling-rot 1");
+            "the angles show no step; give `angle_step`, or `angle_oversampling = 1`");
   return 0;
 }
-
-const OutputKind volume_kind{"a regridded volume", {"asterism regrid --shape"}};
 
 void describe(const Problem& problem, const RunOptions& run) {
   const RegridOptions& o = problem.options;
@@ -111,7 +110,7 @@ void Problem::check_counts(std::size_t frames) const {
   const double most = in_frame * o.angle_oversampling * static_cast<double>(frames);
   if (most > UINT32_MAX) {
     fail_input(
-        "a voxel might get {:.2g} samples, more than its count can hold; lower --scale or the "
+        "a voxel might get {:.2g} samples, more than its count can hold; lower `scale` or the "
         "oversampling",
         most);
   }
@@ -136,7 +135,7 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
   if (poni) placement = placement_of(*poni, detector, about.width, about.height);
   if (!poni && !o.pixel_size)
     log(run.options(), LogLevel::warning,
-        "no --pixel-size is given, so pixels are taken to be 172 µm");
+        "no `pixel_size` is given, so pixels are taken to be 172 µm");
   placement.distance = o.distance.value_or(placement.distance);
   placement.pixel_size = o.pixel_size.value_or(placement.pixel_size);
   placement.beam = o.beam.value_or(placement.beam);
@@ -144,10 +143,10 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
                              ? *o.wavelength / 1e10
                              : source.resolve_wavelength(placement.wavelength, run.options());
   for (const double place : placement.beam)
-    check_range("--beam", place, -farthest_beam, farthest_beam);
+    check_range("`beam`", place, -farthest_beam, farthest_beam);
   if (placement.focus() < 1 || placement.focus() > 1e9) {
     fail_input(
-        "--distance {} is {:.3g} times --pixel-size {}; expected 1 to 1e9, with both in metres",
+        "`distance` {} is {:.3g} times `pixel_size` {}; expected 1 to 1e9, with both in metres",
         placement.distance, placement.focus(), placement.pixel_size);
   }
 

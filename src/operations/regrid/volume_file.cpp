@@ -7,11 +7,11 @@
 #include <numbers>
 
 #include "base/fail.hpp"
-#include "frames/inputs.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
 #include "io/images/mrc.hpp"
 #include "io/images/npy_header.hpp"
+#include "operations/regrid/fingerprint.hpp"
 
 namespace asterism::regrid {
 namespace {
@@ -41,7 +41,7 @@ VolumeFormat resolve_format(const RegridOptions& options) {
   if (extension == "cxi" || io::is_hdf5_name(options.output)) {
     format = VolumeFormat::cxi;
   } else if (extension != "npy" && extension != "mrc") {
-    fail_input("-o is '{}'; expected .cxi, .h5, .npy or .mrc", options.output);
+    fail_input("`output` is '{}'; expected .cxi, .h5, .npy or .mrc", options.output);
   }
   // What CXI saves on the means, its counts and mask may take.
   const double bytes = std::pow(options.side, 3) * sizeof(float);
@@ -51,45 +51,11 @@ VolumeFormat resolve_format(const RegridOptions& options) {
                              reported_on_writing)
           .available);
   if (bytes > room || options.side > longest_side) {
-    fail_input("--shape {} needs {} for {}; the disk has {} free, and the longest side is {}",
+    fail_input("`side` {} needs {} for {}; the disk has {} free, and the longest side is {}",
                options.side, describe_bytes(bytes), options.output, describe_bytes(room),
                longest_side);
   }
   return format;
-}
-
-std::string format_command(const Problem& problem) {
-  const RegridOptions& o = problem.options;
-  const frames::Source& source = problem.source;
-  std::string text = fmt::format(
-      "asterism regrid --shape {} --scale {} --oversampling-img {} --oversampling-rot {} "
-      "--distance {} "
-      "--pixel-size {} --beam {} --angle-step {} --frames {},{}",
-      o.side, o.scale, o.pixel_oversampling, o.angle_oversampling, problem.placement.distance,
-      problem.placement.pixel_size, fmt::join(problem.placement.beam, ","), problem.angle_step,
-      source.first, source.first + source.count);
-  const auto add = [&](std::string_view flag, const std::string& name) {
-    if (name.empty()) return;
-    text += fmt::format(" {} '", flag);
-    for (const char c : name) text += c == '\'' ? R"('\'')" : std::string(1, c);
-    text += '\'';
-  };
-  if (o.frames.dummy)
-    text += fmt::format(" --dummy {} --delta-dummy {}", *o.frames.dummy,
-                        o.frames.delta_dummy.value_or(0));
-  if (o.frames.valid_range)
-    text += fmt::format(" --valid-range {}", fmt::join(*o.frames.valid_range, ","));
-  if (o.orientation) text += fmt::format(" --orientation {}", *o.orientation);
-  if (o.wavelength) text += fmt::format(" --wavelength {}", *o.wavelength);
-  if (o.empty) text += fmt::format(" --empty {}", *o.empty);
-  add("--poni", o.poni);
-  add("--angles", o.angles.name);
-  for (const Input& mask : frames::masks_of(o.frames)) add("--mask", mask.name);
-  add("--channel", o.frames.channel);
-  add("--scan", o.scan_title.value_or(""));
-  add("--scan-len", o.scan_length.value_or(""));
-  for (const Input& input : o.frames.inputs) add("-i", input.name);
-  return text;
 }
 
 std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& problem,

@@ -9,9 +9,6 @@ namespace asterism::regrid {
 /// By the extension; none without an output. Also refuses a volume for which the disk has no room.
 VolumeFormat resolve_format(const RegridOptions& options);
 
-/// The settings of a run, as a command line.
-std::string format_command(const Problem& problem);
-
 /// Writes all of a CXI file but its arrays, whose chunks are `chunk_layers` of one section. Returns
 /// the paths of the means, the counts and the mask.
 std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& problem,

@@ -117,7 +117,7 @@ void VolumeSink::finish(RegridResult& result) {
   result.values = means_.take();
   result.counts = counts_.take();
   if (result.samples == 0) {
-    fail_input("no valid pixel reaches the volume; look at --beam {}, --shape {} and --scale {}",
+    fail_input("no valid pixel reaches the volume; look at `beam` {}, `side` {} and `scale` {}",
                fmt::join(problem_.placement.beam, ","), side_, problem_.options.scale);
   }
   log(run_.options(), LogLevel::info, "{} samples filled {:.1f} % of the voxels", result.samples,

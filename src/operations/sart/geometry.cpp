@@ -88,8 +88,8 @@ int default_side(double field_of_view, double voxel_size) {
   const double side = std::round(field_of_view / voxel_size);
   if (!(side >= 1 && side <= io::longest_side)) {
     fail_input(
-        "the field of view is {:.6g} wide, which is {:.3g} voxels of {}; give --voxel-size in the "
-        "unit of the other lengths, or --size",
+        "the field of view is {:.6g} wide, which is {:.3g} voxels of {}; give `voxel_size` in the "
+        "unit of the other lengths, or `size`",
         field_of_view, field_of_view / voxel_size, voxel_size);
   }
   return static_cast<int>(side);
@@ -103,7 +103,7 @@ void check_source(const ViewVectors& beam, const Grid& grid, std::size_t view, d
   const bool is_inside = std::abs(beam.source.x) <= corner.x && std::abs(beam.source.y) <= corner.y;
   fail_input(
       "in view {} the source, {:.6g} from the axis, lies {} the image of {:.6g} x {:.6g}; check "
-      "the distances, --voxel-size and --size",
+      "the distances, `voxel_size` and `size`",
       view, length(beam.source) * voxel_size, is_inside ? "inside" : "level with a corner of",
       grid.columns * voxel_size, grid.rows * voxel_size);
 }
@@ -158,7 +158,7 @@ ScanRays::ScanRays(const SartOptions& options, const scan::Scan& scan,
   const scan::Place size = scan.detector_size();
   for (const auto& [place, side] : {std::pair(axis.origin.x, size.x), {axis.origin.y, size.y}}) {
     if (!(place >= 0 && place <= side))
-      fail_input("--center has {:.9g}, off the detector; expected 0 to {}", place, side);
+      fail_input("`centre` has {:.9g}, off the detector; expected 0 to {}", place, side);
   }
   const double centre = roll.after.x;
   const std::vector<ViewVectors> beams =

@@ -13,7 +13,7 @@ namespace asterism::sart {
 namespace {
 
 struct Wanted {
-  std::string_view flag;
+  std::string_view option;
   int width;
   int height;
   std::string_view like;
@@ -23,8 +23,8 @@ io::FrameSet open_shaped(const Input& input, const Wanted& wanted, const RunOpti
   io::FrameSet set = scan::open_frames(input, {}, run);
   const io::Frames::Description& about = set.frames->about;
   if (about.width != wanted.width || about.height != wanted.height) {
-    fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.flag, input.name, about.width,
-               about.height, wanted.width, wanted.height, wanted.like);
+    fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.option, input.name,
+               about.width, about.height, wanted.width, wanted.height, wanted.like);
   }
   for (const int page : set.numbers) set.frames->require(page);
   return set;
@@ -36,7 +36,7 @@ SliceImages open_for_slices(const Input& input, const Wanted& wanted, const scan
   const io::FrameSet set = open_shaped(input, wanted, run);
   if (set.size() == 1 || set.size() == rows.count) return {set};
   if (set.size() == scan.height) return {set, rows.first};
-  fail_input("{} {} has {} images; expected one, or one for each of the {} slices", wanted.flag,
+  fail_input("{} {} has {} images; expected one, or one for each of the {} slices", wanted.option,
              input.name, set.size(), rows.count);
 }
 
@@ -45,10 +45,10 @@ std::vector<std::uint8_t> read_mask(const SliceImages& image, const std::string&
   std::vector<std::uint8_t> mask(static_cast<std::size_t>(grid.pixels()), 1);
   if (!image.exist()) return mask;
   if (!image.are_shared())
-    fail_input("--mask {} has {} images; expected one for all slices", name, image.frames.size());
+    fail_input("`mask` {} has {} images; expected one for all slices", name, image.frames.size());
   image.read(0, mask);
   if (std::find(mask.begin(), mask.end(), 1) == mask.end())
-    fail_input("--mask {} is zero everywhere; expected other values where the sample may be", name);
+    fail_input("`mask` {} is zero everywhere; expected other values where the sample may be", name);
   return mask;
 }
 
@@ -64,12 +64,12 @@ std::int64_t continue_from(const std::string& title, const SartOptions& options,
   const std::optional<std::int64_t> is_flipped = is_backprojected ? 1 : value_of("flip_rows=");
   if (is_flipped && (*is_flipped != 0) != options.flip_rows) {
     log(run, LogLevel::info,
-        "--start {} was written with its rows in the other order, and is flipped",
+        "`start` {} was written with its rows in the other order, and is flipped",
         options.start.name);
     start.frames = io::orient_frames(start.frames, {.reverses_rows = true});
   }
   if (value_of(" window=") && title.find("Asterism") != std::string::npos)
-    fail_input("--start {} holds the grey levels of --output-type; expected float32 slices",
+    fail_input("`start` {} holds the grey levels of `format.type`; expected float32 slices",
                options.start.name);
   return value_of("order_position=").value_or(0);
 }
@@ -105,14 +105,14 @@ MasksAndStart::MasksAndStart(const SartOptions& options, const scan::Scan& scan,
                              const Span& rows, const RunOptions& run)
     : ray_masks(open_for_slices(
           options.sinogram_mask,
-          {"--sinogram-mask", scan.frame_width(), scan.stored_views(), "a sinogram"}, scan, rows,
+          {"`sinogram_mask`", scan.frame_width(), scan.stored_views(), "a sinogram"}, scan, rows,
           run)),
-      starts(open_for_slices(options.start, {"--start", grid.columns, grid.rows, "a slice"}, scan,
+      starts(open_for_slices(options.start, {"`start`", grid.columns, grid.rows, "a slice"}, scan,
                              rows, run)) {
   ray_masks.scan = &scan;
   SliceImages image;
   if (!options.mask.empty())
-    image.frames = open_shaped(options.mask, {"--mask", grid.columns, grid.rows, "a slice"}, run);
+    image.frames = open_shaped(options.mask, {"`mask`", grid.columns, grid.rows, "a slice"}, run);
   mask = read_mask(image, options.mask.name, grid);
   for (const SliceImages* images : {&image, &ray_masks, &starts}) {
     if (!images->exist()) continue;

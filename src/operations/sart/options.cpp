@@ -1,6 +1,6 @@
 #include "operations/sart/options.hpp"
 
-#include "base/checks.hpp"
+#include "base/options.hpp"
 #include "io/core/image_layout.hpp"
 #include "runtime/run/checkpoint.hpp"
 #include "scan/options.hpp"
@@ -8,70 +8,58 @@
 namespace asterism::sart {
 namespace {
 
-void check_geometry(const SartOptions& o) {
-  constexpr double shortest = 1e-12;
-  constexpr double longest = 1e12;
-  check_range("--voxel-size", o.voxel_size, shortest, longest);
-  check_range("--detector-width", o.detector_width, shortest, longest);
-  check_range("--source-origin", o.source_origin, shortest, longest);
-  check_range("--origin-detector", o.origin_detector, -longest, longest);
-  for (const int side : o.size.value_or(std::array{1, 1}))
-    check_range("--size", side, 1, io::longest_side);
-  refuse_if(o.centre && o.find_centre, "--center is both given and to be found");
-  check_range("--roll-angle", o.roll_angle, -180, 180);
-  refuse_if(o.find_roll && o.roll_angle != 0, "--roll-angle is both given and to be found");
-  refuse_if(!o.sinogram_mask.empty() && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
-            "--sinogram-mask marks the detector's pixels, which a --roll-angle other than a right "
-            "angle mixes");
-  check_range("--center", o.centre, -1e6, 1e6);
-  check_range("--center", o.centre_y, -1e6, 1e6);
+constexpr auto geometry_names =
+    std::to_array<std::string_view>({"parallel", "fanflat", "parallel_vec", "fanflat_vec"});
 
-  const auto refuse_flag = [&](bool is_given, std::string_view flag) {
-    if (is_given) fail_input("{} does not apply to --geometry {}", flag, name_of(o.geometry));
+void check_geometry(const SartOptions& o) {
+  refuse_if(o.centre && o.find_centre, "`centre` is both given and to be found");
+  refuse_if(o.find_roll && o.roll_angle != 0, "`roll_angle` is both given and to be found");
+  refuse_if(!o.sinogram_mask.empty() && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
+            "`sinogram_mask` marks the detector's pixels, which a `roll_angle` other than a right "
+            "angle mixes");
+  const auto refuse_option = [&](bool is_given, std::string_view option) {
+    if (is_given) fail_input("{} does not apply to `geometry` {}", option, name_of(o.geometry));
   };
   if (o.geometry == SartGeometry::fanflat) {
     refuse_if(!o.source_origin || !o.origin_detector,
-              "--geometry fanflat needs --source-origin and --origin-detector");
+              "`geometry = fanflat` needs `source_origin` and `origin_detector`");
     if (*o.source_origin + *o.origin_detector <= 0)
-      fail_input("--origin-detector is {}, which puts the detector behind the source",
+      fail_input("`origin_detector` is {}, which puts the detector behind the source",
                  *o.origin_detector);
   } else {
-    refuse_flag(o.source_origin.has_value(), "--source-origin");
-    refuse_flag(o.origin_detector.has_value(), "--origin-detector");
+    refuse_option(o.source_origin.has_value(), "`source_origin`");
+    refuse_option(o.origin_detector.has_value(), "`origin_detector`");
   }
-  if (!has_vectors(o)) return refuse_flag(!o.vectors.empty(), "--vectors");
-  if (o.vectors.empty()) fail_input("--geometry {} needs --vectors", name_of(o.geometry));
-  refuse_flag(o.centre || o.centre_y || o.find_centre, "--center");
-  refuse_flag(o.find_roll, "--roll-angle auto");
-  refuse_flag(o.scan.angle_unit.has_value(), "--angle-unit");
-  refuse_flag(o.detector_width.has_value(), "--detector-width");
-  refuse_flag(!o.scan.angles.empty(), "--angles");
-  refuse_flag(o.scan.overall_angle.has_value(), "--overall-angle");
-  refuse_flag(o.half_acquisition, "--half-acquisition");
+  if (!has_vectors(o)) return refuse_option(!o.vectors.empty(), "`vectors`");
+  if (o.vectors.empty()) fail_input("`geometry` {} needs `vectors`", name_of(o.geometry));
+  refuse_option(o.centre || o.centre_y || o.find_centre, "`centre`");
+  refuse_option(o.find_roll, "`find_roll`");
+  refuse_option(o.scan.angle_unit.has_value(), "`scan.angle_unit`");
+  refuse_option(o.detector_width.has_value(), "`detector_width`");
+  refuse_option(!o.scan.angles.empty(), "`scan.angles`");
+  refuse_option(o.scan.overall_angle.has_value(), "`scan.overall_angle`");
+  refuse_option(o.half_acquisition, "`half_acquisition`");
 }
 
 void check_iteration(const SartOptions& o) {
-  refuse_if(o.sweeps && o.iterations, "--sweeps and --iterations both give the length of the run");
-  check_range("--sweeps", o.sweeps, 1, 1e6);
-  if (o.iterations) check_range("--iterations", static_cast<double>(*o.iterations), 1, 1e10);
+  refuse_if(o.sweeps && o.iterations, "`sweeps` and `iterations` both give the length of the run");
   if (!(o.relaxation > 0 && o.relaxation < 2))
-    fail_input("--relaxation is {}; expected more than 0 and less than 2", o.relaxation);
+    fail_input("`relaxation` is {}; expected more than 0 and less than 2", o.relaxation);
   if (o.tolerance && !(*o.tolerance > 0 && *o.tolerance < 1))
-    fail_input("--tolerance is {}; expected a fraction between 0 and 1", *o.tolerance);
-  check_range("--min", o.minimum, -1e38, 1e38);
-  check_range("--max", o.maximum, -1e38, 1e38);
+    fail_input("`tolerance` is {}; expected a fraction between 0 and 1", *o.tolerance);
   if (o.minimum && o.maximum && *o.minimum > *o.maximum)
-    fail_input("--min is {}, above --max, which is {}", *o.minimum, *o.maximum);
+    fail_input("`minimum` is {}, above `maximum`, which is {}", *o.minimum, *o.maximum);
   refuse_if(!o.view_order.empty() && o.order != ViewOrder::golden,
             "`view_order` and `order` both give the order");
-  refuse_if(o.seed && o.order != ViewOrder::random, "--seed needs --order random");
+  refuse_if(o.seed && o.order != ViewOrder::random, "`seed` needs `order = random`");
   refuse_if(o.order_file.empty() == (o.order == ViewOrder::from_file),
-            "--order needs golden, sequential, random or the name of a file");
+            "`order` needs golden, sequential, random or the name of a file");
 }
 
 }  // namespace
 
 void check_options(const SartOptions& options) {
+  check_ranges_of(options);
   scan::check_options(options.scan);
   scan::check_options(options.format, options.output);
   check_geometry(options);
@@ -86,9 +74,110 @@ void check_options(const SartOptions& options) {
 }
 
 std::string_view name_of(SartGeometry geometry) {
-  constexpr std::array<std::string_view, 4> names = {"parallel", "fanflat", "parallel_vec",
-                                                     "fanflat_vec"};
-  return names.at(static_cast<std::size_t>(geometry));
+  return geometry_names.at(static_cast<std::size_t>(geometry));
 }
 
 }  // namespace asterism::sart
+
+namespace asterism {
+
+OptionTable options_of(SartOptions& o) {
+  constexpr ValueRange length{1e-12, 1e12};
+  constexpr ValueRange value{-1e38, 1e38};
+  return nested("scan", options_of(o.scan)) +
+         group("Geometry (ASTRA's; all lengths in one unit of your choice)",
+               OptionTable{{"geometry", "--geometry", choice(o.geometry, sart::geometry_names),
+                            "The kind of beam"},
+                           {"vectors", "--vectors", &o.vectors,
+                            "For the vector forms: six numbers on a line for each view"},
+                           {"detector_width",
+                            "--detector-width",
+                            &o.detector_width,
+                            "Of one detector pixel",
+                            {.range = length, .otherwise = "1"}},
+                           {"source_origin",
+                            "--source-origin",
+                            &o.source_origin,
+                            "From the source to the axis",
+                            {.range = length}},
+                           {"origin_detector",
+                            "--origin-detector",
+                            &o.origin_detector,
+                            "From the axis to the detector",
+                            {.range = {{-1e12, 1e12}}}},
+                           {"centre",
+                            "--center",
+                            &o.centre,
+                            "Where the axis lands; pixel i covers i to i + 1",
+                            {.unit = "detector pixels",
+                             .range = {{-1e6, 1e6}},
+                             .otherwise = "auto; for a fan of less than a whole turn, width / 2",
+                             .form = "X[,Y]|auto[,Y]"}},
+                           {"find_centre", "", &o.find_centre,
+                            "Find a fan's centre even from less than a whole turn"}} +
+                   scan::axis_options_of(o)) +
+         scan::output_options_of(o) +
+         group("Slices",
+               {{"detector_rows",
+                 "--rows",
+                 &o.detector_rows,
+                 "Only the slice of this detector row, or those up to TO, which is left out",
+                 {.otherwise = "all", .form = "FROM[,TO]"}},
+                {"size",
+                 "--size",
+                 &o.size,
+                 "Of a slice around the axis",
+                 {.unit = "voxels",
+                  .range = {{1, io::longest_side}},
+                  .otherwise = "the field of view",
+                  .form = "COLS[,ROWS]"}},
+                {"voxel_size",
+                 "--voxel-size",
+                 &o.voxel_size,
+                 "The side of a voxel",
+                 {.range = length, .otherwise = "1, times `scan.bin`"}},
+                {"flip_rows", "--flip-rows", &o.flip_rows,
+                 "Give the rows backproject's order. Otherwise they have ASTRA's, its reverse"}}) +
+         group("Iteration",
+               {{"sweeps",
+                 "--sweeps",
+                 &o.sweeps,
+                 "Passes over all views",
+                 {.range = {{1, 1e6}}, .otherwise = "1; with `tolerance`, 100"}},
+                {"iterations",
+                 "--iterations",
+                 &o.iterations,
+                 "Or single views, as ASTRA counts",
+                 {.range = {{1, 1e10}}}},
+                {"tolerance", "--tolerance", &o.tolerance,
+                 "Stop a slice once its residual is this fraction of its sinogram's norm"},
+                {"relaxation",
+                 "--relaxation",
+                 &o.relaxation,
+                 "Between 0 and 2; about 0.25 suits noisy data",
+                 {.otherwise = "1, as in ASTRA"}},
+                {"order",
+                 "--order",
+                 choice(o.order, {"golden", "sequential", "random"}),
+                 "Of the views; a file lists their numbers from 0",
+                 {.form = "golden|sequential|random|FILE"}},
+                {"order_file", "--order", &o.order_file},
+                {"seed", "--seed", &o.seed, "For the random order", {.otherwise = "0"}},
+                {"minimum",
+                 "--min",
+                 &o.minimum,
+                 "A lower bound, applied after every view",
+                 {.range = value}},
+                {"maximum", "--max", &o.maximum, "An upper bound", {.range = value}},
+                {"mask", "--mask", &o.mask, "An image that is 0 where voxels take no part"},
+                {"sinogram_mask", "--sinogram-mask", &o.sinogram_mask,
+                 "A sinogram that is 0 where rays take no part; one, or one for each slice"},
+                {"start",
+                 "--start",
+                 &o.start,
+                 "One image, or one for each slice; an earlier output continues its run",
+                 {.otherwise = "zeros"}}}) +
+         nested("checkpoint", options_of(o.checkpoint));
+}
+
+}  // namespace asterism

@@ -19,7 +19,7 @@ inline bool has_vectors(const SartOptions& o) {
 
 inline double voxel_size_of(const SartOptions& o) { return o.voxel_size.value_or(o.scan.bin); }
 
-/// As --geometry spells it.
+/// As the table of options spells it.
 std::string_view name_of(SartGeometry geometry);
 
 }  // namespace asterism::sart

@@ -19,6 +19,7 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
   return {.beam = has_vectors(o) ? scan::Beam::vectors : beam,
           .centre_x = o.centre,
           .centre_y = o.centre_y,
+          .centre_option = "`centre`",
           .roll = o.roll_angle,
           .find_roll = o.find_roll,
           .half_acquisition = o.half_acquisition,
@@ -40,8 +41,8 @@ Span resolve_rows(const SartOptions& options, const scan::Scan& scan) {
   const int height = scan.frame_height();
   const auto [first, end] = options.detector_rows.value_or(std::array{0, height});
   if (first < 0 || end <= first || end > height) {
-    fail_input("--rows asks for rows {} to {}; expected some of the scan's rows 0 to {}", first,
-               end - 1LL, height - 1);
+    fail_input("`detector_rows` asks for rows {} to {}; expected some of the scan's rows 0 to {}",
+               first, end - 1LL, height - 1);
   }
   const int start = std::min(first / scan.bin, scan.height - 1);
   return {start, std::min(divide_up(end, scan.bin), scan.height) - start};
@@ -128,7 +129,7 @@ io::StackName name_slices(const runtime::Run& run, const Problem& problem) {
   warn_of_outline(problem, run.options());
   // Jobs that differ only in their rows may fill one folder, unless each finds its own window.
   const bool finds_window = options.format.type != OutputType::float32 && !options.format.window;
-  return {options.output, problem.rows, scan::slices_kind,
+  return {"`output`", options.output, problem.rows, scan::slices_kind,
           list_settings(problem, finds_window ? problem.rows : Span{0, problem.scan.height})
               .add("files", problem.scan_files + scan::describe_format(options.format))
               .add("mask", options.mask.name)

@@ -10,7 +10,7 @@ void warn_of_outline(const Problem& problem, const RunOptions& run) {
   if (const double level = geometry.axis.outline.background; level != 0) {
     log(run, LogLevel::warning,
         "the line integrals are {:.6g} beside the sample, where SART expects 0; give "
-        "--subtract-background",
+        "`scan.subtracts_background`",
         level);
   }
   if (has_vectors(problem.options) ||
@@ -18,7 +18,7 @@ void warn_of_outline(const Problem& problem, const RunOptions& run) {
     return;
   scan::warn_of_wide_sample(
       problem.scan, geometry.axis,
-      "give a --size that holds all of it, or the slices will have a bright rim", run);
+      "give a `size` that holds all of it, or the slices will have a bright rim", run);
 }
 
 void warn_of_residuals(const Problem& problem, const Residuals& residuals, const RunOptions& run) {
@@ -26,7 +26,7 @@ void warn_of_residuals(const Problem& problem, const Residuals& residuals, const
   const int slices = problem.rows.count;
   const std::vector<double>& norms = residuals.norms();
   if (o.tolerance && residuals.converged() < slices) {
-    log(run, LogLevel::warning, "{} of {} slices did not reach --tolerance {} in {} sweeps",
+    log(run, LogLevel::warning, "{} of {} slices did not reach `tolerance` {} in {} sweeps",
         slices - residuals.converged(), slices, *o.tolerance, norms.size());
   }
   const int views = problem.scan.views();
@@ -42,9 +42,8 @@ void warn_of_residuals(const Problem& problem, const Residuals& residuals, const
   if (!has_stalled) return;
   log(run, LogLevel::warning,
       "the residual {} {:.0f}% of the sinogram's norm; the grid may not hold the object, so try a "
-      "larger "
-      "--size. If air does not read 0, give --subtract-background, and else check --center, the "
-      "angles{}",
+      "larger `size`. If air does not read 0, give `scan.subtracts_background`, and else check "
+      "`centre`, the angles{}",
       norms.size() > 1 ? "has stopped falling at" : "is still", 100 * share,
       o.minimum || o.maximum || !o.mask.empty() ? ", the bounds and the mask"
                                                 : " and the geometry");

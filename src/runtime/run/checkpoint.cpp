@@ -6,7 +6,6 @@
 namespace asterism::runtime {
 
 void Checkpoint::check_options(const CheckpointOptions& options, bool has_arrays) {
-  check_range("--checkpoint-interval, in seconds,", options.interval_seconds, 1e-3, unbounded);
   refuse_if(has_arrays && !options.file.empty(),
             "a checkpoint needs its input in files, by which a later run recognises it");
 }

@@ -106,7 +106,8 @@ void CheckpointFile::read_head(const Job& job) {
   std::string start(std::min(sizeof(Head), fs::file_size(target_)), '\0');
   read_at(0, room_of(start));
   if (!start.starts_with(magic))
-    fail_input("--checkpoint {} exists, and is not a checkpoint of Asterism's", path_.string());
+    fail_input("`checkpoint.file` {} exists, and is not a checkpoint of Asterism's",
+               path_.string());
   if (start.size() < sizeof(Head)) fail_damaged();
   const auto head = unpack<Head>(start);
   if (head.version < 1 || head.version > format_version) {

@@ -39,8 +39,7 @@ class AxisFinder {
     if (lean) {
       log(run_, LogLevel::warning,
           "the axis leans by {:.3g} degrees, which is {:.2g} pixels at the first and the last row; "
-          "give "
-          "--roll-angle auto",
+          "give `find_roll`",
           lean->degrees, at_the_ends(lean->degrees));
     }
     axis.half_acquisition = axis.half_acquisition || is_offset(origin.x, axis.outline);
@@ -56,15 +55,15 @@ class AxisFinder {
     if (!is_sideways()) return origin;
     refuse_if(
         given_.centre_y && !given_.centre_x,
-        "with the axis along the rows, it is the row of --center that can be found; give both "
+        "with the axis along the rows, it is the row of `centre_y` that can be found; give both "
         "numbers, or auto");
     if (given_.centre_y || origin.x == size.x / 2) return origin;
     // A number that cannot be a column is the row.
     if (origin.x > size.x) return {size.x / 2, origin.x};
     log(run_, LogLevel::warning,
-        "the axis runs along the rows, and --center gives only a column, so the axis is put in row "
-        "{}; give --center X,Y for another",
-        origin.y + given_.offset[1]);
+        "the axis runs along the rows, and {} gives only a column, so the axis is put in row {}; "
+        "give `centre_x, centre_y` for another",
+        given_.centre_option, origin.y + given_.offset[1]);
     return origin;
   }
 
@@ -76,7 +75,8 @@ class AxisFinder {
     log(run_, LogLevel::info,
         "a fan's centre cannot be found from less than a whole turn, so it is the detector's "
         "middle "
-        "unless --center gives it");
+        "unless {} gives it",
+        given_.centre_option);
     return false;
   }
 
@@ -89,16 +89,14 @@ class AxisFinder {
         measure_roll(engine_, scan_, given_.beam, scan_.frame_height());
     if (roll && at_the_ends(roll->error) > 2 * centre_tolerance) {
       fail_input(
-          "--roll-angle auto finds {:.3g} degrees, but only to within {:.2g}; give the angle. "
-          "backproject "
-          "--parameter roll-angle shows a slice for each of several",
+          "`find_roll` finds {:.3g} degrees, but only to within {:.2g}; give the angle. "
+          "backproject `parameter = roll_angle` shows a slice for each of several",
           roll->degrees, roll->error);
     }
     if (!roll) {
       fail_input(
-          "--roll-angle auto finds no line, within 45 degrees of the columns, about which opposite "
-          "views mirror each other; give the angle. backproject --parameter roll-angle shows a "
-          "slice "
+          "`find_roll` finds no line, within 45 degrees of the columns, about which opposite views "
+          "mirror each other; give the angle. backproject `parameter = roll_angle` shows a slice "
           "for each of several");
     }
     const double degrees = std::round(1000 * roll->degrees) / 1000 + 0.0;
@@ -122,9 +120,10 @@ class AxisFinder {
     const double guess = given_.offset[0] + std::round(estimate.column);
     const double reach = std::ceil(std::max(2 * estimate.error, 3.0));
     fail_input(
-        "{}; give --center. To choose one, look at the slices of backproject --parameter x-center "
-        "--region {}",
-        cause, has_guess ? fmt::format("{},{},0.5", guess - reach, guess + reach) : "FROM,TO,STEP");
+        "{}; give {}. To choose one, look at the slices of backproject `parameter = x_centre` "
+        "`region` {}",
+        cause, given_.centre_option,
+        has_guess ? fmt::format("{},{},0.5", guess - reach, guess + reach) : "FROM,TO,STEP");
   }
 
   [[nodiscard]] double find_centre(Place origin, double roll, const Outline& outline) const {
@@ -180,7 +179,7 @@ class AxisFinder {
                           outline.is_cut[short_side] && !outline.is_cut[1 - short_side];
     if (!shows_it && !scan_.is_half_field) return false;
     log(run_, LogLevel::info,
-        "{}, so this is a half acquisition; --no-half-acquisition overrules that",
+        "{}, so this is a half acquisition; `detects_half_acquisition = false` overrules that",
         scan_.is_half_field ? "the file's field of view is a half"
                             : "the sample is cut only at the edge near the axis");
     return true;
@@ -209,7 +208,7 @@ void warn_of_wide_sample(const Scan& scan, const RotationAxis& axis, std::string
   const bool may_be_offset = !axis.half_acquisition && std::abs(column - 0.5) > 0.03 &&
                              Coverage(scan.angles, 360).missing == 0;
   log(run, LogLevel::warning, "the sample is wider than the detector{}; {}",
-      may_be_offset ? ", and --half-acquisition would widen the field of view" : "", remedy);
+      may_be_offset ? ", and `half_acquisition` would widen the field of view" : "", remedy);
 }
 
 }  // namespace asterism::scan

@@ -23,14 +23,14 @@ std::vector<float> overlap_weights(double axis, int width, int first, int count)
 void check_overlap(double axis, int width) {
   if (std::min(axis, width - axis) >= 1) return;
   fail_input(
-      "--half-acquisition needs the axis at least a pixel from the edge, and it is at column "
+      "`half_acquisition` needs the axis at least a pixel from the edge, and it is at column "
       "{:.9g} of {}",
       axis, width);
 }
 
 void check_whole_turn(const std::vector<double>& angles) {
   if (const double missing = Coverage(angles, 360).missing; missing > 90)
-    fail_input("--half-acquisition needs a whole turn, and the views miss {:.4g} degrees of it",
+    fail_input("`half_acquisition` needs a whole turn, and the views miss {:.4g} degrees of it",
                missing);
 }
 

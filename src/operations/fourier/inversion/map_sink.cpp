@@ -4,6 +4,7 @@
 #include "cryo/maps/contrast.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "io/plots/png.hpp"
+#include "operations/fourier/fingerprint.hpp"
 #include "operations/fourier/inversion/map_correction.hpp"
 #include "operations/fourier/inversion/symmetry_check.hpp"
 #include "operations/fourier/options.hpp"
@@ -73,7 +74,7 @@ void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
   if (is_dark(run_.engine(), maps[0])) {
     log(run_.options(), LogLevel::warning,
         "the middle of the map is negative, as it is from dark particles on a light ground; {}",
-        problem_.options.invert ? "leave out --invert" : "--invert negates the images");
+        problem_.options.invert ? "leave out `invert`" : "`invert` negates the images");
   }
   std::optional<FscCurve> fsc;
   if (wants_halves(problem_.options)) {

@@ -123,8 +123,8 @@ std::string other_conventions(const std::string& name) {
     return "; I1 to I4 differ in their axes";
   const std::string plain = group.substr(0, group.find_first_of("xy"));
   if (!is_odd_dihedral(plain)) return "";
-  return group.ends_with('y') ? fmt::format("; poses from RELION need --sym {}x", plain)
-                              : fmt::format("; poses from cryoSPARC need --sym {}y", plain);
+  return group.ends_with('y') ? fmt::format("; poses from RELION need `symmetry` {}x", plain)
+                              : fmt::format("; poses from cryoSPARC need `symmetry` {}y", plain);
 }
 
 }  // namespace

@@ -39,13 +39,13 @@ void resolve_axes(const runtime::Engine& engine, const IntegrateOptions& options
   }
   layout.radial = axis_over(range.radial, options.radial_bins);
   if (!(layout.radial.step > 0 && std::isfinite(layout.radial.step))) {
-    fail_input("the unmasked pixels reach from {} to {} in {}; give a --radial-range",
+    fail_input("the unmasked pixels reach from {} to {} in {}; give a `radial_range`",
                range.radial.low, range.radial.high, options.unit);
   }
   if (!options.azimuthal_bins) return;
   layout.chi = axis_over(range.chi, *options.azimuthal_bins);
   if (!(layout.chi->step > 0))
-    fail_input("the unmasked pixels all lie at {} degrees; give an --azimuth-range", range.chi.low);
+    fail_input("the unmasked pixels all lie at {} degrees; give an `azimuth_range`", range.chi.low);
 }
 
 std::vector<double> centres_of(const BinAxis& axis) {

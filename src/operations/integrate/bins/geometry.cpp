@@ -11,7 +11,7 @@ RadialGeometry make_geometry(const Poni& poni, const frames::Detector& detector,
                              const Tiling& frame, const Unit& unit) {
   if (unit.power != 0 && !poni.wavelength) {
     fail_input(
-        "--unit {} needs a wavelength, and {} has none; give --wavelength or --energy, or use "
+        "`unit` {} needs a wavelength, and {} has none; give `wavelength = a length`, or use "
         "2th_deg",
         unit.name, poni.name);
   }

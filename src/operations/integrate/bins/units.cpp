@@ -29,7 +29,7 @@ const Unit& unit_named(std::string_view name) {
     if (io::lower_case(unit.name) == io::lower_case(name)) return unit;
     names.push_back(unit.name);
   }
-  fail_input("--unit is '{}'; expected one of {}", name, fmt::join(names, ", "));
+  fail_input("`unit` is '{}'; expected one of {}", name, fmt::join(names, ", "));
 }
 
 }  // namespace asterism::integrate

@@ -38,7 +38,7 @@ std::string stem_of(fs::path file) {
 // The input's name comes last, so that a per cent sign in it stays one.
 OutputPlan name_after_inputs(const Problem& problem, const io::NumberedName& numbered) {
   refuse_if(problem.options.frames.inputs.front().array.has_value(),
-            "-o has {name}, but the frames are an array, which has no name");
+            "`output` has {name}, but the frames are an array, which has no name");
   OutputPlan plan;
   for (std::size_t curve = 0; curve < problem.curves(); ++curve) {
     const int frame = problem.first_frame_of(curve);
@@ -85,15 +85,15 @@ OutputPlan plan_outputs(const Problem& problem, const std::string& series_key) {
   if (!(io::is_hdf5_name(name) && is_one)) {
     if (!std::set<std::string>{"dat", "xy", "xye", "chi"}.contains(io::extension_of(name))) {
       fail_input(
-          "-o is '{}'; expected .dat, .xy, .xye, .chi, a pattern such as curve-%04d.dat or "
+          "`output` is '{}'; expected .dat, .xy, .xye, .chi, a pattern such as curve-%04d.dat or "
           "{{name}}.dat, or one .h5",
           name);
     }
-    if (options.azimuthal_bins) fail_input("-o is '{}', but a cake needs an .h5 file", name);
+    if (options.azimuthal_bins) fail_input("`output` is '{}', but a cake needs an .h5 file", name);
     if (curves > 1 && is_one) {
       fail_input(
-          "-o is '{}', which holds one curve, but there are {} frames; use .h5, a pattern such as "
-          "curve-%04d.dat or {{name}}.dat, --frames or --sum",
+          "`output` is '{}', which holds one curve, but there are {} frames; use .h5, a pattern "
+          "such as curve-%04d.dat or {{name}}.dat, `frames.range` or `sum`",
           name, curves);
     }
   }

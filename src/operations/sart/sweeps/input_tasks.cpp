@@ -24,7 +24,7 @@ void CheckFiniteTask::run(const runtime::CpuContext& on) const {
         continue;
       fail_input(
           "{} has {} in view {}, detector row {}, column {}; expected finite line integrals, or a "
-          "--sinogram-mask that is 0 there",
+          "`sinogram_mask` that is 0 there",
           scan->pages.frames->about.name, std::isnan(lines[at]) ? "NaN" : "infinity",
           scan->view_numbers[view], row, column);
     }

@@ -1,0 +1,101 @@
+#include "base/options.hpp"
+
+#include "asterism/checkpoint.hpp"
+#include "asterism/runtime.hpp"
+
+namespace asterism {
+namespace {
+
+template <class T>
+std::vector<double> numbers_of(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return {static_cast<double>(value)};
+  } else if constexpr (std::is_pointer_v<T> || requires { value.has_value(); }) {
+    return value ? numbers_of(*value) : std::vector<double>();
+  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+    return {value.begin(), value.end()};
+  } else {
+    return {};
+  }
+}
+
+}  // namespace
+
+OptionTable group(std::string_view heading, OptionTable rows) {
+  for (Option& row : rows) row.group = heading;
+  return rows;
+}
+
+OptionTable nested(std::string_view name, OptionTable rows) {
+  for (Option& row : rows) row.member = fmt::format("{}.{}", name, row.member);
+  return rows;
+}
+
+OptionTable operator+(OptionTable first, const OptionTable& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void check_ranges(const OptionTable& table) {
+  for (const Option& row : table) {
+    const auto& [range, reminder] = std::tie(row.details.range, row.details.reminder);
+    if (!range) continue;
+    const std::string name = reminder.empty() ? fmt::format("`{}`", row.member)
+                                              : fmt::format("`{}`, {},", row.member, reminder);
+    for (const double number :
+         std::visit([](const auto& value) { return numbers_of(value); }, row.value))
+      check_range(name, number, range->least, range->most);
+  }
+}
+
+std::string rename_options(
+    std::string_view message,
+    const std::function<std::optional<std::string>(std::string_view)>& name_of) {
+  std::string text;
+  for (std::size_t at = 0; at < message.size(); ++at) {
+    const std::size_t end = message[at] == '`' ? message.find('`', at + 1) : std::string_view::npos;
+    const std::optional<std::string> name = end != std::string_view::npos
+                                                ? name_of(message.substr(at + 1, end - at - 1))
+                                                : std::nullopt;
+    text += name.value_or(std::string(1, message[at]));
+    if (name) at = end;
+  }
+  return text;
+}
+
+OptionTable options_of(RunOptions& o) {
+  return group(
+      "Messages",
+      {{"strict", "--strict", &o.strict, "Make each warning an error"},
+       {"overwrite", "--overwrite", &o.overwrite,
+        "Replace files that Asterism did not write as such outputs, and remove files of other "
+        "settings from a folder or pattern"},
+       {"report",
+        "--report",
+        &o.report,
+        "Which tasks ran where, and for how long",
+        {.form = "FILE.json"}},
+       {"trace",
+        "--trace",
+        &o.trace,
+        "A timeline of the tasks, for Perfetto",
+        {.form = "FILE.json"}},
+       {"preview", "--preview", &o.preview, "A picture of the result", {.form = "FILE.png"}}});
+}
+
+OptionTable options_of(CheckpointOptions& o) {
+  return group("Time limits", {{"file",
+                                "--checkpoint",
+                                &o.file,
+                                "Save here at intervals, on SIGUSR1, and before ending on SIGTERM "
+                                "or Ctrl-C. The same command "
+                                "then goes on from it",
+                                {.form = "FILE"}},
+                               {"interval_seconds",
+                                "--checkpoint-interval",
+                                &o.interval_seconds,
+                                "The time between two saves",
+                                {.unit = "seconds", .range = {{1e-3}}, .reminder = "in seconds"}}});
+}
+
+}  // namespace asterism
