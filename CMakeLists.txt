@@ -52,7 +52,8 @@ target_include_directories(asterism_internals INTERFACE ${PROJECT_SOURCE_DIR} sr
 target_link_libraries(asterism_internals INTERFACE
   asterism_warnings PkgConfig::starpu PkgConfig::hwloc PkgConfig::fftw PkgConfig::highway
   PkgConfig::hdf5 PkgConfig::tiff PkgConfig::lz4 PkgConfig::isal PkgConfig::codecs
-  BZip2::BZip2 OpenMP::OpenMP_CXX PNG::PNG ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json)
+  BZip2::BZip2 Eigen3::Eigen OpenMP::OpenMP_CXX PNG::PNG ZLIB::ZLIB fmt::fmt
+  nlohmann_json::nlohmann_json)
 # The kernels assume vectors of a known width. The other two targets add nothing that they use.
 target_compile_definitions(asterism_internals INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL)")

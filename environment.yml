@@ -16,6 +16,7 @@ dependencies:
   - blosc
   - bzip2
   - cli11
+  - eigen
   - fftw
   - fmt
   - hdf5=*=nompi*

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "asterism/integrate.hpp"
-#include "codelets/integrate/geometry.hpp"
 #include "codelets/integrate/tile.hpp"
+#include "detector/radial_geometry.hpp"
 
 namespace asterism::integrate {
 
@@ -33,7 +33,7 @@ struct BinAxis {
 /// All that decides which share of which pixel falls in which bin.
 struct Layout {
   Tiling tiling;
-  RadialGeometry geometry;
+  detector::RadialGeometry geometry;
   Splitting splitting;
   /// As [row][column]. An empty flat is 1 and an empty dark 0.
   std::vector<std::uint8_t> mask;

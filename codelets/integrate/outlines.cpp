@@ -5,16 +5,22 @@
 namespace asterism::integrate {
 
 void Outlines::locate(const Layout& layout, const TilePlace& place, bool with_chi) {
-  const auto fill = [&](Places& places, double offset, std::size_t more) {
+  using detector::PixelPoint;
+  const auto fill = [&](Places& places, PixelPoint point, std::size_t more) {
     for (std::size_t row = 0; row < place.rows + more; ++row) {
-      const Points points{static_cast<double>(place.top + row) + offset,
-                          static_cast<double>(place.left) + offset, place.columns + more};
-      integrate::locate(layout.geometry, points, places.radial[row].data(),
-                        with_chi ? places.chi[row].data() : nullptr);
+      detector::locate(layout.geometry, {place.top + row, place.left, place.columns + more, point},
+                       places.radial[row].data(), with_chi ? places.chi[row].data() : nullptr);
     }
   };
-  if (layout.splitting != Splitting::full) fill(centres_, 0.5, 0);
-  if (layout.splitting != Splitting::none) fill(corners_, 0, 1);
+  if (layout.splitting != Splitting::full) fill(centres_, PixelPoint::centre, 0);
+  if (layout.splitting == Splitting::none) return;
+  const bool are_shared = layout.geometry.surface->shares_corners();
+  fill(top_left_, PixelPoint::top_left, are_shared ? 1 : 0);
+  other_corners_.resize(are_shared ? 0 : 3);
+  for (std::size_t i = 0; i < other_corners_.size(); ++i)
+    fill(other_corners_[i],
+         std::array{PixelPoint::bottom_left, PixelPoint::bottom_right, PixelPoint::top_right}.at(i),
+         0);
 }
 
 CoveredRange survey_band(const Layout& layout, std::size_t band, bool with_chi) {

@@ -18,11 +18,11 @@ class Outlines {
   void locate(const Layout& layout, const TilePlace& place, bool with_chi);
 
   [[nodiscard]] Corners radial_corners(std::size_t row, std::size_t column) const {
-    return corners_of(corners_.radial, row, column);
+    return corners_of(&Places::radial, row, column);
   }
 
   [[nodiscard]] Corners cut_chi_corners(std::size_t row, std::size_t column) const {
-    return corners_of(corners_.chi, row, column);
+    return corners_of(&Places::chi, row, column);
   }
 
   /// All on one side of the cut at 180 degrees.
@@ -59,20 +59,27 @@ class Outlines {
   }
 
  private:
-  using Grid = std::array<std::array<double, tile_columns + widest_vector>, tile_rows + 1>;
+  using Grid =
+      std::array<std::array<double, tile_columns + detector::widest_vector>, tile_rows + 1>;
 
   struct Places {
     Grid radial;
     Grid chi;
   };
 
-  static Corners corners_of(const Grid& grid, std::size_t row, std::size_t column) {
-    return {grid[row][column], grid[row + 1][column], grid[row + 1][column + 1],
-            grid[row][column + 1]};
+  [[nodiscard]] Corners corners_of(Grid Places::*kind, std::size_t row, std::size_t column) const {
+    const Grid& grid = top_left_.*kind;
+    if (other_corners_.empty())
+      return {grid[row][column], grid[row + 1][column], grid[row + 1][column + 1],
+              grid[row][column + 1]};
+    const auto other = [&](std::size_t i) { return (other_corners_[i].*kind)[row][column]; };
+    return {grid[row][column], other(0), other(1), other(2)};
   }
 
   Places centres_{};
-  Places corners_{};
+  Places top_left_{};
+  /// Empty if they are the neighbours' top left ones.
+  std::vector<Places> other_corners_;
 };
 
 /// Calls `body` with the splitting as a constant.

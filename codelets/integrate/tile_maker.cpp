@@ -76,9 +76,7 @@ bool TileMaker::find_terms(const TilePlace& place) {
   bool is_used = false;
   std::array<double, tile_columns> responses{};
   for (std::size_t row = 0; row < place.rows; ++row) {
-    find_responses(layout_.geometry,
-                   {static_cast<double>(place.top + row) + 0.5,
-                    static_cast<double>(place.left) + 0.5, place.columns},
+    find_responses(layout_.geometry, {place.top + row, place.left, place.columns},
                    responses.data());
     for (std::size_t column = 0; column < place.columns; ++column) {
       const std::size_t pixel = (place.top + row) * layout_.tiling.width + place.left + column;

@@ -11,7 +11,7 @@ BUILD_NEEDS=(
   pc:hdf5=libhdf5-dev pc:hwloc=libhwloc-dev pc:libhwy=libhwy-dev pc:libisal=libisal-dev
   pc:liblz4=liblz4-dev pc:libpng=libpng-dev pc:libtiff-4=libtiff-dev
   pc:nlohmann_json=nlohmann-json3-dev pc:zlib=zlib1g-dev pc:blosc=libblosc-dev
-  pc:liblzf=liblzf-dev pc:libzstd=libzstd-dev h:bzlib.h=libbz2-dev
+  pc:liblzf=liblzf-dev pc:libzstd=libzstd-dev h:bzlib.h=libbz2-dev pc:eigen3=libeigen3-dev
 )
 # shellcheck disable=SC2034
 MPI_NEEDS=(mpicc=libopenmpi-dev mpirun=openmpi-bin)

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "cryo/rotation.hpp"
+#include "base/maths/degrees.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 using std::numbers::pi;
@@ -75,7 +75,7 @@ Polynomial OpticsPhases::defocus_form(const io::ParticleImage& particle) const {
 }
 
 void OpticsPhases::write_phases(const io::ParticleImage& particle, bool shift,
-                                Filter& filter) const {
+                                fourier::Filter& filter) const {
   const Polynomial gamma = 1 / (2 * pi) * even_ + wavelength_ / 2 * defocus_form(particle);
   gamma.write_degree(0, filter.gamma);
   gamma.write_degree(2, filter.gamma + 1);
@@ -88,4 +88,4 @@ void OpticsPhases::write_phases(const io::ParticleImage& particle, bool shift,
   phase.write_degree(3, filter.phase + 2);
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

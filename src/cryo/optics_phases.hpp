@@ -4,7 +4,7 @@
 #include "cryo/polynomial.hpp"
 #include "io/particles/particles.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// In Å.
 double electron_wavelength(double kilovolts);
@@ -16,7 +16,7 @@ class OpticsPhases {
   OpticsPhases(const io::OpticsGroup& optics, int transform_size, bool ctf);
 
   /// Sets the filter's gamma and phase.
-  void write_phases(const io::ParticleImage& particle, bool shift, Filter& filter) const;
+  void write_phases(const io::ParticleImage& particle, bool shift, fourier::Filter& filter) const;
 
   /// The particle's defocus times |s|^2, in 1/Å.
   [[nodiscard]] Polynomial defocus_form(const io::ParticleImage& particle) const;
@@ -34,4 +34,4 @@ class OpticsPhases {
   Polynomial odd_;
 };
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -5,17 +5,18 @@
 #include <optional>
 
 #include "base/fail.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/core/text.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 constexpr int highest_fold = 360;
 constexpr std::size_t largest_order = 4 * std::size_t{highest_fold};
 
-Matrix fold(int count, const Vector& axis) { return turn_about(axis, 360.0 / count); }
-
-Matrix negated(const Matrix& m) { return {-1.0 * m.x, -1.0 * m.y, -1.0 * m.z}; }
+Matrix3 fold(int count, const Vector3& axis) {
+  return rotation_about(axis, 360 * radians_per_degree / count);
+}
 
 /// The n of a letter followed by n, or 0.
 int fold_in(const std::string& name) {
@@ -24,9 +25,9 @@ int fold_in(const std::string& name) {
   return count <= highest_fold ? static_cast<int>(count) : 0;
 }
 
-std::optional<std::vector<Matrix>> named_generators(const std::string& name) {
-  constexpr Vector z{0, 0, 1};
-  constexpr Vector diagonal{1, 1, 1};
+std::optional<std::vector<Matrix3>> named_generators(const std::string& name) {
+  const Vector3 z{0, 0, 1};
+  const Vector3 diagonal{1, 1, 1};
   constexpr double golden = std::numbers::phi;
   if (name == "t") return {{fold(3, z), fold(2, {0, std::numbers::sqrt2, 1})}};
   if (name == "o") return {{fold(4, z), fold(3, diagonal)}};
@@ -41,20 +42,20 @@ std::optional<std::vector<Matrix>> named_generators(const std::string& name) {
   if (count == 0) return {};
   if (name[0] == 'c') return {{fold(count, z)}};
   if (name[0] != 'd') return {};
-  return {{fold(count, z), fold(2, name.ends_with('y') ? Vector{0, 1, 0} : Vector{1, 0, 0})}};
+  return {{fold(count, z), fold(2, name.ends_with('y') ? Vector3{0, 1, 0} : Vector3{1, 0, 0})}};
 }
 
-Matrix read_generator(const io::LineReader& lines) {
+Matrix3 read_generator(const io::LineReader& lines) {
   const std::string keyword = io::lower_case(lines.words().front());
   std::vector<double> values;
   for (std::size_t i = 1; i < lines.words().size(); ++i) {
     if (const auto value = io::to_number(lines.words()[i])) values.push_back(*value);
   }
-  if (keyword == "inversion" && lines.words().size() == 1) return negated({});
+  if (keyword == "inversion" && lines.words().size() == 1) return -Matrix3::Identity();
   if (values.size() + 1 == lines.words().size() && values.size() >= 3) {
-    const Vector axis{values.end()[-3], values.end()[-2], values.end()[-1]};
-    const bool has_axis = std::isnormal(dot(axis, axis));
-    if (has_axis && keyword == "mirror_plane" && values.size() == 3) return negated(fold(2, axis));
+    const Vector3 axis{values.end()[-3], values.end()[-2], values.end()[-1]};
+    const bool has_axis = std::isnormal(axis.squaredNorm());
+    if (has_axis && keyword == "mirror_plane" && values.size() == 3) return -fold(2, axis);
     if (has_axis && keyword == "rot_axis" && values.size() == 4 && values[0] >= 1 &&
         values[0] <= highest_fold && values[0] == std::trunc(values[0])) {
       return fold(static_cast<int>(values[0]), axis);
@@ -63,7 +64,7 @@ Matrix read_generator(const io::LineReader& lines) {
   lines.fail("expected 'rot_axis n x y z', 'mirror_plane x y z' or 'inversion'");
 }
 
-std::vector<Matrix> generators_of(const std::string& name) {
+std::vector<Matrix3> generators_of(const std::string& name) {
   if (auto named = named_generators(io::lower_case(name))) return *named;
   if (std::error_code ignored; !std::filesystem::is_regular_file(name, ignored)) {
     fail_input(
@@ -71,7 +72,7 @@ std::vector<Matrix> generators_of(const std::string& name) {
         "file of axes",
         name, highest_fold);
   }
-  std::vector<Matrix> generators;
+  std::vector<Matrix3> generators;
   for (io::LineReader lines(name); lines.next();) generators.push_back(read_generator(lines));
   if (generators.empty()) fail_input("the symmetry file {} has no axes", name);
   return generators;
@@ -80,21 +81,19 @@ std::vector<Matrix> generators_of(const std::string& name) {
 }  // namespace
 
 // Loose, because files give their axes to four or six digits.
-bool same_element(const Matrix& a, const Matrix& b) {
-  return dot(a.x, b.x) + dot(a.y, b.y) + dot(a.z, b.z) > 3 - 1e-5;
-}
+bool same_element(const Matrix3& a, const Matrix3& b) { return a.cwiseProduct(b).sum() > 3 - 1e-5; }
 
 bool is_odd_dihedral(const std::string& name) {
   return io::lower_case(name).starts_with('d') && fold_in(name) % 2 == 1;
 }
 
-std::vector<Matrix> point_group(const std::string& name) {
-  const std::vector<Matrix> generators = generators_of(name);
-  std::vector<Matrix> group = {Matrix()};
+std::vector<Matrix3> point_group(const std::string& name) {
+  const std::vector<Matrix3> generators = generators_of(name);
+  std::vector<Matrix3> group = {Matrix3::Identity()};
   for (std::size_t i = 0; i < group.size(); ++i) {
-    for (const Matrix& generator : generators) {
-      const Matrix product = group[i] * generator;
-      const auto is_product = [&](const Matrix& known) { return same_element(known, product); };
+    for (const Matrix3& generator : generators) {
+      const Matrix3 product = group[i] * generator;
+      const auto is_product = [&](const Matrix3& known) { return same_element(known, product); };
       if (std::none_of(group.begin(), group.end(), is_product)) group.push_back(product);
     }
     if (group.size() > largest_order) {
@@ -105,4 +104,4 @@ std::vector<Matrix> point_group(const std::string& name) {
   return group;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -3,18 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "cryo/rotation.hpp"
+#include "base/maths/rotation.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// Every element: the identity, the generators, and the rest. `name` is Cn, Dn, Dnx, Dny, T, O, I
 /// or I1 to I4 in any case, or a file of Xmipp's lines "rot_axis n x y z", "mirror_plane x y z" and
 /// "inversion". Dn is Dnx, with a two-fold axis on x.
-std::vector<Matrix> point_group(const std::string& name);
+std::vector<Matrix3> point_group(const std::string& name);
 
 /// Whether the name is that of a Dn whose Dnx and Dny differ.
 bool is_odd_dihedral(const std::string& name);
 
-bool same_element(const Matrix& a, const Matrix& b);
+bool same_element(const Matrix3& a, const Matrix3& b);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

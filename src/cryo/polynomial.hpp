@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// A polynomial in u and v of total degree up to four.
 class Polynomial {
@@ -58,4 +58,4 @@ class Polynomial {
   std::array<std::array<double, size>, size> terms_{};
 };
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -10,7 +10,7 @@
 #include "base/log.hpp"
 #include "io/core/text.hpp"
 
-namespace asterism::frames {
+namespace asterism::detector {
 
 using Pair = std::array<int, 2>;
 
@@ -273,4 +273,4 @@ Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem
   return poni;
 }
 
-}  // namespace asterism::frames
+}  // namespace asterism::detector

@@ -6,7 +6,7 @@
 #include "asterism/runtime.hpp"
 #include "io/beamline/poni.hpp"
 
-namespace asterism::frames {
+namespace asterism::detector {
 
 struct DetectorModel;
 
@@ -44,4 +44,4 @@ class Detector {
 Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
                          std::optional<int> orientation, const RunOptions& run);
 
-}  // namespace asterism::frames
+}  // namespace asterism::detector

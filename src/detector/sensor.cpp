@@ -8,7 +8,7 @@
 #include "base/fail.hpp"
 #include "io/core/text.hpp"
 
-namespace asterism::integrate {
+namespace asterism::detector {
 namespace {
 
 struct Material {
@@ -106,4 +106,4 @@ double attenuation_of(const Poni& poni) {
                    (energy - below->first) / (above->first - below->first));
 }
 
-}  // namespace asterism::integrate
+}  // namespace asterism::detector

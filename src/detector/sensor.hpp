@@ -2,9 +2,9 @@
 
 #include "io/beamline/poni.hpp"
 
-namespace asterism::integrate {
+namespace asterism::detector {
 
 /// Per metre, of the sensor that a PONI file with parallax names. Refuses what is not tabulated.
 double attenuation_of(const Poni& poni);
 
-}  // namespace asterism::integrate
+}  // namespace asterism::detector

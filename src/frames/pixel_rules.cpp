@@ -10,7 +10,8 @@ namespace {
 
 /// What one frame shows of how its detector's markers were kept.
 struct MarkerEvidence {
-  MarkerEvidence(const io::Frames& frames, int frame, const std::optional<Detector>& detector) {
+  MarkerEvidence(const io::Frames& frames, int frame,
+                 const std::optional<detector::Detector>& detector) {
     const io::PixelType stored = frames.about.origin_of(frame).stored;
     std::vector<float> values(frames.pixels());
     frames.read(frame, 0, io::PixelBuffer::of(values));
@@ -47,7 +48,7 @@ double largest_of(io::PixelType type) { return std::exp2(8 * bytes_of(type)) - 1
 
 }  // namespace
 
-PixelRules::PixelRules(const FrameOptions& options, const Detector& detector)
+PixelRules::PixelRules(const FrameOptions& options, const detector::Detector& detector)
     : detector_(detector), valid_range_(options.valid_range), is_dectris_(detector.has_markers()) {
   refuse_if(options.delta_dummy && !options.dummy, "`frames.delta_dummy` needs `frames.dummy`");
   if (valid_range_ && !((*valid_range_)[0] <= (*valid_range_)[1])) {
@@ -58,12 +59,13 @@ PixelRules::PixelRules(const FrameOptions& options, const Detector& detector)
   if (options.dummy) dummies_ = {*options.dummy - reach, *options.dummy + reach};
 }
 
-std::optional<Detector> PixelRules::inspect(const io::Frames& frames, std::optional<int> sample,
-                                            const RunOptions& run) {
+std::optional<detector::Detector> PixelRules::inspect(const io::Frames& frames,
+                                                      std::optional<int> sample,
+                                                      const RunOptions& run) {
   const io::Frames::Description& about = frames.about;
   check_dummies(frames, run);
   const bool is_named = detector_.is_known();
-  const std::optional<Detector> model =
+  const std::optional<detector::Detector> model =
       is_named ? detector_ : detector_.recognise({about.height, about.width});
   if (model && !is_named)
     log(run, LogLevel::info, "the frames' shape and pixel size are those of the {}", model->name);

@@ -18,13 +18,13 @@ enum class Role { frame, dark, flat };
 class PixelRules {
  public:
   /// Refuses options that are out of range.
-  PixelRules(const FrameOptions& options, const Detector& detector);
+  PixelRules(const FrameOptions& options, const detector::Detector& detector);
 
   /// Learns what the frames' shape and, unless they are yet to arrive, one `sample` of them show.
   /// Returns the detector that they are from, if the PONI file does not name it and its gaps hold
   /// something other than markers.
-  std::optional<Detector> inspect(const io::Frames& frames, std::optional<int> sample,
-                                  const RunOptions& run);
+  std::optional<detector::Detector> inspect(const io::Frames& frames, std::optional<int> sample,
+                                            const RunOptions& run);
 
   [[nodiscard]] Validity validity_of(const io::Origin& origin, Role role = Role::frame) const;
 
@@ -40,7 +40,7 @@ class PixelRules {
   [[nodiscard]] Values<double> limits_of(const io::Origin& origin, Role role) const;
   void check_dummies(const io::Frames& frames, const RunOptions& run) const;
 
-  Detector detector_;
+  detector::Detector detector_;
   Values<double> dummies_ = Validity::nothing;
   std::optional<std::array<double, 2>> valid_range_;
   /// By the PONI file, or by the frames' shape or notes.

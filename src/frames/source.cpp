@@ -35,7 +35,7 @@ Inputs open_images(std::string_view option, const Input& input, io::Content cont
   return images;
 }
 
-void check_shape(const io::Frames& frames, const Detector& detector) {
+void check_shape(const io::Frames& frames, const detector::Detector& detector) {
   const io::Frames::Description& about = frames.about;
   if (detector.can_have({about.height, about.width})) return;
   const auto [rows, columns] = detector.shape.value();
@@ -184,7 +184,8 @@ std::string Source::describe() const {
 }
 
 Source open_source(const runtime::Engine& engine, const FrameOptions& options,
-                   const Detector& detector, const RunOptions& run, const Opening& opening) {
+                   const detector::Detector& detector, const RunOptions& run,
+                   const Opening& opening) {
   refuse_if(opening.stream && (!options.inputs.empty() || options.range),
             "a stream takes its frames from add(), not from an input or a range");
   const auto rules = std::make_shared<PixelRules>(options, detector);
@@ -199,9 +200,7 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
                     return open_detector_file(name, io::Content::frames, options.channel);
                   });
                 },
-                {io::Content::frames,
-                 [&](std::size_t count, const auto& body) { engine.parallel_for(count, body); }},
-                run);
+                {io::Content::frames, engine.loop()}, run);
   const io::Frames::Description& about = inputs.frames->about;
   check_shape(*inputs.frames, detector);
   if (!options.channel.empty() && inputs.channel.empty())
@@ -219,7 +218,7 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
   require_frames(source);
   check_lost_mask(inputs, options, run);
 
-  const std::optional<Detector> recognised =
+  const std::optional<detector::Detector> recognised =
       rules->inspect(*source.frames, opening.stream ? std::nullopt : std::optional(first), run);
   Mask blind(source.mask.size());
   recognised.value_or(detector).mask_blind_pixels(about.width, blind);

@@ -56,6 +56,7 @@ struct Opening {
 
 /// Refuses frames of another shape than the detector has, and a mask that leaves nothing.
 Source open_source(const runtime::Engine& engine, const FrameOptions& options,
-                   const Detector& detector, const RunOptions& run, const Opening& opening = {});
+                   const detector::Detector& detector, const RunOptions& run,
+                   const Opening& opening = {});
 
 }  // namespace asterism::frames

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "base/random.hpp"
+#include "base/maths/random.hpp"
 #include "codelets/frames/tasks.hpp"
 #include "io/codecs/lz4_chunk.hpp"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "base/quantile.hpp"
+#include "base/maths/quantile.hpp"
 
 namespace asterism::scan {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/checks.hpp"
-#include "base/degrees.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/core/file_series.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "pipeline/advice.hpp"

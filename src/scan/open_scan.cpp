@@ -4,7 +4,7 @@
 #include "asterism/frames.hpp"
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "base/quantile.hpp"
+#include "base/maths/quantile.hpp"
 #include "io/beamline/scan_file.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "pipeline/advice.hpp"

@@ -1,6 +1,6 @@
 #include "scan/roll.hpp"
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 
 namespace asterism::scan {
 

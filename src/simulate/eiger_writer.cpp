@@ -7,7 +7,7 @@
 #include "io/hdf5/hdf5_writer.hpp"
 #include "simulate/photons.hpp"
 
-namespace asterism::frames {
+namespace asterism::simulate {
 namespace {
 
 namespace fs = std::filesystem;
@@ -145,4 +145,4 @@ std::list<OutputFile> write_eiger_files(const runtime::Engine& engine, const Fra
   return files;
 }
 
-}  // namespace asterism::frames
+}  // namespace asterism::simulate

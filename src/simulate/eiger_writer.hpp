@@ -7,7 +7,7 @@
 #include "detector/detector.hpp"
 #include "runtime/run/engine.hpp"
 
-namespace asterism::frames {
+namespace asterism::simulate {
 
 /// A made-up acquisition.
 struct SimulatedFrames {
@@ -32,4 +32,4 @@ std::list<OutputFile> write_eiger_files(const runtime::Engine& engine,
                                         const FrameSimulation& simulation,
                                         const SimulatedFrames& simulated, const RunOptions& run);
 
-}  // namespace asterism::frames
+}  // namespace asterism::simulate

@@ -40,12 +40,12 @@ Poni resolve_poni(const FrameSimulation& s) {
   } else {
     poni.detector = s.detector.empty() ? "Eiger4M" : s.detector;
   }
-  const std::optional<std::array<int, 2>> own = frames::Detector(poni).shape;
+  const std::optional<std::array<int, 2>> own = detector::Detector(poni).shape;
   refuse_if(own && s.shape && own != s.shape, "`shape` is not that of the PONI file's detector");
   refuse_if(!own && !s.shape, "the PONI file's detector has no shape, so `shape` is needed");
   if (!own) poni.shape = s.shape;
   if (!s.poni.empty()) return poni;
-  const frames::Detector detector(poni);
+  const detector::Detector detector(poni);
   const double height = detector.shape.value()[0] * detector.pixel[0];
   const double width = detector.shape.value()[1] * detector.pixel[1];
   poni.distance = is_object ? 3.3 : std::max(width, height);
@@ -57,7 +57,7 @@ Poni resolve_poni(const FrameSimulation& s) {
 }
 
 void write_truth(const runtime::Engine& engine, const OutputFile& file,
-                 const regrid::Speckles& speckles, int side) {
+                 const simulate::Speckles& speckles, int side) {
   const std::string header = io::format_npy_header({side, side, side});
   file.write(header);
   const int middle = side / 2;
@@ -79,30 +79,30 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   const Cancellation cancellation(run);
   check(s, run);
   const Poni poni = resolve_poni(s);
-  const frames::Detector detector(poni);
+  const detector::Detector detector(poni);
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);
   const bool is_object = s.sample == DiffractionSample::object;
   const std::filesystem::path truth =
-      is_object ? s.truth : frames::beside_master(s.output, "_truth.xy");
+      is_object ? s.truth : simulate::beside_master(s.output, "_truth.xy");
   const std::filesystem::path geometry =
-      s.poni.empty() ? frames::beside_master(s.output, ".poni") : "";
+      s.poni.empty() ? simulate::beside_master(s.output, ".poni") : "";
   const OutputKind kind{"simulated frames", {"Asterism simulate frames:"}};
   OutputPlan plan{{{truth, &kind, is_object}, {geometry, &kind, false}}};
-  for (const std::filesystem::path& name : frames::name_eiger_files(s))
+  for (const std::filesystem::path& name : simulate::name_eiger_files(s))
     plan.files.push_back({name, &kind, name == s.output});
   check_outputs(plan, {s.poni}, run.overwrite);
 
   const runtime::Engine& engine = runtime.engine();
   engine.require_memory(8.0 * width * height * (engine.host().usable_cores + 1),
                         "simulating these frames");
-  frames::SimulatedFrames simulated{
+  simulate::SimulatedFrames simulated{
       width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width * height)), {}};
   detector.mask_blind_pixels(width, simulated.blind);
   std::list<OutputFile> files;
   if (is_object) {
-    const regrid::Speckles speckles(regrid::placement_of(poni, detector, width, height), width,
-                                    height, s.counts);
+    const simulate::Speckles speckles(placement_of(poni, detector, width, height), width, height,
+                                      s.counts);
     for (int i = 0; i < s.count; ++i)
       simulated.angles.push_back(i * s.angle_step.value_or(180.0 / s.count));
     simulated.means = [&](int frame, std::vector<float>& room) {
@@ -113,8 +113,8 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
     if (!truth.empty())
       write_truth(engine, files.emplace_back(truth), speckles, std::max(width, height));
   } else {
-    const integrate::PowderPattern powder =
-        integrate::make_powder_pattern(engine, poni, detector, s.counts);
+    const simulate::PowderPattern powder =
+        simulate::make_powder_pattern(engine, poni, detector, s.counts);
     simulated.means = [&](int, std::vector<float>&) { return std::span(powder.means); };
     files = write_eiger_files(engine, s, simulated, run);
     files.emplace_back(truth).write(powder.truth);

@@ -8,8 +8,9 @@
 #include "base/fail.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
+#include "base/maths/random.hpp"
 #include "base/options.hpp"
-#include "base/random.hpp"
 #include "codelets/fourier/elementary.hpp"
 #include "io/core/text.hpp"
 #include "io/images/mrc.hpp"
@@ -18,7 +19,7 @@
 #include "simulate/phantom.hpp"
 
 namespace asterism {
-namespace fourier {
+namespace simulate {
 namespace {
 
 void check(const ParticleSimulation& s) {
@@ -121,7 +122,7 @@ class Simulator {
     // The CTF spreads detail at Nyquist over defocus * wavelength / (2 * pixel size), which has to
     // stay within the box.
     const double highest = std::min(25000.0, 0.5 * s_.box * std::pow(s_.pixel_size, 2) /
-                                                 electron_wavelength(optics_.kilovolts));
+                                                 cryo::electron_wavelength(optics_.kilovolts));
     p.defocus_u = static_cast<float>(random.between(0.4 * highest, highest));
     p.defocus_v = static_cast<float>(p.defocus_u * random.between(0.9, 1));
     p.defocus_angle = static_cast<float>(random.between(0, 180));
@@ -131,7 +132,7 @@ class Simulator {
   const ParticleSimulation& s_;
   io::OpticsGroup optics_;
   Phantom phantom_;
-  OpticsPhases phases_;
+  cryo::OpticsPhases phases_;
   int stack_count_;
   int per_stack_;
   float noise_ = 0;
@@ -175,17 +176,17 @@ void write_stacks(const runtime::Engine& engine, const ParticleSimulation& simul
 }
 
 }  // namespace
-}  // namespace fourier
+}  // namespace simulate
 
 void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                         const RunOptions& run) {
   const Cancellation cancellation(run);
-  fourier::check(simulation);
+  simulate::check(simulation);
   if (!run.report.empty() || !run.trace.empty())
     fail_input("a simulation runs no tasks to report or trace");
   runtime.engine().require_memory(
       std::pow(simulation.box, 3) * sizeof(float) + 150.0 * simulation.count, "this simulation");
-  const fourier::Simulator simulator(simulation);
+  const simulate::Simulator simulator(simulation);
   const std::filesystem::path truth_path = simulator.beside_output("_truth.mrc");
   const OutputKind kind{"simulated particles", {"Asterism simulate particles:"}};
   OutputPlan plan{{{simulation.output}, {truth_path, &kind, false}, {run.preview}}};
@@ -196,7 +197,7 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                                               version(), simulation.seed, simulation.noise);
 
   std::list<OutputFile> files;
-  fourier::write_stacks(runtime.engine(), simulation, simulator, description, run, files);
+  simulate::write_stacks(runtime.engine(), simulation, simulator, description, run, files);
   const io::Map truth = simulator.phantom().map(simulation.pixel_size);
   io::write_map(files.emplace_back(truth_path), io::ImageFormat::mrc, truth, description);
   if (!run.preview.empty()) files.emplace_back(run.preview).write(io::draw_central_sections(truth));

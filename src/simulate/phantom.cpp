@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include "cryo/pose.hpp"
 
-namespace asterism::fourier {
+namespace asterism::simulate {
 
 using fft::LineFft;
 using std::numbers::pi;
@@ -20,7 +21,7 @@ Phantom::Phantom(int box) : box_(box) {
     const double sigma = std::max(1.0, box * 0.05 * std::pow(0.5, i % 4 * (i % 4) * 0.5));
     atoms_.push_back(
         {1.0 * box *
-             Vector{spread * std::cos(angle), spread * std::sin(angle), 0.44 * (along - 0.5)},
+             Vector3{spread * std::cos(angle), spread * std::sin(angle), 0.44 * (along - 0.5)},
          sigma, std::sqrt(std::max(1.0, box * 0.05) / sigma)});
   }
 }
@@ -37,9 +38,9 @@ io::Map Phantom::map(double pixel_size) const {
       }
       return values;
     };
-    const std::vector<float> xs = profile(atom.centre.x);
-    const std::vector<float> ys = profile(atom.centre.y);
-    const std::vector<float> zs = profile(atom.centre.z);
+    const std::vector<float> xs = profile(atom.centre.x());
+    const std::vector<float> ys = profile(atom.centre.y());
+    const std::vector<float> zs = profile(atom.centre.z());
     for (std::size_t z = 0; z < map.side(); ++z) {
       for (std::size_t y = 0; y < map.side(); ++y) {
         const auto factor = static_cast<float>(atom.peak) * zs[z] * ys[y];
@@ -52,7 +53,7 @@ io::Map Phantom::map(double pixel_size) const {
   return map;
 }
 
-PhantomRenderer::PhantomRenderer(const Phantom& phantom, const OpticsPhases& phases)
+PhantomRenderer::PhantomRenderer(const Phantom& phantom, const cryo::OpticsPhases& phases)
     : phantom_(phantom),
       phases_(phases),
       box_(phantom.box()),
@@ -104,14 +105,14 @@ void PhantomRenderer::add_atom(const Phantom::Atom& atom, double x, double y) {
 void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float> pixels) {
   std::fill(re_.begin(), re_.end(), 0.0F);
   std::fill(im_.begin(), im_.end(), 0.0F);
-  const Matrix pose = pose_matrix(particle.rot, particle.tilt, particle.psi);
+  const Matrix3 pose = cryo::pose_of(particle);
   const int origin = box_ / 2;
   for (const Phantom::Atom& atom : phantom_.atoms()) {
-    add_atom(atom, origin + dot(pose.x, atom.centre) - particle.shift_x,
-             origin + dot(pose.y, atom.centre) - particle.shift_y);
+    add_atom(atom, origin + pose.row(0).dot(atom.centre) - particle.shift_x,
+             origin + pose.row(1).dot(atom.centre) - particle.shift_y);
   }
 
-  Filter filter{};
+  fourier::Filter filter{};
   phases_.write_phases(particle, false, filter);
   const int box = box_;
   const auto side = static_cast<std::size_t>(box);
@@ -122,9 +123,9 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
     const auto x = static_cast<float>(u);
     const float* re = &re_[u * pitch_];
     const float* im = &im_[u * pitch_];
-    Complex* line = &lines_[u * pitch_];
+    fft::Complex* line = &lines_[u * pitch_];
     for (int v = 0; v < box; ++v) {
-      const float ctf = scale * sine_of_turns(ctf_phase(
+      const float ctf = scale * fourier::sine_of_turns(ctf_phase(
                                     filter, x, static_cast<float>(v <= origin ? v : v - box)));
       line[v].re = ctf * re[v];
       line[v].im = ctf * im[v];
@@ -132,7 +133,7 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
   }
   LineFft(LineFft::Kind::inverse, box_, static_cast<int>(columns))(lines_.data(),
                                                                    transformed_.data());
-  std::fill(lines_.begin(), lines_.end(), Complex{});
+  std::fill(lines_.begin(), lines_.end(), fft::Complex{});
   for (std::size_t y = 0; y < side; ++y) {
     for (std::size_t u = 0; u < columns; ++u) lines_[y * pitch_ + u] = transformed_[u * pitch_ + y];
   }
@@ -142,4 +143,4 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
   }
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::simulate

@@ -3,19 +3,19 @@
 #include <span>
 #include <vector>
 
+#include "base/maths/rotation.hpp"
 #include "cryo/optics_phases.hpp"
-#include "cryo/rotation.hpp"
 #include "fft/line_fft.hpp"
 #include "io/images/map.hpp"
 
-namespace asterism::fourier {
+namespace asterism::simulate {
 
 /// A chiral chain of Gaussians of several sizes, whose projections are known in closed form.
 class Phantom {
  public:
   struct Atom {
     /// In voxels.
-    Vector centre;
+    Vector3 centre;
     double sigma;
     double peak;
   };
@@ -35,7 +35,7 @@ class Phantom {
 /// Makes one image after another, on one thread.
 class PhantomRenderer {
  public:
-  PhantomRenderer(const Phantom& phantom, const OpticsPhases& phases);
+  PhantomRenderer(const Phantom& phantom, const cryo::OpticsPhases& phases);
 
   /// What the microscope would record of the particle: off centre by its shift, through its CTF.
   void project(const io::ParticleImage& particle, std::span<float> pixels);
@@ -44,14 +44,14 @@ class PhantomRenderer {
   void add_atom(const Phantom::Atom& atom, double x, double y);
 
   const Phantom& phantom_;
-  const OpticsPhases& phases_;
+  const cryo::OpticsPhases& phases_;
   int box_;
   std::size_t pitch_;
   /// The half u >= 0 of the transform, as [u][v], with v in FFT order.
   std::vector<float> re_;
   std::vector<float> im_;
-  fft::AlignedVector<Complex> lines_;
-  fft::AlignedVector<Complex> transformed_;
+  fft::AlignedVector<fft::Complex> lines_;
+  fft::AlignedVector<fft::Complex> transformed_;
 };
 
-}  // namespace asterism::fourier
+}  // namespace asterism::simulate

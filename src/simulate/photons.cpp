@@ -12,7 +12,7 @@
 #include <cstring>
 
 HWY_BEFORE_NAMESPACE();
-namespace asterism::frames::HWY_NAMESPACE {
+namespace asterism::simulate::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -76,11 +76,11 @@ void photons_kernel(std::span<const float> means, Random& random, std::uint32_t*
   }
 }
 
-}  // namespace asterism::frames::HWY_NAMESPACE
+}  // namespace asterism::simulate::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace asterism::frames {
+namespace asterism::simulate {
 
 HWY_EXPORT(photons_kernel);
 
@@ -88,5 +88,5 @@ void count_photons(std::span<const float> means, Random& random, std::uint32_t* 
   HWY_DYNAMIC_DISPATCH(photons_kernel)(means, random, counts);
 }
 
-}  // namespace asterism::frames
+}  // namespace asterism::simulate
 #endif

@@ -4,10 +4,11 @@
 
 #include <numbers>
 
+#include "base/fail.hpp"
+#include "detector/radial_geometry.hpp"
 #include "io/beamline/curve_text.hpp"
-#include "operations/integrate/bins/geometry.hpp"
 
-namespace asterism::integrate {
+namespace asterism::simulate {
 namespace {
 
 using std::numbers::pi;
@@ -39,30 +40,32 @@ class PowderRings {
 }  // namespace
 
 PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& poni,
-                                  const frames::Detector& detector, double counts) {
+                                  const detector::Detector& detector, double counts) {
   const auto [rows, columns] = detector.shape.value();
-  const Tiling frame{static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};
-  const Unit& unit = unit_named("q_nm^-1");
-  const RadialGeometry geometry = make_geometry(poni, detector, frame, unit);
+  const auto width = static_cast<std::size_t>(columns);
+  const auto height = static_cast<std::size_t>(rows);
+  if (!poni.wavelength)
+    fail_input("{} has no wavelength, which the rings of a powder need", poni.name);
+  const detector::Unit& unit = detector::unit_named("q_nm^-1");
+  const detector::RadialGeometry geometry = make_geometry(poni, detector, columns, rows, unit);
   const double three_pixels = 0.5 * geometry.scale * 3 * detector.pixel[0] / poni.distance;
   const PowderRings rings(three_pixels);
 
-  PowderPattern pattern{std::vector<float>(frame.width * frame.height), ""};
-  std::vector<double> reach(frame.height);
-  engine.parallel_for(frame.height, [&](std::size_t row) {
-    std::vector<double> q(frame.width + widest_vector);
+  PowderPattern pattern{std::vector<float>(width * height), ""};
+  std::vector<double> reach(height);
+  engine.parallel_for(height, [&](std::size_t row) {
+    std::vector<double> q(width + detector::widest_vector);
     std::vector<double> responses(q.size());
-    const Points points{static_cast<double>(row) + 0.5, 0.5, frame.width};
+    const detector::PixelRun points{row, 0, width};
     locate(geometry, points, q.data(), nullptr);
     find_responses(geometry, points, responses.data());
-    for (std::size_t i = 0; i < frame.width; ++i) {
-      pattern.means[row * frame.width + i] =
-          static_cast<float>(counts * rings.at(q[i]) * responses[i]);
+    for (std::size_t i = 0; i < width; ++i) {
+      pattern.means[row * width + i] = static_cast<float>(counts * rings.at(q[i]) * responses[i]);
       reach[row] = std::max(reach[row], q[i]);
     }
   });
 
-  std::vector<double> q(8 * (frame.width + frame.height));
+  std::vector<double> q(8 * (width + height));
   std::vector<double> intensities(q.size());
   const double step = std::ranges::max(reach) / static_cast<double>(q.size() - 1);
   for (std::size_t i = 0; i < q.size(); ++i) {
@@ -79,4 +82,4 @@ PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& pon
   return pattern;
 }
 
-}  // namespace asterism::integrate
+}  // namespace asterism::simulate

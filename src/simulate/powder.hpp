@@ -2,7 +2,7 @@
 
 #include "simulate/eiger_writer.hpp"
 
-namespace asterism::integrate {
+namespace asterism::simulate {
 
 struct PowderPattern {
   /// The mean counts of each pixel, as [row][column].
@@ -13,6 +13,6 @@ struct PowderPattern {
 
 /// Rings of ceria over a background of `counts` photons a pixel at normal incidence.
 PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& poni,
-                                  const frames::Detector& detector, double counts);
+                                  const detector::Detector& detector, double counts);
 
-}  // namespace asterism::integrate
+}  // namespace asterism::simulate

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "base/cancellation.hpp"
-#include "base/degrees.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
+#include "base/maths/random.hpp"
 #include "base/options.hpp"
-#include "base/random.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
 #include "io/stacks/stack_writer.hpp"

@@ -2,11 +2,12 @@
 
 #include <numbers>
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 
-namespace asterism::regrid {
+namespace asterism::simulate {
 
-Speckles::Speckles(const DetectorPlacement& placement, int width, int height, double counts)
+Speckles::Speckles(const detector::DetectorPlacement& placement, int width, int height,
+                   double counts)
     : peak_(1e4 * counts), envelope_width_(static_cast<float>(std::max(width, height)) / 20) {
   const double focus = placement.focus();
   for (int row = 0; row < height; ++row) {
@@ -38,4 +39,4 @@ void Speckles::expose(double angle, std::vector<float>& means) const {
     means.push_back(at(x * cosine + z * sine, y, z * cosine - x * sine));
 }
 
-}  // namespace asterism::regrid
+}  // namespace asterism::simulate

@@ -2,15 +2,15 @@
 
 #include <span>
 
-#include "operations/regrid/geometry.hpp"
+#include "detector/placement.hpp"
 
-namespace asterism::regrid {
+namespace asterism::simulate {
 
 /// The coherent pattern of three blurred particles, which docs/regrid.md gives as a formula.
 class Speckles {
  public:
   /// About `counts` photons reach a pixel at the edge of the detector.
-  Speckles(const DetectorPlacement& placement, int width, int height, double counts);
+  Speckles(const detector::DetectorPlacement& placement, int width, int height, double counts);
 
   /// At a point of reciprocal space, in pixels.
   [[nodiscard]] float at(float x, float y, float z) const;
@@ -24,4 +24,4 @@ class Speckles {
   std::vector<std::array<float, 3>> pixels_;
 };
 
-}  // namespace asterism::regrid
+}  // namespace asterism::simulate

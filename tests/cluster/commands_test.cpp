@@ -268,15 +268,6 @@ TEST_F(SeveralRanks, TheyDivideTheCoresThatTheLauncherBoundUnasked) {
   EXPECT_THAT(cores_of(on_ranks(1) + "--bind-to hwthread "), testing::ElementsAre(1));
 }
 
-TEST_F(SeveralRanks, OnOneNodeTheyLoadNoNetworkUnlessAsked) {
-  const auto loaded = [](const std::string& wish) {
-    return run_ok(wish + " OMPI_MCA_btl_base_verbose=10" + on_ranks(2) + "asterism info 2>&1");
-  };
-  EXPECT_THAT(loaded(""), testing::Not(HasSubstr("component tcp")));
-  EXPECT_THAT(loaded("OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo"),
-              HasSubstr("component tcp"));
-}
-
 TEST_F(SeveralRanks, TheyCanBeToldToWorkApart) {
   run_ok("asterism simulate particles -n 20 --box 16 -o in.star");
   run_ok("ASTERISM_MPI=off" + on_ranks(2) +

@@ -4,7 +4,7 @@
 namespace {
 
 using asterism::Poni;
-using asterism::frames::Detector;
+using asterism::detector::Detector;
 using support::replaced;
 
 using PoniFiles = support::SmallFrames;

@@ -43,7 +43,7 @@ void read_in_any_way(Ways... ways) {
 
 void read_rows(const std::string& file, const io::ParticleRequest& request) {
   const io::ParticleSet set = io::read_particles(file, request);
-  for (const io::ParticleImage& p : set.particles) {
+  for (const io::ParticleImage& p : set.images) {
     const bool is_finite = std::ranges::all_of(
         std::array<double, 12>{p.rot, p.tilt, p.psi, p.shift_x, p.shift_y, p.defocus_u, p.defocus_v,
                                p.defocus_angle, p.phase_shift, p.b_factor, p.ctf_scale, p.weight},
@@ -66,8 +66,8 @@ void read_particles(const std::string& file) {
 }
 
 void read_fsc(const std::string& file) {
-  read_in_any_way([&] { fourier::read_fsc_table(file, 8, 0); },
-                  [&] { fourier::read_fsc_table(file, 9, 2); });
+  read_in_any_way([&] { cryo::read_fsc_table(file, 8, 0); },
+                  [&] { cryo::read_fsc_table(file, 9, 2); });
 }
 
 std::vector<std::string> fsc_examples() {

@@ -45,13 +45,13 @@ TEST_F(PeerFiles, ParticlesAreRead) {
                                           {"relion31_tabs_remarks.star", 17},
                                           {"cryosparc_3d.cs", 20}}) {
     const io::ParticleSet set = io::read_particles(path_of(name), {.ctf = true});
-    EXPECT_EQ(set.particles.size(), rows) << name;
+    EXPECT_EQ(set.images.size(), rows) << name;
     EXPECT_GT(set.optics.front().pixel_size, 0.1) << name;
-    EXPECT_GT(set.particles.back().defocus_u, 1000) << name;
+    EXPECT_GT(set.images.back().defocus_u, 1000) << name;
   }
   const io::ParticleSet continuous = io::read_particles(path_of("xmipp_continuous.xmd"), {});
-  EXPECT_EQ(continuous.particles.size(), 10);
-  EXPECT_EQ(continuous.particles[1].tilt, 22.5);
+  EXPECT_EQ(continuous.images.size(), 10);
+  EXPECT_EQ(continuous.images[1].tilt, 22.5);
 }
 
 TEST_F(PeerFiles, FilesWithoutPosesOrWithARaggedRowAreRefused) {

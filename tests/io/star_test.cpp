@@ -59,15 +59,15 @@ class Star : public testing::Test {
   static void expect_the_two_particles(const std::string& text) {
     SCOPED_TRACE(text);
     const ParticleSet set = read(text);
-    ASSERT_EQ(set.particles.size(), 2);
+    ASSERT_EQ(set.images.size(), 2);
     const auto values = [&](const ParticleImage& p) {
       const asterism::io::OpticsGroup& optics = set.optics[p.optics];
       return fmt::format("{}@{} {} {} {} {} {} {} {} {}", p.image, set.stacks[p.stack], p.rot,
                          p.tilt, p.psi, p.shift_x, p.shift_y, p.defocus_v, optics.kilovolts,
                          optics.odd_zernike[2]);
     };
-    EXPECT_EQ(values(set.particles[0]), "3@a.mrcs 10 20 30 1.5 -2.5 15000 300 -2");
-    EXPECT_EQ(values(set.particles[1]), "1@b.mrcs -40 50 60 0.5 1.5 21000 200 0");
+    EXPECT_EQ(values(set.images[0]), "3@a.mrcs 10 20 30 1.5 -2.5 15000 300 -2");
+    EXPECT_EQ(values(set.images[1]), "1@b.mrcs -40 50 60 0.5 1.5 21000 200 0");
   }
 
   support::Scratch scratch;
@@ -116,7 +116,7 @@ TEST_F(Star, NamesTheRowAndTheValueThatItRefuses) {
 TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
   const std::string fifth_order = replaced(clean, "[0,0]", "[0,0,0,0,0,0,1]");
   EXPECT_THAT(refusal(fifth_order), HasSubstr("--ignore-columns rlnOddZernike"));
-  EXPECT_EQ(read(fifth_order, {.ctf = true, .ignored_columns = {"rlnOddZernike"}}).particles.size(),
+  EXPECT_EQ(read(fifth_order, {.ctf = true, .ignored_columns = {"rlnOddZernike"}}).images.size(),
             2);
   for (const std::string label :
        {"rlnCtfImage", "transformMatrix", "rlnTomoVisibleFrames", "scale", "ctfEnergyLoss"}) {
@@ -127,9 +127,9 @@ TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
 
 TEST_F(Star, SelectsRows) {
   EXPECT_EQ(read(clean, {.subset = 2}).particles.at(0).row, 2);
-  EXPECT_EQ(read(replaced(clean, "rlnRandomSubset", "rlnClassNumber"), {.class_number = 1})
-                .particles.size(),
-            1);
+  EXPECT_EQ(
+      read(replaced(clean, "rlnRandomSubset", "rlnClassNumber"), {.class_number = 1}).images.size(),
+      1);
   EXPECT_THAT(refusal(clean, {.class_number = 1}), HasSubstr("no rlnClassNumber column"));
 }
 
@@ -139,7 +139,7 @@ TEST_F(Star, TakesThePixelSizeOfRelion30FromTheDetector) {
       "_rlnDetectorPixelSize\n_rlnMagnification\n1@a.mrcs 0 0 0 2.5 5 40000\n",
       {});
   EXPECT_EQ(set.optics.front().pixel_size, 1.25);
-  EXPECT_EQ(set.particles[0].shift_x, 2.5);
+  EXPECT_EQ(set.images[0].shift_x, 2.5);
 }
 
 TEST_F(Star, ReadsXmippsBlocksAndCtfFiles) {
@@ -151,12 +151,12 @@ TEST_F(Star, ReadsXmippsBlocksAndCtfFiles) {
                                      "a.ctfparam\n3@a.stk 7 8 9 1 0 0 a.ctfparam\n");
   support::write_file("a.ctfparam",
                       "data_fullMicrograph\n_ctfVoltage 200\n_ctfDefocusU 9000\n_ctfK 2\n");
-  EXPECT_EQ(asterism::io::read_particles("two.xmd", {}).particles.at(0).rot, 1);
+  EXPECT_EQ(asterism::io::read_particles("two.xmd", {}).images.at(0).rot, 1);
 
   const ParticleSet set =
       asterism::io::read_particles("second@two.xmd", {.ctf = true, .weights = true});
-  ASSERT_EQ(set.particles.size(), 1);
-  const ParticleImage& p = set.particles[0];
+  ASSERT_EQ(set.images.size(), 1);
+  const ParticleImage& p = set.images[0];
   EXPECT_THAT(
       (std::vector<double>{p.rot, p.weight, p.defocus_u, p.ctf_scale, set.optics[0].kilovolts}),
       ElementsAre(4, 0.5, 9000, 4, 200));

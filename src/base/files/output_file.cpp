@@ -1,10 +1,7 @@
 #include "base/files/output_file.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -21,23 +18,6 @@
 namespace asterism {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-// The room is claimed first, as a mapping reports a full file system with a signal.
-bool copy_through_mapping(int descriptor, std::uint64_t offset, std::span<const std::byte> bytes) {
-  const std::size_t lead = offset % static_cast<std::size_t>(getpagesize());
-  const std::size_t size = lead + bytes.size();
-  const auto start = static_cast<off_t>(offset - lead);
-  if (fallocate(descriptor, 0, start, static_cast<off_t>(size)) != 0) return false;
-  void* window = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, start);
-  if (window == MAP_FAILED) return false;
-  std::memcpy(static_cast<std::byte*>(window) + lead, bytes.data(), bytes.size());
-  munmap(window, size);
-  return true;
-}
-
-}  // namespace
 
 fs::path follow_links(const fs::path& path) {
   constexpr int most_links = 40;
@@ -63,8 +43,6 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_l
                      fs::exists(target_) ? 0600 : 0666);
   if (descriptor_ < 0) fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
   inherit_permissions();
-  struct statfs system {};
-  is_in_memory_ = fstatfs(descriptor_, &system) == 0 && system.f_type == TMPFS_MAGIC;
 }
 
 // Not every file system keeps owners and access lists, and only root may give a file away.
@@ -100,14 +78,7 @@ void write_whole(int descriptor, const fs::path& name, std::uint64_t offset,
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
-  // pwrite serves one thread at a time. A mapping serves all, but costs more for each page: it
-  // gains only in a crowd, and never on a disk.
-  constexpr std::size_t least_mapped = 65536;
-  const bool is_crowded = writers_++ >= 2;
-  const bool maps = is_in_memory_ && is_crowded && bytes.size() >= least_mapped;
-  if (!maps || !copy_through_mapping(descriptor_, offset, bytes))
-    write_whole(descriptor_, path_, offset, bytes);
-  --writers_;
+  write_whole(descriptor_, path_, offset, bytes);
 }
 
 void OutputFile::close() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -46,8 +45,6 @@ class OutputFile {
   std::filesystem::path partial_;
   std::optional<unsigned> mode_;
   int descriptor_ = -1;
-  bool is_in_memory_ = false;
-  mutable std::atomic<int> writers_ = 0;
 };
 
 /// Throws RunError, with the name, unless all the bytes are written.

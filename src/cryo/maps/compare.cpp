@@ -23,7 +23,7 @@ io::Map read_like(const std::string& name, const io::Map& model, const std::stri
 
 // Xmipp writes 1 Å into every header, so that value says nothing.
 double stated_pixel_size(const io::Map& map) {
-  return std::abs(map.pixel_size() - 1) > 1e-5 ? map.pixel_size() : 0;
+  return io::is_stated_pixel_size(map.pixel_size()) ? map.pixel_size() : 0;
 }
 
 bool is_elsewhere(const io::Map& map, const io::Map& model) {
@@ -129,11 +129,11 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const Ru
         describe_origins(options.second, second, options.first, first));
   }
 
-  MapComparison comparison{
-      options.mask.empty() ? fourier::correlate_shells(runtime.engine(), first, second, pixel_size)
-                           : fourier::correlate_within_mask(runtime.engine(), run, first, second,
-                                                            read_mask(options, first, pixel_size),
-                                                            pixel_size, options.force_mask)};
+  MapComparison comparison{options.mask.empty()
+                               ? cryo::correlate_shells(runtime.engine(), first, second, pixel_size)
+                               : cryo::correlate_within_mask(runtime.engine(), run, first, second,
+                                                             read_mask(options, first, pixel_size),
+                                                             pixel_size, options.force_mask)};
   fit_voxels(first, second, comparison);
 
   const auto write = [](const std::filesystem::path& path, const std::string& text) {
@@ -142,9 +142,9 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const Ru
     file.write(text);
     file.commit();
   };
-  write(options.table, fourier::format_fsc_table(comparison.fsc));
+  write(options.table, cryo::format_fsc_table(comparison.fsc));
   write(options.plot,
-        fourier::draw_fsc(comparison.fsc, std::filesystem::path(options.first).filename()));
+        cryo::draw_fsc(comparison.fsc, std::filesystem::path(options.first).filename()));
   return comparison;
 }
 

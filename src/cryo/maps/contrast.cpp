@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "base/maths/quantile.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 // The mean of the middle would not do: the CTF leaves it uncertain, and many particles are hollow.
 // Matter stands out of the solvent on one side only, which the third moment shows.
@@ -36,12 +37,11 @@ bool is_dark(const runtime::Engine& engine, const io::Map& map) {
   }
   constexpr std::size_t fewest_blocks = 1000;
   if (middle.size() < fewest_blocks) return false;
-  const auto median = solvent.begin() + std::ssize(solvent) / 2;
-  std::ranges::nth_element(solvent, median);
+  const double median = quantile(solvent, 0.5);
   double cubes = 0;
   double sizes = 0;
   for (const double block : middle) {
-    const double value = block - *median;
+    const double value = block - median;
     cubes += value * value * value;
     sizes += std::abs(value) * value * value;
   }
@@ -49,4 +49,4 @@ bool is_dark(const runtime::Engine& engine, const io::Map& map) {
   return cubes < -0.5 * sizes;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cryo/maps/map_transform.hpp"
+#include "fft/volume_fft.hpp"
 #include "io/plots/svg.hpp"
 
 namespace asterism {
@@ -32,7 +32,7 @@ std::string describe_resolution(std::optional<double> resolution, bool is_limit,
   return fmt::format("{:.2f} {}", *resolution, pixel_size > 0 ? "Å" : "pixels");
 }
 
-namespace fourier {
+namespace cryo {
 namespace {
 
 struct ShellSums {
@@ -45,8 +45,8 @@ struct ShellSums {
 
 FscCurve correlate_shells(const runtime::Engine& engine, const io::Map& first,
                           const io::Map& second, double pixel_size) {
-  const MapTransform first_transform(engine, first);
-  const MapTransform second_transform(engine, second);
+  const fft::VolumeFft first_transform(engine.loop(), first.values(), first.box());
+  const fft::VolumeFft second_transform(engine.loop(), second.values(), second.box());
   const std::size_t side = first.side();
   const std::size_t shells = side / 2 + 1;
   const std::size_t pitch = first_transform.pitch();
@@ -54,14 +54,14 @@ FscCurve correlate_shells(const runtime::Engine& engine, const io::Map& first,
 
   std::vector<std::vector<ShellSums>> planes(shells, std::vector<ShellSums>(shells));
   engine.parallel_for(shells, [&](std::size_t x) {
-    const MapTransform::Plane a = first_transform.finish(x);
-    const MapTransform::Plane b = second_transform.finish(x);
+    const fft::VolumeFft::Plane a = first_transform.finish(x);
+    const fft::VolumeFft::Plane b = second_transform.finish(x);
     for (std::size_t y = 0; y < side; ++y) {
       for (std::size_t z = 0; z < side; ++z) {
         const auto r2 = static_cast<double>(4 * (x * x + squared(y) + squared(z)));
         const std::size_t shell = (static_cast<std::size_t>(std::sqrt(r2)) + 1) / 2;
         if (shell >= shells) continue;
-        const auto dot = [&](const MapTransform::Plane& p, const MapTransform::Plane& q) {
+        const auto dot = [&](const fft::VolumeFft::Plane& p, const fft::VolumeFft::Plane& q) {
           const std::size_t i = y * pitch + z;
           return static_cast<double>(p[i].re) * q[i].re + static_cast<double>(p[i].im) * q[i].im;
         };
@@ -108,5 +108,5 @@ std::string draw_fsc(const FscCurve& curve, const std::string& title) {
   return io::draw(chart);
 }
 
-}  // namespace fourier
+}  // namespace cryo
 }  // namespace asterism

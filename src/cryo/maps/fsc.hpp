@@ -7,7 +7,7 @@
 #include "io/images/map.hpp"
 #include "runtime/run/engine.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 inline const OutputKind fsc_plot_kind{
     "an FSC plot", {R"x(rotate(-90)" text-anchor="middle">Fourier shell correlation<)x"}};
@@ -20,4 +20,4 @@ FscCurve correlate_shells(const runtime::Engine& engine, const io::Map& first,
 
 std::string draw_fsc(const FscCurve& curve, const std::string& title);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

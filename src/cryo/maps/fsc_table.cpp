@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 std::string format_fsc_table(const FscCurve& curve) {
   const bool in_angstrom = curve.pixel_size > 0;
@@ -37,4 +37,4 @@ std::string format_fsc_table(const FscCurve& curve) {
   return text;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

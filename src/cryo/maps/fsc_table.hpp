@@ -7,7 +7,7 @@
 #include "asterism/fsc.hpp"
 #include "base/files/output_plan.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 inline const OutputKind fsc_table_kind{"an FSC table", {"# Asterism, FSC table"}};
 
@@ -18,4 +18,4 @@ std::string format_fsc_table(const FscCurve& curve);
 /// table leaves out counts as noise, as in RELION.
 std::vector<double> read_fsc_table(const std::filesystem::path& path, int box, double pixel_size);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -7,7 +7,7 @@
 #include "cryo/maps/fsc_table.hpp"
 #include "io/particles/star.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 struct FscRow {
@@ -81,4 +81,4 @@ std::vector<double> read_fsc_table(const std::filesystem::path& path, int box, d
              path.string());
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

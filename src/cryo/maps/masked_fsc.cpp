@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "base/log.hpp"
-#include "base/random.hpp"
+#include "base/maths/random.hpp"
 #include "cryo/maps/fsc.hpp"
-#include "cryo/maps/map_transform.hpp"
+#include "fft/volume_fft.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 constexpr double randomised_below = 0.8;
@@ -29,22 +29,23 @@ io::Map with_random_phases(const runtime::Engine& engine, const io::Map& map,
         Random(series, (x % side * side + y % side) * side + z % side).next();
     return static_cast<float>(bits >> 40U) * 0x1p-24F;
   };
-  MapTransform transform(engine, map);
+  fft::VolumeFft transform(engine.loop(), map.values(), map.box());
   const std::size_t pitch = transform.pitch();
   io::Map result(map.box(), map.pixel_size());
-  std::move(transform).filter_into(engine, result, [&](std::size_t x, MapTransform::Plane& plane) {
-    for (std::size_t y = 0; y < side; ++y) {
-      for (std::size_t z = 0; z < side; ++z) {
-        if (x * x + squared(y) + squared(z) < first_shell * first_shell) continue;
-        // Odd in k, so that the map stays real.
-        const float angle = 2 * std::numbers::pi_v<float> *
-                            (random_turn(x, y, z) - random_turn(side - x, side - y, side - z));
-        fft::Complex& value = plane[y * pitch + z];
-        value = {value.re * std::cos(angle) - value.im * std::sin(angle),
-                 value.re * std::sin(angle) + value.im * std::cos(angle)};
-      }
-    }
-  });
+  std::move(transform).filter_into(
+      result.values(), [&](std::size_t x, fft::VolumeFft::Plane& plane) {
+        for (std::size_t y = 0; y < side; ++y) {
+          for (std::size_t z = 0; z < side; ++z) {
+            if (x * x + squared(y) + squared(z) < first_shell * first_shell) continue;
+            // Odd in k, so that the map stays real.
+            const float angle = 2 * std::numbers::pi_v<float> *
+                                (random_turn(x, y, z) - random_turn(side - x, side - y, side - z));
+            fft::Complex& value = plane[y * pitch + z];
+            value = {value.re * std::cos(angle) - value.im * std::sin(angle),
+                     value.re * std::sin(angle) + value.im * std::cos(angle)};
+          }
+        }
+      });
   return result;
 }
 
@@ -110,4 +111,4 @@ FscCurve correlate_within_mask(const runtime::Engine& engine, const RunOptions& 
   return curve;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

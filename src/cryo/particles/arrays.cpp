@@ -5,13 +5,12 @@
 #include "base/checks.hpp"
 #include "codelets/arrays/gpu_arrays.hpp"
 #include "cryo/particles/particle_checks.hpp"
-#include "operations/fourier/options.hpp"
 #include "pipeline/arrays.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
-io::ParticleImage convert(const Particle& p, std::uint32_t number, const FourierOptions& options,
+io::ParticleImage convert(const Particle& p, std::uint32_t number, const DatasetOptions& options,
                           int box) {
   const auto checked = [&](std::string_view name, double value, double least, double most) {
     if (!(value >= least && value <= most))
@@ -20,7 +19,7 @@ io::ParticleImage convert(const Particle& p, std::uint32_t number, const Fourier
   };
   constexpr double huge = 1e9;
   for (const double angle : {p.rot, p.tilt, p.psi}) checked("an angle of", angle, -huge, huge);
-  const bool needs_half = wants_halves(options) || options.subset;
+  const bool needs_half = options.half_maps || options.subset;
   checked("half", p.half, needs_half ? 1 : 0, 2);
   return {.rot = p.rot,
           .tilt = p.tilt,
@@ -37,12 +36,10 @@ io::ParticleImage convert(const Particle& p, std::uint32_t number, const Fourier
           .optics = static_cast<std::uint32_t>(
               checked("optics_group", p.optics_group, 0,
                       static_cast<double>(options.optics_groups.size() - 1))),
-          .image = number + 1,
-          .row = number + 1,
-          .half = static_cast<std::uint8_t>(p.half)};
+          .image = number + 1};
 }
 
-io::OpticsGroup convert(const Optics& given, const FourierOptions& options) {
+io::OpticsGroup convert(const Optics& given, const DatasetOptions& options) {
   check_range("optics.pixel_size", given.pixel_size, 1e-3, 1e6);
   for (std::size_t i = 0; const double entry : given.magnification) {
     const double usual = i++ % 3 == 0 ? 1 : 0;
@@ -70,7 +67,7 @@ io::OpticsGroup convert(const Optics& given, const FourierOptions& options) {
 
 }  // namespace
 
-Dataset describe_optics(const FourierOptions& o, int box) {
+Dataset describe_optics(const DatasetOptions& o, int box) {
   check_range("the images' box", box, smallest_box, io::longest_side);
   refuse_if(o.class_number || o.use_figure_of_merit || !o.data_folder.empty() ||
                 !o.ignored_columns.empty() || !o.passthrough.empty(),
@@ -84,9 +81,8 @@ Dataset describe_optics(const FourierOptions& o, int box) {
                .pixel_size = pixel_size_of(o.optics_groups.front()).value_or(1),
                .has_pixel_size = pixel_size_of(o.optics_groups.front()).has_value()};
   for (const Optics& given : o.optics_groups) {
-    refuse_if(
-        !pixel_size_of(given) && (o.ctf != CtfMode::off || o.max_resolution || o.helical_rise != 0),
-        "the CTF and lengths in Å need `image_pixel_size`");
+    refuse_if(!pixel_size_of(given) && (o.ctf != CtfMode::off || o.needs_pixel_size),
+              "the CTF and lengths in Å need `image_pixel_size`");
     refuse_if(pixel_size_of(given).has_value() != data.has_pixel_size,
               "only some of `optics_groups` have a pixel size");
     io::OpticsGroup& optics = data.set.optics.emplace_back(convert(given, o));
@@ -96,7 +92,7 @@ Dataset describe_optics(const FourierOptions& o, int box) {
   return data;
 }
 
-void take_images(const FourierOptions& options, const Array& images,
+void take_images(const DatasetOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data) {
   const io::StridedImages array = pipeline::images_of(images, "the array of images");
   const io::ImageLayout layout{array.width, array.height, array.count, array.type};
@@ -113,19 +109,19 @@ void take_images(const FourierOptions& options, const Array& images,
           {static_cast<float>(image.corner_mean), static_cast<float>(image.deviation)});
   }
   data.set.rows = particles.size();
-  data.set.particles.clear();
+
   for (std::uint32_t number = 0; const Particle& given : particles) {
     const io::ParticleImage particle = convert(given, number++, options, box);
     if (particle.weight > 0 && given.half == options.subset.value_or(given.half))
-      data.set.particles.push_back(particle);
+      data.set.add({.row = number, .half = static_cast<std::uint8_t>(given.half)}, particle);
   }
   check_each_particle(options, data);
 }
 
-Dataset take_arrays(const FourierOptions& options) {
+Dataset take_arrays(const DatasetOptions& options, const std::vector<Particle>& particles) {
   const Array& images = options.input.array.value();
   Dataset data = describe_optics(options, images.shape().width);
-  take_images(options, images, options.particles, data);
+  take_images(options, images, particles, data);
   ParticleCounts counts;
   counts.add(data);
   counts.check(options);
@@ -133,4 +129,4 @@ Dataset take_arrays(const FourierOptions& options) {
   return data;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -4,16 +4,16 @@
 
 // Datasets of images that are in the caller's memory.
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// The optics of images of this box, and no particles. Refuses options that only files can meet.
-Dataset describe_optics(const FourierOptions& options, int box);
+Dataset describe_optics(const DatasetOptions& options, int box);
 
 /// Gives such a Dataset these images, less those that the options or their weight leave out.
-void take_images(const FourierOptions& options, const Array& images,
+void take_images(const DatasetOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data);
 
-/// From the options' own array and particles.
-Dataset take_arrays(const FourierOptions& options);
+/// From the options' own array.
+Dataset take_arrays(const DatasetOptions& options, const std::vector<Particle>& particles);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

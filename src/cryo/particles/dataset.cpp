@@ -7,20 +7,19 @@
 #include "cryo/particles/particle_checks.hpp"
 #include "cryo/particles/pixel_size.hpp"
 #include "cryo/particles/stacks.hpp"
-#include "operations/fourier/options.hpp"
 #include "pipeline/advice.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
-io::ParticleSet read_table(const FourierOptions& options) {
+io::ParticleSet read_table(const DatasetOptions& options) {
   const io::TableName name = io::parse_table_name(options.input.name);
   if (!name.is_cryosparc && !options.passthrough.empty())
     fail_input("`passthrough` goes with a .cs file, which {} is not", name.path.string());
   refuse_if(name.is_cryosparc && options.class_number == 0,
             "`class_number` is 0, but it counts from 1: cryoSPARC's class 0 is `class_number = 1`");
   io::ParticleSet set = pipeline::with_advice(
-      [&] { return io::read_particles(options.input.name, particle_request(options)); });
+      [&] { return io::read_particles(options.input.name, options.request()); });
   if (name.is_cryosparc && options.class_number) {
     set.notes.push_back(fmt::format("`class_number` {} is cryoSPARC's class {}, from {}",
                                     *options.class_number, *options.class_number - 1,
@@ -35,9 +34,9 @@ io::ParticleSet read_table(const FourierOptions& options) {
 }
 
 // Warp and M write minus four times the dose, and mean a damping. RELION reads a gain.
-void resolve_b_factors(const FourierOptions& options, Dataset& data) {
+void resolve_b_factors(const DatasetOptions& options, Dataset& data) {
   io::ParticleSet& set = data.set;
-  const auto [least, most] = std::ranges::minmax(set.particles, {}, &io::ParticleImage::b_factor);
+  const auto [least, most] = std::ranges::minmax(set.images, {}, &io::ParticleImage::b_factor);
   if (least.b_factor >= 0 || most.b_factor > 0) return;
   const std::string finding = fmt::format("{} runs from {} to {}, which is Warp's damping by dose",
                                           set.labels.b_factor, least.b_factor, most.b_factor);
@@ -47,7 +46,7 @@ void resolve_b_factors(const FourierOptions& options, Dataset& data) {
                                   "damaged tilts weigh most. Write `peer = none`");
   }
   set.notes.push_back(finding + "; taking these B-factors as positive");
-  for (io::ParticleImage& particle : set.particles) particle.b_factor = -particle.b_factor;
+  for (io::ParticleImage& particle : set.images) particle.b_factor = -particle.b_factor;
   data.departures.emplace_back("Warp's B-factors");
 }
 
@@ -55,35 +54,24 @@ void resolve_b_factors(const FourierOptions& options, Dataset& data) {
 
 std::string Dataset::place_of(const io::ParticleImage& particle) const {
   return set.source == io::MetadataFormat::array
-             ? fmt::format("particle {}", particle.row - 1)
-             : fmt::format("{}, row {}", set.path.string(), particle.row);
-}
-
-std::vector<std::filesystem::path> Dataset::format_1_inputs(const FourierOptions& options) const {
-  std::vector<std::filesystem::path> paths = set.side_files;
-  paths.push_back(set.path);
-  for (const Stack& stack : stacks) paths.push_back(stack.path);
-  paths.insert(paths.end(), {options.fsc_curve, options.symmetry});
-  return paths;
+             ? fmt::format("particle {}", set.particle_of(particle).row - 1)
+             : fmt::format("{}, row {}", set.path.string(), set.particle_of(particle).row);
 }
 
 void ParticleCounts::add(const Dataset& data) {
   all += static_cast<double>(data.set.particles.size());
   first_half +=
-      static_cast<double>(std::ranges::count(data.set.particles, 1, &io::ParticleImage::half));
+      static_cast<double>(std::ranges::count(data.set.particles, 1, &io::ParticleRecord::half));
 }
 
-void ParticleCounts::check(const FourierOptions& options) const {
+void ParticleCounts::check(const DatasetOptions& options) const {
   refuse_if(all == 0, "no particle is selected and of a weight above 0, with a good image");
-  refuse_if(wants_halves(options) && (first_half == 0 || first_half == all),
+  refuse_if(options.half_maps && (first_half == 0 || first_half == all),
             "all particles are in one half; half maps need both");
 }
 
-Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options) {
+Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& options) {
   refuse_if(options.input.empty(), "no input is named; give one with `input`");
-  refuse_if(
-      !options.particles.empty() || options.optics.kilovolts != 0 || !options.optics_groups.empty(),
-      "particles and optics go with an array of images, not with a file");
   if (std::error_code ignored; !options.data_folder.empty() &&
                                !std::filesystem::is_directory(options.data_folder, ignored)) {
     fail_input("`data_folder` is {}; expected a folder", options.data_folder.string());
@@ -97,10 +85,10 @@ Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& option
   check_each_particle(options, data);
   check_all_particles(options, data.set);
   resolve_b_factors(options, data);
-  if (wants_halves(options)) resolve_halves(options, data);
+  if (options.half_maps) resolve_halves(options, data);
   for (io::OpticsGroup& optics : data.set.optics)
     optics.inverted = optics.inverted != options.invert;
   return data;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

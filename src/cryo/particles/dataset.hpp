@@ -3,14 +3,14 @@
 #include <filesystem>
 #include <vector>
 
-#include "asterism/fourier.hpp"
 #include "codelets/fourier/spectra/levels.hpp"
+#include "cryo/particles/options.hpp"
 #include "io/core/strided_images.hpp"
 #include "io/images/images.hpp"
 #include "io/particles/particles.hpp"
 #include "runtime/run/engine.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 struct Stack {
   std::filesystem::path path;
@@ -18,7 +18,7 @@ struct Stack {
   /// If set, the images are here and not in a file.
   std::optional<io::StridedImages> memory{};
   /// Of each image, if they are on a GPU, which has measured them.
-  std::vector<Levels> levels{};
+  std::vector<fourier::Levels> levels{};
   /// The number of the first stack that is the same file, under whichever name.
   std::uint32_t file = 0;
 };
@@ -39,10 +39,6 @@ struct Dataset {
 
   /// "particles.star, row 7", or "particle 6" of an array.
   [[nodiscard]] std::string place_of(const io::ParticleImage& particle) const;
-
-  /// In the order in which checkpoints of format 1 list them.
-  [[nodiscard]] std::vector<std::filesystem::path> format_1_inputs(
-      const FourierOptions& options) const;
 };
 
 /// Particles in all, and in the first half.
@@ -52,9 +48,9 @@ struct ParticleCounts {
 
   void add(const Dataset& data);
   /// Refuses too few for the maps that are wanted.
-  void check(const FourierOptions& options) const;
+  void check(const DatasetOptions& options) const;
 };
 
-Dataset load_dataset(const runtime::Engine& engine, const FourierOptions& options);
+Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& options);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

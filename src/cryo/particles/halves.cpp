@@ -5,17 +5,17 @@
 
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
-#include "base/random.hpp"
+#include "base/maths/random.hpp"
 #include "cryo/particles/stacks.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
-/// Calls `body` with the particles of each key, by rising key and then in their own order.
+/// Calls `body` with the images of each key, by rising key and then in their own order.
 template <class Key, class Body>
-void for_each_group(std::vector<io::ParticleImage>& particles, const Key& key, const Body& body) {
-  std::vector<io::ParticleImage*> order(particles.size());
-  std::iota(order.begin(), order.end(), particles.data());
+void for_each_group(std::vector<io::ParticleImage>& images, const Key& key, const Body& body) {
+  std::vector<io::ParticleImage*> order(images.size());
+  std::iota(order.begin(), order.end(), images.data());
   const auto rank = [&](const io::ParticleImage* p) { return std::pair(key(*p), p); };
   if (!std::ranges::is_sorted(order, {}, rank)) std::ranges::sort(order, {}, rank);
   for (auto first = order.begin(); first != order.end();) {
@@ -29,14 +29,14 @@ void for_each_group(std::vector<io::ParticleImage>& particles, const Key& key, c
 template <class Body>
 void for_each_image(Dataset& data, const Body& body) {
   for_each_group(
-      data.set.particles,
+      data.set.images,
       [&](const io::ParticleImage& p) { return std::pair(data.stacks[p.stack].file, index_of(p)); },
       body);
 }
 
 std::size_t size_of_half(const io::ParticleSet& set, int half) {
   return static_cast<std::size_t>(
-      std::ranges::count(set.particles, half, &io::ParticleImage::half));
+      std::ranges::count(set.particles, half, &io::ParticleRecord::half));
 }
 
 // RELION's groups of scale are few or large. A split by those would be one by collection.
@@ -47,7 +47,7 @@ bool keeps_groups_whole(io::ParticleSet& set) {
   std::size_t groups = 0;
   std::size_t largest = 0;
   for_each_group(
-      set.particles, [](const io::ParticleImage& p) { return p.group; },
+      set.images, [&](const io::ParticleImage& p) { return set.particle_of(p).group; },
       [&](std::span<io::ParticleImage*> group) {
         ++groups;
         largest = std::max(largest, group.size());
@@ -58,13 +58,14 @@ bool keeps_groups_whole(io::ParticleSet& set) {
 
 // By the name of the file without its folder, so that a project may move.
 void name_groups_by_image(Dataset& data) {
+  io::ParticleSet& set = data.set;
   std::vector<std::string> names(data.stacks.size());
   for (const Stack& stack : data.stacks) {
     std::string& name = names[stack.file];
     name = std::max(name, stack.path.filename().string());
   }
-  for (io::ParticleImage& p : data.set.particles) {
-    p.group = checksum(names[data.stacks[p.stack].file], index_of(p));
+  for (io::ParticleImage& p : data.set.images) {
+    set.particle_of(p).group = checksum(names[data.stacks[p.stack].file], index_of(p));
   }
 }
 
@@ -73,54 +74,62 @@ std::string_view split_by_identity(Dataset& data) {
   const bool by_group = keeps_groups_whole(set);
   if (!by_group) name_groups_by_image(data);
   // A checksum's bits follow the name's in a pattern, which the generator breaks.
-  const auto hash = [](const io::ParticleImage& p) { return Random(p.group, 0).next(); };
-  for (io::ParticleImage& p : set.particles) p.half = hash(p) % 2 == 0 ? 1 : 2;
+  const auto hash = [&](const io::ParticleImage& p) {
+    return Random(set.particle_of(p).group, 0).next();
+  };
+  for (io::ParticleImage& p : set.images) set.particle_of(p).half = hash(p) % 2 == 0 ? 1 : 2;
 
   // Chance is uneven among few, and each then joins the half that has less.
   if (4 * std::min(size_of_half(set, 1), size_of_half(set, 2)) < set.particles.size()) {
     std::array<std::size_t, 3> sizes{};
-    for_each_group(set.particles, hash, [&](std::span<io::ParticleImage*> group) {
+    for_each_group(set.images, hash, [&](std::span<io::ParticleImage*> group) {
       const std::uint8_t half = sizes[1] <= sizes[2] ? 1 : 2;
       sizes.at(half) += group.size();
-      for (io::ParticleImage* p : group) p->half = half;
+      for (io::ParticleImage* p : group) set.particle_of(*p).half = half;
     });
   }
   if (!by_group) return "image";
-  for_each_image(data, [](std::span<io::ParticleImage*> copies) {
-    const std::uint8_t half = std::ranges::min(copies, {}, &io::ParticleImage::group)->half;
-    for (io::ParticleImage* p : copies) p->half = half;
+  for_each_image(data, [&](std::span<io::ParticleImage*> copies) {
+    const std::uint8_t half =
+        set.particle_of(*std::ranges::min(copies, {},
+                                          [&](const auto* p) { return set.particle_of(*p).group; }))
+            .half;
+    for (io::ParticleImage* p : copies) set.particle_of(*p).half = half;
   });
   return set.grouping == io::Grouping::filament ? "filament" : "tilt series";
 }
 
 void refuse_shared_images(Dataset& data, std::string_view remedy) {
+  io::ParticleSet& set = data.set;
   std::size_t shared = 0;
   std::pair<const io::ParticleImage*, const io::ParticleImage*> example;
   for_each_image(data, [&](std::span<io::ParticleImage*> copies) {
-    const auto other = std::ranges::find(copies, 3 - copies[0]->half, &io::ParticleImage::half);
+    const auto half_of = [&](const io::ParticleImage* p) { return set.particle_of(*p).half; };
+    const auto other = std::ranges::find(copies, 3 - half_of(copies[0]), half_of);
     if (other != copies.end() && shared++ == 0) example = {copies[0], *other};
   });
   if (shared == 0) return;
   fail_input(
       "{}: rows {} and {} put image {} of {} into both halves, whose noise would then pass for "
       "signal ({} image{} shared); {}",
-      data.set.path.string(), example.first->row, example.second->row, index_of(*example.first) + 1,
+      data.set.path.string(), set.particle_of(*example.first).row,
+      set.particle_of(*example.second).row, index_of(*example.first) + 1,
       data.stacks[example.first->stack].path.string(), shared, shared == 1 ? " is" : "s are",
       remedy);
 }
 
 }  // namespace
 
-void resolve_halves(const FourierOptions& options, Dataset& data) {
+void resolve_halves(const DatasetOptions& options, Dataset& data) {
   io::ParticleSet& set = data.set;
   std::string remedy;
   if (set.particles.front().half != 0) {
     remedy = fmt::format("`half_maps` `ignored_columns` {} splits them anew", set.labels.half);
     refuse_shared_images(data, remedy);
-  } else if (options.xmipp_compatible || !options.xmipp_half_map_root.empty()) {
+  } else if (options.splits_by_rows) {
     set.warnings.emplace_back(
         "the input has no half sets; like Xmipp, taking the first and the second half of its rows");
-    for (std::size_t i = 0; io::ParticleImage & particle : set.particles)
+    for (std::size_t i = 0; io::ParticleRecord & particle : set.particles)
       particle.half = 2 * i++ < set.particles.size() ? 1 : 2;
     refuse_shared_images(data, "`half_maps` without Xmipp's flags keeps copies together");
   } else {
@@ -137,4 +146,4 @@ void resolve_halves(const FourierOptions& options, Dataset& data) {
   }
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -2,10 +2,10 @@
 
 #include "cryo/particles/dataset.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// Gives each particle a half, if the file has none. Refuses halves that share an image, and an
 /// empty one.
-void resolve_halves(const FourierOptions& options, Dataset& data);
+void resolve_halves(const DatasetOptions& options, Dataset& data);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

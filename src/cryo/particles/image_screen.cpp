@@ -8,10 +8,11 @@
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 #include "base/log.hpp"
+#include "base/maths/quantile.hpp"
 #include "codelets/fourier/spectra/levels.hpp"
 #include "cryo/particles/stacks.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 using FindingKind = ImageScreen::Finding::Kind;
@@ -31,14 +32,13 @@ std::span<const float> pixels_of(const Stack& stack, std::size_t index) {
 
 float deviation_of(const Stack& stack, std::size_t index) {
   if (!stack.levels.empty()) return stack.levels[index].deviation;
-  return measure_levels(pixels_of(stack, index).data(), stack.layout.width).deviation;
+  return fourier::measure_levels(pixels_of(stack, index).data(), stack.layout.width).deviation;
 }
 
 /// The lower median of those that are finite and above 0, or 0.
 float typical_of(std::vector<float>& deviations) {
   std::erase_if(deviations, [](float value) { return !std::isfinite(value) || value == 0; });
-  std::ranges::sort(deviations);
-  return deviations.empty() ? 0 : deviations[(deviations.size() - 1) / 2];
+  return quantile(deviations, 0.5);
 }
 
 std::string describe_fault(std::span<const float> pixels, int box, float deviation, float typical) {
@@ -75,10 +75,10 @@ std::string list_rows(const std::vector<std::uint32_t>& rows) {
 
 void ImageScreen::sample(const runtime::Engine& engine, const Dataset& data) {
   if (sample_.size() >= sampled_images) return;
-  const std::vector<std::size_t> chosen = spread(data.set.particles.size(), sampled_images);
+  const std::vector<std::size_t> chosen = spread(data.set.images.size(), sampled_images);
   std::vector<float> deviations(chosen.size());
   engine.parallel_for(chosen.size(), [&](std::size_t i) {
-    const io::ParticleImage& particle = data.set.particles[chosen[i]];
+    const io::ParticleImage& particle = data.set.images[chosen[i]];
     deviations[i] = deviation_of(data.stacks[particle.stack], index_of(particle));
   });
   sample_.insert(sample_.end(), deviations.begin(), deviations.end());
@@ -90,8 +90,8 @@ void ImageScreen::check(const runtime::Engine& engine, const Dataset& batch) con
   trial.sample_ = sample_;
   trial.typical_ = typical_;
   trial.sample(engine, batch);
-  engine.parallel_for(batch.set.particles.size(), [&](std::size_t i) {
-    const io::ParticleImage& particle = batch.set.particles[i];
+  engine.parallel_for(batch.set.images.size(), [&](std::size_t i) {
+    const io::ParticleImage& particle = batch.set.images[i];
     trial.admits(batch, particle, deviation_of(batch.stacks[particle.stack], index_of(particle)));
   });
 }
@@ -111,7 +111,8 @@ bool ImageScreen::fits_own_stack(const Dataset& data, const io::ParticleImage& p
       deviations.push_back(deviation_of(stack, index));
     entry->second = typical_of(deviations);
     if (entry->second > outlier_ratio * typical_ && entry->second <= widest_ratio * typical_)
-      findings_.push_back({particle.row, FindingKind::strong_stack, 0, particle.stack});
+      findings_.push_back(
+          {data.set.particle_of(particle).row, FindingKind::strong_stack, 0, particle.stack});
   }
   return deviation <= outlier_ratio * entry->second;
 }
@@ -134,7 +135,8 @@ bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle,
   FindingKind kind = deviation == 0 ? FindingKind::blank : FindingKind::outlier;
   if (io::find_non_finite(pixels)) kind = FindingKind::not_finite;
   const std::lock_guard lock(mutex_);
-  findings_.push_back({rows_before + particle.row, kind, particle.half, particle.stack});
+  findings_.push_back({rows_before + data.set.particle_of(particle).row, kind,
+                       data.set.particle_of(particle).half, particle.stack});
   return false;
 }
 
@@ -166,4 +168,4 @@ std::vector<std::uint32_t> report_findings(const RunOptions& run, const Dataset&
   return skipped;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

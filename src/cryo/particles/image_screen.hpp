@@ -6,7 +6,7 @@
 
 #include "cryo/particles/dataset.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// Tells the images that would spoil a map: those that are not finite, are blank, or whose
 /// deviation is far from that of a sample. The sample is taken beforehand, so batches and ranks do
@@ -58,4 +58,4 @@ class ImageScreen {
 std::vector<std::uint32_t> report_findings(const RunOptions& run, const Dataset& data,
                                            std::vector<ImageScreen::Finding> findings);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

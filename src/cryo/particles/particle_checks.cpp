@@ -6,9 +6,8 @@
 
 #include "base/fail.hpp"
 #include "cryo/optics_phases.hpp"
-#include "io/core/text.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 // RELION's value for "not set".
@@ -19,44 +18,42 @@ constexpr std::size_t fewest_for_a_pattern = 10;
 
 template <class Test>
 std::size_t count_where(const io::ParticleSet& set, const Test& test) {
-  return static_cast<std::size_t>(std::ranges::count_if(set.particles, test));
+  return static_cast<std::size_t>(std::ranges::count_if(set.images, test));
 }
 
-void check_views(const FourierOptions& options, io::ParticleSet& set) {
-  const io::ParticleImage& first = set.particles.front();
+void check_views(const DatasetOptions& options, io::ParticleSet& set) {
+  const io::ParticleImage& first = set.images.front();
   const auto is_first_image = [&](const io::ParticleImage& p) {
     return p.stack == first.stack && p.image == first.image;
   };
-  if (set.particles.size() < fewest_for_a_pattern ||
-      std::ranges::all_of(set.particles, is_first_image))
+  if (set.images.size() < fewest_for_a_pattern || std::ranges::all_of(set.images, is_first_image))
     return;
   const auto refuse = [&](std::string_view cause) {
     fail_input(
         "{}: {} give all {} particles the same direction of view, from which no map follows; {}",
-        set.path.string(), set.labels.angles, set.particles.size(), cause);
+        set.path.string(), set.labels.angles, set.images.size(), cause);
   };
   const auto has_first_view = [&](const io::ParticleImage& p) {
     return p.tilt == first.tilt && (p.rot == first.rot || std::remainder(p.tilt, 180) == 0);
   };
-  if (std::ranges::all_of(set.particles, has_first_view)) {
+  if (std::ranges::all_of(set.images, has_first_view)) {
     // Symmetry about z makes a map of views from the side.
-    const bool is_symmetric = options.helical_units > 1 || io::lower_case(options.symmetry) != "c1";
-    if (is_symmetric && std::remainder(first.tilt, 180) != 0) return;
+    if (options.is_symmetric && std::remainder(first.tilt, 180) != 0) return;
     refuse(
         "that is so after picking or a 2-D classification, so use the particles of a 3-D "
         "refinement");
   }
-  if (std::ranges::all_of(set.particles, [](const io::ParticleImage& p) {
+  if (std::ranges::all_of(set.images, [](const io::ParticleImage& p) {
         return std::max({std::abs(p.rot), 2 * std::abs(p.tilt), std::abs(p.psi)}) < 6.3;
       })) {
     refuse("they look like radians, and degrees are expected");
   }
   const std::size_t unaligned =
       count_where(set, [](const io::ParticleImage& p) { return p.rot == 0 && p.tilt == 0; });
-  if (unaligned >= fewest_for_a_pattern && 10 * unaligned > set.particles.size()) {
+  if (unaligned >= fewest_for_a_pattern && 10 * unaligned > set.images.size()) {
     set.warnings.push_back(fmt::format(
         "{} of the {} particles have a rot and a tilt of exactly 0, as those without a 3-D pose do",
-        unaligned, set.particles.size()));
+        unaligned, set.images.size()));
   }
 }
 
@@ -71,14 +68,15 @@ void check_defoci(io::ParticleSet& set) {
            std::numbers::pi * electron_wavelength(optics.kilovolts) * defocus <
                std::pow(2 * optics.pixel_size, 2);
   };
-  const std::size_t all = set.particles.size();
+  const std::size_t all = set.images.size();
   if (const std::size_t tiny = count_where(set, is_tiny); 20 * tiny > all) {
-    const io::ParticleImage& example = *std::ranges::find_if(set.particles, is_tiny);
+    const io::ParticleImage& example = *std::ranges::find_if(set.images, is_tiny);
     fail_input(
         "{}: {} is below {} in {} of {} rows, such as {} in row {}; expected Å, and this looks "
         "like "
         "micrometres, which are 10000 Å",
-        set.path.string(), set.labels.defocus, least, tiny, all, example.defocus_u, example.row);
+        set.path.string(), set.labels.defocus, least, tiny, all, example.defocus_u,
+        set.particle_of(example).row);
   }
   if (all < fewest_for_a_pattern) return;
   const std::size_t unset = count_where(set, [](const io::ParticleImage& p) {
@@ -98,7 +96,7 @@ void check_defoci(io::ParticleSet& set) {
 
 }  // namespace
 
-void check_optics(const FourierOptions& options, const io::ParticleSet& set) {
+void check_optics(const DatasetOptions& options, const io::ParticleSet& set) {
   for (const io::OpticsGroup& optics : set.optics) {
     if (optics.premultiplied && (options.ewald || options.ctf == CtfMode::divide)) {
       fail_input("{} has images premultiplied by their CTF, which rules out {}", set.path.string(),
@@ -110,9 +108,9 @@ void check_optics(const FourierOptions& options, const io::ParticleSet& set) {
   }
 }
 
-void check_each_particle(const FourierOptions& options, const Dataset& data) {
+void check_each_particle(const DatasetOptions& options, const Dataset& data) {
   const io::ColumnLabels& labels = data.set.labels;
-  for (const io::ParticleImage& p : data.set.particles) {
+  for (const io::ParticleImage& p : data.set.images) {
     if (is_placeholder(p.rot) || is_placeholder(p.tilt) || is_placeholder(p.psi)) {
       fail_input(
           "{}: {} are {:.6g}, {:.6g} and {:.6g}; 999 and -999 stand for an angle that was never "
@@ -135,9 +133,9 @@ void check_each_particle(const FourierOptions& options, const Dataset& data) {
   }
 }
 
-void check_all_particles(const FourierOptions& options, io::ParticleSet& set) {
+void check_all_particles(const DatasetOptions& options, io::ParticleSet& set) {
   check_views(options, set);
   if (options.ctf != CtfMode::off) check_defoci(set);
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -5,15 +5,10 @@
 
 #include "base/fail.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 bool differs(double a, double b, double share) { return std::abs(a / b - 1) > share; }
-
-// Many programs write 1 Å whatever the size.
-bool states_pixel_size(const Stack& stack) {
-  return stack.layout.pixel_size > 0 && differs(stack.layout.pixel_size, 1, 1e-5);
-}
 
 // A calibration changes the size by a few per cent, and the shifts stay on their pixels. A larger
 // change means that the images were binned, and the shifts keep their length.
@@ -36,17 +31,19 @@ void override_pixel_size(double size, io::ParticleSet& set) {
   for (io::OpticsGroup& optics : set.optics) optics.pixel_size = size;
   if (!was_binned) return;
   for (io::OpticsGroup& optics : set.optics) optics.box = 0;
-  for (io::ParticleImage& particle : set.particles) {
+  for (io::ParticleImage& particle : set.images) {
     particle.shift_x *= static_cast<float>(stated / size);
     particle.shift_y *= static_cast<float>(stated / size);
   }
 }
 
 void compare_with_headers(Dataset& data) {
-  for (const io::ParticleImage& particle : data.set.particles) {
+  for (const io::ParticleImage& particle : data.set.images) {
     const Stack& stack = data.stacks[particle.stack];
     const double size = data.set.optics[particle.optics].pixel_size;
-    if (!states_pixel_size(stack) || !differs(stack.layout.pixel_size, size, 0.01)) continue;
+    if (!io::is_stated_pixel_size(stack.layout.pixel_size) ||
+        !differs(stack.layout.pixel_size, size, 0.01))
+      continue;
     return data.set.warnings.push_back(
         fmt::format("the header of {0} gives a pixel size of {1:.6g} Å, but this run takes {2:.6g} "
                     "Å; if the header is right, give `image_pixel_size` {1:.6g}",
@@ -55,15 +52,15 @@ void compare_with_headers(Dataset& data) {
 }
 
 // A header may be older than its stack's last binning, so it is no ground for the CTF.
-void take_size_from_headers(const FourierOptions& options, Dataset& data) {
+void take_size_from_headers(const DatasetOptions& options, Dataset& data) {
   io::ParticleSet& set = data.set;
   const float claimed = data.stacks.front().layout.pixel_size;
   data.has_pixel_size = std::ranges::all_of(data.stacks, [&](const Stack& stack) {
-    return states_pixel_size(stack) && !differs(stack.layout.pixel_size, claimed, 1e-3);
+    return io::is_stated_pixel_size(stack.layout.pixel_size) &&
+           !differs(stack.layout.pixel_size, claimed, 1e-3);
   });
   const bool others_have_one = std::ranges::any_of(set.optics, &io::OpticsGroup::pixel_size);
-  if (options.ctf != CtfMode::off || options.max_resolution || options.helical_rise != 0 ||
-      others_have_one) {
+  if (options.ctf != CtfMode::off || options.needs_pixel_size || others_have_one) {
     fail_input(
         "{} gives no pixel size, which the CTF and lengths in Å need; give it with "
         "`image_pixel_size`{}",
@@ -79,7 +76,7 @@ void take_size_from_headers(const FourierOptions& options, Dataset& data) {
 
 }  // namespace
 
-void resolve_pixel_sizes(const FourierOptions& options, Dataset& data) {
+void resolve_pixel_sizes(const DatasetOptions& options, Dataset& data) {
   if (!std::ranges::all_of(data.set.optics, &io::OpticsGroup::pixel_size)) {
     take_size_from_headers(options, data);
   } else if (options.image_pixel_size) {
@@ -89,7 +86,7 @@ void resolve_pixel_sizes(const FourierOptions& options, Dataset& data) {
   }
 }
 
-void choose_box(const FourierOptions& options, Dataset& data) {
+void choose_box(const DatasetOptions& options, Dataset& data) {
   io::ParticleSet& set = data.set;
   const io::OpticsGroup first = set.first_group.value_or(io::OpticsGroup());
   // Without an optics table, the finest pixel.
@@ -103,7 +100,7 @@ void choose_box(const FourierOptions& options, Dataset& data) {
                  ? first.box
                  : static_cast<int>(std::min<double>(covering, io::longest_side));
 
-  const io::OpticsGroup& of_first_row = set.optics[set.particles.front().optics];
+  const io::OpticsGroup& of_first_row = set.optics[set.images.front().optics];
   const double relions_pixel = first.pixel_size > 0 ? first.pixel_size : of_first_row.pixel_size;
   if ((options.map_box || of_first_row.box == data.box) &&
       (options.map_pixel_size || relions_pixel == data.pixel_size))
@@ -120,4 +117,4 @@ void choose_box(const FourierOptions& options, Dataset& data) {
   data.pixel_size = relions_pixel;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 // The interpolating spline falls by 3.7 with every pixel, so this many reach single precision.
@@ -62,4 +62,4 @@ void shift_image(std::span<float> pixels, int box, double x, double y) {
   shift_and_transpose(transposed.data(), pixels.data(), box, x);
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

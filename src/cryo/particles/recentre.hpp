@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// Mirrors x about the origin, box / 2. In an even box, column 0 stays.
 void mirror_image(std::span<float> pixels, int box);
@@ -10,4 +10,4 @@ void mirror_image(std::span<float> pixels, int box);
 /// Moves the content by (x, y) pixels, with cubic B-splines and wrapping round, as Xmipp does.
 void shift_image(std::span<float> pixels, int box, double x, double y);
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -8,11 +8,10 @@
 
 #include "base/fail.hpp"
 #include "io/core/file_search.hpp"
-#include "operations/fourier/options.hpp"
 #include "pipeline/advice.hpp"
 #include "pipeline/arrays.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 namespace {
 
 /// How a stack was found.
@@ -78,7 +77,7 @@ void open_stacks(const runtime::Engine& engine, const std::filesystem::path& dat
     try {
       data.stacks[i] = open_stack(data.set.stacks[i], search, sources[i]);
     } catch (const InputError& error) {
-      const auto first = std::ranges::find(data.set.particles, i, &io::ParticleImage::stack);
+      const auto first = std::ranges::find(data.set.images, i, &io::ParticleImage::stack);
       fail_input("{}: {}", data.place_of(*first), error.what());
     }
   });
@@ -91,8 +90,8 @@ void open_stacks(const runtime::Engine& engine, const std::filesystem::path& dat
 }
 
 void check_images(Dataset& data) {
-  const int first_box = data.stacks[data.set.particles.front().stack].layout.width;
-  for (const io::ParticleImage& particle : data.set.particles) {
+  const int first_box = data.stacks[data.set.images.front().stack].layout.width;
+  for (const io::ParticleImage& particle : data.set.images) {
     const std::filesystem::path& path = data.stacks[particle.stack].path;
     const io::ImageLayout& layout = data.stacks[particle.stack].layout;
     if (index_of(particle) >= static_cast<std::uint32_t>(layout.count)) {
@@ -137,4 +136,4 @@ const io::InputFile& StackReader::open(const Stack& stack) {
   return *file_;
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -5,7 +5,7 @@
 
 #include "cryo/particles/dataset.hpp"
 
-namespace asterism::fourier {
+namespace asterism::cryo {
 
 /// Finds the stacks that the particles name, and reads their headers.
 void open_stacks(const runtime::Engine& engine, const std::filesystem::path& data_folder,
@@ -34,4 +34,4 @@ class StackReader {
   const Stack* stack_ = nullptr;
 };
 
-}  // namespace asterism::fourier
+}  // namespace asterism::cryo

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/beamline/angle_list.hpp"
 #include "io/core/finding.hpp"
 #include "io/core/text.hpp"

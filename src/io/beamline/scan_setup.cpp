@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include "base/degrees.hpp"
 #include "base/fail.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/core/text.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 

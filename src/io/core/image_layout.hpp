@@ -15,6 +15,11 @@ inline constexpr int longest_side = 65536;
 /// The start of an MRC or Spider file, which says all that an ImageLayout has.
 using ImageHeader = std::array<std::byte, 1024>;
 
+/// Whether a header's pixel size in Å says anything. Many programs write 1 whatever the size.
+inline bool is_stated_pixel_size(double size) {
+  return size > 0 && (size < 1 - 1e-5 || size > 1 + 1e-5);
+}
+
 /// Where the images of a stack, or the sections of a volume, lie in a file.
 struct ImageLayout {
   int width = 0;

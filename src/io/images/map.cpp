@@ -15,15 +15,15 @@ namespace {
 
 void place_section(std::span<const float> values, std::size_t section, const ImageLayout& layout,
                    const Map& map) {
-  const std::size_t side = map.side();
+  const auto width = static_cast<std::size_t>(layout.width);
   const auto stride = [&](std::size_t i) {
-    return std::array{std::size_t{1}, side, side * side}.at(layout.axes[i]);
+    return std::array{std::size_t{1}, map.side(0), map.side(0) * map.side(1)}.at(layout.axes[i]);
   };
   const std::size_t column_stride = stride(0);
-  for (std::size_t row = 0; row < side; ++row) {
+  for (std::size_t row = 0; row < values.size() / width; ++row) {
     float* out = &map.values()[section * stride(2) + row * stride(1)];
-    for (std::size_t column = 0; column < side; ++column)
-      out[column * column_stride] = values[row * side + column];
+    for (std::size_t column = 0; column < width; ++column)
+      out[column * column_stride] = values[row * width + column];
   }
 }
 
@@ -34,30 +34,33 @@ ImageName parse_map_name(std::string_view name) {
   return {name, parse_image_name(name.substr(0, name.size() - 3)).format};
 }
 
-Map read_map(std::string_view name) {
+Map read_map(std::string_view name, MapShape shape) {
   const ImageName parsed = parse_map_name(name);
   GzipFile file(parsed.path);
   ImageHeader header{};
   file.read_at(0, header);
   const ImageLayout layout = parse_header(header, parsed);
-  if (layout.width != layout.height || layout.width != layout.count) {
+  if (shape == MapShape::cube && (layout.width != layout.height || layout.width != layout.count)) {
     fail_input("{} is {} x {} x {}; expected a cubic map", name, layout.width, layout.height,
                layout.count);
   }
   file.require_length(layout.offset_of(static_cast<std::uint64_t>(layout.count)) - layout.gap);
 
-  Map map(layout.width, layout.pixel_size);
+  std::array<int, 3> sides{};
+  for (std::size_t i = 0; const int side : {layout.width, layout.height, layout.count})
+    sides.at(layout.axes[i++]) = side;
+  Map map(sides, layout.pixel_size);
   map.origin = layout.origin;
   std::vector<std::byte> stored(layout.image_bytes());
   std::vector<float> values(layout.pixels());
-  for (std::size_t section = 0; section < map.side(); ++section) {
+  for (std::size_t section = 0; section < map.side(layout.axes[2]); ++section) {
     file.read_at(layout.offset_of(section), stored);
     convert_pixels(stored.data(), {layout.type, layout.big_endian}, PixelBuffer::of(values));
     place_section(values, section, layout, map);
   }
   if (const auto bad = find_non_finite(map.values())) {
     fail_input("{} holds {} in section {}; expected finite values", name, map.values()[*bad],
-               *bad / layout.pixels());
+               *bad / map.section(0).size());
   }
   return map;
 }
@@ -100,10 +103,13 @@ Statistics pooled(const std::vector<Statistics>& parts) {
 
 void write_map(const OutputFile& file, ImageFormat format, const Map& map,
                const std::string& description) {
+  if (format != ImageFormat::mrc && std::ranges::count(map.sides(), map.box()) != 3)
+    fail_input("{} would be a map that is no cube; expected an .mrc file for that",
+               file.path().string());
   const Statistics statistics = statistics_of(map.values());
   const std::vector<std::byte> header =
       format == ImageFormat::mrc
-          ? format_mrc_header({{map.box(), map.box(), map.box()},
+          ? format_mrc_header({map.sides(),
                                true,
                                {map.pixel_size(), map.pixel_size(), map.pixel_size()},
                                statistics,

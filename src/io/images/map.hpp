@@ -10,31 +10,38 @@
 
 namespace asterism::io {
 
-/// A cubic volume, x fastest, with its origin at index box / 2.
+/// A volume as [z][y][x], with its origin at half of each side, rounded down.
 class Map {
  public:
-  /// All zero.
-  Map(int box, double pixel_size)
-      : box_(box), pixel_size_(pixel_size), values_(side() * side() * side() * sizeof(float)) {}
+  /// All zero. The sides are along x, y and z.
+  Map(const std::array<int, 3>& sides, double pixel_size)
+      : sides_(sides),
+        pixel_size_(pixel_size),
+        values_(side(0) * side(1) * side(2) * sizeof(float)) {}
+  Map(int box, double pixel_size) : Map({box, box, box}, pixel_size) {}
 
-  [[nodiscard]] int box() const { return box_; }
-  [[nodiscard]] std::size_t side() const { return static_cast<std::size_t>(box_); }
+  [[nodiscard]] const std::array<int, 3>& sides() const { return sides_; }
+  /// Of a cube.
+  [[nodiscard]] int box() const { return sides_[0]; }
+  [[nodiscard]] std::size_t side(std::size_t axis = 0) const {
+    return static_cast<std::size_t>(sides_.at(axis));
+  }
   /// In Å; 0 if not known.
   [[nodiscard]] double pixel_size() const { return pixel_size_; }
 
   [[nodiscard]] std::span<float> values() const { return values_.as<float>(); }
   [[nodiscard]] std::span<float> section(std::size_t z) const {
-    return values().subspan(z * side() * side(), side() * side());
+    return values().subspan(z * side(0) * side(1), side(0) * side(1));
   }
   [[nodiscard]] std::span<float> row(std::size_t z, std::size_t y) const {
-    return section(z).subspan(y * side(), side());
+    return section(z).subspan(y * side(0), side(0));
   }
 
   /// As in ImageLayout, for a map that was read.
   std::optional<std::array<float, 3>> origin;
 
  private:
-  int box_;
+  std::array<int, 3> sides_;
   double pixel_size_;
   HostBuffer values_;
 };
@@ -42,13 +49,15 @@ class Map {
 /// A map that is read may also be compressed, as "emd_1234.map.gz" is.
 ImageName parse_map_name(std::string_view name);
 
-/// With its axes put into the order x, y, z.
-Map read_map(std::string_view name);
+enum class MapShape { cube, any };
+
+/// With its axes put into the order x, y, z. Refuses another shape before it reads the voxels.
+Map read_map(std::string_view name, MapShape shape = MapShape::cube);
 
 Statistics statistics_of(std::span<const float> values);
 Statistics pooled(const std::vector<Statistics>& parts);
 
-/// `description` goes into the header.
+/// `description` goes into the header. Only a cube can be written in Spider's format.
 void write_map(const OutputFile& file, ImageFormat format, const Map& map,
                const std::string& description);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/degrees.hpp"
 #include "base/fail.hpp"
+#include "base/maths/degrees.hpp"
 
 namespace asterism::io {
 namespace {

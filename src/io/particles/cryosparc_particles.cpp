@@ -3,9 +3,9 @@
 #include <limits>
 #include <set>
 
-#include "base/degrees.hpp"
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/particles/cryosparc_alignments.hpp"
 #include "io/particles/particle_collector.hpp"
 
@@ -112,16 +112,16 @@ class CryosparcTable {
                                                            : pixel_size_.number(),
                        .inverted = sign_.number_or(-1) > 0};
     optics.box = counted_from_one(shape_, any).value_or(1) - 1;
-    ParticleImage particle{.image = static_cast<std::uint32_t>(*counted_from_one(index_, any)),
-                           .half = static_cast<std::uint8_t>(half.value_or(0))};
+    ParticleImage particle{.image = static_cast<std::uint32_t>(*counted_from_one(index_, any))};
+    ParticleRecord record{.half = static_cast<std::uint8_t>(half.value_or(0))};
     if (request_.ctf) read_ctf(optics, particle);
     alignment.read(optics, particle);
     if (filament_ && request_.halves)
-      particle.group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));
+      record.group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));
 
     std::string_view stack = path_.file->text(*path_.field);
     if (stack.starts_with('>')) stack.remove_prefix(1);
-    if (const auto problem = collector_.add(particle, stack, optics))
+    if (const auto problem = collector_.add(record, particle, stack, optics))
       problem->raise_in(records_.main());
   }
 

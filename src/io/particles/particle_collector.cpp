@@ -66,13 +66,13 @@ std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics
   return std::nullopt;
 }
 
-std::optional<Finding> ParticleCollector::add(ParticleImage particle, std::string_view stack,
-                                              const OpticsGroup& optics) {
+std::optional<Finding> ParticleCollector::add(ParticleRecord record, ParticleImage particle,
+                                              std::string_view stack, const OpticsGroup& optics) {
   if (particle.weight == 0) return std::nullopt;
   if (const char* name = overflowed_in(particle))
     return Finding(fmt::format("the {} is too large", name), Finding::Cause::other);
   // Neighbouring rows mostly share both.
-  const ParticleImage* previous = set_.particles.empty() ? nullptr : &set_.particles.back();
+  const ParticleImage* previous = set_.images.empty() ? nullptr : &set_.images.back();
   if (previous != nullptr && set_.stacks[previous->stack] == stack) {
     particle.stack = previous->stack;
   } else {
@@ -88,8 +88,8 @@ std::optional<Finding> ParticleCollector::add(ParticleImage particle, std::strin
     if (is_new) set_.optics.push_back(optics);
     particle.optics = entry->second;
   }
-  particle.row = static_cast<std::uint32_t>(set_.rows);
-  set_.particles.push_back(particle);
+  record.row = static_cast<std::uint32_t>(set_.rows);
+  set_.add(record, particle);
   return std::nullopt;
 }
 
@@ -102,7 +102,7 @@ void ParticleCollector::resolve_halves() {
       throw Finding(fmt::format("{} is 0 throughout {}", set_.labels.half, set_.path.string()),
                     Finding::Cause::no_halves);
     }
-    for (ParticleImage& particle : set_.particles) particle.half = 0;
+    for (ParticleRecord& particle : set_.particles) particle.half = 0;
   } else if (rows_in_[0] > 0) {
     throw Finding(fmt::format("{} is 0 in {} of the {} rows of {}; expected 1 or 2",
                               set_.labels.half, rows_in_[0], set_.rows, set_.path.string()),
@@ -113,7 +113,7 @@ void ParticleCollector::resolve_halves() {
 ParticleSet ParticleCollector::finish() {
   if (set_.rows == 0) fail_input("{} lists no particles", set_.path.string());
   resolve_halves();
-  if (set_.particles.empty()) {
+  if (set_.images.empty()) {
     fail_input("none of the {} rows of {} is enabled, selected and of a weight above 0{}",
                set_.rows, set_.path.string(), set_.notes.empty() ? "" : "; " + set_.notes.back());
   }

@@ -21,8 +21,8 @@ class ParticleCollector {
   bool count_row(std::optional<int> half, std::optional<int> class_number);
 
   /// Returns what is wrong with the optics, if anything.
-  [[nodiscard]] std::optional<Finding> add(ParticleImage particle, std::string_view stack,
-                                           const OpticsGroup& optics);
+  [[nodiscard]] std::optional<Finding> add(ParticleRecord record, ParticleImage particle,
+                                           std::string_view stack, const OpticsGroup& optics);
 
   ParticleSet finish();
 

@@ -39,6 +39,17 @@ struct OpticsGroup {
   auto operator<=>(const OpticsGroup&) const = default;
 };
 
+/// What all the images of a particle have in common.
+struct ParticleRecord {
+  /// In the metadata's table, counted from 1.
+  std::uint32_t row = 0;
+  /// A checksum of the name of its filament or tilt series; see Grouping.
+  std::uint32_t group = 0;
+  /// 1 or 2; 0 if the file has no half sets.
+  std::uint8_t half = 0;
+};
+
+/// One image of a particle, with its own pose and CTF. The B factor and the scale carry its dose.
 /// Angles are in degrees, defoci in Å and shifts in pixels.
 struct ParticleImage {
   double rot = 0;
@@ -57,12 +68,8 @@ struct ParticleImage {
   std::uint32_t stack = 0;
   /// Counted from 1; 0 for a file named without an index.
   std::uint32_t image = 0;
-  /// In the metadata's table, counted from 1.
-  std::uint32_t row = 0;
-  /// A checksum of the name of its filament or tilt series; see Grouping.
-  std::uint32_t group = 0;
-  /// 1 or 2; 0 if the file has no half sets.
-  std::uint8_t half = 0;
+  /// An index into ParticleSet::particles.
+  std::uint32_t particle = 0;
   bool flip = false;
 };
 
@@ -98,10 +105,27 @@ struct ColumnLabels {
   std::string b_factor;
 };
 
+/// The particles of a table of metadata.
 struct ParticleSet {
+  [[nodiscard]] ParticleRecord& particle_of(const ParticleImage& image) {
+    return particles[image.particle];
+  }
+  [[nodiscard]] const ParticleRecord& particle_of(const ParticleImage& image) const {
+    return particles[image.particle];
+  }
+
+  /// Adds a particle that has one image.
+  void add(const ParticleRecord& particle, ParticleImage image) {
+    image.particle = static_cast<std::uint32_t>(particles.size());
+    particles.push_back(particle);
+    images.push_back(image);
+  }
+
   std::filesystem::path path;
   /// Without rows that are disabled, not selected or of weight 0.
-  std::vector<ParticleImage> particles;
+  std::vector<ParticleRecord> particles;
+  /// One or more of each particle, in any order.
+  std::vector<ParticleImage> images;
   std::vector<OpticsGroup> optics;
   /// As the file names them.
   std::vector<std::string> stacks;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 #include "io/particles/particle_collector.hpp"
 
 namespace asterism::io {

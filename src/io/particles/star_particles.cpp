@@ -235,7 +235,7 @@ class ParticleTable {
   [[nodiscard]] double likely_pixel_size() {
     const double size = request_.pixel_size_is_certain ? 0 : table_.number_or(likely_size_, 0);
     if (size <= 0 || (is_xmipp_ && size == 1)) return request_.pixel_size.value_or(0);
-    if (collector_.set().particles.empty()) {
+    if (collector_.set().images.empty()) {
       collector_.set().notes = {fmt::format("taking the pixel size of {:.6g} Å from {}", size,
                                             table_.labels()[*likely_size_])};
     }
@@ -298,12 +298,13 @@ class ParticleTable {
     particle.shift_x = shift_from(shift_x_angstrom_, shift_x_, optics);
     particle.shift_y = shift_from(shift_y_angstrom_, shift_y_, optics);
     particle.flip = table_.number_or(flip_, 0) != 0;
-    particle.half = static_cast<std::uint8_t>(half.value_or(0));
+    ParticleRecord record{.half = static_cast<std::uint8_t>(half.value_or(0))};
     particle.weight = static_cast<float>(weight_from(request_.weights, weight_) *
                                          weight_from(request_.figure_of_merit, merit_));
     const std::string_view stack = read_image_name(particle);
-    if (request_.halves) particle.group = group_of(stack);
-    if (const auto problem = collector_.add(particle, stack, optics)) problem->raise_in(table_);
+    if (request_.halves) record.group = group_of(stack);
+    if (const auto problem = collector_.add(record, particle, stack, optics))
+      problem->raise_in(table_);
   }
 
   StarReader& table_;

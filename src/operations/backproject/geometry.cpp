@@ -1,7 +1,7 @@
 #include "operations/backproject/geometry.hpp"
 
 #include "base/checks.hpp"
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 
 namespace asterism::backproject {
 namespace {

@@ -41,20 +41,20 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
 
 Executor::Batch Executor::batch_of(const Array& images,
                                    const std::vector<Particle>& particles) const {
-  const auto data = std::make_shared<Dataset>(problem_.data);
-  take_images(problem_.options, images, particles, *data);
+  const auto data = std::make_shared<cryo::Dataset>(problem_.data);
+  take_images(problem_.reading, images, particles, *data);
   refuse_if(problem_.refuses_defocus && std::ranges::any_of(particles, &Particle::defocus_u),
             "the particles have a defocus, but the options have no optics; give those, or set `ctf "
             "= off`");
   if (!problem_.options.skip_bad_images) problem_.screen.check(run_.engine(), *data);
-  return {data->set.particles, {}, data};
+  return {data->set.images, {}, data};
 }
 
 std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
   if (round > 0 && checkpoint_ == nullptr) return {};
   const int ranks = run_.ranks().count();
-  round_ = make_batches(ImageBatch(problem_.data.set.particles).subspan(saved_.done), problem_,
-                        plan_.batch_size, ranks);
+  round_ = make_batches(problem_.data, ImageBatch(problem_.data.set.images).subspan(saved_.done),
+                        problem_, plan_.batch_size, ranks);
   std::vector<Batch> batches;
   batches.reserve(round_.size());
   // Only a rank that is alone knows which batch it will take later.
@@ -67,16 +67,16 @@ std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
 }
 
 void Executor::add(const Batch& batch) {
-  const auto insert = [&](const Dataset& data, ImageBatch images) {
+  const auto insert = [&](const cryo::Dataset& data, ImageBatch images) {
     inserter_.value().insert(data, images, batch.upcoming, sums_, limiter_.next(images.size()));
   };
   if (!batch.of_stream) return insert(problem_.data, batch.images);
-  const Dataset& data = *batch.of_stream;
+  const cryo::Dataset& data = *batch.of_stream;
   problem_.screen.sample(run_.engine(), data);
   problem_.screen.rows_before =
       std::exchange(rows_, rows_ + static_cast<std::uint32_t>(data.set.rows));
   counts_.add(data);
-  for (const ImageBatch images : make_batches(batch.images, problem_, plan_.batch_size, 1))
+  for (const ImageBatch images : make_batches(data, batch.images, problem_, plan_.batch_size, 1))
     insert(data, images);
 }
 
@@ -122,10 +122,10 @@ Executor::SavedProgress Executor::save(const runtime::WorkQueue& queue) {
   return {done, checkpoint_->saves_asked(), checkpoint_->must_stop()};
 }
 
-ParticleCounts Executor::counts_of_good_images() const {
-  ParticleCounts counts = counts_;
-  for (const ImageScreen::Finding& finding : problem_.screen.findings()) {
-    if (finding.kind == ImageScreen::Finding::Kind::strong_stack) continue;
+cryo::ParticleCounts Executor::counts_of_good_images() const {
+  cryo::ParticleCounts counts = counts_;
+  for (const cryo::ImageScreen::Finding& finding : problem_.screen.findings()) {
+    if (finding.kind == cryo::ImageScreen::Finding::Kind::strong_stack) continue;
     counts.all -= 1;
     counts.first_half -= finding.half == 1 ? 1 : 0;
   }

@@ -11,7 +11,7 @@ struct ImagesToInsert {
   ImageBatch images;
   /// Those of a later batch, which the operating system can fetch meanwhile.
   ImageBatch upcoming{};
-  std::shared_ptr<Dataset> of_stream{};
+  std::shared_ptr<cryo::Dataset> of_stream{};
 };
 
 /// Inserts images into this rank's sums. A round ends when a save is due. Every batch that was
@@ -26,7 +26,7 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   void add(const Batch& batch) override;
   bool make_room() override;
   void end_round(const runtime::WorkQueue& queue) override;
-  void check_complete() const override { counts_of_good_images().check(problem_.options); }
+  void check_complete() const override { counts_of_good_images().check(problem_.reading); }
   Result summarise() override;
   void write(Result& result) override { sink_.write(std::move(sums_), result); }
   [[nodiscard]] const runtime::Codelet& main_codelet() const override {
@@ -41,7 +41,7 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
     bool stops = false;
   };
 
-  [[nodiscard]] ParticleCounts counts_of_good_images() const;
+  [[nodiscard]] cryo::ParticleCounts counts_of_good_images() const;
   SavedProgress save(const runtime::WorkQueue& queue);
 
   Problem& problem_;
@@ -54,7 +54,7 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   /// Its buffers go before the inversion needs the memory.
   std::optional<BatchInserter> inserter_;
   std::vector<ImageBatch> round_;
-  ParticleCounts counts_;
+  cryo::ParticleCounts counts_;
   /// In a stream: those of the batches so far.
   std::uint32_t rows_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "base/options.hpp"
 #include "codelets/fourier/insertion/blob.hpp"
 #include "codelets/fourier/volume.hpp"
+#include "io/core/text.hpp"
 #include "pipeline/advice.hpp"
 #include "runtime/run/checkpoint.hpp"
 
@@ -49,11 +50,12 @@ void check_combinations(const FourierOptions& o) {
 CtfMode default_ctf(const FourierOptions& o, const RunOptions& run) {
   const bool has_details = o.phase_flipped || o.only_flip_phases || o.intact_first_peak;
   if (o.ewald || (has_details && o.peer == Peer::none)) return CtfMode::least_squares;
-  const bool has_ctf =
-      o.input.empty() || o.input.array
-          ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
-                std::ranges::any_of(o.particles, &Particle::defocus_u)
-          : pipeline::with_advice([&] { return io::has_ctf(o.input.name, particle_request(o)); });
+  const bool has_ctf = o.input.empty() || o.input.array
+                           ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
+                                 std::ranges::any_of(o.particles, &Particle::defocus_u)
+                           : pipeline::with_advice([&] {
+                               return io::has_ctf(o.input.name, dataset_options(o).request());
+                             });
   if (!has_ctf) return CtfMode::off;
   if (o.peer == Peer::none) return CtfMode::least_squares;
 
@@ -75,6 +77,9 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   refuse_if(!o.fsc.empty() && !o.fsc_curve.empty(), "`fsc` and `fsc_curve` both give the FSC");
   refuse_if((o.halves_into[0].make || o.halves_into[1].make) && !o.half_maps,
             "`halves_into` needs `half_maps`");
+  refuse_if(!o.input.empty() && !o.input.array &&
+                (!o.particles.empty() || o.optics.kilovolts != 0 || !o.optics_groups.empty()),
+            "particles and optics go with an array of images, not with a file");
   if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups = {o.optics};
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
@@ -86,19 +91,27 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   return o;
 }
 
-io::ParticleRequest particle_request(const FourierOptions& options) {
-  return {
-      .ctf = options.ctf != CtfMode::off,
-      .weights = options.use_weights,
-      .figure_of_merit = options.use_figure_of_merit,
-      .halves = wants_halves(options),
-      .subset = options.subset,
-      .class_number = options.class_number,
-      .pixel_size = options.image_pixel_size ? options.image_pixel_size : options.map_pixel_size,
-      .pixel_size_is_certain = options.image_pixel_size.has_value(),
-      .data_folder = options.data_folder,
-      .ignored_columns = options.ignored_columns,
-      .passthrough = options.passthrough};
+cryo::DatasetOptions dataset_options(const FourierOptions& o) {
+  return {.input = o.input,
+          .passthrough = o.passthrough,
+          .data_folder = o.data_folder,
+          .ignored_columns = o.ignored_columns,
+          .optics_groups = o.optics_groups,
+          .subset = o.subset,
+          .class_number = o.class_number,
+          .use_weights = o.use_weights,
+          .use_figure_of_merit = o.use_figure_of_merit,
+          .half_maps = wants_halves(o),
+          .splits_by_rows = o.xmipp_compatible || !o.xmipp_half_map_root.empty(),
+          .image_pixel_size = o.image_pixel_size,
+          .map_pixel_size = o.map_pixel_size,
+          .map_box = o.map_box,
+          .needs_pixel_size = o.max_resolution || o.helical_rise != 0,
+          .ctf = o.ctf,
+          .ewald = o.ewald.has_value(),
+          .invert = o.invert,
+          .is_symmetric = o.helical_units > 1 || io::lower_case(o.symmetry) != "c1",
+          .peer = o.peer};
 }
 
 }  // namespace asterism::fourier
@@ -186,7 +199,7 @@ OptionTable options_of(FourierOptions& o) {
                "--newbox",
                &o.map_box,
                "The map's box",
-               {.range = {{smallest_box, largest_padded_box}},
+               {.range = {{cryo::smallest_box, largest_padded_box}},
                 .otherwise = "that of the first optics group"}},
               {"binning",
                "--bin",

@@ -3,11 +3,9 @@
 #include <string>
 
 #include "asterism/fourier.hpp"
-#include "io/particles/particles.hpp"
+#include "cryo/particles/options.hpp"
 
 namespace asterism::fourier {
-
-inline constexpr int smallest_box = 4;
 
 /// Refuses values out of range and combinations that make no sense, naming the flag. In what it
 /// returns, the input has decided an automatic CTF.
@@ -27,6 +25,6 @@ inline bool removes_background(const FourierOptions& options) {
          options.interpolation != Interpolation::trilinear;
 }
 
-io::ParticleRequest particle_request(const FourierOptions& options);
+cryo::DatasetOptions dataset_options(const FourierOptions& options);
 
 }  // namespace asterism::fourier

@@ -32,7 +32,7 @@ std::vector<fs::path> earlier_side_files(const fs::path& map) {
   }
   if (found.empty() && !map_kind.is_kind_of(map)) return {};
   for (const auto& [ending, kind] :
-       {std::pair("_fsc.star", &fsc_table_kind), {"_fsc.svg", &fsc_plot_kind}}) {
+       {std::pair("_fsc.star", &cryo::fsc_table_kind), {"_fsc.svg", &cryo::fsc_plot_kind}}) {
     if (kind->is_kind_of(beside(map, ending))) found.push_back(beside(map, ending));
   }
   return found;
@@ -64,7 +64,8 @@ OutputPlan Outputs::plan() const {
     plan.files.push_back({name.path, &map_kind, map == 0});
     if (map == 0) plan.outdated = earlier_side_files(name.path);
   }
-  plan.add({{{fsc_table_, &fsc_table_kind, false}, {fsc_plot_, &fsc_plot_kind, false}}});
+  plan.add(
+      {{{fsc_table_, &cryo::fsc_table_kind, false}, {fsc_plot_, &cryo::fsc_plot_kind, false}}});
   return plan;
 }
 
@@ -81,8 +82,8 @@ void Outputs::write(const runtime::Engine& engine, runtime::Run& run,
                               map == 0 ? "" : fmt::format("half {} of ", map), description));
   });
   if (!fsc || fsc_table_.empty()) return;
-  run.create(fsc_table_).write(format_fsc_table(*fsc));
-  run.create(fsc_plot_).write(draw_fsc(*fsc, map_files_.front().name.path.filename()));
+  run.create(fsc_table_).write(cryo::format_fsc_table(*fsc));
+  run.create(fsc_plot_).write(cryo::draw_fsc(*fsc, map_files_.front().name.path.filename()));
 }
 
 }  // namespace asterism::fourier

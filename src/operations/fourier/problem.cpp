@@ -8,36 +8,46 @@
 #include "operations/fourier/fingerprint.hpp"
 #include "operations/fourier/insertion/batch_inserter.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
-#include "operations/fourier/options.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-Dataset open_dataset(const runtime::Engine& engine, const FourierOptions& options,
-                     const std::optional<pipeline::StreamShape>& stream) {
-  if (stream) return describe_optics(options, stream->image.width);
-  return options.input.array ? take_arrays(options) : load_dataset(engine, options);
+cryo::Dataset open_dataset(const runtime::Engine& engine, const cryo::DatasetOptions& reading,
+                           const std::vector<Particle>& particles,
+                           const std::optional<pipeline::StreamShape>& stream) {
+  if (stream) return describe_optics(reading, stream->image.width);
+  return reading.input.array ? take_arrays(reading, particles) : load_dataset(engine, reading);
 }
 
-int map_box(const FourierOptions& options, const Dataset& data) {
+// In the order in which checkpoints of format 1 list them.
+std::vector<std::filesystem::path> format_1_inputs(const FourierOptions& options,
+                                                   const cryo::Dataset& data) {
+  std::vector<std::filesystem::path> paths = data.set.side_files;
+  paths.push_back(data.set.path);
+  for (const cryo::Stack& stack : data.stacks) paths.push_back(stack.path);
+  paths.insert(paths.end(), {options.fsc_curve, options.symmetry});
+  return paths;
+}
+
+int map_box(const FourierOptions& options, const cryo::Dataset& data) {
   const int box = options.map_box.value_or(divide_up(data.box, options.binning));
-  if (box < smallest_box) {
+  if (box < cryo::smallest_box) {
     fail_input("`binning` {} leaves a box of {}; expected at least {}", options.binning, box,
-               smallest_box);
+               cryo::smallest_box);
   }
   return box;
 }
 
 // cryoSPARC puts the two-fold axis of Dn on y.
-std::string symmetry_for(const FourierOptions& options, const Dataset& data) {
+std::string symmetry_for(const FourierOptions& options, const cryo::Dataset& data) {
   const bool is_turned =
-      data.set.source == io::MetadataFormat::cryosparc && is_odd_dihedral(options.symmetry);
+      data.set.source == io::MetadataFormat::cryosparc && cryo::is_odd_dihedral(options.symmetry);
   return options.symmetry + (is_turned ? "y" : "");
 }
 
 // Empty without a Wiener filter.
 std::vector<double> fsc_for(const FourierOptions& options, int box, double pixel_size) {
-  if (!options.fsc_curve.empty()) return read_fsc_table(options.fsc_curve, box, pixel_size);
+  if (!options.fsc_curve.empty()) return cryo::read_fsc_table(options.fsc_curve, box, pixel_size);
   if (!options.fsc.empty() && std::ssize(options.fsc) != box / 2 + 1)
     fail_input("`fsc` has {} values; expected one for each shell from 0 to {}", options.fsc.size(),
                box / 2);
@@ -55,9 +65,9 @@ runtime::RunFingerprint fingerprint_of(const Problem& problem) {
 
 void describe_input(const Problem& problem, const RunOptions& run) {
   const io::ParticleSet& set = problem.data.set;
-  if (!set.particles.empty()) {
+  if (!set.images.empty()) {
     log(run, LogLevel::info, "{}: {} of {} rows, in {} stack{} and {} optics group{}",
-        set.path.string(), set.particles.size(), set.rows, problem.data.stacks.size(),
+        set.path.string(), set.images.size(), set.rows, problem.data.stacks.size(),
         problem.data.stacks.size() == 1 ? "" : "s", set.optics.size(),
         set.optics.size() == 1 ? "" : "s");
   }
@@ -80,14 +90,14 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
       stream(its_stream),
       refuses_defocus(given.ctf == CtfMode::automatic && options.ctf == CtfMode::off &&
                       options.peer == Peer::none),
-      data(open_dataset(run.engine(), options, stream)),
-      particles(stream ? static_cast<std::size_t>(stream->count) : data.set.particles.size()),
+      data(open_dataset(run.engine(), reading, options.particles, stream)),
+      particles(stream ? static_cast<std::size_t>(stream->count) : data.set.images.size()),
       outputs(options),
       geometry(options, map_box(options, data),
                options.map_pixel_size.value_or(options.binning * data.pixel_size)),
       sampling(options, geometry, data.set.optics),
       symmetry(symmetry_for(options, data)),
-      symmetry_passes(plan_symmetry_passes(options, geometry, point_group(symmetry))),
+      symmetry_passes(plan_symmetry_passes(options, geometry, cryo::point_group(symmetry))),
       normaliser(options, geometry, fsc_for(options, geometry.box, pixel_size())),
       screen(options.skip_bad_images) {
   OutputPlan files = outputs.plan();
@@ -102,9 +112,9 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
   check_memory(run.engine(), *this);
   describe_input(*this, run.options());
   if (stream) return;
-  sort_particles(data.set.particles, sampling);
+  sort_particles(data.set.images, sampling);
   screen.sample(run.engine(), data);
-  run.open_checkpoint(options.checkpoint, fingerprint_of(*this), data.format_1_inputs(options),
+  run.open_checkpoint(options.checkpoint, fingerprint_of(*this), format_1_inputs(options, data),
                       checkpoint_shape(*this));
 }
 

@@ -4,6 +4,7 @@
 #include "operations/fourier/insertion/sampling.hpp"
 #include "operations/fourier/inversion/symmetry_passes.hpp"
 #include "operations/fourier/inversion/weight_normaliser.hpp"
+#include "operations/fourier/options.hpp"
 #include "operations/fourier/outputs.hpp"
 #include "pipeline/array_frames.hpp"
 
@@ -25,11 +26,12 @@ struct Problem {
 
   /// The input has decided an automatic CTF.
   FourierOptions options;
+  cryo::DatasetOptions reading = dataset_options(options);
   std::optional<pipeline::StreamShape> stream;
   /// Set if the CTF is off only because a stream's options have no optics.
   bool refuses_defocus;
   /// In the order of sort_particles(). A stream's has only the optics.
-  Dataset data;
+  cryo::Dataset data;
   /// How many to plan for.
   std::size_t particles;
   Outputs outputs;
@@ -40,7 +42,7 @@ struct Problem {
   SymmetryPasses symmetry_passes;
   /// Of the whole map.
   WeightNormaliser normaliser;
-  ImageScreen screen;
+  cryo::ImageScreen screen;
 };
 
 }  // namespace asterism::fourier

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 #include "cryo/point_group.hpp"
 #include "operations/fourier/insertion/inserter.hpp"
 #include "operations/fourier/inversion/inversion.hpp"
@@ -97,8 +97,8 @@ void run_superposition(Job& job, double scale) {
   const FourierVolume volume(job, geometry, 1);
   Sums sums = volume.empty_sums();
   for (int i = 0; i < repeats; ++i)
-    volume.superpose(sums,
-                     plan_symmetry_passes(options, geometry, point_group("c3")).passes.front());
+    volume.superpose(
+        sums, plan_symmetry_passes(options, geometry, cryo::point_group("c3")).passes.front());
   job.wait();
 }
 

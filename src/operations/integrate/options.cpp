@@ -44,7 +44,7 @@ void check_options(const IntegrateOptions& o) {
 
 Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
   Poni poni =
-      frames::resolve_calibration(options.calibration, options.poni, options.orientation, run);
+      detector::resolve_calibration(options.calibration, options.poni, options.orientation, run);
   if (options.wavelength) poni.wavelength = *options.wavelength / 1e10;
   return poni;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "operations/integrate/bins/table.hpp"
 #include "operations/integrate/problem.hpp"
+#include "operations/integrate/table.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {

@@ -2,9 +2,9 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "detector/radial_geometry.hpp"
 #include "frames/frame_values.hpp"
-#include "operations/integrate/bins/axes.hpp"
-#include "operations/integrate/bins/geometry.hpp"
+#include "operations/integrate/axes.hpp"
 #include "operations/integrate/curves/curve_names.hpp"
 #include "operations/integrate/curves/settings.hpp"
 #include "pipeline/arrays.hpp"
@@ -36,13 +36,19 @@ std::vector<double> read_factors(const IntegrateOptions& options, const frames::
 }
 
 Layout make_layout(const IntegrateOptions& options, const Poni& poni,
-                   const frames::Detector& detector, const Unit& unit, const frames::Source& source,
-                   const RunOptions& run) {
+                   const detector::Detector& detector, const detector::Unit& unit,
+                   const frames::Source& source, const RunOptions& run) {
   const io::Frames::Description& about = source.frames->about;
   const Tiling tiling{static_cast<std::size_t>(about.width),
                       static_cast<std::size_t>(about.height)};
-  Layout layout{tiling, make_geometry(poni, detector, tiling, unit), splitting_of(options),
-                source.mask};
+  if (unit.power != 0 && !poni.wavelength) {
+    fail_input(
+        "`unit` {} needs a wavelength, and {} has none; give `wavelength = a length`, or use "
+        "2th_deg",
+        unit.name, poni.name);
+  }
+  Layout layout{tiling, make_geometry(poni, detector, about.width, about.height, unit),
+                splitting_of(options), source.mask};
   layout.geometry.corrects_solid_angle = options.solid_angle;
   layout.geometry.corrects_polarization = options.polarization.has_value();
   layout.geometry.polarization = options.polarization.value_or(0);
@@ -51,7 +57,8 @@ Layout make_layout(const IntegrateOptions& options, const Poni& poni,
   return layout;
 }
 
-void describe_geometry(const Poni& poni, const frames::Detector& detector, const RunOptions& run) {
+void describe_geometry(const Poni& poni, const detector::Detector& detector,
+                       const RunOptions& run) {
   log(run, LogLevel::info, "{} with pixels of {:.6g} x {:.6g} µm in orientation {}, at {:.6g} m{}",
       detector.name.empty() ? "a detector" : detector.name, 1e6 * detector.pixel[0],
       1e6 * detector.pixel[1], poni.orientation, poni.distance,
@@ -65,18 +72,18 @@ std::array<double, 2> edges_of(const BinAxis& axis) {
   return {axis.first, axis.first + axis.bins * axis.step};
 }
 
-const Unit& checked_unit(const IntegrateOptions& options, bool is_stream) {
+const detector::Unit& checked_unit(const IntegrateOptions& options, bool is_stream) {
   refuse_if(is_stream && (!options.monitor.empty() || !options.output.empty()),
             "a stream's add() takes the monitor and returns the curves; the options name neither");
   check_options(options);
-  return unit_named(options.unit);
+  return detector::unit_named(options.unit);
 }
 
 frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options, Poni& poni,
-                           const frames::Detector& detector,
+                           const detector::Detector& detector,
                            const std::optional<pipeline::StreamShape>& stream) {
   frames::Source source =
-      open_source(run.engine(), options.frames, detector, run.options(), {stream});
+      frames::open_source(run.engine(), options.frames, detector, run.options(), {stream});
   log(run.options(), LogLevel::info, "{}", source.describe());
   if (!options.wavelength)
     poni.wavelength = source.resolve_wavelength(poni.wavelength, run.options());

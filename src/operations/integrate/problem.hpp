@@ -2,8 +2,8 @@
 
 #include "codelets/integrate/bin.hpp"
 #include "codelets/integrate/layout.hpp"
+#include "detector/units.hpp"
 #include "frames/source.hpp"
-#include "operations/integrate/bins/units.hpp"
 #include "operations/integrate/options.hpp"
 #include "runtime/run/run.hpp"
 
@@ -34,9 +34,9 @@ struct Problem {
 
   IntegrateOptions options;
   std::optional<pipeline::StreamShape> stream;
-  const Unit& unit;
+  const detector::Unit& unit;
   Poni poni;
-  frames::Detector detector;
+  detector::Detector detector;
   frames::Source source;
   Layout layout;
   /// For each frame: its monitor times the normalisation factor, or 0 if it is to be empty.

@@ -1,8 +1,8 @@
 #include "operations/integrate/workloads.hpp"
 
+#include "detector/radial_geometry.hpp"
 #include "frames/workloads.hpp"
-#include "operations/integrate/bins/geometry.hpp"
-#include "operations/integrate/bins/table.hpp"
+#include "operations/integrate/table.hpp"
 
 namespace asterism::integrate {
 namespace {
@@ -15,7 +15,9 @@ Layout make_layout(std::size_t side) {
   const double half = 0.5 * pixel * static_cast<double>(side);
   const Poni poni{.pixel = {pixel, pixel}, .distance = 2 * half, .poni = {half, half}};
   const Tiling tiling{side, side};
-  Layout layout{tiling, make_geometry(poni, frames::Detector(poni), tiling, unit_named("r_m")),
+  Layout layout{tiling,
+                make_geometry(poni, detector::Detector(poni), static_cast<int>(side),
+                              static_cast<int>(side), detector::unit_named("r_m")),
                 Splitting::full, std::vector<std::uint8_t>(side * side)};
   layout.radial = {0, 2 * pixel, static_cast<int>(side / 2)};
   return layout;

@@ -1,11 +1,8 @@
 #include "operations/regrid/geometry.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
-#include "base/degrees.hpp"
-#include "base/fail.hpp"
+#include "base/maths/degrees.hpp"
 
 namespace asterism::regrid {
 namespace {
@@ -15,38 +12,9 @@ double offset_of(int i, int n) { return (i - (n - 1) / 2.0) / n; }
 
 }  // namespace
 
-double DetectorPlacement::stretch(int width, int height) const {
-  const auto [x, y] = beam;
-  return std::hypot(std::max(x + 1, width - x), std::max(y + 1, height - y), focus()) / focus();
-}
-
-DetectorPlacement placement_of(const Poni& poni, const frames::Detector& detector, int width,
-                               int height) {
-  const auto [down, along] = detector.pixel;
-  if (std::abs(down / along - 1) > 1e-6)
-    fail_input("{} has pixels of {} x {} m; regridding needs square ones", poni.name, down, along);
-  if (poni.parallax) fail_input("{} corrects parallax, which regridding does not", poni.name);
-  constexpr double tolerated_pixels = 0.05;
-  const double lever = std::hypot(poni.distance / along, width, height);
-  if (std::ranges::any_of(poni.rotation,
-                          [&](double turn) { return std::abs(turn) * lever > tolerated_pixels; })) {
-    fail_input(
-        "{} has the rotations {} rad; regridding needs an untilted detector, or `distance` and "
-        "`beam`",
-        poni.name, fmt::join(poni.rotation, ", "));
-  }
-  const double row = poni.poni[0] / down;
-  const double column = poni.poni[1] / along;
-  return {poni.distance,
-          along,
-          {(poni.reverses(1) ? width - column : column) - 0.5,
-           (poni.reverses(0) ? height - row : row) - 0.5},
-          poni.wavelength,
-          {poni.reverses(1) ? -1.0 : 1.0, poni.reverses(0) ? -1.0 : 1.0}};
-}
-
-SampleGeometry::SampleGeometry(const RegridOptions& options, const DetectorPlacement& placement,
-                               int width, int height, double angle_step)
+SampleGeometry::SampleGeometry(const RegridOptions& options,
+                               const detector::DetectorPlacement& placement, int width, int height,
+                               double angle_step)
     : shape_{.width = width,
              .per_side = options.pixel_oversampling,
              .turns = options.angle_oversampling,

@@ -18,7 +18,7 @@ namespace {
 constexpr double farthest_beam = 1e5;
 
 frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o,
-                           const frames::Detector& detector,
+                           const detector::Detector& detector,
                            const std::optional<pipeline::StreamShape>& stream,
                            const RunOptions& run) {
   const std::string title = o.scan_title.value_or("dscan sz");
@@ -42,7 +42,7 @@ frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o
     return found;
   };
   frames::Source source =
-      open_source(engine, o.frames, detector, run, {stream, o.most_frames, open_bliss});
+      frames::open_source(engine, o.frames, detector, run, {stream, o.most_frames, open_bliss});
   if (!source.frames->about.origins.front().notes.is_screened)
     refuse_without_scans(source.frames->about.name);
   return source;
@@ -123,16 +123,18 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
   check_options(o, run.options(), stream.has_value());
   std::optional<Poni> poni;
   if (has_calibration(o))
-    poni = frames::resolve_calibration(o.calibration, o.poni, o.orientation, run.options());
+    poni = detector::resolve_calibration(o.calibration, o.poni, o.orientation, run.options());
   const double pixel = o.pixel_size.value_or(172e-6);
-  const frames::Detector detector(poni.value_or(Poni{.name = "", .pixel = {pixel, pixel}}));
+  const detector::Detector detector(poni.value_or(Poni{.name = "", .pixel = {pixel, pixel}}));
   source = open_frames(run.engine(), o, detector, stream, run.options());
   const io::Frames::Description& about = source.frames->about;
   check_range("the frames' rows", about.height, 1, UINT16_MAX);
 
   placement = {0, pixel, {}, std::nullopt};
   if (poni && o.distance && o.beam) poni->rotation = {};
-  if (poni) placement = placement_of(*poni, detector, about.width, about.height);
+  if (poni)
+    placement =
+        placement_of(*poni, detector, about.width, about.height, ", or `distance` and `beam`");
   if (!poni && !o.pixel_size)
     log(run.options(), LogLevel::warning,
         "no `pixel_size` is given, so pixels are taken to be 172 µm");

@@ -18,7 +18,7 @@ struct Problem {
   RegridOptions options;
   std::optional<pipeline::StreamShape> stream;
   frames::Source source;
-  DetectorPlacement placement{};
+  detector::DetectorPlacement placement{};
   /// In degrees. A stream's are those that have arrived.
   std::vector<double> angles;
   double angle_step = 0;

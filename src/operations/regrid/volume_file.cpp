@@ -18,7 +18,7 @@ namespace {
 
 // In 1/m, as 2π over a length.
 std::optional<double> voxel_width(const Problem& problem) {
-  const DetectorPlacement& placement = problem.placement;
+  const detector::DetectorPlacement& placement = problem.placement;
   if (!placement.wavelength) return std::nullopt;
   return 2 * std::numbers::pi * problem.options.scale / (placement.focus() * *placement.wavelength);
 }
@@ -63,7 +63,7 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& prob
   const std::string instrument = "/entry_1/instrument_1";
   const std::string detector = instrument + "/detector_1";
   const std::string data = "/entry_1/data_1";
-  const DetectorPlacement& placement = problem.placement;
+  const detector::DetectorPlacement& placement = problem.placement;
   io::Hdf5Writer writer(file);
   writer.add_attribute("/", "default", {"entry_1"});
   writer.add_attribute("/", "asterism_format", {"1"});

@@ -1,7 +1,7 @@
 #include "operations/sart/geometry.hpp"
 
-#include "base/degrees.hpp"
 #include "base/fail.hpp"
+#include "base/maths/degrees.hpp"
 #include "operations/sart/options.hpp"
 #include "pipeline/array_frames.hpp"
 #include "scan/axis/overlap.hpp"

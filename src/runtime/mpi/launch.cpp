@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "base/fail.hpp"
-#include "base/scoped_variables.hpp"
 #include "runtime/machine/affinity.hpp"
 #include "runtime/machine/environment.hpp"
 #include "runtime/machine/process.hpp"
@@ -46,17 +45,6 @@ long launched_processes() {
       tasks);
 }
 
-// Open MPI spends 0.2 s on loading the drivers of networks, which ranks on one node do not use.
-runtime::World start_mpi_for(long processes) {
-  ScopedVariables variables;
-  if (count_in("OMPI_COMM_WORLD_LOCAL_SIZE") == processes &&
-      std::ranges::none_of(std::array{"OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl"}, is_set)) {
-    variables.set("OMPI_MCA_pml", "ob1");
-    variables.set("OMPI_MCA_btl", "self,vader");
-  }
-  return runtime::start_mpi();
-}
-
 }  // namespace
 
 Launch::Launch() {
@@ -67,7 +55,7 @@ Launch::Launch() {
   runtime::undo_unasked_bindings();
   const long processes = launched_processes();
   if (processes <= 1) return;
-  const runtime::World world = start_mpi_for(processes);
+  const runtime::World world = runtime::start_mpi();
   if (world.place.count != processes) {
     runtime::stop_mpi();
     fail_input(

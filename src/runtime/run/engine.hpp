@@ -37,6 +37,9 @@ class Engine {
   /// error of the lowest one is rethrown.
   void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const;
 
+  /// The same as a function, for code that knows no Engine.
+  [[nodiscard]] auto loop() const { return std::bind_front(&Engine::parallel_for, this); }
+
  private:
   RuntimeOptions options_;
   std::unique_ptr<Communicator> communicator_;

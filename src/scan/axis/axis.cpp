@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/checks.hpp"
-#include "base/degrees.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
 #include "runtime/run/run.hpp"
 #include "scan/axis/roll_search.hpp"
 

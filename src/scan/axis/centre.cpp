@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/degrees.hpp"
-#include "base/quantile.hpp"
+#include "base/maths/degrees.hpp"
+#include "base/maths/quantile.hpp"
 
 namespace asterism::scan {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/quantile.hpp"
+#include "base/maths/quantile.hpp"
 #include "scan/tasks/read_task.hpp"
 
 namespace asterism::scan {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/degrees.hpp"
+#include "base/maths/degrees.hpp"
 #include "scan/axis/opposites.hpp"
 
 namespace asterism::scan {

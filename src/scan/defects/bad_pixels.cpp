@@ -3,7 +3,7 @@
 #include <cmath>
 #include <functional>
 
-#include "base/quantile.hpp"
+#include "base/maths/quantile.hpp"
 
 namespace asterism::scan {
 namespace {

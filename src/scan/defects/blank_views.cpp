@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/quantile.hpp"
+#include "base/maths/quantile.hpp"
 
 namespace asterism::scan {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/log.hpp"
+#include "base/maths/quantile.hpp"
 #include "base/numbers_text.hpp"
-#include "base/quantile.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::scan {

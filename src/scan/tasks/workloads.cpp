@@ -1,6 +1,6 @@
 #include "scan/tasks/workloads.hpp"
 
-#include "base/random.hpp"
+#include "base/maths/random.hpp"
 #include "scan/tasks/preprocessor.hpp"
 
 namespace asterism::scan {

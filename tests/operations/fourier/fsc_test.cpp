@@ -204,7 +204,7 @@ class FscTable : public testing::Test {
                           label == "rlnAngstromResolution" ? period : s, 1 - 4 * s);
     }
     support::write_file("fsc.star", text);
-    return asterism::fourier::read_fsc_table("fsc.star", box, pixel);
+    return asterism::cryo::read_fsc_table("fsc.star", box, pixel);
   }
 
   support::Scratch scratch;

@@ -113,10 +113,10 @@ class Halves : public HalfMaps {
     support::write_file("many.star", text);
     support::write_file("many.mrcs", support::mrc_bytes(4, 4, std::vector<double>(16 * 600)));
     asterism::Runtime runtime;
-    const auto data = asterism::fourier::load_dataset(
-        runtime.engine(), {.input = "many.star", .ctf = asterism::CtfMode::off, .half_maps = true});
+    const auto data =
+        asterism::cryo::load_dataset(runtime.engine(), {.input = "many.star", .half_maps = true});
     std::vector<int> halves(images.size());
-    std::ranges::transform(data.set.particles, halves.begin(), &asterism::io::ParticleImage::half);
+    std::ranges::transform(data.set.particles, halves.begin(), &asterism::io::ParticleRecord::half);
     return halves;
   }
 

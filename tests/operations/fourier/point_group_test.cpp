@@ -7,7 +7,7 @@
 
 namespace {
 
-using asterism::fourier::point_group;
+using asterism::cryo::point_group;
 using testing::HasSubstr;
 
 TEST(PointGroup, HasItsOrder) {

@@ -1,6 +1,7 @@
 // pyFAI's own results, to the tolerances that the reference data state.
 
-#include "operations/integrate/bins/geometry.hpp"
+#include "codelets/integrate/tile.hpp"
+#include "detector/radial_geometry.hpp"
 #include "support/jobs/small_frames.hpp"
 
 namespace {
@@ -121,16 +122,18 @@ TEST(PixelsOfPyfai, LieWhereOursDo) {
     words >> name >> frame.height >> frame.width >> row >> column >> angle >> chi >> q >> radius >>
         solid_angle >> polarisation;
     const Poni poni = io::read_poni(folder / name);
-    const integrate::Points point{row + 0.5, column + 0.5, 1};
-    std::array<double, integrate::widest_vector> found{}, found_chi{};
+    const detector::PixelRun point{static_cast<std::size_t>(row), static_cast<std::size_t>(column),
+                                   1};
+    std::array<double, detector::widest_vector> found{}, found_chi{};
     const auto geometry_in = [&](const char* unit) {
       const auto geometry =
-          make_geometry(poni, frames::Detector(poni), frame, integrate::unit_named(unit));
+          make_geometry(poni, detector::Detector(poni), static_cast<int>(frame.width),
+                        static_cast<int>(frame.height), detector::unit_named(unit));
       locate(geometry, point, found.data(), found_chi.data());
       return geometry;
     };
     const double tolerance = poni.parallax ? 2e-7 : 1e-9;
-    integrate::RadialGeometry geometry = geometry_in("2th_deg");
+    detector::RadialGeometry geometry = geometry_in("2th_deg");
     EXPECT_NEAR(found[0], angle, tolerance);
     EXPECT_NEAR(found_chi[0], chi, tolerance);
     geometry_in("r_mm");

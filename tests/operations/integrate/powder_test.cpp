@@ -81,7 +81,7 @@ TEST(Photons, HavePoissonsMeanVarianceAndSkew) {
   for (const float mean : {0.01F, 1.0F, 9.5F, 64.0F, 65.0F, 1e6F}) {
     asterism::Random random(1, 2);
     std::vector<std::uint32_t> counts(draws);
-    asterism::frames::count_photons(std::vector(draws, mean), random, counts.data());
+    asterism::simulate::count_photons(std::vector(draws, mean), random, counts.data());
     std::array<double, 4> moments{};
     for (const double count : counts) {
       for (std::size_t k = 1; k < 4; ++k)

@@ -10,7 +10,9 @@
 namespace asterism::fourier {
 namespace {
 
-bool in_first_half(const io::ParticleImage& particle) { return particle.half < 2; }
+auto in_first_half(const cryo::Dataset& data) {
+  return [&data](const io::ParticleImage& image) { return data.set.particle_of(image).half < 2; };
+}
 
 BatchBuffers make_buffers(const Problem& problem, int batch_size, bool is_on_gpu) {
   using runtime::Data;
@@ -33,13 +35,13 @@ BatchBuffers make_buffers(const Problem& problem, int batch_size, bool is_on_gpu
 
 void sort_particles(ImageBatch particles, const SpectrumSampling& sampling) {
   const auto key = [&](const io::ParticleImage& p) {
-    return std::tuple(sampling.grid_of(p), p.stack, p.image, p.row);
+    return std::tuple(sampling.grid_of(p), p.stack, p.image, p.particle);
   };
   if (!std::ranges::is_sorted(particles, {}, key)) std::ranges::sort(particles, {}, key);
 }
 
-std::vector<ImageBatch> make_batches(ImageBatch particles, const Problem& problem, int batch_size,
-                                     int ranks) {
+std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch particles,
+                                     const Problem& problem, int batch_size, int ranks) {
   const SpectrumSampling& sampling = problem.sampling;
   sort_particles(particles, sampling);
   // Each batch costs a pass over the volume, so they do not shrink without end.
@@ -52,7 +54,7 @@ std::vector<ImageBatch> make_batches(ImageBatch particles, const Problem& proble
     const auto end = std::partition_point(first, last, [&](const io::ParticleImage& particle) {
       return sampling.grid_of(particle) == sampling.grid_of(*first);
     });
-    if (wants_halves(problem.options)) std::stable_partition(first, end, in_first_half);
+    if (wants_halves(problem.options)) std::stable_partition(first, end, in_first_half(data));
     batches.emplace_back(first, end);
     first = end;
   }
@@ -66,7 +68,7 @@ BatchInserter::BatchInserter(const FourierVolume& volume, Problem& problem, cons
       inserter_(volume, problem.sampling,
                 divide_up(plan.batch_size, static_cast<int>(problem.parts()))) {}
 
-void BatchInserter::insert(const Dataset& data, ImageBatch batch, ImageBatch upcoming,
+void BatchInserter::insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming,
                            const std::vector<Sums>& sums, std::size_t slot) {
   const SpectrumSampling& sampling = problem_.sampling;
   const ImageGrid& grid = sampling.grids()[sampling.grid_of(batch.front())];
@@ -91,7 +93,7 @@ void BatchInserter::insert(const Dataset& data, ImageBatch batch, ImageBatch upc
   }
   const auto count = static_cast<int>(batch.size());
   const int first_count =
-      sums.size() > 1 ? static_cast<int>(std::ranges::count_if(batch, in_first_half)) : count;
+      sums.size() > 1 ? static_cast<int>(std::ranges::count_if(batch, in_first_half(data))) : count;
   inserter_.transform(buffers, grid, count);
   inserter_.insert(buffers, grid, 0, first_count, sums.front());
   inserter_.insert(buffers, grid, first_count, count - first_count, sums.back());

@@ -14,8 +14,8 @@ void sort_particles(ImageBatch particles, const SpectrumSampling& sampling);
 
 /// Sorts and cuts up the particles. A batch has one grid, and within it the particles of the first
 /// half come first. For several ranks the last batches are smaller, so that all end together.
-std::vector<ImageBatch> make_batches(ImageBatch particles, const Problem& problem, int batch_size,
-                                     int ranks);
+std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch particles,
+                                     const Problem& problem, int batch_size, int ranks);
 
 /// Submits the tasks that take batches from their images into the sums.
 class BatchInserter {
@@ -24,7 +24,7 @@ class BatchInserter {
 
   /// `sums` has one entry, or one for each half. `slot` is the limiter's. The operating system is
   /// told to fetch `upcoming` meanwhile.
-  void insert(const Dataset& data, ImageBatch batch, ImageBatch upcoming,
+  void insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming,
               const std::vector<Sums>& sums, std::size_t slot);
 
  private:

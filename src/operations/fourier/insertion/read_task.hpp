@@ -13,9 +13,9 @@ struct ReadImagesTask {
   static constexpr runtime::Codelet codelet{
       .name = "fourier_read", .version = 1, .unit = "byte", .has_cuda = false};
 
-  const Dataset* data;
+  const cryo::Dataset* data;
   const SpectrumSampling* sampling;
-  ImageScreen* screen;
+  cryo::ImageScreen* screen;
   std::span<const io::ParticleImage> particles;
   /// A later batch, which the operating system can fetch while this one is computed.
   std::span<const io::ParticleImage> upcoming;

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "base/fail.hpp"
-#include "cryo/rotation.hpp"
+#include "cryo/pose.hpp"
 #include "operations/fourier/options.hpp"
 
 namespace asterism::fourier {
@@ -65,7 +65,7 @@ void SpectrumSampling::add_group(const io::OpticsGroup& optics) {
   const double area = a * d - b * c;
   const double v_step = std::hypot(b, d);
   const double curvature =
-      options_.ewald ? electron_wavelength(optics.kilovolts) / (2 * padded_width) : 0;
+      options_.ewald ? cryo::electron_wavelength(optics.kilovolts) / (2 * padded_width) : 0;
   const double corner =
       std::max(std::hypot(a + b, c + d), std::hypot(a - b, c - d)) * grid.padded_box / 2;
   const double furthest = std::min(geometry_.cutoff, corner);
@@ -109,8 +109,8 @@ void SpectrumSampling::lay_out_spectra(std::size_t number) {
   grid.is_plain &= stencil == 4;
 }
 
-Filter SpectrumSampling::filter_for(const io::ParticleImage& particle, const OpticsPhases& phases,
-                                    int transform_size) const {
+Filter SpectrumSampling::filter_for(const io::ParticleImage& particle,
+                                    const cryo::OpticsPhases& phases, int transform_size) const {
   const Group& group = groups_[particle.optics];
   const io::OpticsGroup& optics = group.optics;
   const bool trilinear = geometry_.interpolation == Interpolation::trilinear;
@@ -118,8 +118,8 @@ Filter SpectrumSampling::filter_for(const io::ParticleImage& particle, const Opt
   phases.write_phases(particle, !shifts_pixels(), filter);
 
   const double coarser = static_cast<double>(grids_[group.grid].padded_box) / transform_size;
-  const Polynomial x = coarser * Polynomial::linear(group.steps[0], group.steps[1]);
-  const Polynomial y = coarser * Polynomial::linear(group.steps[2], group.steps[3]);
+  const cryo::Polynomial x = coarser * cryo::Polynomial::linear(group.steps[0], group.steps[1]);
+  const cryo::Polynomial y = coarser * cryo::Polynomial::linear(group.steps[2], group.steps[3]);
   (x * x + y * y).write_degree(2, filter.metric);
   filter.cutoff = single(geometry_.cutoff * geometry_.cutoff * (1 + 2e-7));
 
@@ -156,8 +156,8 @@ Filter SpectrumSampling::filter_for(const io::ParticleImage& particle, const Opt
   if (const std::optional<EwaldOptions>& ewald = options_.ewald) {
     filter.beam = ewald->reverse_curvature ? -1 : 1;
     filter.relion_share = trilinear ? 1 : 0;
-    const double factor =
-        2 * electron_wavelength(optics.kilovolts) * padded_width / ewald->mask_diameter.value_or(1);
+    const double factor = 2 * cryo::electron_wavelength(optics.kilovolts) * padded_width /
+                          ewald->mask_diameter.value_or(1);
     if (ewald->weighting)
       (factor * phases.defocus_form(particle)).write_degree(2, filter.separation);
   }
@@ -168,22 +168,26 @@ void SpectrumSampling::describe(const io::ParticleImage& particle, float backgro
                                 Filter* filters, SliceAxes* views, Surface* surfaces) const {
   const Group& group = groups_[particle.optics];
   const ImageGrid& grid = grids_[group.grid];
-  const Matrix pose = pose_matrix(particle.rot, particle.tilt, particle.psi);
+  const Matrix3 pose = cryo::pose_of(particle);
   const auto [a, b, c, d] = group.steps;
   const int first = image * spectra_per_image();
 
+  const auto in_volume = [&](const Vector3& in_image) {
+    const Vector3 turned = pose.transpose() * in_image;
+    return Triple<double>{turned.x(), turned.y(), turned.z()};
+  };
   SliceAxes view = group.view;
-  view.exact_to_u = 1 / (a * d - b * c) * pose.combine({d, -b, 0});
-  view.exact_to_v = 1 / (a * d - b * c) * pose.combine({-c, a, 0});
-  view.exact_normal = pose.z;
+  view.exact_to_u = 1 / (a * d - b * c) * in_volume({d, -b, 0});
+  view.exact_to_v = 1 / (a * d - b * c) * in_volume({-c, a, 0});
+  view.exact_normal = in_volume({0, 0, 1});
   view.to_u = converted<float>(view.exact_to_u);
   view.to_v = converted<float>(view.exact_to_v);
-  view.from_u = converted<float>(pose.combine({a, c, 0}));
-  view.from_v = converted<float>(pose.combine({b, d, 0}));
+  view.from_u = converted<float>(in_volume({a, c, 0}));
+  view.from_v = converted<float>(in_volume({b, d, 0}));
   view.spectrum = first;
   view.mirror = first + spectra_per_image() - 1;
   views[first] = view;
-  surfaces[first] = {converted<float>(pose.z), single(group.curvature)};
+  surfaces[first] = {converted<float>(view.exact_normal), single(group.curvature)};
   filters[first] = filter_for(particle, phases_[particle.optics], grid.padded_box);
   if (!removes_background(options_)) background = 0;
   filters[first].background = background;
@@ -192,7 +196,7 @@ void SpectrumSampling::describe(const io::ParticleImage& particle, float backgro
   // The second beam lies on the opposite sphere, and is the first one's Friedel mate.
   std::swap(view.spectrum, view.mirror);
   views[first + 1] = view;
-  surfaces[first + 1] = {converted<float>(pose.z), single(-group.curvature)};
+  surfaces[first + 1] = {converted<float>(view.exact_normal), single(-group.curvature)};
   Filter& second = filters[first + 1] = filters[first];
   second.beam = -second.beam;
   if (!grid.beam_mask) return;

@@ -56,16 +56,16 @@ class SpectrumSampling {
 
   void add_group(const io::OpticsGroup& optics);
   void lay_out_spectra(std::size_t number);
-  [[nodiscard]] Filter filter_for(const io::ParticleImage& particle, const OpticsPhases& phases,
-                                  int transform_size) const;
+  [[nodiscard]] Filter filter_for(const io::ParticleImage& particle,
+                                  const cryo::OpticsPhases& phases, int transform_size) const;
 
   const FourierOptions& options_;
   const MapGeometry& geometry_;
   std::vector<ImageGrid> grids_;
   std::vector<Group> groups_;
   /// By group: for the padded transform and, with masked beams, for the unpadded one.
-  std::vector<OpticsPhases> phases_;
-  std::vector<OpticsPhases> unpadded_phases_;
+  std::vector<cryo::OpticsPhases> phases_;
+  std::vector<cryo::OpticsPhases> unpadded_phases_;
 };
 
 }  // namespace asterism::fourier

@@ -11,9 +11,10 @@ namespace asterism::fourier {
 runtime::CheckpointFile::Shape checkpoint_shape(const Problem& problem);
 
 /// Into sums that no task has used yet.
-void load_sums(const runtime::CheckpointFile& file, std::vector<Sums>& sums, ImageScreen& screen);
+void load_sums(const runtime::CheckpointFile& file, std::vector<Sums>& sums,
+               cryo::ImageScreen& screen);
 
-void save_sums(const std::vector<Sums>& sums, ImageScreen& screen, std::size_t done,
+void save_sums(const std::vector<Sums>& sums, cryo::ImageScreen& screen, std::size_t done,
                runtime::CheckpointFile& file);
 
 }  // namespace asterism::fourier

@@ -13,7 +13,7 @@ namespace asterism::fourier {
 namespace {
 
 // The sums keep a ray's sum of voxels, as RELION's do, so larger voxels would have larger values.
-double density_scale(const FourierOptions& options, const Dataset& data,
+double density_scale(const FourierOptions& options, const cryo::Dataset& data,
                      const MapGeometry& geometry) {
   const bool is_relions =
       options.peer == Peer::relion || options.interpolation == Interpolation::trilinear;
@@ -71,21 +71,21 @@ void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
   run_.log_stage("transformed back");
   if (maps.empty()) return;
   const runtime::PauseWorkers pause;
-  if (is_dark(run_.engine(), maps[0])) {
+  if (cryo::is_dark(run_.engine(), maps[0])) {
     log(run_.options(), LogLevel::warning,
         "the middle of the map is negative, as it is from dark particles on a light ground; {}",
         problem_.options.invert ? "leave out `invert`" : "`invert` negates the images");
   }
   std::optional<FscCurve> fsc;
   if (wants_halves(problem_.options)) {
-    fsc = correlate_shells(run_.engine(), maps[1], maps[2], problem_.pixel_size());
+    fsc = cryo::correlate_shells(run_.engine(), maps[1], maps[2], problem_.pixel_size());
     // Beyond the cutoff there is only what the map's edges leak, which both halves share.
     const auto last =
         static_cast<std::ptrdiff_t>(problem_.geometry.cutoff / problem_.geometry.padding() + 1e-6);
     std::fill(fsc->shells.begin() + last + 1, fsc->shells.end(), 0.0);
     fsc->last_measured_shell = last;
-    result.resolution = fsc->resolution(gold_standard);
-    result.resolution_is_limit = fsc->never_falls_below(gold_standard);
+    result.resolution = fsc->resolution(cryo::gold_standard);
+    result.resolution_is_limit = fsc->never_falls_below(cryo::gold_standard);
     run_.log_stage("correlated the halves");
   }
   problem_.outputs.write(

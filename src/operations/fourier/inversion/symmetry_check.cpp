@@ -122,7 +122,7 @@ std::string other_conventions(const std::string& name) {
   if (group == "i" || (group.size() == 2 && group[0] == 'i'))
     return "; I1 to I4 differ in their axes";
   const std::string plain = group.substr(0, group.find_first_of("xy"));
-  if (!is_odd_dihedral(plain)) return "";
+  if (!cryo::is_odd_dihedral(plain)) return "";
   return group.ends_with('y') ? fmt::format("; poses from RELION need `symmetry` {}x", plain)
                               : fmt::format("; poses from cryoSPARC need `symmetry` {}y", plain);
 }

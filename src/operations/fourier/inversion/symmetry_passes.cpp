@@ -3,24 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/maths/degrees.hpp"
 #include "cryo/point_group.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-Vector rounded(const Vector& v) { return {std::round(v.x), std::round(v.y), std::round(v.z)}; }
-
-bool is_on_grid(const Matrix& m) {
-  const auto is_axis = [](const Vector& row) {
-    return std::max({std::abs(row.x), std::abs(row.y), std::abs(row.z)}) > 1 - 1e-9;
-  };
-  return is_axis(m.x) && is_axis(m.y) && is_axis(m.z);
+bool is_on_grid(const Matrix3& m) {
+  return m.cwiseAbs().rowwise().maxCoeff().minCoeff() > 1 - 1e-9;
 }
 
-SymmetryOp copy_of(Matrix m) {
-  const bool on_grid = is_on_grid(m);
-  if (on_grid) m = {rounded(m.x), rounded(m.y), rounded(m.z)};
-  return {converted<float>(m.x), converted<float>(m.y), converted<float>(m.z), {}, 1, 0, on_grid};
+SymmetryOp copy_of(const Matrix3& element) {
+  const bool on_grid = is_on_grid(element);
+  const Eigen::Matrix3f m = (on_grid ? Matrix3(element.array().round()) : element).cast<float>();
+  const auto row = [&](int i) { return Vec3{m(i, 0), m(i, 1), m(i, 2)}; };
+  return {row(0), row(1), row(2), {}, 1, 0, on_grid};
 }
 
 std::vector<SymmetryOp> convolution_with(const Blob& blob) {
@@ -29,7 +26,7 @@ std::vector<SymmetryOp> convolution_with(const Blob& blob) {
   for (int z = -reach; z <= reach; ++z) {
     for (int y = -reach; y <= reach; ++y) {
       for (int x = -reach; x <= reach; ++x) {
-        SymmetryOp copy = copy_of({});
+        SymmetryOp copy = copy_of(Matrix3::Identity());
         copy.offset = converted<float>(Index3{x, y, z});
         copy.weight = static_cast<float>(blob.at_distance(std::hypot(x, y, z)));
         if (copy.weight > 0) copies.push_back(copy);
@@ -42,8 +39,8 @@ std::vector<SymmetryOp> convolution_with(const Blob& blob) {
 std::vector<SymmetryOp> helix(const FourierOptions& options, const MapGeometry& geometry) {
   std::vector<SymmetryOp> copies;
   for (int unit = -options.helical_units / 2; unit < (options.helical_units + 1) / 2; ++unit) {
-    SymmetryOp& copy =
-        copies.emplace_back(copy_of(turn_about({0, 0, 1}, -unit * options.helical_twist)));
+    SymmetryOp& copy = copies.emplace_back(
+        copy_of(rotation_about({0, 0, 1}, -unit * options.helical_twist * radians_per_degree)));
     const double turns = -unit * options.helical_rise / (geometry.pixel_size * geometry.padded_box);
     copy.z_turns = static_cast<float>(std::remainder(turns, 1));
   }
@@ -53,16 +50,18 @@ std::vector<SymmetryOp> helix(const FourierOptions& options, const MapGeometry& 
 // Interpolation commutes with the elements that map the grid onto itself. Summing over those first
 // leaves one copy for each coset: 12 exact and 4 interpolated ones for I2, instead of 60.
 std::pair<std::vector<SymmetryOp>, std::vector<SymmetryOp>> split_group(
-    const std::vector<Matrix>& group) {
-  std::vector<Matrix> exact;
+    const std::vector<Matrix3>& group) {
+  std::vector<Matrix3> exact;
   std::copy_if(group.begin(), group.end(), std::back_inserter(exact), is_on_grid);
-  std::vector<Matrix> covered;
+  std::vector<Matrix3> covered;
   std::vector<SymmetryOp> cosets;
-  for (const Matrix& element : group) {
-    const auto is_element = [&](const Matrix& other) { return same_element(element, other); };
+  for (const Matrix3& element : group) {
+    const auto is_element = [&](const Matrix3& other) {
+      return cryo::same_element(element, other);
+    };
     if (std::any_of(covered.begin(), covered.end(), is_element)) continue;
     cosets.push_back(copy_of(element));
-    for (const Matrix& member : exact) covered.push_back(member * element);
+    for (const Matrix3& member : exact) covered.emplace_back(member * element);
   }
   std::vector<SymmetryOp> subgroup(exact.size());
   std::transform(exact.begin(), exact.end(), subgroup.begin(), copy_of);
@@ -72,7 +71,7 @@ std::pair<std::vector<SymmetryOp>, std::vector<SymmetryOp>> split_group(
 }  // namespace
 
 SymmetryPasses plan_symmetry_passes(const FourierOptions& options, const MapGeometry& geometry,
-                                    const std::vector<Matrix>& group) {
+                                    const std::vector<Matrix3>& group) {
   SymmetryPasses plan;
   const auto add = [&](const std::vector<SymmetryOp>& copies) {
     if (copies.size() < 2) return;

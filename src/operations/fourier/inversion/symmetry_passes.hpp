@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "asterism/fourier.hpp"
+#include "base/maths/rotation.hpp"
 #include "codelets/fourier/inversion/sums.hpp"
-#include "cryo/rotation.hpp"
 #include "operations/fourier/geometry.hpp"
 
 namespace asterism::fourier {
@@ -23,6 +23,6 @@ struct SymmetryPasses {
 };
 
 SymmetryPasses plan_symmetry_passes(const FourierOptions& options, const MapGeometry& geometry,
-                                    const std::vector<Matrix>& group);
+                                    const std::vector<Matrix3>& group);
 
 }  // namespace asterism::fourier

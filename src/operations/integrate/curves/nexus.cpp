@@ -6,7 +6,7 @@
 
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
-#include "operations/integrate/bins/axes.hpp"
+#include "operations/integrate/axes.hpp"
 #include "operations/integrate/curves/settings.hpp"
 
 namespace asterism::integrate {

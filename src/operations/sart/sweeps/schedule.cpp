@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
-#include "base/random.hpp"
+#include "base/maths/random.hpp"
 #include "pipeline/arrays.hpp"
 
 namespace asterism::sart {

@@ -1,4 +1,4 @@
-#include "operations/integrate/bins/units.hpp"
+#include "detector/units.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,7 +8,7 @@
 #include "base/fail.hpp"
 #include "io/core/text.hpp"
 
-namespace asterism::integrate {
+namespace asterism::detector {
 
 const Unit& unit_named(std::string_view name) {
   using enum Quantity;
@@ -32,4 +32,4 @@ const Unit& unit_named(std::string_view name) {
   fail_input("`unit` is '{}'; expected one of {}", name, fmt::join(names, ", "));
 }
 
-}  // namespace asterism::integrate
+}  // namespace asterism::detector

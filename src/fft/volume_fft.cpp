@@ -1,27 +1,28 @@
-#include "cryo/maps/map_transform.hpp"
+#include "fft/volume_fft.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace asterism::fourier {
+#include <algorithm>
+#include <cmath>
 
-using fft::Complex;
-using fft::LineFft;
+namespace asterism::fft {
 
-MapTransform::MapTransform(const runtime::Engine& engine, const io::Map& map)
-    : side_(map.side()),
+VolumeFft::VolumeFft(ParallelLoop loop, std::span<const float> cube, int box)
+    : loop_(std::move(loop)),
+      side_(static_cast<std::size_t>(box)),
       columns_(side_ / 2 + 1),
-      pitch_(LineFft::pitch(map.box())),
+      pitch_(LineFft::pitch(box)),
       values_(columns_ * side_ * side_ * sizeof(Complex)),
-      along_z_(LineFft::Kind::forward, map.box(), map.box()) {
-  const LineFft along_x(LineFft::Kind::real_forward, map.box(), map.box());
-  const LineFft along_y(LineFft::Kind::forward, map.box(), static_cast<int>(columns_));
-  engine.parallel_for(side_, [&](std::size_t z) {
-    fft::AlignedVector<float> rows(side_ * pitch_);
+      along_z_(LineFft::Kind::forward, box, box) {
+  const LineFft along_x(LineFft::Kind::real_forward, box, box);
+  const LineFft along_y(LineFft::Kind::forward, box, static_cast<int>(columns_));
+  loop_(side_, [&](std::size_t z) {
+    AlignedVector<float> rows(side_ * pitch_);
     Plane lines(rows.size());
     Plane turned(columns_ * pitch_);
     for (std::size_t y = 0; y < side_; ++y)
-      std::copy_n(map.row(z, y).data(), side_, &rows[y * pitch_]);
+      std::copy_n(&cube[(z * side_ + y) * side_], side_, &rows[y * pitch_]);
     along_x(rows.data(), lines.data());
     transpose(lines.data(), pitch_, columns_, turned.data());
     along_y(turned.data(), lines.data());
@@ -30,7 +31,7 @@ MapTransform::MapTransform(const runtime::Engine& engine, const io::Map& map)
   });
 }
 
-MapTransform::Plane MapTransform::finish(std::size_t x) const {
+VolumeFft::Plane VolumeFft::finish(std::size_t x) const {
   Plane turned(side_ * pitch_);
   Plane lines(turned.size());
   transpose(stored(x), side_, side_, turned.data());
@@ -38,10 +39,11 @@ MapTransform::Plane MapTransform::finish(std::size_t x) const {
   return lines;
 }
 
-void MapTransform::filter_into(const runtime::Engine& engine, const io::Map& map,
-                               const std::function<void(std::size_t, Plane&)>& change) && {
-  const LineFft inverse(LineFft::Kind::inverse, map.box(), map.box());
-  engine.parallel_for(columns_, [&](std::size_t x) {
+void VolumeFft::filter_into(std::span<float> cube,
+                            const std::function<void(std::size_t, Plane&)>& change) && {
+  const auto box = static_cast<int>(side_);
+  const LineFft inverse(LineFft::Kind::inverse, box, box);
+  loop_(columns_, [&](std::size_t x) {
     Plane plane = finish(x);
     Plane lines(plane.size());
     change(x, plane);
@@ -51,8 +53,8 @@ void MapTransform::filter_into(const runtime::Engine& engine, const io::Map& map
     for (std::size_t z = 0; z < side_; ++z)
       std::copy_n(&lines[z * pitch_], side_, stored(x) + z * side_);
   });
-  const auto scale = static_cast<float>(std::pow(map.box(), -3));
-  engine.parallel_for(side_, [&](std::size_t z) {
+  const auto scale = static_cast<float>(std::pow(box, -3));
+  loop_(side_, [&](std::size_t z) {
     Plane spectra(side_ * pitch_);
     Plane lines(spectra.size());
     for (std::size_t x = 0; x < columns_; ++x) {
@@ -64,18 +66,18 @@ void MapTransform::filter_into(const runtime::Engine& engine, const io::Map& map
     }
     inverse(spectra.data(), lines.data());
     for (std::size_t y = 0; y < side_; ++y) {
-      for (std::size_t x = 0; float& value : map.row(z, y))
+      for (std::size_t x = 0; float& value : cube.subspan((z * side_ + y) * side_, side_))
         value = scale * lines[y * pitch_ + x++].re;
     }
   });
 }
 
-Complex* MapTransform::stored(std::size_t x) const {
+Complex* VolumeFft::stored(std::size_t x) const {
   return values_.as<Complex>().data() + x * side_ * side_;
 }
 
-void MapTransform::transpose(const Complex* in, std::size_t in_pitch, std::size_t width,
-                             Complex* out) const {
+void VolumeFft::transpose(const Complex* in, std::size_t in_pitch, std::size_t width,
+                          Complex* out) const {
   constexpr std::size_t tile = 8;
   for (std::size_t first = 0; first < side_; first += tile) {
     for (std::size_t i = 0; i < width; ++i) {
@@ -85,4 +87,4 @@ void MapTransform::transpose(const Complex* in, std::size_t in_pitch, std::size_
   }
 }
 
-}  // namespace asterism::fourier
+}  // namespace asterism::fft

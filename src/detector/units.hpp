@@ -2,10 +2,12 @@
 
 #include <string_view>
 
-#include "codelets/integrate/geometry.hpp"
+namespace asterism::detector {
 
-namespace asterism::integrate {
+/// What a radial unit measures.
+enum class Quantity { two_theta, sine_of_theta, sine_squared, inverse_sine, radius };
 
+/// A unit of the radial axis.
 struct Unit {
   /// pyFAI's.
   std::string_view name;
@@ -20,4 +22,4 @@ struct Unit {
 /// In any letter case. Refuses an unknown one.
 const Unit& unit_named(std::string_view name);
 
-}  // namespace asterism::integrate
+}  // namespace asterism::detector

@@ -1,4 +1,4 @@
-#include "operations/integrate/bins/table.hpp"
+#include "operations/integrate/table.hpp"
 
 #include "codelets/integrate/tile_maker.hpp"
 

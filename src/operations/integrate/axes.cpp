@@ -1,4 +1,4 @@
-#include "operations/integrate/bins/axes.hpp"
+#include "operations/integrate/axes.hpp"
 
 #include "base/fail.hpp"
 #include "codelets/integrate/outlines.hpp"

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "asterism/fourier.hpp"
+#include "io/particles/particles.hpp"
+
+namespace asterism::cryo {
+
+inline constexpr int smallest_box = 4;
+
+/// What an operation wants of its particles. The members are named as its own options are.
+struct DatasetOptions {
+  Input input;
+  std::vector<std::filesystem::path> passthrough{};
+  std::filesystem::path data_folder{};
+  std::vector<std::string> ignored_columns{};
+  /// Of an array's images.
+  std::vector<Optics> optics_groups{};
+
+  std::optional<int> subset{};
+  std::optional<int> class_number{};
+  bool use_weights = false;
+  bool use_figure_of_merit = false;
+  bool half_maps = false;
+  /// Without half sets in the input, takes the first and the second half of its rows, as Xmipp
+  /// does.
+  bool splits_by_rows = false;
+
+  std::optional<double> image_pixel_size{};
+  std::optional<double> map_pixel_size{};
+  std::optional<int> map_box{};
+  /// Another option is a length in Å.
+  bool needs_pixel_size = false;
+
+  CtfMode ctf = CtfMode::off;
+  bool ewald = false;
+  bool invert = false;
+  /// A point group or a helix will be applied, so that one direction of view may be enough.
+  bool is_symmetric = false;
+  Peer peer = Peer::none;
+
+  [[nodiscard]] io::ParticleRequest request() const {
+    return {.ctf = ctf != CtfMode::off,
+            .weights = use_weights,
+            .figure_of_merit = use_figure_of_merit,
+            .halves = half_maps,
+            .subset = subset,
+            .class_number = class_number,
+            .pixel_size = image_pixel_size ? image_pixel_size : map_pixel_size,
+            .pixel_size_is_certain = image_pixel_size.has_value(),
+            .data_folder = data_folder,
+            .ignored_columns = ignored_columns,
+            .passthrough = passthrough};
+  }
+};
+
+}  // namespace asterism::cryo
