@@ -7,7 +7,7 @@ namespace asterism::backproject {
 /// Tomography keeps this many slices together, and shares their coordinates.
 inline constexpr int slice_group = 16;
 
-/// How filtered views lie in memory. Rows vary fastest, so that vectors run along z.
+/// The layout of filtered views in memory. Rows vary fastest, so that vectors run along z.
 struct FilteredLayout {
   int views;
   int columns;
@@ -35,7 +35,10 @@ struct FilteredLayout {
   }
 };
 
-/// Weighs the rows of a block, convolves them with the ramp and lays them out for backprojection.
+/// The arguments of the ramp filter, which weighs the rows of a block, convolves them and lays them
+/// out for backprojection. Lengths are the views' pixels. With unnormalised FFTs over `length`:
+///
+///     filtered row = IFFT(response · FFT(view_weights[view] · column_weights · row of `lines`))
 struct Filtering {
   scan::LineIntegrals lines;
   const float* view_weights;

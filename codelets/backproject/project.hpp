@@ -4,6 +4,7 @@
 
 namespace asterism::backproject {
 
+/// An angle, as its cosine and sine.
 struct SinCos {
   double cosine;
   double sine;
@@ -45,7 +46,11 @@ struct DetectorMap {
   Linear v;
 };
 
-/// Some slices, and how they stand to the detector.
+/// A box of voxels, and how it stands to the detector. With the view's angle φ, the tilt θ and the
+/// roll ρ, the voxel at (x, y, z), in the views' pixels, lands at
+///
+///     a = x cos φ + y sin φ,              b = (x sin φ - y cos φ) cos θ + z sin θ,
+///     u = u_origin + a cos ρ - b sin ρ,   v = v_origin + a sin ρ + b cos ρ.
 struct VoxelBox {
   GridAxis x;
   GridAxis y;
@@ -74,7 +79,10 @@ struct VoxelBox {
   }
 };
 
-/// Sums a block of filtered views over a slab.
+/// The arguments of backprojection, which sums a block of filtered views over a slab. It
+/// interpolates bilinearly at the (u, v) of VoxelBox, and `scale` sets the unit of the values:
+///
+///     voxel += scale · Σ filtered[view](u, v)
 struct Backprojection {
   /// If it is grouped, from the slab's first group on.
   const float* filtered;
@@ -94,6 +102,7 @@ struct Backprojection {
   }
 };
 
+/// The backprojection kernel that a geometry needs.
 enum class Kernel {
   /// No tilt and no roll, in the grouped layout. It does no bounds checks: the columns must cover
   /// the slices rounded up to whole_tile, and spare_columns more on either side.
@@ -120,6 +129,7 @@ void project_back(Kernel kernel, const Backprojection& backprojection, bool tabu
 void project_slices_back(const Backprojection& backprojection, runtime::CudaWorker& worker);
 void project_tilted_back(const Backprojection& backprojection, runtime::CudaWorker& worker);
 
+/// to[i] = from[i] for each i below `count`.
 void copy_voxels(const float* from, std::size_t count, float* to, runtime::CudaWorker& worker);
 
 }  // namespace asterism::backproject

@@ -13,6 +13,7 @@ using runtime::CpuContext;
 using runtime::CudaContext;
 using runtime::Ref;
 
+/// The task that filters a block of views.
 struct FilterTask {
   static constexpr Codelet codelet{"backproject_filter", 1, "padded pixel"};
 
@@ -48,7 +49,7 @@ struct FilterTask {
   void run(const CudaContext& on) const { filter_rows(bind(on.arrays), on.worker); }
 };
 
-/// What the three kinds of backprojection task have in common: a block of views, and a slab.
+/// The arguments that the three kinds of backprojection task share: a block of views, and a slab.
 struct ProjectionTarget {
   Ref<float> filtered;
   /// Of the slab, in a grouped layout.
@@ -84,6 +85,7 @@ constexpr const char* name_of(Kernel kernel) {
   return kernel == Kernel::laminography ? "backproject_laminography" : "backproject_general";
 }
 
+/// The task that backprojects a block of views into a slab.
 template <Kernel kernel>
 struct ProjectTask : ProjectionTarget {
   static constexpr Codelet codelet{name_of(kernel), 1, "update", true};
@@ -101,9 +103,9 @@ struct ProjectTask : ProjectionTarget {
   }
 };
 
-/// Copies some slices of a slab to an array of their own. A slab that is held for a long pass is
-/// not worth pinning, and without that it would leave a GPU at a tenth of the bus's speed, with
-/// the GPU idle meanwhile. Its slices go through a few small pinned arrays instead.
+/// The task that copies some slices of a slab to an array of their own. A slab that is held for a
+/// long pass is not worth pinning, and without that it would leave a GPU at a tenth of the bus's
+/// speed, with the GPU idle meanwhile. Its slices go through a few small pinned arrays instead.
 struct CopyTask {
   static constexpr Codelet codelet{"backproject_copy", 1, "voxel"};
 

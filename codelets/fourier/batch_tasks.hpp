@@ -17,6 +17,7 @@ using runtime::CpuContext;
 using runtime::CudaContext;
 using runtime::Ref;
 
+/// The task that turns a batch of images into weighted spectra.
 struct TransformTask {
   static constexpr Codelet codelet{"fourier_transform", 1, "padded pixel"};
 
@@ -46,6 +47,7 @@ struct TransformTask {
   void run(const CudaContext& on) const { transform_images(bind(on.arrays), on.worker); }
 };
 
+/// The task that turns each image of a batch into the spectra of its two masked beams.
 struct SplitBeamsTask {
   static constexpr Codelet codelet{
       .name = "fourier_split_beams", .version = 1, .unit = "padded pixel", .has_cuda = false};
@@ -58,7 +60,7 @@ struct SplitBeamsTask {
   void run(const CpuContext& on) const { split_beams(transform.bind(on.arrays), mask, on.team); }
 };
 
-/// What the insertion tasks have in common: some views of a batch, and a slab.
+/// The arguments that the insertion tasks share: some views of a batch, and a slab.
 struct InsertionTarget {
   Ref<Sample> spectra;
   SpectrumLayout layout;
@@ -94,6 +96,7 @@ struct InsertionTarget {
   }
 };
 
+/// The task that inserts views into a slab with a Kaiser-Bessel blob.
 struct BlobInsertTask {
   static constexpr Codelet codelet{"fourier_insert", 1, "voxel", true};
 
@@ -122,11 +125,13 @@ struct BlobInsertTask {
   }
 };
 
-/// Blobs that need a long series rank the variants differently, so they have their own model.
+/// The same task for blobs that need a long series. They rank the variants differently, so they
+/// have their own model.
 struct SeriesBlobInsertTask : BlobInsertTask {
   static constexpr Codelet codelet{"fourier_insert_series", 1, "voxel", true};
 };
 
+/// The task that inserts views into a slab with trilinear weights.
 struct TrilinearInsertTask {
   static constexpr Codelet codelet{"fourier_insert_trilinear", 1, "voxel"};
 
@@ -138,6 +143,7 @@ struct TrilinearInsertTask {
   void run(const CudaContext& on) const { insert_trilinear(target.bind(on.arrays), on.worker); }
 };
 
+/// The task that inserts views into a slab by nearest voxels.
 struct NearestInsertTask {
   static constexpr Codelet codelet{"fourier_insert_nearest", 1, "voxel"};
 

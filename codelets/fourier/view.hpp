@@ -37,6 +37,7 @@ struct alignas(16) Surface {
   float curvature;
 };
 
+/// The axes of one view's central slice in the volume, and which spectra it takes.
 struct SliceAxes {
   /// A voxel p projects to u = to_u . p and v = to_v . p.
   Vec3 to_u;
@@ -96,7 +97,7 @@ ASTERISM_SHARED bool touches_cube(const Cut& cut) {
          cut.thickness + half_span<edge> * (fabsf(g.x) + fabsf(g.y) + fabsf(g.z));
 }
 
-/// Renames the axes so that z is the one along which `direction` is longest.
+/// A renaming of the axes, so that z is the one along which `direction` is longest.
 struct AxisOrder {
   int longest;
 

@@ -24,6 +24,7 @@ ASTERISM_SHARED void add_scaled(Sample& sum, const Sample& term, float factor) {
   sum.weight += factor * term.weight;
 }
 
+/// A vector of three components.
 template <class T>
 struct Triple {
   T x;
@@ -56,6 +57,7 @@ ASTERISM_SHARED Triple<To> converted(const Triple<From>& a) {
 inline constexpr int brick_edge = 16;
 inline constexpr int brick_voxels = brick_edge * brick_edge * brick_edge;
 
+/// The sums of a cube of voxels, each as [z][y][x].
 struct alignas(64) Brick {
   float re[brick_voxels];
   float im[brick_voxels];
@@ -79,7 +81,7 @@ struct BrickRow {
   int count;
 };
 
-/// Finds voxels in the bricks.
+/// The index that finds voxels in the bricks.
 struct BrickGrid {
   const BrickRow* rows;
   /// y and z run from -half * brick_edge to half * brick_edge - 1.

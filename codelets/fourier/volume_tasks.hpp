@@ -40,6 +40,7 @@ struct AcrossSlabs {
   }
 };
 
+/// The task that sets a slab's sums to zero.
 struct ClearTask {
   static constexpr Codelet codelet{"fourier_clear", 1, "voxel"};
 
@@ -52,6 +53,7 @@ struct ClearTask {
   void run(const CudaContext& on) const { clear_bricks(on.arrays[bricks], count, on.worker); }
 };
 
+/// The task that fills a slab with the sum of some copies of a volume.
 struct SuperposeTask {
   static constexpr Codelet codelet{"fourier_superpose", 1, "voxel read"};
 
@@ -88,6 +90,7 @@ struct SuperposeTask {
   void run(const CudaContext& on) const { superpose(bind(on.arrays), on.worker); }
 };
 
+/// The task that adds a slab's weights to the totals of their rings.
 struct SurveyTask {
   static constexpr Codelet codelet{"fourier_survey", 1, "voxel"};
 
@@ -111,6 +114,7 @@ struct SurveyTask {
   void run(const CudaContext& on) const { survey_rings(bind(on.arrays), on.worker); }
 };
 
+/// The task that runs PassY on a slab.
 struct InvertYTask {
   static constexpr Codelet codelet{"fourier_invert_y", 1, "point"};
 
@@ -146,6 +150,7 @@ struct InvertYTask {
   void run(const CudaContext& on) const { invert(bind(on.arrays), on.worker); }
 };
 
+/// The task that runs PassZ for a band.
 struct InvertZTask {
   static constexpr Codelet codelet{"fourier_invert_z", 1, "point"};
 
@@ -167,6 +172,7 @@ struct InvertZTask {
   void run(const CudaContext& on) const { invert(bind(on.arrays), on.worker); }
 };
 
+/// The task that runs PassX on a band.
 struct InvertXTask {
   static constexpr Codelet codelet{"fourier_invert_x", 1, "point"};
 

@@ -13,7 +13,12 @@ class Team;
 namespace asterism::frames {
 
 /// The compressed frames of a batch. The reader has checked that every block lies within `packed`
-/// and `pixels`; what the blocks hold is not to be trusted.
+/// and `pixels`; what the blocks hold is not to be trusted. Each block, whose offsets and sizes are
+/// bytes, fills its part of `pixels`, as [frame][row][column]:
+///
+///     pixels[to, to + raw_bytes) = unshuffle(decompress(packed[from, from + stored_bytes)))
+///
+/// A block's `coding` says which of the two steps it needs.
 struct Decoding {
   const std::byte* packed;
   /// As [frame][block].

@@ -5,6 +5,7 @@
 
 namespace asterism::frames {
 
+/// The arguments that the two decoding tasks share.
 struct DecodeArguments {
   runtime::Ref<std::byte> packed;
   runtime::Ref<io::Lz4Block> blocks;
@@ -32,11 +33,12 @@ struct DecodeArguments {
   void run(const runtime::CudaContext& on) const { decode(bind(on.arrays), on.worker); }
 };
 
+/// The task that decodes a batch of compressed frames.
 struct DecodeTask : DecodeArguments {
   static constexpr runtime::Codelet codelet{"frames_decode", 1, "decoded byte"};
 };
 
-/// The same kernels, with a model of their own: a block as long as a frame leaves a GPU idle.
+/// The same task with a model of its own: a block as long as a frame leaves a GPU idle.
 struct DecodeLongTask : DecodeArguments {
   static constexpr runtime::Codelet codelet{"frames_decode_long", 1, "decoded byte"};
 };

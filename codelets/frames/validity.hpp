@@ -11,7 +11,7 @@
 
 namespace asterism::frames {
 
-/// Why a value is no count. Of several rules, the first is the one that is reported.
+/// The reason why a value is no count. Of several rules, the first is the one that is reported.
 enum Rule : unsigned {
   own_mask_rule,
   not_finite_rule,
@@ -23,7 +23,7 @@ enum Rule : unsigned {
   no_rule = rule_count
 };
 
-/// Both ends are included. It is empty if `low` is above `high`.
+/// A range of values that includes both ends. It is empty if `low` is above `high`.
 template <class T>
 struct Values {
   T low;
@@ -32,7 +32,8 @@ struct Values {
   [[nodiscard]] ASTERISM_SHARED bool include(T raw) const { return (raw >= low) & (raw <= high); }
 };
 
-/// Which values of one type are counts.
+/// The values of one type that are counts, in the detector's own unit: those within `limits` that
+/// are neither markers nor dummies.
 template <class T>
 struct ValidValues {
   Values<T> limits;
@@ -72,7 +73,7 @@ struct ValidValues {
   }
 };
 
-/// The same before the type is known. PixelRules decides it.
+/// The ValidValues before their type is known. PixelRules decides them.
 struct Validity {
   static constexpr Values<double> nothing = {HUGE_VAL, -HUGE_VAL};
 

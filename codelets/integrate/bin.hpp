@@ -14,7 +14,12 @@ namespace asterism::integrate {
 
 struct Layout;
 
-/// One pass over a batch of frames, which replaces their sums. The tallies follow those.
+/// One pass over a batch of frames, which replaces their sums. The tallies follow those. `pixels`
+/// is as [frame][row][column], in counts. Each valid pixel adds to every Field of its bins, with
+///
+///     s = raw - dark,   v = max(raw, least_variance),   n = PixelTerms::normalisation.
+///
+/// A bin's mean is I = Σ c s / Σ c n. From round 1 on, only pixels with s / n in `bounds` count.
 struct Binning {
   const std::byte* pixels;
   io::PixelType type;

@@ -11,6 +11,7 @@
 
 namespace asterism::integrate {
 
+/// A range of a coordinate, which is empty at first.
 struct Interval {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
@@ -22,6 +23,7 @@ struct Interval {
   [[nodiscard]] double length() const { return high - low; }
 };
 
+/// An axis of bins of equal width. `first` is the lower edge of bin 0.
 struct BinAxis {
   double first = 0;
   double step = 1;
@@ -30,7 +32,7 @@ struct BinAxis {
   [[nodiscard]] double centre_of(int bin) const { return first + (bin + 0.5) * step; }
 };
 
-/// All that decides which share of which pixel falls in which bin.
+/// The layout of an integration: all that decides which share of which pixel falls in which bin.
 struct Layout {
   Tiling tiling;
   detector::RadialGeometry geometry;

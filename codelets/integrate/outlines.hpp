@@ -11,7 +11,7 @@ inline Interval span_of(const Corners& c) {
           greater(greater(c[0], c[1]), greater(c[2], c[3]))};
 }
 
-/// Where the pixels of a tile lie in the plane of the radial unit and chi.
+/// The outlines of a tile's pixels in the plane of the radial unit and chi.
 class Outlines {
  public:
   /// Finds only the points that the splitting needs.
@@ -91,6 +91,7 @@ void with_splitting(Splitting splitting, Body&& body) {
   body(std::integral_constant<Splitting, bounding_box>());
 }
 
+/// The ranges of the radial unit and of chi that some pixels cover.
 struct CoveredRange {
   Interval radial;
   Interval chi;

@@ -28,7 +28,7 @@ enum Field : std::size_t {
 /// out.
 enum Tally : std::size_t { unclipped_signal = frames::rule_count, unclipped_count, tally_count };
 
-/// As [frame][field][bin].
+/// The sums of a batch, as [frame][field][bin].
 template <class Value>
 struct SumsView {
   Value* values;
@@ -60,6 +60,10 @@ struct Bounds {
   double high;
 };
 
+/// One round of sigma clipping. With the bin's mean I and its Poisson or azimuthal variance V, and
+/// apart from the floors in narrow():
+///
+///     bounds = I ± max(threshold, sqrt(2 ln(Σ c / sqrt(2 pi)))) · sqrt(V / Σ c² n²)
 struct Clipping {
   /// The first pass over the frames is round 0, and discards nothing.
   int round;

@@ -9,6 +9,7 @@ namespace asterism::integrate {
 
 using runtime::Ref;
 
+/// The arrays of a WeightTable, as a task holds them.
 struct TableRefs {
   Ref<TileStart> starts;
   Ref<PixelTerms> terms;
@@ -20,6 +21,7 @@ struct TableRefs {
   }
 };
 
+/// The task that sums a batch of frames into bins, for one round of clipping.
 struct BinTask {
   static constexpr runtime::Codelet codelet{
       .name = "integrate_bin", .version = 1, .unit = "pixel", .has_variants = true};

@@ -13,6 +13,7 @@ inline constexpr std::size_t tile_rows = 16;
 inline constexpr std::size_t tile_columns = 64;
 inline constexpr std::size_t tile_pixels = tile_rows * tile_columns;
 
+/// The rectangle of pixels that a tile covers.
 struct TilePlace {
   std::size_t top;
   std::size_t left;
@@ -20,6 +21,7 @@ struct TilePlace {
   std::size_t columns;
 };
 
+/// The division of a detector into tiles, which are numbered row by row.
 struct Tiling {
   std::size_t width;
   std::size_t height;
@@ -38,18 +40,21 @@ struct Tiling {
   }
 };
 
+/// The corrections of one pixel.
 struct alignas(8) PixelTerms {
   /// Flat times solid angle times polarisation; 0 if the pixel has no share of any bin.
   float normalisation;
   float dark;
 };
 
+/// One pixel's share of a bin.
 struct alignas(8) BinWeight {
   /// Within the tile.
   std::uint32_t pixel;
   float share;
 };
 
+/// The run of a tile's shares that belong to one bin.
 struct BinRun {
   std::uint32_t bin;
   /// Among the tile's shares.
@@ -62,6 +67,7 @@ struct BinRun {
   double share_squares = 0;
 };
 
+/// The terms, runs and shares of one tile. The terms are as [tile_rows][tile_columns].
 struct TileWeights {
   const PixelTerms* terms;
   const BinRun* runs;
@@ -69,12 +75,13 @@ struct TileWeights {
   const BinWeight* shares;
 };
 
+/// The place of a tile's first run and first share in a WeightTable.
 struct TileStart {
   std::size_t run;
   std::size_t share;
 };
 
-/// Every tile, worked out beforehand.
+/// The weights of every tile, worked out beforehand.
 struct WeightTable {
   /// One more than there are tiles.
   const TileStart* starts;

@@ -4,7 +4,7 @@
 
 namespace asterism::integrate {
 
-/// Works out the shares of one tile after another.
+/// The maker of TileWeights, which works out the shares of one tile after another.
 class TileMaker {
  public:
   explicit TileMaker(const Layout& layout) : layout_(layout) {}

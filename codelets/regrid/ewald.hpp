@@ -20,7 +20,7 @@ struct SampleRow {
   float fraction;
 };
 
-/// Before the sample turns, in pixels.
+/// A point on the Ewald sphere before the sample turns, in pixels.
 struct SpherePoint {
   float x;
   float z;

@@ -29,7 +29,12 @@ struct PixelSampling {
   }
 };
 
-/// Adds some rows of a batch of frames to a slab.
+/// The arguments of scattering, which adds some rows of a batch of frames, as [frame][row][column],
+/// to a slab. A sample (X, Y) pixels from the beam, with the focus F and the angle A, adds its
+/// pixel's value to the signal of voxel floor(Q + 0.5) + side / 2, and 1 to its count:
+///
+///     e = F (X, Y, F) / sqrt(X² + Y² + F²) - (0, 0, F)
+///     Q = (e.x cos A + e.z sin A,  e.y,  e.z cos A - e.x sin A) / scale
 struct Scattering {
   PixelSampling sampling;
   int first_row;

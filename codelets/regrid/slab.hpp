@@ -43,7 +43,10 @@ struct LayerSlab {
   }
 };
 
-/// Turns some of a slab's voxels into means, and copies their counts.
+/// The arguments of averaging, which turns some of a slab's voxels into means, in the slab's order
+/// and the pixels' unit, and copies their counts:
+///
+///     mean = signal / count, or `empty` where the count is 0
 struct Averaging {
   LayerSlab slab;
   std::size_t first;

@@ -12,11 +12,13 @@ namespace asterism::regrid {
 using runtime::Access;
 using runtime::Ref;
 
+/// The arrays of a LayerSlab, as a task holds them.
 struct SlabRefs {
   Ref<double> signal;
   Ref<std::uint32_t> counts;
 };
 
+/// The arrays of a PixelSampling and the turns, as a task holds them.
 struct SamplingRefs {
   Ref<float> columns;
   Ref<SampleRow> rows;
@@ -24,6 +26,7 @@ struct SamplingRefs {
   Ref<ScaledTurn> turns;
 };
 
+/// The task that adds a batch of frames to a slab.
 struct ScatterTask {
   static constexpr runtime::Codelet codelet{
       .name = "regrid_scatter", .version = 1, .unit = "sample", .has_variants = true};
@@ -75,6 +78,7 @@ struct ScatterTask {
   void run(const runtime::CudaContext& on) const { scatter(bind(on.arrays), on.worker); }
 };
 
+/// The task that turns some of a slab's sums into means.
 struct AverageTask {
   static constexpr runtime::Codelet codelet{"regrid_average", 1, "voxel"};
 

@@ -12,10 +12,10 @@ namespace asterism::sart {
 /// The most slices in a group: one for each lane of the widest vectors.
 inline constexpr int group_depth = 16;
 
-/// How a CPU fills its vectors: with the slices of a stack, or with the pixels of each slice.
+/// The contents of a CPU's vectors: the slices of a stack, or the pixels of each slice.
 enum class Lanes { slices, pixels };
 
-/// What all slices have in common.
+/// The grid, the views and the mask that all slices have in common.
 struct SliceGeometry {
   Grid grid;
   int view_count;
@@ -58,7 +58,11 @@ struct Group {
   }
 };
 
-/// A run of iterations, each of which corrects the images by one view.
+/// A run of iterations, each of which corrects the images x by one view. With the mask M, the
+/// view's line integrals b, and Joseph's projector A in the unit of `voxel_size`:
+///
+///     r = gains · (b - A M x) / (A M)     for each ray
+///     x = clamp(x + M r, lower, upper)    with r interpolated linearly where the pixel lands
 struct Update {
   SliceGeometry slice_geometry;
   Group group;
@@ -99,20 +103,23 @@ struct ResidualSums {
   double measured;
 };
 
-/// Projects the images in every view. `fits` has a place for each slice of the group.
+/// The arguments of the residual, which projects the images in every view. In the terms of Update,
+/// `fits` gets Σ (b - A M x)² and Σ b². It has a place for each slice of the group.
 struct Residual {
   SliceGeometry slice_geometry;
   Group group;
   ResidualSums* fits;
 };
 
-/// Projects the mask in every view.
+/// The arguments of the ray lengths, which project the mask in every view. In the terms of Update,
+/// `lengths` is A M / voxel_size, in pixels and as [view][ray].
 struct Lengths {
   SliceGeometry slice_geometry;
   float* lengths;
 };
 
-/// `tabulated` looks a view's rays up, where otherwise each tile works out its own.
+/// The form of a CPU kernel. `tabulated` looks a view's rays up, where otherwise each tile works
+/// out its own.
 struct CpuMethod {
   Lanes lanes;
   bool tabulated;

@@ -58,6 +58,7 @@ struct Landings {
   }
 };
 
+/// The least and the greatest value of a corrected pixel, in every lane.
 struct RayBounds {
   Vector lower;
   Vector upper;

@@ -37,7 +37,7 @@ HWY_INLINE hn::Mask<Floats> is_in_table(Indices index) {
   return hn::RebindMask(d, (index & hn::Set(ints, -table_size)) == hn::Zero(ints));
 }
 
-/// Neighbouring pixels or rays in the lanes, for a slice on its own.
+/// The CPU's layout for a slice on its own, with neighbouring pixels or rays in the lanes.
 struct SingleSlice {
   static constexpr int edge = table_size;
   static constexpr int depth = 1;

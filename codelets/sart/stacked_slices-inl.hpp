@@ -12,8 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace asterism::sart::HWY_NAMESPACE {
 
-/// A slice in each lane, so that all share their coordinates and nothing is gathered. The images
-/// then exceed a core's cache, and each tile fetches the next while it is worked on.
+/// The CPU's layout with a slice in each lane, so that all share their coordinates and nothing is
+/// gathered. The images then exceed a core's cache, and each tile fetches the next while it is
+/// worked on.
 struct StackedSlices {
   static constexpr int edge = 16;
   static constexpr int depth = lanes;

@@ -16,6 +16,7 @@ using runtime::Ref;
 /// However full it is, a stack takes a CPU about as long as five slices on their own.
 inline Lanes lanes_for(int slices) { return slices > 4 ? Lanes::slices : Lanes::pixels; }
 
+/// A SliceGeometry, as a task holds it.
 struct SliceGeometryRefs {
   Ref<ViewRays> views;
   Ref<std::uint8_t> mask;
@@ -26,6 +27,7 @@ struct SliceGeometryRefs {
   }
 };
 
+/// A Group, as a task holds it.
 struct GroupRefs {
   Ref<float> lines;
   Ref<std::uint8_t> ray_mask;
@@ -47,6 +49,7 @@ struct GroupRefs {
   }
 };
 
+/// The arguments of the task that runs an Update.
 struct UpdateArguments {
   static constexpr std::array names = {"sart_update_stack", "sart_update_slice"};
 
@@ -84,6 +87,7 @@ struct UpdateArguments {
   }
 };
 
+/// The arguments of the task that measures a Residual.
 struct ResidualArguments {
   static constexpr std::array names = {"sart_residual_stack", "sart_residual_slice"};
 
@@ -106,6 +110,7 @@ struct ResidualArguments {
   }
 };
 
+/// The arguments of the task that finds the rays' Lengths.
 struct LengthsArguments {
   static constexpr std::array names = {"", "sart_lengths"};
 
@@ -126,7 +131,8 @@ struct LengthsArguments {
   }
 };
 
-/// The two kinds of lanes cost a CPU very different times, so each has its own model.
+/// The task of one SART kernel. The two kinds of lanes cost a CPU very different times, so each has
+/// its own model.
 template <class Arguments, Lanes lanes>
 struct KernelTask : Arguments {
   static constexpr Codelet codelet{Arguments::names[static_cast<std::size_t>(lanes)], 1, "update",

@@ -19,8 +19,8 @@ struct Split {
   }
 };
 
-/// A thread owns every other pixel of one column. Masked pixels are 0, and so is a border around
-/// the tile, so that the sums of all tiles add up to a ray's.
+/// A block's tile in shared memory. A thread owns every other pixel of one column. Masked pixels
+/// are 0, and so is a border around the tile, so that the sums of all tiles add up to a ray's.
 template <int edge>
 class BlockTile {
  public:

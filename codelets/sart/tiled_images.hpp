@@ -8,6 +8,7 @@
 
 namespace asterism::sart {
 
+/// One square tile of TiledImages, and the place of its first pixel.
 struct ImageTile {
   int column;
   int row;

@@ -8,6 +8,7 @@
 
 namespace asterism::sart {
 
+/// The size of a slice and of the detector, and the kind of beam.
 struct Grid {
   int columns;
   int rows;
@@ -40,7 +41,7 @@ struct Ray {
   }
 };
 
-/// first + x * across + y * down
+/// A linear function of a place: first + x * across + y * down.
 struct Plane {
   float first;
   float across;
@@ -51,11 +52,13 @@ struct Plane {
   }
 };
 
+/// The rays from `first` up to `end`.
 struct RaySpan {
   int first;
   int end;
 };
 
+/// The rays of one view, and where each pixel lands among them.
 struct ViewRays {
   /// Ray j runs along (run[0] + j run[1], drop[0] + j drop[1]), through the places where
   /// column * drop - row * run = moment[0] + j moment[1].

@@ -4,7 +4,10 @@
 
 namespace asterism::scan {
 
-/// Masks finished slices, and turns their values into the grey levels of an integer type.
+/// The arguments of finishing, which masks slices in place, as [slice][row][column], and turns
+/// their values into the grey levels of an integer type. All lengths share one unit.
+///
+///     level = round(clamp((value - low) · scale, 0, top_level))
 struct Finishing {
   /// Its views are slices.
   LineIntegrals lines;

@@ -15,7 +15,8 @@ class Team;
 
 namespace asterism::scan {
 
-/// Values as [view][row][column]. The rows around the kept ones only serve the filters.
+/// A block of a scan's values, as [view][row][column]. The rows around the kept ones only serve the
+/// filters.
 struct LineIntegrals {
   float* values;
   int views;
@@ -59,7 +60,10 @@ ASTERISM_SHARED float attenuation_of(float transmission) {
          0.693147181F * static_cast<float>(bits >> 23);
 }
 
-/// Paganin's filter on transmissions, followed by the logarithm.
+/// Paganin's filter on transmissions T, followed by the logarithm. It pads each view by repeating
+/// its edges, and replaces the kept rows with
+///
+///     -ln max(IFFT(FFT(T) / (1 + strength · f²)), least_transmission).
 struct PhaseFilter {
   LineIntegrals lines;
   int padded_height;
@@ -83,6 +87,8 @@ void retrieve_phase(const PhaseFilter& filter, runtime::CudaWorker& worker);
 
 /// The sorting method of Vo, Atwood and Drakopoulos (Opt. Express 26, 28396): sorts each column of
 /// a sinogram along the views, takes medians across `window` columns, and undoes the sort.
+///
+///     sorted'[k][x] = median of sorted[k][x - window / 2 ... x + window / 2]
 struct RingFilter {
   LineIntegrals lines;
   /// Odd, and no wider than the lines.

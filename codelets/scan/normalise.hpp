@@ -4,12 +4,14 @@
 
 namespace asterism::scan {
 
-/// A pixel's transmission is (counts - dark) * gain. The gain of a bad pixel is NaN.
+/// The dark and the gain of a pixel, whose transmission is (counts - dark) * gain. The gain of a
+/// bad pixel is NaN.
 struct alignas(8) PixelResponse {
   float dark;
   float gain;
 };
 
+/// The numbers of pixels that were repaired, raised to least_transmission, or replaced as zingers.
 struct PixelCounts {
   unsigned long long repaired;
   unsigned long long floored;
@@ -24,7 +26,10 @@ struct AirColumns {
   int count;
 };
 
-/// Applies flat and dark, repairs bad pixels, refers each row to its air and takes the logarithm.
+/// The arguments of normalisation, which applies flat and dark, repairs bad pixels, refers each row
+/// to its air and takes the logarithm. From counts, with an air level of 1 if there is no air:
+///
+///     line = -ln max((raw - dark) · gain / air level, least_transmission)
 struct Normalisation {
   /// Shaped like the lines; float or else uint16.
   const void* raw;

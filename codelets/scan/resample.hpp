@@ -6,7 +6,8 @@
 
 namespace asterism::scan {
 
-/// The means of boxes of `bin` columns and `bin_rows` rows.
+/// The arguments of binning, which takes the means of boxes of `bin` columns and `bin_rows` rows,
+/// and then -ln of them if it `takes_logarithm`.
 struct PixelBinning {
   LineIntegrals from;
   LineIntegrals to;
@@ -25,8 +26,11 @@ struct PixelBinning {
   }
 };
 
-/// Turns views so that the axis runs along their columns, by cubic convolution (Keys, IEEE Trans.
-/// ASSP 29, 1153). The pixels at the edges stand for those beyond.
+/// The arguments of unrolling, which turns views so that the axis runs along their columns, by
+/// cubic convolution (Keys, IEEE Trans. ASSP 29, 1153). The pixels at the edges stand for those
+/// beyond.
+///
+///     to(x, y) = from(first_x + x cosine - y sine, first_y + x sine + y cosine)
 struct Unrolling {
   /// The rows and columns on each side of a place that are looked at.
   static constexpr int reach = 2;

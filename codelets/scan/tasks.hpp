@@ -15,6 +15,7 @@ using runtime::CpuContext;
 using runtime::CudaContext;
 using runtime::Ref;
 
+/// The task that normalises a block of raw views.
 struct NormaliseTask {
   static constexpr Codelet codelet{"scan_normalise", 1, "pixel"};
 
@@ -53,6 +54,7 @@ struct NormaliseTask {
   void run(const CudaContext& on) const { normalise(bind(on.arrays), on.worker); }
 };
 
+/// The base of the tasks that change a block of lines in place.
 template <class Filter>
 struct InPlaceTask {
   Ref<float> lines;
@@ -67,6 +69,7 @@ struct InPlaceTask {
   }
 };
 
+/// The task that applies Paganin's filter to a block.
 struct PhaseTask : InPlaceTask<PhaseFilter> {
   static constexpr Codelet codelet{"scan_phase", 1, "padded pixel"};
 
@@ -77,6 +80,7 @@ struct PhaseTask : InPlaceTask<PhaseFilter> {
   void run(const CudaContext& on) const { retrieve_phase(bind(on.arrays), on.worker); }
 };
 
+/// The task that removes rings from a block's sinograms.
 struct RingTask : InPlaceTask<RingFilter> {
   static constexpr Codelet codelet{"scan_rings", 1, "pixel"};
 
@@ -89,6 +93,7 @@ struct RingTask : InPlaceTask<RingFilter> {
   void run(const CudaContext& on) const { remove_rings(bind(on.arrays), on.worker); }
 };
 
+/// The base of the tasks that fill one block of lines from another.
 template <class Method>
 struct ResampleTask {
   Ref<float> from;
@@ -108,6 +113,7 @@ struct ResampleTask {
   void run(const CudaContext& on) const { resample(bind(on.arrays), on.worker); }
 };
 
+/// The task that bins a block's pixels.
 struct PixelBinningTask : ResampleTask<PixelBinning> {
   static constexpr Codelet codelet{"scan_bin", 1, "pixel"};
 
@@ -116,6 +122,7 @@ struct PixelBinningTask : ResampleTask<PixelBinning> {
   }
 };
 
+/// The task that undoes the roll of a block's views.
 struct UnrollTask : ResampleTask<Unrolling> {
   static constexpr Codelet codelet{"scan_unroll", 1, "pixel"};
 
@@ -124,6 +131,7 @@ struct UnrollTask : ResampleTask<Unrolling> {
   }
 };
 
+/// The task that masks slices and turns them into grey levels.
 struct FinishTask : InPlaceTask<Finishing> {
   static constexpr Codelet codelet{"scan_finish", 1, "voxel"};
 

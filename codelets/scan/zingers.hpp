@@ -10,7 +10,10 @@ namespace asterism::scan {
 /// The rows and columns on each side of a pixel that are looked at.
 inline constexpr int zinger_reach = 2;
 
-/// Compares the pixels around one with it. `sign` makes the spot positive.
+/// A pixel that may be a zinger, compared with those around it. `sign` makes the spot positive.
+/// With the median m and the lower quartile q of the 5 x 5 pixels, an isolated one becomes m if
+///
+///     value - t > zinger_threshold · |t|,   t = m + 4 (m - q).
 template <class Raw>
 class Spot {
  public:

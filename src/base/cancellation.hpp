@@ -4,7 +4,7 @@
 
 namespace asterism {
 
-/// While it lives, the waits and loops of this thread ask the run's `cancel` whether to go on.
+/// A guard under which the waits and loops of this thread ask the run's `cancel` whether to go on.
 class Cancellation {
  public:
   /// Asks at once.

@@ -8,12 +8,13 @@ struct fftwf_plan_s;
 
 namespace asterism::fft {
 
-/// Has the layout of FFTW's and cuFFT's complex numbers.
+/// A complex number with the layout of FFTW's and cuFFT's.
 struct alignas(8) Complex {
   float re;
   float im;
 };
 
+/// An allocator that aligns arrays to a cache line.
 template <class T>
 struct CacheLineAllocator {
   using value_type = T;

@@ -16,7 +16,7 @@ struct Stop {
 /// angles rise from there without wrapping.
 std::vector<Stop> find_stops(const std::vector<double>& angles, double period);
 
-/// How views cover a half turn or a whole one.
+/// The coverage of a half turn or a whole one by some views.
 struct Coverage {
   /// Each view's share of the circle; they sum to pi.
   std::vector<float> weights;

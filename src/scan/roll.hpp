@@ -5,7 +5,7 @@
 
 namespace asterism::scan {
 
-/// On an image, of which pixel i covers i to i + 1.
+/// A place on an image, of which pixel i covers i to i + 1.
 struct Place {
   double x = 0;
   double y = 0;
@@ -13,7 +13,7 @@ struct Place {
   bool operator==(const Place&) const = default;
 };
 
-/// How images are turned so that the axis runs along their columns. They keep their size.
+/// The rotation of images that makes the axis run along their columns. They keep their size.
 struct Roll {
   double cosine = 1;
   double sine = 0;

@@ -8,7 +8,7 @@
 
 namespace asterism::scan {
 
-/// Reads some rows of a few views on the host, to learn from them before the work starts. It
+/// A reader of some rows of a few views on the host, to learn from them before the work starts. It
 /// normalises them and undoes a roll, but does not bin or filter them.
 class Sampler {
  public:

@@ -18,6 +18,7 @@ class Run;
 
 namespace asterism::scan {
 
+/// The geometry of a scan's beam.
 enum class Beam {
   /// Opposite views are mirror images of each other.
   parallel,
@@ -28,7 +29,7 @@ enum class Beam {
   vectors
 };
 
-/// What an operation knows of how a scan was taken. Places are on the frames, in their pixels.
+/// An operation's account of how a scan was taken. Places are on the frames, in their pixels.
 struct Acquisition {
   Beam beam = Beam::parallel;
   std::optional<double> centre_x;

@@ -25,7 +25,9 @@ struct BlobPolynomial {
   }
 };
 
-/// A Kaiser-Bessel window with the value 1 at its centre.
+/// A Kaiser-Bessel window with the value 1 at its centre. Lengths are voxels. Within the radius:
+///
+///     blob(d) = s^order I_order(alpha s) / I_order(alpha),   s = sqrt(1 - (d / radius)²)
 struct Blob {
   static constexpr int highest_order = 4;
   static constexpr double largest_alpha = 100;

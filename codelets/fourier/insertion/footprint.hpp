@@ -127,8 +127,8 @@ ASTERISM_SHARED bool borders_cube(const Vec3& place) {
          half + 0.999998F;
 }
 
-/// Nearest-voxel insertion: the plane is one voxel thick along the axis that crosses it most
-/// steeply, and each of those voxels takes the nearest sample.
+/// The voxels of a cube that nearest-voxel insertion fills. The plane is one voxel thick along the
+/// axis that crosses it most steeply, and each of those voxels takes the nearest sample.
 template <int edge>
 class NearestColumns {
  public:

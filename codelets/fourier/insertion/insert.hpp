@@ -19,7 +19,13 @@ struct BrickPart {
   int parts;
 };
 
-/// Adds some views of a batch to one slab.
+/// The arguments of insertion, which adds some views of a batch to one slab. Lengths are voxels.
+/// With q the place of sample (u, v), as in SliceAxes, the value and the weight of voxel p gain
+///
+///     Σ K(p - q) sample(u, v),   K(d) = blob(|d|), or Π max(0, 1 - |d_i|) if trilinear,
+///
+/// summed over the views and their samples. Nearest-voxel insertion adds sample(round(to_u . p),
+/// round(to_v . p)) to the voxels of NearestColumns. `spectra` is as [spectrum][u][v].
 struct Insertion {
   const Sample* spectra;
   SpectrumLayout layout;

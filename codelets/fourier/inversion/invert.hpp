@@ -12,6 +12,7 @@ namespace asterism::fourier {
 
 using fft::Complex;
 
+/// The sides of the map and of its padded transform, in voxels.
 struct Boxes {
   int box;
   int padded_box;
@@ -21,13 +22,13 @@ struct Boxes {
   [[nodiscard]] ASTERISM_SHARED int columns() const { return highest + 1; }
 };
 
-/// What a ring's voxels are divided by: max(weight + added, floor).
+/// The divisor of a ring's voxels: max(weight + added, floor).
 struct Divisor {
   float added;
   float floor;
 };
 
-/// Divides the data by the weights.
+/// The division of a voxel's data by its weight: (re, im) / Divisor, or 0 if the voxel is empty.
 struct Quotient {
   Rings rings;
   const Divisor* divisors;
@@ -45,7 +46,7 @@ struct Quotient {
   }
 };
 
-/// From a slab's sums to planes [z][y][kx].
+/// The pass along y, from the Quotient of a slab's sums to planes [z][y][kx].
 struct PassY {
   Boxes boxes;
   const Brick* bricks;
@@ -80,7 +81,7 @@ struct PassY {
   }
 };
 
-/// From all planes to a band [z][y][kx].
+/// The pass along z, from all planes to a band [z][y][kx].
 struct PassZ {
   Boxes boxes;
   /// Each points at its layer's first plane.
@@ -105,7 +106,7 @@ struct PassZ {
   }
 };
 
-/// From a band [z][y][kx] to real values [z][y][x].
+/// The pass along x, from a band [z][y][kx] to real values [z][y][x].
 struct PassX {
   Boxes boxes;
   const Complex* band;
@@ -132,6 +133,9 @@ ASTERISM_SHARED int lowest_frequency(const Boxes& boxes, int reach) {
   return -lesser(reach, (boxes.padded_box - 1) / 2);
 }
 
+/// The unnormalised inverse FFT of each line, for the voxels j from 0 to box - 1:
+///
+///     store(j) = Σ load(k) exp(2 pi i k (j - box / 2) / padded_box)
 template <class Pass>
 void invert(const Pass& pass, const runtime::Team& team);
 

@@ -30,7 +30,11 @@ struct SymmetryOp {
   bool on_grid;
 };
 
-/// Fills a slab with the sum of some copies of a whole volume: symmetry, or a convolution.
+/// The arguments of superposition, which fills a slab with the sum of some copies of a whole
+/// volume: symmetry, or a convolution. Lengths are voxels. The source is interpolated trilinearly,
+/// and its weights take no phase:
+///
+///     sums(p) = Σ weight · exp(2 pi i z_turns p.z) · source((x . p, y . p, z . p) + offset)
 struct Superposition {
   LayerPointers<Brick> source;
   BrickGrid grid;
@@ -100,11 +104,15 @@ struct Rings {
   }
 };
 
+/// The sum of the weights in one ring, and the number of its voxels.
 struct RingTotal {
   double weight;
   double voxels;
 };
 
+/// The arguments of the ring survey. For each voxel p of a slab with |p|² <= cutoff, in voxels:
+///
+///     totals[floor(|p| · per_voxel)] += (weight(p), 1)
 struct RingSurvey {
   const Brick* bricks;
   const Index3* origins;

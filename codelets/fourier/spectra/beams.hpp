@@ -4,7 +4,10 @@
 
 namespace asterism::fourier {
 
-/// A soft circular mask on each of the two diffracted beams, in pixels.
+/// A soft circular mask on each of the two diffracted beams, in pixels. It turns a beam's image m,
+/// at the distance r from the origin, into
+///
+///     m + o (Σ o m / Σ o - m),   o = (1 - cos(pi clamp((r - radius) / edge, 0, 1))) / 2.
 struct BeamMask {
   float radius;
   float edge;

@@ -8,7 +8,7 @@ namespace asterism::fourier {
 
 using fft::Complex;
 
-/// How the CTF enters a sample, with F the image's transform and C the CTF.
+/// The way in which the CTF enters a sample, with F the image's transform and C the CTF.
 enum class CtfUse : int {
   /// C F, with weight C^2.
   least_squares,
@@ -18,8 +18,11 @@ enum class CtfUse : int {
   divide,
 };
 
-/// Turns an image's transform into weighted samples: shift, aberrations, CTF and weights. All
-/// optics are polynomials in the sample's indices (u, v). Angles are in turns.
+/// The coefficients that turn an image's transform F into weighted samples: shift, aberrations, CTF
+/// and weights. All optics are polynomials in the sample's indices (u, v). Angles are in turns.
+/// With the CTF C, Formula::plain gives
+///
+///     value = weight · gain · C · exp(2 pi i phase) · F,   its weight = weight · C².
 struct Filter {
   /// The CTF's phase: 1, uu, uv, vv, uuuu, uuuv, uuvv, uvvv, vvvv.
   float gamma[9];
@@ -88,7 +91,8 @@ struct Correction {
   float weight;
 };
 
-/// `plain` is least squares with the CTF as it is. A template argument, so that loops vectorise.
+/// The form of the CTF correction. `plain` is least squares with the CTF as it is. A template
+/// argument, so that loops vectorise.
 enum class Formula { plain, special, ewald };
 
 template <Formula formula>

@@ -10,7 +10,13 @@ class Team;
 
 namespace asterism::fourier {
 
-/// Pads a batch of images about their origin, transforms them and filters the result.
+/// The arguments of the transform, which pads a batch of images about their origin, pixel box / 2,
+/// transforms them and applies each Filter to the result. With (x, y) in pixels from the origin:
+///
+///     F(u, v) = Σ (image(x, y) - background) exp(-2 pi i (u x + v y) / padded_box)
+///
+/// `images` is as [image][y][x], `filters` as [image][spectrum] and `spectra` as
+/// [image][spectrum][u][v].
 struct Transform {
   const float* images;
   int count;

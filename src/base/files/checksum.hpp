@@ -17,6 +17,7 @@ inline std::uint32_t checksum(std::string_view text, std::uint32_t start = 0) {
 /// At most `most` evenly spaced numbers below `count`, with the first and the last.
 std::vector<std::size_t> spread(std::size_t count, std::size_t most);
 
+/// A run of bytes in a file or an array.
 struct ByteRange {
   std::size_t offset;
   std::size_t length;

@@ -12,8 +12,8 @@
 
 namespace asterism {
 
-/// Every file that a run has opened for reading, as it was at first. The readers note them, so a
-/// file that is reached through any link is here too.
+/// The record of every file that a run has opened for reading, as it was at first. The readers note
+/// them, so a file that is reached through any link is here too.
 class InputRecord {
  public:
   /// While it lives, what this thread opens goes into `record`, which may be null.

@@ -57,7 +57,8 @@ std::filesystem::path follow_links(const std::filesystem::path& path);
 /// Waits until a file, or a folder's list of names, is on the disk. Throws RunError.
 void flush_to_disk(const std::filesystem::path& path);
 
-/// Whether outputs must be on the disk, and not only in the system's cache, before the run goes on.
+/// The durability of outputs: whether they must be on the disk, and not only in the system's cache,
+/// before the run goes on.
 enum class Durability { cached, flushed };
 
 /// Puts whole files in place, and removes those that they outdate.

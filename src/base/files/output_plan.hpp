@@ -17,6 +17,7 @@ struct OutputKind {
   [[nodiscard]] bool is_kind_of(const std::filesystem::path& path) const;
 };
 
+/// A file that a run will write.
 struct PlannedFile {
   std::filesystem::path path;
   const OutputKind* kind = nullptr;
@@ -25,7 +26,7 @@ struct PlannedFile {
   bool is_named = true;
 };
 
-/// What a run will write, and what lies beside that. Empty paths are passed over.
+/// The files that a run will write, and those that lie beside them. Empty paths are passed over.
 struct OutputPlan {
   std::vector<PlannedFile> files;
   /// Files of an earlier run that this one outdates, and so removes.

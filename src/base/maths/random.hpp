@@ -6,7 +6,8 @@
 
 namespace asterism {
 
-/// SplitMix64, because the standard library's distributions differ between implementations.
+/// A random number generator. It is SplitMix64, because the standard library's distributions differ
+/// between implementations.
 class Random {
  public:
   Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) {

@@ -11,7 +11,7 @@ namespace asterism::cryo {
 
 inline const OutputKind fsc_table_kind{"an FSC table", {"# Asterism, FSC table"}};
 
-/// With RELION's labels, so that both its --fsc and ours can read it.
+/// With RELION's labels, so that both RELION's --fsc and read_fsc_table() can read it.
 std::string format_fsc_table(const FscCurve& curve);
 
 /// The table's curve at each shell of a map, whose `pixel_size` is 0 if it is not known. What the

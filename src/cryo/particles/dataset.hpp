@@ -12,6 +12,7 @@
 
 namespace asterism::cryo {
 
+/// A stack of particle images, in a file or in memory.
 struct Stack {
   std::filesystem::path path;
   io::ImageLayout layout;
@@ -23,11 +24,11 @@ struct Stack {
   std::uint32_t file = 0;
 };
 
-/// Particles whose images are known to exist. Every Optics has its box and its pixel size, and
+/// Particles whose images are known to exist. Every OpticsGroup has its box and its pixel size, and
 /// every particle its half if halves are wanted.
 struct Dataset {
   io::ParticleSet set;
-  /// By Particle::stack.
+  /// By ParticleImage::stack.
   std::vector<Stack> stacks;
   /// Of the map, unless the options say otherwise.
   int box = 0;
@@ -41,7 +42,7 @@ struct Dataset {
   [[nodiscard]] std::string place_of(const io::ParticleImage& particle) const;
 };
 
-/// Particles in all, and in the first half.
+/// The numbers of particles in all, and in the first half.
 struct ParticleCounts {
   double all = 0;
   double first_half = 0;

@@ -8,7 +8,7 @@
 
 namespace asterism::cryo {
 
-/// Tells the images that would spoil a map: those that are not finite, are blank, or whose
+/// The check for images that would spoil a map: those that are not finite, are blank, or whose
 /// deviation is far from that of a sample. The sample is taken beforehand, so batches and ranks do
 /// not matter.
 class ImageScreen {

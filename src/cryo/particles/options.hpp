@@ -7,7 +7,7 @@ namespace asterism::cryo {
 
 inline constexpr int smallest_box = 4;
 
-/// What an operation wants of its particles. The members are named as its own options are.
+/// The options by which an operation loads its particles. They are named as its own options are.
 struct DatasetOptions {
   Input input;
   std::vector<std::filesystem::path> passthrough{};

@@ -4,8 +4,8 @@
 
 namespace asterism::cryo {
 
-/// Gives every Optics its pixel size: from the options, the metadata or the stacks' headers, in
-/// that order.
+/// Gives every OpticsGroup its pixel size: from the options, the metadata or the stacks' headers,
+/// in that order.
 void resolve_pixel_sizes(const DatasetOptions& options, Dataset& data);
 
 /// Sets the Dataset's box and pixel size to those of one optics group, whatever the order of rows.

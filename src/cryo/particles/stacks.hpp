@@ -11,7 +11,8 @@ namespace asterism::cryo {
 void open_stacks(const runtime::Engine& engine, const std::filesystem::path& data_folder,
                  Dataset& data);
 
-/// Refuses a particle whose image is not there or has the wrong box. Gives every Optics its box.
+/// Refuses a particle whose image is not there or has the wrong box. Gives every OpticsGroup its
+/// box.
 void check_images(Dataset& data);
 
 /// Counted from 0.
@@ -19,7 +20,7 @@ inline std::uint32_t index_of(const io::ParticleImage& particle) {
   return std::max(particle.image, 1U) - 1;
 }
 
-/// Reads images with one stack open at a time: there may be more stacks than file descriptors.
+/// An image reader with one stack open at a time: there may be more stacks than file descriptors.
 class StackReader {
  public:
   void read(const Stack& stack, std::uint64_t index, std::span<float> pixels);

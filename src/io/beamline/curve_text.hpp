@@ -5,6 +5,7 @@
 
 namespace asterism::io {
 
+/// An integrated curve and its comments, for a text file.
 struct CurveText {
   /// One line.
   std::string title;

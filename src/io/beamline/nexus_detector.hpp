@@ -5,7 +5,7 @@
 
 namespace asterism::io {
 
-/// What a NeXus file says of the detector that took some frames.
+/// A NeXus file's description of the detector that took some frames.
 struct NexusDetector {
   FrameNotes notes;
   /// As [row][column]: 1 where one of its masks holds for all frames. Empty if it has none.

@@ -5,7 +5,7 @@
 
 namespace asterism::io {
 
-/// What a facility's file holds of a rotation scan.
+/// The parts of a rotation scan that a facility's file holds.
 struct ScanFile {
   FrameSet views;
   FrameSet flats;
@@ -25,6 +25,7 @@ struct ScanFile {
 /// `image_keys`, if not empty, names a data set that takes the place of NXtomo's image_key.
 ScanFile read_scan_file(const std::string& name, const std::string& image_keys);
 
+/// A list of angles, in the unit in which a file stores them.
 struct StoredAngles {
   std::vector<double> values;
   /// In lower case; empty if the file names none.

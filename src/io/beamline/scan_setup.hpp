@@ -8,7 +8,7 @@ namespace asterism::io {
 
 class Hdf5File;
 
-/// What a facility's file says of the instrument. Lengths are metres, and the energy is in keV.
+/// The instrument, as a facility's file describes it. Lengths are metres, and the energy is in keV.
 /// A quantity whose unit is unclear is left out, so that its flag is asked for when it is needed.
 struct ScanSetup {
   std::optional<double> energy;

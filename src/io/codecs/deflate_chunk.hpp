@@ -7,7 +7,8 @@
 
 namespace asterism::io {
 
-/// Makes chunks as HDF5's shuffle and gzip filters would, many times faster than zlib does.
+/// A compressor that makes chunks as HDF5's shuffle and gzip filters would, many times faster than
+/// zlib does.
 class ChunkDeflater {
  public:
   /// Elements have 1 or 4 bytes, and zeros follow them up to `chunk_elements`. Valid until the next

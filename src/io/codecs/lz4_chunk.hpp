@@ -10,11 +10,13 @@
 
 namespace asterism::io {
 
+/// The format of a chunk: whether it is bitshuffled, and the size of its elements.
 struct ChunkFormat {
   bool is_shuffled;
   std::size_t element_bytes;
 };
 
+/// The header of a chunk: its decoded size, and that of its blocks.
 struct ChunkHeader {
   static constexpr std::size_t bytes = 12;
   std::uint64_t raw_bytes;

@@ -6,8 +6,8 @@
 
 namespace asterism::io {
 
-/// Finds the files that a table of particles names. A relative name may be meant from the working
-/// directory, from the table's folder, or from a folder above that.
+/// The search for the files that a table of particles names. A relative name may be meant from the
+/// working directory, from the table's folder, or from a folder above that.
 class FileSearch {
  public:
   struct Found {

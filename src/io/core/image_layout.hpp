@@ -20,7 +20,7 @@ inline bool is_stated_pixel_size(double size) {
   return size > 0 && (size < 1 - 1e-5 || size > 1 + 1e-5);
 }
 
-/// Where the images of a stack, or the sections of a volume, lie in a file.
+/// The layout in a file of the images of a stack, or of the sections of a volume.
 struct ImageLayout {
   int width = 0;
   int height = 0;
@@ -46,7 +46,7 @@ struct ImageLayout {
   }
 };
 
-/// What a writer puts into a header.
+/// The statistics of some values, which a writer puts into a header.
 struct Statistics {
   float minimum = 0;
   float maximum = 0;

@@ -6,6 +6,7 @@
 
 namespace asterism::io {
 
+/// The numbers on one line of a text file.
 struct NumberLine {
   /// In the file, for messages.
   std::size_t line;

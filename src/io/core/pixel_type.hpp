@@ -6,6 +6,7 @@
 
 namespace asterism::io {
 
+/// The numeric type of a pixel.
 enum class PixelType : std::uint8_t {
   int8,
   uint8,

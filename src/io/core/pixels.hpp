@@ -15,6 +15,7 @@ constexpr PixelType working_type(PixelType stored) {
                                                                    : PixelType::float32;
 }
 
+/// The type and the byte order of stored pixels.
 struct PixelFormat {
   PixelType type;
   bool big_endian;

@@ -8,7 +8,7 @@
 
 namespace asterism::io {
 
-/// Something that is opened when it is needed, from any thread. Of each type, only the `most_open`
+/// A resource that is opened when it is needed, from any thread. Of each type, only the `most_open`
 /// that were used last stay open: a series may have more files than there are descriptors.
 template <class T, std::size_t most_open = 32>
 class Reopened {

@@ -26,7 +26,7 @@ std::string extension_of(const std::filesystem::path& path);
 /// Nothing unless the whole text is one finite number.
 std::optional<double> to_number(std::string_view text);
 
-/// Reads a text file line by line, whatever its line endings, and splits lines into words. The file
+/// A reader of a text file's lines, whatever their endings, which splits them into words. The file
 /// may be compressed with gzip.
 class LineReader {
  public:

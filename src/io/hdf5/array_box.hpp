@@ -18,6 +18,7 @@ struct ElementRange {
   [[nodiscard]] std::uint64_t end() const { return first + count; }
 };
 
+/// A box of an array's elements: its start and its side along each axis.
 struct Box {
   Indices start;
   Indices sides;

@@ -13,7 +13,8 @@
 
 namespace asterism::io {
 
-/// Held around every call: HDF5 need not be thread-safe, and would print its errors.
+/// The lock that is held around every call: HDF5 need not be thread-safe, and would print its
+/// errors.
 class Hdf5Lock {
  public:
   Hdf5Lock();
@@ -30,7 +31,7 @@ class Hdf5Lock {
   void* printer_data_ = nullptr;
 };
 
-/// Owns any kind of identifier.
+/// The owner of an HDF5 identifier of any kind.
 class Hdf5Id {
  public:
   explicit Hdf5Id(hid_t id) : id_(id) {}
@@ -73,7 +74,7 @@ std::optional<std::filesystem::path> find_linked_file(const std::filesystem::pat
                                                       const std::filesystem::path& parent,
                                                       const char* prefix_variable);
 
-/// "file.h5::/path" in its parts. The path is empty if there is no "::".
+/// The parts of a name such as "file.h5::/path". The path is empty if there is no "::".
 struct Hdf5Name {
   std::filesystem::path file;
   std::string path;
@@ -84,7 +85,8 @@ struct Hdf5Name {
   [[nodiscard]] bool is_hdf5() const;
 };
 
-/// Reads the small things of a file. A path that leads through a dangling link is simply absent.
+/// An HDF5 file, open for reading its small items. A path that leads through a dangling link is
+/// simply absent.
 class Hdf5File {
  public:
   explicit Hdf5File(std::filesystem::path path);

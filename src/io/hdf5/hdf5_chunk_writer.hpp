@@ -8,7 +8,7 @@
 
 namespace asterism::io {
 
-/// Fills the chunked arrays of a file that an Hdf5Writer has laid out and closed.
+/// The writer of the chunked arrays of a file that an Hdf5Writer has laid out and closed.
 class Hdf5ChunkWriter {
  public:
   Hdf5ChunkWriter(const OutputFile& output, const std::vector<std::string>& paths);

@@ -9,7 +9,8 @@
 
 namespace asterism::io {
 
-/// Compressed chunks, which each thread reads and decodes by itself, outside HDF5's lock.
+/// A data set of compressed chunks, which each thread reads and decodes by itself, outside HDF5's
+/// lock.
 class ChunkedArray final : public Hdf5Array {
  public:
   ChunkedArray(Description description, PixelFormat format, std::vector<ChunkFilter> filters,

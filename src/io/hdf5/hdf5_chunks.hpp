@@ -4,7 +4,7 @@
 
 namespace asterism::io {
 
-/// How a data set is cut into chunks, which are numbered in the order of its elements.
+/// The division of a data set into chunks, which are numbered in the order of its elements.
 struct ChunkGrid {
   /// `layout` is the data set's creation property list.
   ChunkGrid(Indices its_shape, const Hdf5Id& layout);
@@ -26,7 +26,7 @@ struct ChunkGrid {
   Indices counts;
 };
 
-/// Finds the chunks of a data set as they are stored.
+/// The index of a data set's chunks as they are stored.
 class ChunkIndex {
  public:
   struct Stored {

@@ -7,7 +7,8 @@
 
 namespace asterism::io {
 
-/// Lays out an HDF5 file. Large arrays are only reserved, and written later by any thread.
+/// The writer that lays out an HDF5 file. Large arrays are only reserved, and written later by any
+/// thread.
 class Hdf5Writer {
  public:
   explicit Hdf5Writer(const OutputFile& output);

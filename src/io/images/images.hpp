@@ -10,6 +10,7 @@
 
 namespace asterism::io {
 
+/// The format of a file of particle images or of a map.
 enum class ImageFormat : std::uint8_t { mrc, spider };
 
 /// A file's name and its format, from the extension or from a suffix such as in "a.dat:mrcs".

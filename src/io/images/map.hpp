@@ -49,6 +49,7 @@ class Map {
 /// A map that is read may also be compressed, as "emd_1234.map.gz" is.
 ImageName parse_map_name(std::string_view name);
 
+/// The shape that a map must have.
 enum class MapShape { cube, any };
 
 /// With its axes put into the order x, y, z. Refuses another shape before it reads the voxels.

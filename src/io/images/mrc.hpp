@@ -16,6 +16,7 @@ ImageLayout parse_mrc_header(ImageHeader bytes, const std::filesystem::path& pat
 /// All ten, one after another.
 std::string read_mrc_labels(const InputFile& file);
 
+/// The contents of an MRC header that is to be written.
 struct MrcHeader {
   /// Columns, rows and sections, and their spacing in Å.
   std::array<int, 3> size;

@@ -10,7 +10,7 @@
 
 namespace asterism::io {
 
-/// Reads the records of a one-dimensional NumPy array with named fields.
+/// A reader of the records of a one-dimensional NumPy array with named fields.
 class RecordReader {
  public:
   struct Field {

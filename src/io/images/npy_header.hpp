@@ -12,6 +12,7 @@ namespace asterism::io {
 
 inline constexpr std::string_view npy_mark = "\x93NUMPY";
 
+/// The text of a .npy file's header, and where its data start.
 struct NpyHeader {
   std::string text;
   std::uint64_t data_offset;
@@ -22,8 +23,7 @@ NpyHeader read_npy_header(const InputFile& file);
 /// For an array of floats with two or more axes.
 std::string format_npy_header(const std::vector<int>& shape);
 
-/// Walks through the Python literal of a header. Once something is not as expected, it stays
-/// failed.
+/// A cursor in the Python literal of a header. Once something is not as expected, it stays failed.
 struct NpyCursor {
   std::string_view rest;
   bool failed = false;

@@ -9,7 +9,7 @@
 
 namespace asterism::io {
 
-/// Builds a ParticleSet for the readers, storing each stack name and each OpticsGroup once.
+/// The readers' builder of a ParticleSet, which stores each stack name and each OpticsGroup once.
 class ParticleCollector {
  public:
   ParticleCollector(std::filesystem::path path, const ParticleRequest& request);

@@ -11,7 +11,7 @@
 
 namespace asterism::io {
 
-/// What a group of particles shares. The conventions are RELION's.
+/// The optics that a group of particles shares. The conventions are RELION's.
 struct OpticsGroup {
   /// Å; 0 if the file does not say.
   double pixel_size = 0;
@@ -39,7 +39,7 @@ struct OpticsGroup {
   auto operator<=>(const OpticsGroup&) const = default;
 };
 
-/// What all the images of a particle have in common.
+/// The metadata that all the images of a particle have in common.
 struct ParticleRecord {
   /// In the metadata's table, counted from 1.
   std::uint32_t row = 0;
@@ -73,7 +73,7 @@ struct ParticleImage {
   bool flip = false;
 };
 
-/// Which rows and columns of a file are wanted.
+/// The rows and columns of a file that are wanted.
 struct ParticleRequest {
   bool ctf = false;
   bool weights = false;
@@ -91,13 +91,14 @@ struct ParticleRequest {
   std::vector<std::filesystem::path> passthrough;
 };
 
+/// The source of a table of particles.
 enum class MetadataFormat { array, relion, xmipp, cryosparc };
 
-/// What the particles with one `group` are. `named` stands for rlnGroupName, with which Warp marks
-/// the tilts of a particle, and RELION any particles that share a scale.
+/// The kind of group that the particles with one `group` form. `named` stands for rlnGroupName,
+/// with which Warp marks the tilts of a particle, and RELION any particles that share a scale.
 enum class Grouping { none, filament, tilt_series, named };
 
-/// How messages name the columns of a file.
+/// The names that messages give to the columns of a file.
 struct ColumnLabels {
   std::string angles;
   std::string defocus;

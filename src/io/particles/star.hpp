@@ -11,7 +11,8 @@
 
 namespace asterism::io {
 
-/// Streams the tables of a STAR or .xmd file. A run of `_label value` pairs is a table of one row.
+/// A reader that streams the tables of a STAR or .xmd file. A run of `_label value` pairs is a
+/// table of one row.
 class StarReader {
  public:
   using Column = std::optional<std::size_t>;

@@ -10,7 +10,8 @@
 
 namespace asterism::io {
 
-/// Optics may stand in an optics table, in each row, or in one of Xmipp's CTF files.
+/// The columns of the optics, which may stand in an optics table, in each row, or in one of Xmipp's
+/// CTF files.
 class OpticsColumns {
  public:
   /// Without `ctf`, what only the CTF needs is neither read nor checked.
@@ -33,7 +34,7 @@ class OpticsColumns {
   std::vector<std::size_t> envelope_terms_;
 };
 
-/// A particle's own part of the CTF.
+/// The columns of a particle's own part of the CTF.
 class DefocusColumns {
  public:
   explicit DefocusColumns(const StarReader& table);

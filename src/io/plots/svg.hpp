@@ -6,6 +6,7 @@
 
 namespace asterism::io {
 
+/// A chart of one curve.
 struct LineChart {
   std::string title;
   std::string x_label;
@@ -19,6 +20,7 @@ struct LineChart {
 /// For values up to 1, such as a correlation.
 std::string draw(const LineChart& chart);
 
+/// A chart of labelled bars.
 struct BarChart {
   std::string title;
   std::string axis_label;

@@ -19,6 +19,7 @@ namespace asterism::io {
 inline constexpr int most_frames = 1 << 24;
 inline constexpr std::size_t most_pixels = std::size_t{1} << 28U;
 
+/// The sizes of frames that are stored as one LZ4 chunk each.
 struct Packing {
   /// Of the chunks' blocks before compression, which may differ from file to file.
   std::size_t shortest_block;
@@ -30,7 +31,7 @@ struct Packing {
 /// Reads a frame as it is stored, from any thread. Returns its blocks, or none if it is damaged.
 using ChunkReader = std::function<std::vector<Lz4Block>(std::span<std::byte> chunk)>;
 
-/// What images are read for, which decides what a file may hold.
+/// The purpose for which images are read, which decides what a file may hold.
 enum class Content {
   /// A stack of one pixel type, with three axes at most.
   views,
@@ -40,7 +41,7 @@ enum class Content {
   mask
 };
 
-/// What a file says about the values of its frames.
+/// A file's notes on the values of its frames.
 struct FrameNotes {
   /// It is from a Pilatus or an Eiger, which write markers in place of bad pixels.
   bool is_dectris = false;

@@ -5,6 +5,7 @@
 
 namespace asterism::io {
 
+/// The options for reading a data set as frames.
 struct Hdf5Reading {
   Content content = Content::views;
   /// Takes only this index of the axis before the rows.

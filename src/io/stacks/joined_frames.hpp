@@ -13,6 +13,7 @@ using ForEach = std::function<void(std::size_t, const std::function<void(std::si
 /// descriptors.
 using FramePart = std::function<std::shared_ptr<const Frames>()>;
 
+/// The options for joining parts into one series of frames.
 struct Joining {
   Content content = Content::views;
   ForEach for_each{};

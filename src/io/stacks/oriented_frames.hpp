@@ -4,7 +4,7 @@
 
 namespace asterism::io {
 
-/// The reversals apply after the transposition.
+/// A mirroring or a turn by right angles. The reversals apply after the transposition.
 struct Orientation {
   bool transposes = false;
   bool reverses_columns = false;

@@ -8,7 +8,7 @@
 
 namespace asterism::io {
 
-/// What a file of slices says about them.
+/// The header of a file of slices.
 struct StackHeader {
   int width;
   int height;

@@ -10,8 +10,8 @@
 
 namespace asterism::io {
 
-/// Where slices go: a .tif, .h5 or .mrc file, or a TIFF file for each slice if the name is a
-/// pattern such as slice-%05d.tif or ends in a slash.
+/// The destination of slices: a .tif, .h5 or .mrc file, or a TIFF file for each slice if the name
+/// is a pattern such as slice-%05d.tif or ends in a slash.
 struct StackName {
   enum class Format { tiff, tiff_series, hdf5, mrc };
 
@@ -24,7 +24,7 @@ struct StackName {
   OutputPlan plan;
 };
 
-/// Takes slices in any order and from any thread.
+/// A writer of slices, which takes them in any order and from any thread.
 class StackWriter {
  public:
   StackWriter(StackName name, StackHeader header);

@@ -12,7 +12,8 @@ namespace asterism::runtime {
 /// Throws RunError, naming what was being done.
 void check_cuda(cudaError_t status, const char* action);
 
-/// What CUDA kernels need besides their arrays: a stream, scratch memory and FFT plans.
+/// The state of a GPU's worker, which CUDA kernels need besides their arrays: a stream, scratch
+/// memory and FFT plans.
 class CudaWorker {
  public:
   /// Scratch that kernels should stay within: it fits a large L2 cache, and the tenth of a GPU's

@@ -25,6 +25,7 @@ struct VisibleGpu {
   std::string fault;
 };
 
+/// The number of GPUs that CUDA shows.
 struct GpuCount {
   int count = 0;
   /// CUDA's reason, if it did not start.
@@ -47,7 +48,7 @@ auto off_callers_thread(Body body) {
 /// Makes it the calling thread's device. Returns why kernels cannot run on it, or nothing.
 std::optional<std::string> open_gpu(int device);
 
-/// Between pinned host memory and one GPU, in StarPU's units.
+/// The speed of the bus between pinned host memory and one GPU, in StarPU's units.
 struct BusSpeed {
   int to_gpu_megabytes_per_second = 10000;
   int to_host_megabytes_per_second = 10000;

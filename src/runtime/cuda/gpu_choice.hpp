@@ -11,6 +11,7 @@
 
 namespace asterism::runtime {
 
+/// A GPU that the process will use.
 struct ChosenGpu {
   int number;
   /// What StarPU may allocate on it.

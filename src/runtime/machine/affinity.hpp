@@ -6,8 +6,8 @@
 
 namespace asterism::runtime {
 
-/// With OMP_PROC_BIND or OMP_PLACES, OpenMP binds a program's first thread to one core as it loads,
-/// and every new thread inherits that. While this lives, the thread has all the job's cores again.
+/// A guard that gives the thread all the job's cores again. With OMP_PROC_BIND or OMP_PLACES,
+/// OpenMP binds a program's first thread to one core as it loads, and new threads inherit that.
 class WithoutOpenMpBinding {
  public:
   WithoutOpenMpBinding();

@@ -13,7 +13,7 @@
 
 namespace asterism::runtime {
 
-/// What a run does to the stored models; STARPU_CALIBRATE unset, 0, 1 and 2.
+/// The effect of a run on the stored models; STARPU_CALIBRATE unset, 0, 1 and 2.
 enum class ModelUpdate { settle, frozen, refine, discard };
 
 /// The tuning variables, checked, because StarPU aborts on a malformed one.

@@ -20,7 +20,7 @@ struct CgroupLimits {
 CgroupLimits read_cgroup_limits(const std::filesystem::path& membership = "/proc/self/cgroup",
                                 const std::filesystem::path& mount = "/sys/fs/cgroup");
 
-/// What the operating system lets this process use.
+/// The cores and the memory that the operating system lets this process use.
 struct Host {
   std::string cpu_name;
   std::string simd;

@@ -10,6 +10,7 @@
 
 namespace asterism::runtime {
 
+/// A GPU that has a StarPU worker.
 struct Gpu {
   int device_number = 0;
   std::string name;

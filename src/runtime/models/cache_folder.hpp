@@ -8,8 +8,8 @@
 
 namespace asterism::runtime {
 
-/// Small text files that many jobs share. Each ends in a line with a format version and a
-/// checksum, and is replaced by renaming, so a reader gets a whole file or none.
+/// A folder of small text files that many jobs share. Each ends in a line with a format version and
+/// a checksum, and is replaced by renaming, so a reader gets a whole file or none.
 class CacheFolder {
  public:
   /// An empty path holds nothing and keeps nothing.

@@ -22,6 +22,7 @@ inline Workloads operator+(Workloads first, const Workloads& second) {
   return first;
 }
 
+/// The extent of a calibration.
 enum class CalibrationDepth {
   /// One small size, and only where a model is missing.
   brief,

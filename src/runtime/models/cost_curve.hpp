@@ -6,6 +6,7 @@
 
 namespace asterism::runtime {
 
+/// The time that a task takes for some amount of work.
 struct Timing {
   double work = 0;
   double seconds = 0;
@@ -14,8 +15,9 @@ struct Timing {
   [[nodiscard]] double seconds_per_unit() const { return seconds / work; }
 };
 
-/// Time against work for one codelet in one placement. It holds a timing for each size class that
-/// has been seen and predicts every other size from them, so that a new box needs no calibration.
+/// The curve of time against work for one codelet in one placement. It holds a timing for each size
+/// class that has been seen and predicts every other size from them, so that a new box needs no
+/// calibration.
 class CostCurve {
  public:
   /// Classes are a factor of four wide.

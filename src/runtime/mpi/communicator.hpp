@@ -14,13 +14,14 @@ namespace asterism::runtime {
 
 extern const bool built_with_mpi;
 
+/// A short message from another rank.
 struct Message {
   int from;
   int tag;
   std::string body;
 };
 
-/// One of several equal takers.
+/// The place of one rank among several that take equal shares.
 struct RankIndex {
   int index = 0;
   int count = 1;
@@ -56,6 +57,7 @@ class Communicator {
 /// Of a Fortran handle. Null if the communicator has one rank.
 std::unique_ptr<Communicator> connect(int fortran_handle);
 
+/// The Fortran handle of MPI_COMM_WORLD, and this rank's place in it.
 struct World {
   int communicator;
   RankIndex place;

@@ -10,10 +10,11 @@
 
 namespace asterism::runtime {
 
+/// The kind of a message between ranks.
 enum class MessageTag { alarm, level, progress, claim, grant, offer, answer, gathered, broadcast };
 
-/// Receives a run's messages on a thread of its own, so that other ranks get their answers whatever
-/// this one is doing. It naps between looks, because a wait inside MPI would spin.
+/// The thread that receives a run's messages, so that other ranks get their answers whatever this
+/// one is doing. It naps between looks, because a wait inside MPI would spin.
 class MessageThread {
  public:
   /// `serve` is called on that thread after every look.

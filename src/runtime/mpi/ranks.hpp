@@ -35,11 +35,11 @@ class Ranks {
   void finish_all();
   [[nodiscard]] bool has_finished() const { return has_finished_; }
 
-  /// What each rank gave, on the first; nothing on the others, which do not wait.
+  /// What each rank gave, on rank 0; nothing on the others, which do not wait.
   std::vector<std::string> gather(const std::string& own);
-  /// What the first rank gave.
+  /// What rank 0 gave.
   std::string broadcast(const std::string& own);
-  /// The first rank gets the sums, and the others zeros.
+  /// Rank 0 gets the sums, and the others zeros.
   std::vector<double> sum(const std::vector<double>& own);
 
   /// Rank 0 gets the values of all ranks, one rank after another, and the others get none.
@@ -50,7 +50,7 @@ class Ranks {
     return unpack_all<T>(all);
   }
 
-  /// What `make` gives on the first rank, where alone it is called.
+  /// What `make` gives on rank 0, where alone it is called.
   template <class Make>
   auto from_root(Make make) {
     return unpack<decltype(make())>(broadcast(is_root() ? pack(make()) : std::string()));
@@ -71,7 +71,7 @@ class Ranks {
   void raise(SharedRequest which, int value);
   [[nodiscard]] int level(SharedRequest which) const;
 
-  /// The first rank gets what all have done, as far as it has heard.
+  /// Rank 0 gets what all have done, as far as it has heard.
   std::uint64_t add_progress(std::uint64_t own_done);
 
   /// Waits until the other rank has taken the bytes.
@@ -101,15 +101,15 @@ class Ranks {
   mutable std::mutex mutex_;
   std::exception_ptr error_;
   std::map<SharedRequest, int> levels_;
-  /// These two are the first rank's.
+  /// These two are rank 0's.
   std::map<int, std::size_t> counters_;
   std::map<int, std::uint64_t> progress_;
 
   std::unique_ptr<MessageThread> messages_;
 };
 
-/// Hands out the numbers below `count`, each to one rank. A rank's first is its own number, so that
-/// all have work at once; the rest go to whichever asks first.
+/// The queue of the numbers below `count`, each of which goes to one rank. A rank's first is its
+/// own number, so that all have work at once; the rest go to whichever asks first.
 class WorkQueue {
  public:
   WorkQueue(Ranks& ranks, std::size_t count)

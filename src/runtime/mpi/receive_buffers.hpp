@@ -7,7 +7,7 @@
 
 namespace asterism::runtime {
 
-/// Takes arrays from other ranks into two buffers in turn, so that tasks read one while the other
+/// Two buffers that take arrays from other ranks in turn, so that tasks read one while the other
 /// fills. Those tasks must be submitted before the next call, and run on the CPU.
 class ReceiveBuffers {
  public:

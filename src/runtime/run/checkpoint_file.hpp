@@ -7,8 +7,8 @@
 
 namespace asterism::runtime {
 
-/// Numbered records, each of which is replaced as a whole or not at all; docs/cluster.md has the
-/// format. Every rank reads what was there at the start, and the first also writes.
+/// A file of numbered records, each of which is replaced as a whole or not at all; docs/cluster.md
+/// has the format. Every rank reads what was there at the start, and rank 0 also writes.
 class CheckpointFile {
  public:
   struct Shape {
@@ -17,7 +17,7 @@ class CheckpointFile {
     std::uint64_t capacity;
   };
 
-  /// The run's settings and inputs, as a file of that format states them. Only the first rank asks.
+  /// The run's settings and inputs, as a file of that format states them. Only rank 0 asks.
   using Job = std::function<RunFingerprint(std::uint32_t format)>;
 
   /// Refuses a file of other settings, and one that another run is using.

@@ -14,7 +14,7 @@
 
 namespace asterism::runtime {
 
-/// What stands behind a Runtime: the settings, the models and, once started, StarPU.
+/// The state behind a Runtime: the settings, the models and, once started, StarPU.
 class Engine {
  public:
   explicit Engine(RuntimeOptions options);

@@ -11,8 +11,8 @@
 
 namespace asterism::runtime {
 
-/// What decides a run's result, as lines of text. The ranks of a run must agree on it, and so must
-/// a run and its checkpoint.
+/// The settings and inputs that decide a run's result, as lines of text. The ranks of a run must
+/// agree on them, and so must a run and its checkpoint.
 class RunFingerprint {
  public:
   template <class T>

@@ -7,7 +7,7 @@
 
 namespace asterism::runtime {
 
-/// What one rank did, in a form that can be sent to the first.
+/// What one rank did, in a form that can be sent to rank 0.
 std::string format_rank_report(const TaskStats& stats, const Machine& machine, int rank,
                                std::uint64_t sent_bytes);
 

@@ -5,7 +5,7 @@
 
 namespace asterism::runtime {
 
-/// What a plan may count on, on every rank.
+/// The workers and the memory that a plan may count on, on every rank.
 struct Resources {
   Machine machine;
   std::size_t memory;

@@ -20,8 +20,8 @@
 
 namespace asterism::runtime {
 
-/// What every operation does around its tasks: checks on its outputs, calibration, the report,
-/// putting the outputs in place together, and ending alike on all ranks.
+/// One run of an operation, with the steps around its tasks: checks on its outputs, calibration,
+/// the report, putting the outputs in place together, and ending alike on all ranks.
 class Run {
  public:
   Run(Engine& engine, const RunOptions& options);
@@ -57,7 +57,7 @@ class Run {
   [[nodiscard]] InputRecord& inputs() { return inputs_; }
   [[nodiscard]] TaskStats& stats() { return stats_; }
 
-  /// The caller's, with callbacks that speak for all ranks on the first and are silent elsewhere.
+  /// The caller's, with callbacks that speak for all ranks on rank 0 and are silent elsewhere.
   [[nodiscard]] const RunOptions& options() const { return options_; }
 
   /// While this is set, it hears the answers of the caller's `cancel`, and they end nothing.

@@ -11,7 +11,7 @@
 
 namespace asterism::runtime {
 
-/// Recorded where a task ran.
+/// The record of where and when a task ran.
 struct TaskRecord {
   Placement placement;
   std::vector<int> workers;
@@ -20,7 +20,7 @@ struct TaskRecord {
   double end = 0;
 };
 
-/// Hears from tasks, on the workers' threads.
+/// A listener that hears from tasks, on the workers' threads.
 class TaskListener {
  public:
   virtual ~TaskListener() = default;
@@ -31,6 +31,7 @@ class TaskListener {
   virtual void task_ended(const AnyTask& task, std::size_t group, const TaskRecord& record) = 0;
 };
 
+/// A task, with all that the Dispatcher needs to place it and to report its end.
 struct Submission {
   std::unique_ptr<AnyTask> task;
   std::size_t group;
@@ -40,7 +41,7 @@ struct Submission {
   TaskListener& listener;
 };
 
-/// Turns tasks into StarPU's codelets, models and tasks.
+/// The adapter that turns tasks into StarPU's codelets, models and tasks.
 class Dispatcher {
  public:
   explicit Dispatcher(const StarpuSession::Setup& setup);

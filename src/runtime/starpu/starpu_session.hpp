@@ -11,7 +11,7 @@
 
 namespace asterism::runtime {
 
-/// The use of StarPU. If Asterism started it, its workers sleep unless an ResumeWorkers exists.
+/// A session of StarPU. If Asterism started it, its workers sleep unless a ResumeWorkers exists.
 class StarpuSession {
  public:
   struct Setup {
@@ -36,7 +36,7 @@ class StarpuSession {
   Machine machine_;
 };
 
-/// Keeps StarPU's workers polling for tasks.
+/// A guard that keeps StarPU's workers polling for tasks.
 class ResumeWorkers {
  public:
   ResumeWorkers();
@@ -45,7 +45,7 @@ class ResumeWorkers {
   ResumeWorkers& operator=(const ResumeWorkers&) = delete;
 };
 
-/// Cancels one ResumeWorkers, to leave the cores to other threads.
+/// A guard that cancels one ResumeWorkers, to leave the cores to other threads.
 class PauseWorkers {
  public:
   PauseWorkers();

@@ -15,7 +15,8 @@ struct _starpu_data_state;  // NOLINT(bugprone-reserved-identifier): StarPU's na
 
 namespace asterism::runtime {
 
-/// Pinned memory crosses the bus while kernels run, but pinning is slow: for reused buffers.
+/// The kind of an array's host memory. Pinned memory crosses the bus while kernels run, but pinning
+/// is slow: for reused buffers.
 enum class Memory { pageable, pinned };
 
 /// An array that StarPU moves between devices. It lives within a Job, and its destructor waits
@@ -54,7 +55,7 @@ class Handle {
   _starpu_data_state* starpu_ = nullptr;
 };
 
-/// What a task holds of a Data.
+/// A task's reference to a Data.
 template <class T>
 struct Ref {
   const Handle* handle = nullptr;
@@ -88,8 +89,10 @@ class Data {
   std::unique_ptr<Handle> handle_;
 };
 
+/// The way in which a task uses an array.
 enum class Mode { read, write, update, accumulate };
 
+/// One array of a task, and how the task uses it.
 struct Access {
   const Handle* handle;
   Mode mode;

@@ -8,7 +8,8 @@
 
 namespace asterism::runtime {
 
-/// How a CPU implementation gets its weights. `none` is for codelets with a single implementation.
+/// The way in which a CPU implementation gets its weights. `none` is for codelets with a single
+/// implementation.
 enum class Variant { none, dynamic, lookup };
 
 constexpr std::string_view name_of(DeviceKind device) {
@@ -20,7 +21,7 @@ constexpr std::string_view name_of(Variant variant) {
   return variant == Variant::lookup ? "lookup" : "dynamic";
 }
 
-/// Where and how a task runs.
+/// The device, the team size and the variant with which a task runs.
 struct Placement {
   DeviceKind device = DeviceKind::cpu;
   /// Index into Machine::gpus; 0 on the CPU.
@@ -31,7 +32,7 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;
 };
 
-/// What a job takes out of the models' hands.
+/// The parts of a Placement that a job fixes, and does not leave to the models.
 struct PlacementOverrides {
   /// A task that the GPU cannot run goes to the CPU all the same.
   std::optional<DeviceKind> device;

@@ -6,7 +6,7 @@
 
 namespace asterism::runtime {
 
-/// Takes the place of Team::share in a task whose loops each need the results of the one before.
+/// The replacement for Team::share in a task whose loops each need the results of the one before.
 /// Members wait for items to be done, and not for each other, so one that never comes, because the
 /// job has failed, holds up nobody. Nothing may throw between the first stage and the last.
 class StagedLoops {

@@ -31,7 +31,7 @@ struct Codelet {
   bool has_cuda = true;
 };
 
-/// Finds a running task's arrays on its device.
+/// The arrays of a running task, on its device.
 class TaskBuffers {
  public:
   TaskBuffers(std::span<const Access> accesses, void* const* interfaces)
@@ -49,12 +49,14 @@ class TaskBuffers {
   void* const* interfaces_;
 };
 
+/// The arrays, the team and the variant of a task that runs on the CPU.
 struct CpuContext {
   TaskBuffers arrays;
   Team team;
   Variant variant;
 };
 
+/// The arrays and the worker of a task that runs on a GPU.
 struct CudaContext {
   TaskBuffers arrays;
   CudaWorker& worker;
@@ -87,6 +89,7 @@ class AnyTask {
   const double work;
 };
 
+/// The AnyTask that holds a Task of type T.
 template <Task T>
 class TypedTask final : public AnyTask {
  public:

@@ -9,7 +9,8 @@
 
 namespace asterism::runtime {
 
-/// What a job's tasks did. Its size does not grow with their number unless events are kept.
+/// The statistics of a job's tasks. Their size does not grow with the number of tasks unless events
+/// are kept.
 class TaskStats {
  public:
   struct Row {

@@ -4,7 +4,7 @@
 
 namespace asterism::scan {
 
-/// Where the axis of a scan is, as given or found.
+/// The place of a scan's axis, as given or found.
 struct RotationAxis {
   /// Where the origin lands, as the options count it, but without their offset.
   Place origin;

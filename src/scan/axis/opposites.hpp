@@ -11,7 +11,7 @@ struct Mirrors {
   std::vector<Blend> second;
 };
 
-/// Finds the views of a scan that face each other.
+/// The views of a scan that face each other.
 class Opposites {
  public:
   explicit Opposites(const Scan& scan);

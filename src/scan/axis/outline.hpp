@@ -6,7 +6,7 @@
 
 namespace asterism::scan {
 
-/// What the middle rows of a few views show of the sample and what lies around it.
+/// The outline of the sample and what lies around it, from the middle rows of a few views.
 struct Outline {
   /// The sample runs over the first, or over the last column.
   std::array<bool, 2> is_cut{};

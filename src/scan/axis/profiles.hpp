@@ -49,7 +49,7 @@ class ProfileCache {
   std::map<int, Profiles> known_;
 };
 
-/// How well two sets of profiles mirror each other.
+/// The axis about which two sets of profiles mirror each other best, and how well they do.
 struct MirrorMatch {
   /// Of the axis, and its standard deviation.
   double column;

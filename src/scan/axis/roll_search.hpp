@@ -5,7 +5,7 @@
 
 namespace asterism::scan {
 
-/// On the frames, and how far from that the roll may be.
+/// A roll on the frames, and how far from it the true one may be.
 struct RollEstimate {
   double degrees;
   double error;

@@ -4,7 +4,7 @@
 
 namespace asterism::scan {
 
-/// What evenly spaced views without angles cover.
+/// The range that evenly spaced views without angles cover.
 struct AngularRange {
   /// 180 or 360, or 0 if they fit neither, or both.
   int degrees = 0;

@@ -6,7 +6,7 @@
 
 namespace asterism::scan {
 
-/// What each pixel of some rows read in several frames.
+/// The readings of each pixel of some rows in several frames.
 struct PixelSamples {
   explicit PixelSamples(std::size_t pixels = 0)
       : sum(pixels), least(pixels, HUGE_VALF), most(pixels, -HUGE_VALF) {}
@@ -22,7 +22,7 @@ struct PixelSamples {
   std::vector<float> most;
 };
 
-/// The same for a few views.
+/// The PixelSamples of a few views.
 struct ViewSamples : PixelSamples {
   ViewSamples() = default;
   /// `values` are whole rows, as [view][row][column].

@@ -10,7 +10,7 @@
 
 namespace asterism::scan {
 
-/// Submits the tasks that take the blocks of a scan, in turn, from its files to line integrals.
+/// The chain of tasks that takes the blocks of a scan, in turn, from its files to line integrals.
 class Preprocessor {
  public:
   struct Setup {

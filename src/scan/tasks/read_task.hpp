@@ -14,7 +14,8 @@ struct Block {
   Roll roll{};
 };
 
-/// Reads what blocks of the same views need of the frames, and each compressed chunk only once.
+/// The task that reads what blocks of the same views need of the frames, and each compressed chunk
+/// only once.
 struct ReadViewsTask {
   static constexpr runtime::Codelet codelet{
       .name = "scan_read", .version = 1, .unit = "byte", .has_cuda = false};

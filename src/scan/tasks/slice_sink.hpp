@@ -12,7 +12,7 @@ namespace asterism::scan {
 
 inline const OutputKind slices_kind{"slices", {"Asterism backproject:", "Asterism sart:"}};
 
-/// Where the voxels of a slice lie from the axis, and the radius of the field of view, in one unit.
+/// The places of a slice's voxels from the axis, and the radius of the field of view, in one unit.
 struct SliceGrid {
   Place first;
   Place step;
@@ -82,6 +82,7 @@ class SliceSink {
   float most_ = -HUGE_VALF;
 };
 
+/// The task that hands some slices to a SliceSink.
 struct WriteSlicesTask {
   static constexpr runtime::Codelet codelet{
       .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
