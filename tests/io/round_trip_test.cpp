@@ -55,7 +55,7 @@ TEST_P(RoundTrip, Stacks) {
     io::StackHeader header{.width = between(1, 70), .height = between(1, 70), .parameter = "z"};
     header.values.resize(static_cast<std::size_t>(between(1, 12)));
     const asterism::OutputKind kind;
-    io::StackWriter writer({name, {0, header.depth()}, kind, ""}, header);
+    io::StackWriter writer({"`output`", name, {0, header.depth()}, kind, ""}, header);
     std::map<int, std::vector<float>> slices;
     for (int slice = header.depth() - 1; slice >= 0; --slice) {
       slices[slice] = any_floats(header.width * header.height);

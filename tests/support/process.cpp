@@ -1,6 +1,7 @@
 #include "support/process.hpp"
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
