@@ -21,27 +21,22 @@ std::vector<double> numbers_of(const T& value) {
 
 }  // namespace
 
-OptionTable group(std::string_view heading, OptionTable rows) {
-  for (Option& row : rows) row.group = heading;
-  return rows;
+void TableBuilder::add(std::string member, std::string_view flags, OptionValue value,
+                       std::string_view help, const OptionDetails& details) {
+  rows_.push_back({std::move(member), flags, std::move(value), help, details, heading_});
 }
 
-OptionTable nested(std::string_view name, OptionTable rows) {
-  for (Option& row : rows) row.member = fmt::format("{}.{}", name, row.member);
-  return rows;
+void TableBuilder::nest(std::string_view name, const OptionTable& table) {
+  for (const Option& row : table)
+    rows_.emplace_back(row).member = fmt::format("{}.{}", name, row.member);
 }
 
-OptionTable operator+(OptionTable first, const OptionTable& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-void check_ranges(const OptionTable& table) {
+void check_ranges(const OptionTable& table, std::string_view prefix) {
   for (const Option& row : table) {
     const auto& [range, reminder] = std::tie(row.details.range, row.details.reminder);
     if (!range) continue;
-    const std::string name = reminder.empty() ? fmt::format("`{}`", row.member)
-                                              : fmt::format("`{}`, {},", row.member, reminder);
+    std::string name = fmt::format("`{}{}`", prefix, row.member);
+    if (!reminder.empty()) name += fmt::format(", {},", reminder);
     for (const double number :
          std::visit([](const auto& value) { return numbers_of(value); }, row.value))
       check_range(name, number, range->least, range->most);
@@ -64,38 +59,31 @@ std::string rename_options(
 }
 
 OptionTable options_of(RunOptions& o) {
-  return group(
-      "Messages",
-      {{"strict", "--strict", &o.strict, "Make each warning an error"},
-       {"overwrite", "--overwrite", &o.overwrite,
-        "Replace files that Asterism did not write as such outputs, and remove files of other "
-        "settings from a folder or pattern"},
-       {"report",
-        "--report",
-        &o.report,
-        "Which tasks ran where, and for how long",
-        {.form = "FILE.json"}},
-       {"trace",
-        "--trace",
-        &o.trace,
-        "A timeline of the tasks, for Perfetto",
-        {.form = "FILE.json"}},
-       {"preview", "--preview", &o.preview, "A picture of the result", {.form = "FILE.png"}}});
+  TableBuilder table;
+  table.heading("Messages");
+  table.add("strict", "--strict", &o.strict, "Make each warning an error");
+  table.add("overwrite", "--overwrite", &o.overwrite,
+            "Replace files that Asterism did not write as such outputs, and remove files of other "
+            "settings from a folder or pattern");
+  table.add("report", "--report", &o.report, "Which tasks ran where, and for how long",
+            {.form = "FILE.json"});
+  table.add("trace", "--trace", &o.trace, "A timeline of the tasks, for Perfetto",
+            {.form = "FILE.json"});
+  table.add("preview", "--preview", &o.preview, "A picture of the result", {.form = "FILE.png"});
+  return table.rows();
 }
 
 OptionTable options_of(CheckpointOptions& o) {
-  return group("Time limits", {{"file",
-                                "--checkpoint",
-                                &o.file,
-                                "Save here at intervals, on SIGUSR1, and before ending on SIGTERM "
-                                "or Ctrl-C. The same command "
-                                "then goes on from it",
-                                {.form = "FILE"}},
-                               {"interval_seconds",
-                                "--checkpoint-interval",
-                                &o.interval_seconds,
-                                "The time between two saves",
-                                {.unit = "seconds", .range = {{1e-3}}, .reminder = "in seconds"}}});
+  TableBuilder table;
+  table.heading("Time limits");
+  table.add("file", "--checkpoint", &o.file,
+            "Save here at intervals, on SIGUSR1, and before ending on SIGTERM or Ctrl-C. The same "
+            "command then goes on from it",
+            {.form = "FILE"});
+  table.add("interval_seconds", "--checkpoint-interval", &o.interval_seconds,
+            "The time between two saves",
+            {.unit = "seconds", .range = {{1e-3}}, .reminder = "in seconds"});
+  return table.rows();
 }
 
 }  // namespace asterism

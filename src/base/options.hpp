@@ -23,16 +23,27 @@ Choice choice(T& member, std::initializer_list<std::string_view> words) {
   return choice(member, std::span(words));
 }
 
-/// These rows under one heading.
-OptionTable group(std::string_view heading, OptionTable rows);
+/// A table of options while it is written.
+class TableBuilder {
+ public:
+  /// For the rows that follow.
+  void heading(std::string_view text) { heading_ = text; }
 
-/// The table of a struct that is the member `name` of another.
-OptionTable nested(std::string_view name, OptionTable rows);
+  void add(std::string member, std::string_view flags, OptionValue value,
+           std::string_view help = {}, const OptionDetails& details = {});
 
-OptionTable operator+(OptionTable first, const OptionTable& second);
+  /// Adds the table of a struct that is the member `name`, with its own headings.
+  void nest(std::string_view name, const OptionTable& table);
 
-/// Refuses the first value that is outside its range.
-void check_ranges(const OptionTable& table);
+  [[nodiscard]] OptionTable rows() { return std::move(rows_); }
+
+ private:
+  OptionTable rows_;
+  std::string_view heading_;
+};
+
+/// Refuses the first value that is outside its range. `prefix` leads the members' names.
+void check_ranges(const OptionTable& table, std::string_view prefix = {});
 
 template <class Options>
 void check_ranges_of(const Options& options) {

@@ -56,122 +56,83 @@ void check_options(const SliceFormat& format, const std::string& output) {
 namespace asterism {
 
 OptionTable options_of(ScanOptions& o) {
-  return group("Scan",
-               {{"input", "-i,--input", &o.input,
-                 "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern"},
-                {"flats",
-                 "--flats",
-                 &o.flats,
-                 "Open-beam frames, named in the same ways",
-                 {.otherwise = "from the input"}},
-                {"flats_after", "--flats-after", &o.flats_after,
-                 "Those taken after the views; the two series are interpolated"},
-                {"darks",
-                 "--darks",
-                 &o.darks,
-                 "Dark frames",
-                 {.otherwise = "from the input, or zero"}},
-                {"angles",
-                 "--angles",
-                 &o.angles,
-                 "A text file, file.txt::COLUMN, or file.h5::/path",
-                 {.otherwise = "from the input"}},
-                {"angle_unit",
-                 "--angle-unit",
-                 choice(o.angle_unit, {"degrees", "radians"}),
-                 "The unit of the angles",
-                 {.otherwise = "the file's own, or degrees"}},
-                {"overall_angle",
-                 "--overall-angle",
-                 &o.overall_angle,
-                 "Even steps over this angle; negative reverses",
-                 {.unit = "degrees",
-                  .range = {{-1e6, 1e6}},
-                  .otherwise = "180 or 360, as the views show"}},
-                {"views",
-                 "--views",
-                 {},
-                 "Only these, counted from 0; TO is left out, and several ranges may follow",
-                 {.otherwise = "all", .form = "FROM,TO[,STEP]"}},
-                {"image_keys",
-                 "--image-keys",
-                 &o.image_keys,
-                 "file.h5::/path of NXtomo's image_key",
-                 {.otherwise = "from the input"}},
-                {"signal", "", choice(o.signal, {"counts", "transmission", "line-integrals"}),
-                 "What the pixels hold"},
-                {"sinograms", "--sinogram", &o.sinograms,
-                 "Each page is a sinogram; of line integrals, unless `scan.signal = transmission`, "
-                 "`scan.flats` or `scan.air_region` is given"}}) +
-         group("Pre-processing",
-               {{"zinger_threshold",
-                 "--remove-zingers",
-                 &o.zinger_threshold,
-                 "Replace spots that exceed the median around them by this fraction",
-                 {.range = {{0.001, 100}},
-                  .alone = "0.1",
-                  .reminder = "a fraction of the pixels around"}},
-                {"air_region",
-                 "--air-region",
-                 &o.air_region,
-                 "Columns that never see the sample, without TO. They correct the dose, and stand "
-                 "for missing flats",
-                 {.form = "COLUMN_FROM,TO"}},
-                {"subtracts_background", "--subtract-background", &o.subtracts_background,
-                 "Take the level at the edge of each row for that of air"},
-                {"bin",
-                 "--bin",
-                 &o.bin,
-                 "Average N x N pixels; all other options stay in detector pixels",
-                 {.range = {{1, 64}}}},
-                {"ring_window",
-                 "--remove-rings",
-                 &o.ring_window,
-                 "By sorting, with a median over this many columns",
-                 {.range = {{3, 91}}, .alone = "21"}},
-                {"delta_beta",
-                 "--delta-beta",
-                 &o.delta_beta,
-                 "Apply Paganin's filter for this material",
-                 {.range = {{1e-3, 1e7}}}},
-                {"energy",
-                 "--energy",
-                 &o.energy,
-                 "The photons' energy",
-                 {.unit = "keV",
-                  .range = {{0.01, 2000}},
-                  .otherwise = "from the input",
-                  .reminder = "in keV"}},
-                {"distance",
-                 "--distance",
-                 &o.distance,
-                 "From the sample to the detector",
-                 {.unit = "metres",
-                  .range = {{1e-9, 1000}},
-                  .otherwise = "from the input",
-                  .reminder = "in metres"}},
-                {"pixel_size",
-                 "--pixel-size",
-                 &o.pixel_size,
-                 "Makes the values per metre, not per pixel",
-                 {.unit = "metres", .range = {{1e-12, 0.1}}, .reminder = "in metres"}}});
+  TableBuilder table;
+  table.heading("Scan");
+  table.add("input", "-i,--input", &o.input,
+            "DXchange, NXtomo, TIFF or MRC; file.h5::/path, a folder, or a quoted pattern");
+  table.add("flats", "--flats", &o.flats, "Open-beam frames, named in the same ways",
+            {.otherwise = "from the input"});
+  table.add("flats_after", "--flats-after", &o.flats_after,
+            "Those taken after the views; the two series are interpolated");
+  table.add("darks", "--darks", &o.darks, "Dark frames", {.otherwise = "from the input, or zero"});
+  table.add("angles", "--angles", &o.angles, "A text file, file.txt::COLUMN, or file.h5::/path",
+            {.otherwise = "from the input"});
+  table.add("angle_unit", "--angle-unit", choice(o.angle_unit, {"degrees", "radians"}),
+            "The unit of the angles", {.otherwise = "the file's own, or degrees"});
+  table.add(
+      "overall_angle", "--overall-angle", &o.overall_angle,
+      "Even steps over this angle; negative reverses",
+      {.unit = "degrees", .range = {{-1e6, 1e6}}, .otherwise = "180 or 360, as the views show"});
+  table.add("views", "--views", {},
+            "Only these, counted from 0; TO is left out, and several ranges may follow",
+            {.otherwise = "all", .form = "FROM,TO[,STEP]"});
+  table.add("image_keys", "--image-keys", &o.image_keys, "file.h5::/path of NXtomo's image_key",
+            {.otherwise = "from the input"});
+  table.add("signal", "", choice(o.signal, {"counts", "transmission", "line-integrals"}),
+            "What the pixels hold");
+  table.add("sinograms", "--sinogram", &o.sinograms,
+            "Each page is a sinogram; of line integrals, unless `scan.signal = transmission`, "
+            "`scan.flats` or `scan.air_region` is given");
+
+  table.heading("Pre-processing");
+  table.add(
+      "zinger_threshold", "--remove-zingers", &o.zinger_threshold,
+      "Replace spots that exceed the median around them by this fraction",
+      {.range = {{0.001, 100}}, .alone = "0.1", .reminder = "a fraction of the pixels around"});
+  table.add("air_region", "--air-region", &o.air_region,
+            "Columns that never see the sample, without TO. They correct the dose, and stand for "
+            "missing flats",
+            {.form = "COLUMN_FROM,TO"});
+  table.add("subtracts_background", "--subtract-background", &o.subtracts_background,
+            "Take the level at the edge of each row for that of air");
+  table.add("bin", "--bin", &o.bin,
+            "Average N x N pixels; all other options stay in detector pixels",
+            {.range = {{1, 64}}});
+  table.add("ring_window", "--remove-rings", &o.ring_window,
+            "By sorting, with a median over this many columns",
+            {.range = {{3, 91}}, .alone = "21"});
+  table.add("delta_beta", "--delta-beta", &o.delta_beta, "Apply Paganin's filter for this material",
+            {.range = {{1e-3, 1e7}}});
+  table.add("energy", "--energy", &o.energy, "The photons' energy",
+            {.unit = "keV",
+             .range = {{0.01, 2000}},
+             .otherwise = "from the input",
+             .reminder = "in keV"});
+  table.add("distance", "--distance", &o.distance, "From the sample to the detector",
+            {.unit = "metres",
+             .range = {{1e-9, 1000}},
+             .otherwise = "from the input",
+             .reminder = "in metres"});
+  table.add("pixel_size", "--pixel-size", &o.pixel_size,
+            "Makes the values per metre, not per pixel",
+            {.unit = "metres", .range = {{1e-12, 0.1}}, .reminder = "in metres"});
+  return table.rows();
 }
 
 OptionTable options_of(SliceFormat& o) {
-  return group("Slices", {{"type", "--output-type", choice(o.type, {"float32", "uint16", "uint8"}),
-                           "The type of the stored voxels"},
-                          {"window",
-                           "--output-window",
-                           &o.window,
-                           "The values that become 0 and the largest integer",
-                           {.range = {{-1e30, 1e30}},
-                            .otherwise = "the least and the most of all slices",
-                            .form = "MIN,MAX"}},
-                          {"circular_mask",
-                           "--circular-mask",
-                           &o.circular_mask,
-                           "Set voxels to 0 beyond this fraction of the field of view's radius",
-                           {.range = {{0.01, 2}}, .alone = "1"}}});
+  TableBuilder table;
+  table.heading("Slices");
+  table.add("type", "--output-type", choice(o.type, {"float32", "uint16", "uint8"}),
+            "The type of the stored voxels");
+  table.add("window", "--output-window", &o.window,
+            "The values that become 0 and the largest integer",
+            {.range = {{-1e30, 1e30}},
+             .otherwise = "the least and the most of all slices",
+             .form = "MIN,MAX"});
+  table.add("circular_mask", "--circular-mask", &o.circular_mask,
+            "Set voxels to 0 beyond this fraction of the field of view's radius",
+            {.range = {{0.01, 2}}, .alone = "1"});
+  return table.rows();
 }
 
 }  // namespace asterism

@@ -29,9 +29,10 @@ Outcome run(const std::string& command) {
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(stem + ".out"),
                   read_file(stem + ".err")};
   // The library's marks on options must all have become flags.
-  if (command.find("asterism_tests") == std::string::npos)
+  if (command.find("asterism_tests") == std::string::npos) {
     EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex("`[a-z_.]+( = [a-z_ 0-9]+)?`")))
         << command;
+  }
   fs::remove(stem + ".out");
   fs::remove(stem + ".err");
   return outcome;

@@ -89,49 +89,35 @@ namespace asterism {
 OptionTable options_of(BackprojectOptions& o) {
   using namespace backproject;
   constexpr ValueRange place{-furthest, furthest};
-  return nested("scan", options_of(o.scan)) +
-         group(
-             "Geometry (lengths in detector pixels, angles in degrees)",
-             OptionTable{
-                 {"centre_x",
-                  "--center",
-                  &o.centre_x,
-                  "Where the origin lands; pixel i covers i to i + 1",
-                  {.range = place, .otherwise = "auto, and height / 2", .form = "X[,Y]|auto[,Y]"}},
-                 {"lamino_angle",
-                  "--lamino-angle",
-                  &o.lamino_angle,
-                  "Between the axis and the beam; 90 is tomography",
-                  {.unit = "degrees"}},
-                 {"projection_offset",
-                  "--projection-offset",
-                  &o.projection_offset,
-                  "Of cropped frames on the detector",
-                  {.range = place, .otherwise = "0,0", .form = "X,Y"}}} +
-                 scan::axis_options_of(o)) +
-         scan::output_options_of(o) +
-         group("Slices",
-               {{"x_region",
-                 "--x-region",
-                 &o.x_region,
-                 "From the axis; TO is left out",
-                 {.otherwise = "the detector's width"}},
-                {"y_region", "--y-region", &o.y_region, "The same for the rows of a slice"},
-                {"region",
-                 "--region",
-                 &o.region,
-                 "The values of `parameter`",
-                 {.otherwise = "a slice for each detector row"}},
-                {"parameter", "--parameter", choice(o.parameter, parameter_names),
-                 "What changes from slice to slice"},
-                {"z",
-                 "--z",
-                 &o.z,
-                 "Only the slice at this height, or the one that a sweep repeats",
-                 {.range = place, .otherwise = "0"}},
-                {"filter", "--filter", choice(o.filter, window_names), "The window of the ramp"},
-                {"zero_padding", "--padding", choice(o.zero_padding, {"edge", "zero"}),
-                 "Of the rows for the filter"}});
+  TableBuilder table;
+  table.nest("scan", options_of(o.scan));
+
+  table.heading("Geometry (lengths in detector pixels, angles in degrees)");
+  table.add("centre_x", "--center", &o.centre_x,
+            "Where the origin lands; pixel i covers i to i + 1",
+            {.range = place, .otherwise = "auto, and height / 2", .form = "X[,Y]|auto[,Y]"});
+  table.add("lamino_angle", "--lamino-angle", &o.lamino_angle,
+            "Between the axis and the beam; 90 is tomography", {.unit = "degrees"});
+  table.add("projection_offset", "--projection-offset", &o.projection_offset,
+            "Of cropped frames on the detector",
+            {.range = place, .otherwise = "0,0", .form = "X,Y"});
+  scan::add_axis_options(table, o);
+  scan::add_output_options(table, o);
+
+  table.heading("Slices");
+  table.add("x_region", "--x-region", &o.x_region, "From the axis; TO is left out",
+            {.otherwise = "the detector's width"});
+  table.add("y_region", "--y-region", &o.y_region, "The same for the rows of a slice");
+  table.add("region", "--region", &o.region, "The values of `parameter`",
+            {.otherwise = "a slice for each detector row"});
+  table.add("parameter", "--parameter", choice(o.parameter, parameter_names),
+            "What changes from slice to slice");
+  table.add("z", "--z", &o.z, "Only the slice at this height, or the one that a sweep repeats",
+            {.range = place, .otherwise = "0"});
+  table.add("filter", "--filter", choice(o.filter, window_names), "The window of the ramp");
+  table.add("zero_padding", "--padding", choice(o.zero_padding, {"edge", "zero"}),
+            "Of the rows for the filter");
+  return table.rows();
 }
 
 }  // namespace asterism

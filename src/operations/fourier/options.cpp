@@ -84,7 +84,7 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
   check_ranges_of(o);
-  if (o.ewald) check_ranges(nested("ewald", options_of(*o.ewald)));
+  if (o.ewald) check_ranges(options_of(*o.ewald), "ewald.");
   if (o.ctf == CtfMode::automatic) o.ctf = default_ctf(o, run);
   check_combinations(o);
   runtime::Checkpoint::check_options(o.checkpoint, o.input.array.has_value());
@@ -119,186 +119,120 @@ cryo::DatasetOptions dataset_options(const FourierOptions& o) {
 namespace asterism {
 
 OptionTable options_of(EwaldOptions& o) {
-  return group(
-      "Ewald sphere",
-      {{"mask_diameter",
-        "--mask_diameter",
-        &o.mask_diameter,
-        "The particle's diameter",
-        {.unit = "Å", .range = {{1e-3}}}},
-       {"mask_edge_pixels",
-        "--width_mask_edge",
-        &o.mask_edge_pixels,
-        "The mask's soft edge",
-        {.unit = "pixels", .range = {{1}}}},
-       {"sectors",
-        "--sectors",
-        &o.sectors,
-        "Sectors in which the beams are masked",
-        {.range = {{1, 180}}}},
-       {"reverse_curvature", "--reverse_curvature", &o.reverse_curvature,
-        "For data of the other hand"},
-       {"masking", "--skip_mask", &o.masking, "Do not mask the beams", {.is_negated = true}},
-       {"weighting",
-        "--skip_weighting",
-        &o.weighting,
-        "Do not allow for the beams' overlap",
-        {.is_negated = true}}});
+  TableBuilder table;
+  table.heading("Ewald sphere");
+  table.add("mask_diameter", "--mask_diameter", &o.mask_diameter, "The particle's diameter",
+            {.unit = "Å", .range = {{1e-3}}});
+  table.add("mask_edge_pixels", "--width_mask_edge", &o.mask_edge_pixels, "The mask's soft edge",
+            {.unit = "pixels", .range = {{1}}});
+  table.add("sectors", "--sectors", &o.sectors, "Sectors in which the beams are masked",
+            {.range = {{1, 180}}});
+  table.add("reverse_curvature", "--reverse_curvature", &o.reverse_curvature,
+            "For data of the other hand");
+  table.add("masking", "--skip_mask", &o.masking, "Do not mask the beams", {.is_negated = true});
+  table.add("weighting", "--skip_weighting", &o.weighting, "Do not allow for the beams' overlap",
+            {.is_negated = true});
+  return table.rows();
 }
 
 OptionTable options_of(FourierOptions& o) {
   using namespace fourier;
   constexpr ValueRange pixel_size{1e-3, 1e6};
-  return group(
-             "Files and rows",
-             {{"input", "-i,--input", &o.input,
-               "Particles: .star, .star.gz, .xmd or .cs; block@file picks a block"},
-              {"passthrough",
-               "--passthrough",
-               &o.passthrough,
-               "A .cs file with the input's other fields",
-               {.form = "FILE.cs"}},
-              {"output", "-o,--output", &o.output, "The map: .mrc or .vol"},
-              {"data_folder", "--data-dir", &o.data_folder, "Where to look first for the stacks"},
-              {"half_maps", "--half-maps", &o.half_maps,
-               "Also write _half1, _half2, _fsc.star and _fsc.svg"},
-              {"xmipp_half_map_root",
-               "--prepare_fsc",
-               &o.xmipp_half_map_root,
-               "Also write ROOT_1_recons.vol and ROOT_2_recons.vol",
-               {.form = "ROOT"}},
-              {"subset",
-               "--subset",
-               &o.subset,
-               "Only half 1 or half 2; 0 takes both",
-               {.range = {{1, 2}}}},
-              {"class_number",
-               "--class",
-               &o.class_number,
-               "Only this class, counted from 1 in a .cs file too",
-               {.range = {{0}}}},
-              {"use_weights", "--weight", &o.use_weights, "Weigh each row by its weight column"},
-              {"use_figure_of_merit", "--fom_weighting", &o.use_figure_of_merit,
-               "Weigh each row by rlnParticleFigureOfMerit"},
-              {"ignored_columns",
-               "--ignore-columns",
-               &o.ignored_columns,
-               "Treat these columns as absent",
-               {.form = "A,B"}},
-              {"image_pixel_size",
-               "--sampling",
-               &o.image_pixel_size,
-               "The images' pixel size",
-               {.unit = "Å", .range = pixel_size, .otherwise = "the input's"}},
-              {"map_pixel_size",
-               "--angpix",
-               &o.map_pixel_size,
-               "The map's pixel size",
-               {.unit = "Å", .range = pixel_size, .otherwise = "that of the first optics group"}},
-              {"map_box",
-               "--newbox",
-               &o.map_box,
-               "The map's box",
-               {.range = {{cryo::smallest_box, largest_padded_box}},
-                .otherwise = "that of the first optics group"}},
-              {"binning",
-               "--bin",
-               &o.binning,
-               "Make the map's voxels this many pixels wide",
-               {.range = {{1, 16}}}},
-              {"invert", "--invert", &o.invert,
-               "Negate the images, for dark particles on a light ground"},
-              {"keep_background", "--keep-background", &o.keep_background,
-               "Do not subtract the mean of each image's corners before padding it"},
-              {"skip_bad_images", "--skip-bad-images", &o.skip_bad_images,
-               "Leave out and list the images that are not finite, blank or far from the rest"}}) +
-         group("Method",
-               {{"interpolation", "--interpolation",
-                 choice(o.interpolation, {"blob", "nearest", "trilinear"}),
-                 "As in Xmipp or as in RELION"},
-                {"blob_radius",
-                 "--blob",
-                 &o.blob_radius,
-                 "Radius in padded voxels, order, alpha",
-                 {.range = {{0.5, Blob::largest_radius}}, .otherwise = "1.9 0 15"}},
-                {"blob_order", "--blob", &o.blob_order, "", {.range = {{0, Blob::highest_order}}}},
-                {"blob_alpha", "--blob", &o.blob_alpha, "", {.range = {{0, Blob::largest_alpha}}}},
-                {"image_padding",
-                 "--padding",
-                 &o.image_padding,
-                 "Of the images and of the volume",
-                 {.range = {{1, 8}}, .otherwise = "2 2"}},
-                {"volume_padding", "--padding", &o.volume_padding, "", {.range = {{1, 8}}}},
-                {"max_frequency",
-                 "--max_resolution",
-                 &o.max_frequency,
-                 "The cutoff",
-                 {.unit = "cycles per pixel",
-                  .range = {{1e-3, 0.5}},
-                  .reminder = "in cycles per pixel"}},
-                {"max_resolution",
-                 "--maxres",
-                 &o.max_resolution,
-                 "The cutoff",
-                 {.unit = "Å", .range = {{1e-3}}, .otherwise = "Nyquist"}},
-                {"fsc_curve", "--fsc", &o.fsc_curve,
-                 "A Wiener filter from this STAR table of the FSC"},
-                {"divide_by_weights",
-                 "--iter",
-                 &o.divide_by_weights,
-                 "0 omits the division by the weights",
-                 {.otherwise = "1"}},
-                {"xmipp_compatible", "--xmipp-compatible", &o.xmipp_compatible,
-                 "Xmipp's map to the letter, with its scale and CTF division"},
-                {"peer", "", choice(o.peer, {"none", "relion", "xmipp"}),
-                 "The program whose defaults hold"}}) +
-         group("CTF", {{"ctf",
-                        "--ctf-mode",
-                        choice(o.ctf, {"off", "least-squares", "divide", "automatic"}),
-                        "How to correct for the CTF and the aberrations",
-                        {.otherwise = "least-squares"}},
-                       {"min_ctf",
-                        "--minCTF",
-                        &o.min_ctf,
-                        "The smallest CTF to divide by; implies divide",
-                        {.range = {{1e-6, 1}}}},
-                       {"phase_flipped", "--phaseFlipped", &o.phase_flipped,
-                        "The images' signs are corrected already"},
-                       {"only_flip_phases", "--only_flip_phases", &o.only_flip_phases,
-                        "Correct the signs only"},
-                       {"intact_first_peak", "--ctf_intact_first_peak", &o.intact_first_peak,
-                        "Leave the CTF uncorrected up to its first peak"}}) +
-         group("Ewald sphere",
-               {{"ewald", "--ewald", {}, "Correct for its curvature, and so for the CTF"}}) +
-         group("Symmetry", {{"symmetry", "--sym", &o.symmetry,
-                             "Cn, Dn, T, O, I, I1 to I4, or a file of axes. Dnx and Dny name the "
-                             "two-fold axis of Dn, which is y for a .cs file and otherwise x"},
-                            {"helical_units",
-                             "--nr_helical_asu",
-                             &o.helical_units,
-                             "Helical units in each box",
-                             {.range = {{1, 10000}}}},
-                            {"helical_rise",
-                             "--helical_rise",
-                             &o.helical_rise,
-                             "The rise of one unit",
-                             {.unit = "Å", .range = {{-1e6, 1e6}}}},
-                            {"helical_twist",
-                             "--helical_twist",
-                             &o.helical_twist,
-                             "Its twist, positive for a right-handed helix",
-                             {.unit = "degrees", .range = {{-360, 360}}}}}) +
-         group("Resources", {{"batch_size",
-                              "--batchSize",
-                              &o.batch_size,
-                              "Images in a batch",
-                              {.range = {{0}}, .otherwise = "by the machine"}},
-                             {"batches_in_flight",
-                              "--mpiPrefetch",
-                              &o.batches_in_flight,
-                              "Batches in flight",
-                              {.range = {{0}}, .otherwise = "by the machine"}}}) +
-         nested("checkpoint", options_of(o.checkpoint));
+  TableBuilder table;
+  table.heading("Files and rows");
+  table.add("input", "-i,--input", &o.input,
+            "Particles: .star, .star.gz, .xmd or .cs; block@file picks a block");
+  table.add("passthrough", "--passthrough", &o.passthrough,
+            "A .cs file with the input's other fields", {.form = "FILE.cs"});
+  table.add("output", "-o,--output", &o.output, "The map: .mrc or .vol");
+  table.add("data_folder", "--data-dir", &o.data_folder, "Where to look first for the stacks");
+  table.add("half_maps", "--half-maps", &o.half_maps,
+            "Also write _half1, _half2, _fsc.star and _fsc.svg");
+  table.add("xmipp_half_map_root", "--prepare_fsc", &o.xmipp_half_map_root,
+            "Also write ROOT_1_recons.vol and ROOT_2_recons.vol", {.form = "ROOT"});
+  table.add("subset", "--subset", &o.subset, "Only half 1 or half 2; 0 takes both",
+            {.range = {{1, 2}}});
+  table.add("class_number", "--class", &o.class_number,
+            "Only this class, counted from 1 in a .cs file too", {.range = {{0}}});
+  table.add("use_weights", "--weight", &o.use_weights, "Weigh each row by its weight column");
+  table.add("use_figure_of_merit", "--fom_weighting", &o.use_figure_of_merit,
+            "Weigh each row by rlnParticleFigureOfMerit");
+  table.add("ignored_columns", "--ignore-columns", &o.ignored_columns,
+            "Treat these columns as absent", {.form = "A,B"});
+  table.add("image_pixel_size", "--sampling", &o.image_pixel_size, "The images' pixel size",
+            {.unit = "Å", .range = pixel_size, .otherwise = "the input's"});
+  table.add("map_pixel_size", "--angpix", &o.map_pixel_size, "The map's pixel size",
+            {.unit = "Å", .range = pixel_size, .otherwise = "that of the first optics group"});
+  table.add("map_box", "--newbox", &o.map_box, "The map's box",
+            {.range = {{cryo::smallest_box, largest_padded_box}},
+             .otherwise = "that of the first optics group"});
+  table.add("binning", "--bin", &o.binning, "Make the map's voxels this many pixels wide",
+            {.range = {{1, 16}}});
+  table.add("invert", "--invert", &o.invert,
+            "Negate the images, for dark particles on a light ground");
+  table.add("keep_background", "--keep-background", &o.keep_background,
+            "Do not subtract the mean of each image's corners before padding it");
+  table.add("skip_bad_images", "--skip-bad-images", &o.skip_bad_images,
+            "Leave out and list the images that are not finite, blank or far from the rest");
+
+  table.heading("Method");
+  table.add("interpolation", "--interpolation",
+            choice(o.interpolation, {"blob", "nearest", "trilinear"}),
+            "As in Xmipp or as in RELION");
+  table.add("blob_radius", "--blob", &o.blob_radius, "Radius in padded voxels, order, alpha",
+            {.range = {{0.5, Blob::largest_radius}}, .otherwise = "1.9 0 15"});
+  table.add("blob_order", "--blob", &o.blob_order, "", {.range = {{0, Blob::highest_order}}});
+  table.add("blob_alpha", "--blob", &o.blob_alpha, "", {.range = {{0, Blob::largest_alpha}}});
+  table.add("image_padding", "--padding", &o.image_padding, "Of the images and of the volume",
+            {.range = {{1, 8}}, .otherwise = "2 2"});
+  table.add("volume_padding", "--padding", &o.volume_padding, "", {.range = {{1, 8}}});
+  table.add(
+      "max_frequency", "--max_resolution", &o.max_frequency, "The cutoff",
+      {.unit = "cycles per pixel", .range = {{1e-3, 0.5}}, .reminder = "in cycles per pixel"});
+  table.add("max_resolution", "--maxres", &o.max_resolution, "The cutoff",
+            {.unit = "Å", .range = {{1e-3}}, .otherwise = "Nyquist"});
+  table.add("fsc_curve", "--fsc", &o.fsc_curve, "A Wiener filter from this STAR table of the FSC");
+  table.add("divide_by_weights", "--iter", &o.divide_by_weights,
+            "0 omits the division by the weights", {.otherwise = "1"});
+  table.add("xmipp_compatible", "--xmipp-compatible", &o.xmipp_compatible,
+            "Xmipp's map to the letter, with its scale and CTF division");
+  table.add("peer", "", choice(o.peer, {"none", "relion", "xmipp"}),
+            "The program whose defaults hold");
+
+  table.heading("CTF");
+  table.add("ctf", "--ctf-mode", choice(o.ctf, {"off", "least-squares", "divide", "automatic"}),
+            "How to correct for the CTF and the aberrations", {.otherwise = "least-squares"});
+  table.add("min_ctf", "--minCTF", &o.min_ctf, "The smallest CTF to divide by; implies divide",
+            {.range = {{1e-6, 1}}});
+  table.add("phase_flipped", "--phaseFlipped", &o.phase_flipped,
+            "The images' signs are corrected already");
+  table.add("only_flip_phases", "--only_flip_phases", &o.only_flip_phases,
+            "Correct the signs only");
+  table.add("intact_first_peak", "--ctf_intact_first_peak", &o.intact_first_peak,
+            "Leave the CTF uncorrected up to its first peak");
+
+  table.heading("Ewald sphere");
+  table.add("ewald", "--ewald", {}, "Correct for its curvature, and so for the CTF");
+
+  table.heading("Symmetry");
+  table.add("symmetry", "--sym", &o.symmetry,
+            "Cn, Dn, T, O, I, I1 to I4, or a file of axes. Dnx and Dny name the two-fold axis of "
+            "Dn, which is y for a .cs file and otherwise x");
+  table.add("helical_units", "--nr_helical_asu", &o.helical_units, "Helical units in each box",
+            {.range = {{1, 10000}}});
+  table.add("helical_rise", "--helical_rise", &o.helical_rise, "The rise of one unit",
+            {.unit = "Å", .range = {{-1e6, 1e6}}});
+  table.add("helical_twist", "--helical_twist", &o.helical_twist,
+            "Its twist, positive for a right-handed helix",
+            {.unit = "degrees", .range = {{-360, 360}}});
+
+  table.heading("Resources");
+  table.add("batch_size", "--batchSize", &o.batch_size, "Images in a batch",
+            {.range = {{0}}, .otherwise = "by the machine"});
+  table.add("batches_in_flight", "--mpiPrefetch", &o.batches_in_flight, "Batches in flight",
+            {.range = {{0}}, .otherwise = "by the machine"});
+  table.nest("checkpoint", options_of(o.checkpoint));
+  return table.rows();
 }
 
 }  // namespace asterism

@@ -81,85 +81,60 @@ namespace asterism {
 
 OptionTable options_of(IntegrateOptions& o) {
   using namespace integrate;
-  return nested("frames", options_of(o.frames)) +
-         group("Geometry", OptionTable{{"poni", "-p,--poni", &o.poni,
-                                        "pyFAI's calibration, of version 1 to 3"}} +
-                               frames::calibration_options_of(o)) +
-         group(
-             "Bins",
-             {{"output", "-o,--output", &o.output,
-               ".dat, .xy, .xye or .chi for one curve; curve-%04d.dat, {name}.dat or a folder/ for "
-               "many; or .h5 (NeXus)"},
-              {"sum", "--sum", &o.sum,
-               "Add the frames' sums up to one curve, their mean; with {name}, one for each input"},
-              {"radial_bins",
-               "-n,--npt",
-               &o.radial_bins,
-               "Radial bins",
-               {.range = {{1, most_bins}}}},
-              {"azimuthal_bins", "--npt-azim", &o.azimuthal_bins,
-               "Azimuthal bins, which make a cake"},
-              {"unit", "--unit", &o.unit,
-               "q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2"},
-              {"radial_range",
-               "--radial-range",
-               &o.radial_range,
-               "In that unit",
-               {.otherwise = "all that is not masked", .form = "FROM,TO"}},
-              {"azimuth_range",
-               "--azimuth-range",
-               &o.azimuth_range,
-               "It may pass 180, as 170,190 does",
-               {.unit = "degrees", .range = {{-720, 720}}, .otherwise = "all", .form = "FROM,TO"}},
-              {"splitting",
-               "--split",
-               choice(o.splitting, splitting_names),
-               "How a pixel is shared between bins",
-               {.otherwise = "bbox; no with `sigma_clip`"}},
-              {"empty", "--empty", &o.empty, "What an empty bin holds"}}) +
-         group("Corrections",
-               {{"dark", "-d,--dark", &o.dark,
-                 "An image to subtract; a stack or a quoted pattern is averaged"},
-                {"flat", "-f,--flat", &o.flat, "An image of the pixels' sensitivities; likewise"},
-                {"polarization",
-                 "-P,--polarization",
-                 &o.polarization,
-                 "The factor from -1 to 1; 0 is an unpolarised beam",
-                 {.range = {{-1, 1}}, .otherwise = "no correction"}},
-                {"solid_angle",
-                 "--no-solid-angle",
-                 &o.solid_angle,
-                 "Leave out the correction for the solid angle",
-                 {.is_negated = true}},
-                {"monitor", "--monitor", &o.monitor,
-                 "Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, "
-                 "or a key or counter of the headers"},
-                {"normalization_factor",
-                 "--normalization-factor",
-                 &o.normalization_factor,
-                 "Divides every frame",
-                 {.range = {{1e-30, 1e30}}}}}) +
-         group("Errors and outliers",
-               {{"error_model",
-                 "--error-model",
-                 choice(o.error_model, error_model_names),
-                 "hybrid clips as azimuthal and reports as poisson",
-                 {.otherwise = "poisson; azimuthal with `sigma_clip`"}},
-                {"variance_floor",
-                 "--variance-floor",
-                 &o.variance_floor,
-                 "The least Poisson variance of a pixel; 1 gives pyFAI's errors",
-                 {.range = {{0}}, .otherwise = "0"}},
-                {"sigma_clip",
-                 "--sigma-clip",
-                 &o.sigma_clip,
-                 "Discard pixels this many standard deviations from their bin's mean",
-                 {.range = {{0}}, .alone = "5"}},
-                {"clip_rounds",
-                 "--clip-rounds",
-                 &o.clip_rounds,
-                 "How often",
-                 {.range = {{1, 100}}, .otherwise = "5"}}});
+  TableBuilder table;
+  table.nest("frames", options_of(o.frames));
+
+  table.heading("Geometry");
+  table.add("poni", "-p,--poni", &o.poni, "pyFAI's calibration, of version 1 to 3");
+  frames::add_calibration_options(table, o);
+
+  table.heading("Bins");
+  table.add("output", "-o,--output", &o.output,
+            ".dat, .xy, .xye or .chi for one curve; curve-%04d.dat, {name}.dat or a folder/ for "
+            "many; or .h5 (NeXus)");
+  table.add("sum", "--sum", &o.sum,
+            "Add the frames' sums up to one curve, their mean; with {name}, one for each input");
+  table.add("radial_bins", "-n,--npt", &o.radial_bins, "Radial bins", {.range = {{1, most_bins}}});
+  table.add("azimuthal_bins", "--npt-azim", &o.azimuthal_bins, "Azimuthal bins, which make a cake");
+  table.add("unit", "--unit", &o.unit,
+            "q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2");
+  table.add("radial_range", "--radial-range", &o.radial_range, "In that unit",
+            {.otherwise = "all that is not masked", .form = "FROM,TO"});
+  table.add("azimuth_range", "--azimuth-range", &o.azimuth_range,
+            "It may pass 180, as 170,190 does",
+            {.unit = "degrees", .range = {{-720, 720}}, .otherwise = "all", .form = "FROM,TO"});
+  table.add("splitting", "--split", choice(o.splitting, splitting_names),
+            "How a pixel is shared between bins", {.otherwise = "bbox; no with `sigma_clip`"});
+  table.add("empty", "--empty", &o.empty, "What an empty bin holds");
+
+  table.heading("Corrections");
+  table.add("dark", "-d,--dark", &o.dark,
+            "An image to subtract; a stack or a quoted pattern is averaged");
+  table.add("flat", "-f,--flat", &o.flat, "An image of the pixels' sensitivities; likewise");
+  table.add("polarization", "-P,--polarization", &o.polarization,
+            "The factor from -1 to 1; 0 is an unpolarised beam",
+            {.range = {{-1, 1}}, .otherwise = "no correction"});
+  table.add("solid_angle", "--no-solid-angle", &o.solid_angle,
+            "Leave out the correction for the solid angle", {.is_negated = true});
+  table.add("monitor", "--monitor", &o.monitor,
+            "Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, or a "
+            "key or counter of the headers");
+  table.add("normalization_factor", "--normalization-factor", &o.normalization_factor,
+            "Divides every frame", {.range = {{1e-30, 1e30}}});
+
+  table.heading("Errors and outliers");
+  table.add("error_model", "--error-model", choice(o.error_model, error_model_names),
+            "hybrid clips as azimuthal and reports as poisson",
+            {.otherwise = "poisson; azimuthal with `sigma_clip`"});
+  table.add("variance_floor", "--variance-floor", &o.variance_floor,
+            "The least Poisson variance of a pixel; 1 gives pyFAI's errors",
+            {.range = {{0}}, .otherwise = "0"});
+  table.add("sigma_clip", "--sigma-clip", &o.sigma_clip,
+            "Discard pixels this many standard deviations from their bin's mean",
+            {.range = {{0}}, .alone = "5"});
+  table.add("clip_rounds", "--clip-rounds", &o.clip_rounds, "How often",
+            {.range = {{1, 100}}, .otherwise = "5"});
+  return table.rows();
 }
 
 }  // namespace asterism

@@ -30,74 +30,48 @@ void check_options(const RegridOptions& o, const RunOptions& run, bool is_stream
 namespace asterism {
 
 OptionTable options_of(RegridOptions& o) {
-  return nested("frames", options_of(o.frames)) +
-         group("Frames", {{"most_frames",
-                           "--maxi",
-                           &o.most_frames,
-                           "At most this many frames",
-                           {.range = {{1}}, .otherwise = "all"}},
-                          {"scan_title",
-                           "--scan",
-                           &o.scan_title,
-                           "How the titles of a BLISS file's scans start",
-                           {.otherwise = "'dscan sz'"}},
-                          {"scan_length",
-                           "--scan-len",
-                           &o.scan_length,
-                           "The word before their last",
-                           {.otherwise = "1"}}}) +
-         group("Rotation",
-               {{"angles",
-                 "--angles",
-                 &o.angles,
-                 "A text or .npy file, file.h5::/path, a /path in each input, or a motor of the "
-                 "EDF headers or BLISS scans",
-                 {.unit = "degrees", .otherwise = "ths"}},
-                {"angle_step",
-                 "--angle-step",
-                 &o.angle_step,
-                 "What a frame covers; without angles, also the step from 0",
-                 {.unit = "degrees", .range = {{-360, 360}}, .otherwise = "the least gap"}}}) +
-         group("Geometry",
-               OptionTable{{"distance",
-                            "-d,--distance",
-                            &o.distance,
-                            "From the sample to the detector",
-                            {.unit = "metres", .range = {{1e-6, 1e6}}}},
-                           {"beam",
-                            "-b,--beam",
-                            &o.beam,
-                            "Column and row; the first pixel's centre is 0,0",
-                            {.form = "X,Y"}},
-                           {"pixel_size",
-                            "-p,--pixel-size",
-                            &o.pixel_size,
-                            "The side of a pixel",
-                            {.unit = "metres", .range = {{1e-9, 1e3}}, .otherwise = "172e-6"}},
-                           {"poni", "--poni", &o.poni,
-                            "An untilted calibration, for those that are not given"}} +
-                   frames::calibration_options_of(o)) +
-         group("Volume",
-               {{"output", "-o,--output", &o.output,
-                 ".cxi or .h5 with counts and a mask, .npy or .mrc"},
-                {"side", "-s,--shape", &o.side, "Voxels along each side", {.range = {{1}}}},
-                {"scale", "--scale", &o.scale, "Pixels to a voxel", {.range = {{0.1, 1000}}}},
-                {"pixel_oversampling",
-                 "--oversampling-img",
-                 &o.pixel_oversampling,
-                 "Samples along each side of a pixel",
-                 {.range = {{1, 64}}}},
-                {"angle_oversampling",
-                 "--oversampling-rot",
-                 &o.angle_oversampling,
-                 "Samples across a frame's step",
-                 {.range = {{1, 1024}}}},
-                {"empty",
-                 "--empty",
-                 &o.empty,
-                 "What a voxel without samples holds",
-                 {.otherwise = "nan; 0 in MRC"}},
-                {"dry_run", "--dry-run", &o.dry_run, "Check everything, and write nothing"}});
+  TableBuilder table;
+  table.nest("frames", options_of(o.frames));
+
+  table.heading("Frames");
+  table.add("most_frames", "--maxi", &o.most_frames, "At most this many frames",
+            {.range = {{1}}, .otherwise = "all"});
+  table.add("scan_title", "--scan", &o.scan_title, "How the titles of a BLISS file's scans start",
+            {.otherwise = "'dscan sz'"});
+  table.add("scan_length", "--scan-len", &o.scan_length, "The word before their last",
+            {.otherwise = "1"});
+
+  table.heading("Rotation");
+  table.add("angles", "--angles", &o.angles,
+            "A text or .npy file, file.h5::/path, a /path in each input, or a motor of the EDF "
+            "headers or BLISS scans",
+            {.unit = "degrees", .otherwise = "ths"});
+  table.add("angle_step", "--angle-step", &o.angle_step,
+            "What a frame covers; without angles, also the step from 0",
+            {.unit = "degrees", .range = {{-360, 360}}, .otherwise = "the least gap"});
+
+  table.heading("Geometry");
+  table.add("distance", "-d,--distance", &o.distance, "From the sample to the detector",
+            {.unit = "metres", .range = {{1e-6, 1e6}}});
+  table.add("beam", "-b,--beam", &o.beam, "Column and row; the first pixel's centre is 0,0",
+            {.form = "X,Y"});
+  table.add("pixel_size", "-p,--pixel-size", &o.pixel_size, "The side of a pixel",
+            {.unit = "metres", .range = {{1e-9, 1e3}}, .otherwise = "172e-6"});
+  table.add("poni", "--poni", &o.poni, "An untilted calibration, for those that are not given");
+  frames::add_calibration_options(table, o);
+
+  table.heading("Volume");
+  table.add("output", "-o,--output", &o.output, ".cxi or .h5 with counts and a mask, .npy or .mrc");
+  table.add("side", "-s,--shape", &o.side, "Voxels along each side", {.range = {{1}}});
+  table.add("scale", "--scale", &o.scale, "Pixels to a voxel", {.range = {{0.1, 1000}}});
+  table.add("pixel_oversampling", "--oversampling-img", &o.pixel_oversampling,
+            "Samples along each side of a pixel", {.range = {{1, 64}}});
+  table.add("angle_oversampling", "--oversampling-rot", &o.angle_oversampling,
+            "Samples across a frame's step", {.range = {{1, 1024}}});
+  table.add("empty", "--empty", &o.empty, "What a voxel without samples holds",
+            {.otherwise = "nan; 0 in MRC"});
+  table.add("dry_run", "--dry-run", &o.dry_run, "Check everything, and write nothing");
+  return table.rows();
 }
 
 }  // namespace asterism

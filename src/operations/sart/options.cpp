@@ -84,100 +84,68 @@ namespace asterism {
 OptionTable options_of(SartOptions& o) {
   constexpr ValueRange length{1e-12, 1e12};
   constexpr ValueRange value{-1e38, 1e38};
-  return nested("scan", options_of(o.scan)) +
-         group("Geometry (ASTRA's; all lengths in one unit of your choice)",
-               OptionTable{{"geometry", "--geometry", choice(o.geometry, sart::geometry_names),
-                            "The kind of beam"},
-                           {"vectors", "--vectors", &o.vectors,
-                            "For the vector forms: six numbers on a line for each view"},
-                           {"detector_width",
-                            "--detector-width",
-                            &o.detector_width,
-                            "Of one detector pixel",
-                            {.range = length, .otherwise = "1"}},
-                           {"source_origin",
-                            "--source-origin",
-                            &o.source_origin,
-                            "From the source to the axis",
-                            {.range = length}},
-                           {"origin_detector",
-                            "--origin-detector",
-                            &o.origin_detector,
-                            "From the axis to the detector",
-                            {.range = {{-1e12, 1e12}}}},
-                           {"centre",
-                            "--center",
-                            &o.centre,
-                            "Where the axis lands; pixel i covers i to i + 1",
-                            {.unit = "detector pixels",
-                             .range = {{-1e6, 1e6}},
-                             .otherwise = "auto; for a fan of less than a whole turn, width / 2",
-                             .form = "X[,Y]|auto[,Y]"}},
-                           {"find_centre", "", &o.find_centre,
-                            "Find a fan's centre even from less than a whole turn"}} +
-                   scan::axis_options_of(o)) +
-         scan::output_options_of(o) +
-         group("Slices",
-               {{"detector_rows",
-                 "--rows",
-                 &o.detector_rows,
-                 "Only the slice of this detector row, or those up to TO, which is left out",
-                 {.otherwise = "all", .form = "FROM[,TO]"}},
-                {"size",
-                 "--size",
-                 &o.size,
-                 "Of a slice around the axis",
-                 {.unit = "voxels",
-                  .range = {{1, io::longest_side}},
-                  .otherwise = "the field of view",
-                  .form = "COLS[,ROWS]"}},
-                {"voxel_size",
-                 "--voxel-size",
-                 &o.voxel_size,
-                 "The side of a voxel",
-                 {.range = length, .otherwise = "1, times `scan.bin`"}},
-                {"flip_rows", "--flip-rows", &o.flip_rows,
-                 "Give the rows backproject's order. Otherwise they have ASTRA's, its reverse"}}) +
-         group("Iteration",
-               {{"sweeps",
-                 "--sweeps",
-                 &o.sweeps,
-                 "Passes over all views",
-                 {.range = {{1, 1e6}}, .otherwise = "1; with `tolerance`, 100"}},
-                {"iterations",
-                 "--iterations",
-                 &o.iterations,
-                 "Or single views, as ASTRA counts",
-                 {.range = {{1, 1e10}}}},
-                {"tolerance", "--tolerance", &o.tolerance,
-                 "Stop a slice once its residual is this fraction of its sinogram's norm"},
-                {"relaxation",
-                 "--relaxation",
-                 &o.relaxation,
-                 "Between 0 and 2; about 0.25 suits noisy data",
-                 {.otherwise = "1, as in ASTRA"}},
-                {"order",
-                 "--order",
-                 choice(o.order, {"golden", "sequential", "random"}),
-                 "Of the views; a file lists their numbers from 0",
-                 {.form = "golden|sequential|random|FILE"}},
-                {"order_file", "--order", &o.order_file},
-                {"seed", "--seed", &o.seed, "For the random order", {.otherwise = "0"}},
-                {"minimum",
-                 "--min",
-                 &o.minimum,
-                 "A lower bound, applied after every view",
-                 {.range = value}},
-                {"maximum", "--max", &o.maximum, "An upper bound", {.range = value}},
-                {"mask", "--mask", &o.mask, "An image that is 0 where voxels take no part"},
-                {"sinogram_mask", "--sinogram-mask", &o.sinogram_mask,
-                 "A sinogram that is 0 where rays take no part; one, or one for each slice"},
-                {"start",
-                 "--start",
-                 &o.start,
-                 "One image, or one for each slice; an earlier output continues its run",
-                 {.otherwise = "zeros"}}}) +
-         nested("checkpoint", options_of(o.checkpoint));
+  TableBuilder table;
+  table.nest("scan", options_of(o.scan));
+
+  table.heading("Geometry (ASTRA's; all lengths in one unit of your choice)");
+  table.add("geometry", "--geometry", choice(o.geometry, sart::geometry_names), "The kind of beam");
+  table.add("vectors", "--vectors", &o.vectors,
+            "For the vector forms: six numbers on a line for each view");
+  table.add("detector_width", "--detector-width", &o.detector_width, "Of one detector pixel",
+            {.range = length, .otherwise = "1"});
+  table.add("source_origin", "--source-origin", &o.source_origin, "From the source to the axis",
+            {.range = length});
+  table.add("origin_detector", "--origin-detector", &o.origin_detector,
+            "From the axis to the detector", {.range = {{-1e12, 1e12}}});
+  table.add("centre", "--center", &o.centre, "Where the axis lands; pixel i covers i to i + 1",
+            {.unit = "detector pixels",
+             .range = {{-1e6, 1e6}},
+             .otherwise = "auto; for a fan of less than a whole turn, width / 2",
+             .form = "X[,Y]|auto[,Y]"});
+  table.add("find_centre", "", &o.find_centre,
+            "Find a fan's centre even from less than a whole turn");
+  scan::add_axis_options(table, o);
+  scan::add_output_options(table, o);
+
+  table.heading("Slices");
+  table.add("detector_rows", "--rows", &o.detector_rows,
+            "Only the slice of this detector row, or those up to TO, which is left out",
+            {.otherwise = "all", .form = "FROM[,TO]"});
+  table.add("size", "--size", &o.size, "Of a slice around the axis",
+            {.unit = "voxels",
+             .range = {{1, io::longest_side}},
+             .otherwise = "the field of view",
+             .form = "COLS[,ROWS]"});
+  table.add("voxel_size", "--voxel-size", &o.voxel_size, "The side of a voxel",
+            {.range = length, .otherwise = "1, times `scan.bin`"});
+  table.add("flip_rows", "--flip-rows", &o.flip_rows,
+            "Give the rows backproject's order. Otherwise they have ASTRA's, its reverse");
+
+  table.heading("Iteration");
+  table.add("sweeps", "--sweeps", &o.sweeps, "Passes over all views",
+            {.range = {{1, 1e6}}, .otherwise = "1; with `tolerance`, 100"});
+  table.add("iterations", "--iterations", &o.iterations, "Or single views, as ASTRA counts",
+            {.range = {{1, 1e10}}});
+  table.add("tolerance", "--tolerance", &o.tolerance,
+            "Stop a slice once its residual is this fraction of its sinogram's norm");
+  table.add("relaxation", "--relaxation", &o.relaxation,
+            "Between 0 and 2; about 0.25 suits noisy data", {.otherwise = "1, as in ASTRA"});
+  table.add("order", "--order", choice(o.order, {"golden", "sequential", "random"}),
+            "Of the views; a file lists their numbers from 0",
+            {.form = "golden|sequential|random|FILE"});
+  table.add("order_file", "--order", &o.order_file);
+  table.add("seed", "--seed", &o.seed, "For the random order", {.otherwise = "0"});
+  table.add("minimum", "--min", &o.minimum, "A lower bound, applied after every view",
+            {.range = value});
+  table.add("maximum", "--max", &o.maximum, "An upper bound", {.range = value});
+  table.add("mask", "--mask", &o.mask, "An image that is 0 where voxels take no part");
+  table.add("sinogram_mask", "--sinogram-mask", &o.sinogram_mask,
+            "A sinogram that is 0 where rays take no part; one, or one for each slice");
+  table.add("start", "--start", &o.start,
+            "One image, or one for each slice; an earlier output continues its run",
+            {.otherwise = "zeros"});
+  table.nest("checkpoint", options_of(o.checkpoint));
+  return table.rows();
 }
 
 }  // namespace asterism
