@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "base/fail.hpp"
+#include "io/beamline/nexus_detector.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/reopened.hpp"
 #include "io/core/text.hpp"
 #include "io/stacks/hdf5_frames.hpp"
-#include "io/stacks/input_frames.hpp"
 #include "io/stacks/joined_frames.hpp"
 
 namespace asterism::io {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <regex>
 
+#include "io/beamline/nexus_detector.hpp"
 #include "io/core/finding.hpp"
 #include "io/stacks/hdf5_frames.hpp"
-#include "io/stacks/input_frames.hpp"
 #include "io/stacks/joined_frames.hpp"
 
 namespace asterism::io {

@@ -28,4 +28,10 @@ bool is_nexus_mask(const std::string& path);
 void add_to_mask(const Frames& images, int image, int first_row, bool is_nexus,
                  std::span<std::uint8_t> mask);
 
+/// The frames of one HDF5 input, numbered through all its data files, with its detector's notes.
+/// If the detector has a mask for each frame, they become floats that are `masked_pixel` there.
+std::shared_ptr<const Frames> as_one_input(const Hdf5Name& name,
+                                           std::shared_ptr<const Frames> frames,
+                                           const NexusDetector& detector);
+
 }  // namespace asterism::io

@@ -1,10 +1,9 @@
-#include "io/diffraction/bruker.hpp"
-
 #include <algorithm>
 
 #include "base/fail.hpp"
 #include "base/host_device.hpp"
 #include "io/core/text.hpp"
+#include "io/diffraction/formats.hpp"
 #include "io/diffraction/single_image.hpp"
 
 namespace asterism::io {

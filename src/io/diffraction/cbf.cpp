@@ -1,5 +1,3 @@
-#include "io/diffraction/cbf.hpp"
-
 #include <cmath>
 #include <limits>
 #include <map>
@@ -8,7 +6,8 @@
 #include "io/codecs/gzip_file.hpp"
 #include "io/core/byte_order.hpp"
 #include "io/core/text.hpp"
-#include "io/diffraction/pilatus_header.hpp"
+#include "io/diffraction/formats.hpp"
+#include "io/diffraction/header_items.hpp"
 
 namespace asterism::io {
 namespace {

@@ -1,5 +1,3 @@
-#include "io/diffraction/edf.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -7,6 +5,7 @@
 #include "base/fail.hpp"
 #include "io/codecs/gzip_file.hpp"
 #include "io/core/text.hpp"
+#include "io/diffraction/formats.hpp"
 #include "io/diffraction/header_items.hpp"
 
 namespace asterism::io {

@@ -1,8 +1,7 @@
-#include "io/diffraction/fit2d_mask.hpp"
-
 #include "base/host_device.hpp"
 #include "io/codecs/gzip_file.hpp"
 #include "io/core/byte_order.hpp"
+#include "io/diffraction/formats.hpp"
 
 namespace asterism::io {
 namespace {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "io/stacks/frames.hpp"
+
 namespace asterism::io {
 
 /// The keys and values of an image file's header. Keys match in any letter case.
@@ -36,5 +38,12 @@ class HeaderItems {
 
 /// Nothing unless these metres can be the wavelength of X-rays, neutrons or electrons.
 std::optional<double> as_wavelength(double metres);
+
+/// The lines such as "# Exposure_time 0.1 s" that Dectris's detectors write into CBF and TIFF
+/// files, or "Exposure_time=0.1", as FabIO rewrites them.
+HeaderItems parse_pilatus_header(const std::filesystem::path& path, std::string_view text);
+
+/// Empty notes if it is no such header.
+FrameNotes notes_of_pilatus_header(const HeaderItems& header, PixelType type);
 
 }  // namespace asterism::io

@@ -1,10 +1,9 @@
-#include "io/diffraction/mar345.hpp"
-
 #include <sstream>
 
 #include "base/fail.hpp"
 #include "io/core/byte_order.hpp"
 #include "io/core/text.hpp"
+#include "io/diffraction/formats.hpp"
 #include "io/diffraction/single_image.hpp"
 
 namespace asterism::io {

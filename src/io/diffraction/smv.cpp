@@ -1,6 +1,5 @@
-#include "io/diffraction/smv.hpp"
-
 #include "io/core/text.hpp"
+#include "io/diffraction/formats.hpp"
 #include "io/diffraction/single_image.hpp"
 
 namespace asterism::io {

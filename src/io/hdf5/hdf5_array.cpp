@@ -2,10 +2,11 @@
 
 #include <array>
 #include <climits>
+#include <functional>
+#include <map>
 
 #include "base/fail.hpp"
 #include "io/hdf5/hdf5_chunked.hpp"
-#include "io/hdf5/hdf5_filters.hpp"
 #include "io/hdf5/virtual/hdf5_virtual.hpp"
 
 namespace asterism::io {
@@ -160,6 +161,39 @@ ReopenedDataset::Open opener(const Hdf5File& file, const std::string& path, std:
     const Hdf5Lock lock;
     return std::make_shared<Hdf5Id>(Hdf5File(name).open_dataset(path, caching_access(cache)));
   };
+}
+
+// `layout` is a data set's creation property list.
+std::vector<ChunkFilter> filters_of(const Hdf5Id& layout) {
+  std::vector<ChunkFilter> filters;
+  for (int i = 0; i < H5Pget_nfilters(layout); ++i) {
+    std::vector<unsigned> values(8);
+    std::size_t count = values.size();
+    const H5Z_filter_t id = H5Pget_filter2(layout, static_cast<unsigned>(i), nullptr, &count,
+                                           values.data(), 0, nullptr, nullptr);
+    values.resize(std::min(count, values.size()));
+    filters.push_back({id, std::move(values)});
+  }
+  return filters;
+}
+
+// Refuses a data set that HDF5 has to decode and has no filter for.
+void require_plug_ins(const Hdf5Id& layout, const std::string& name) {
+  const std::map<int, std::string_view> known = {
+      {ChunkFilter::bitshuffle, "bitshuffle"}, {32013, "ZFP"}, {32026, "Blosc2"}};
+  std::vector<ChunkFilter> filters = filters_of(layout);
+  // One that we cannot decode is why HDF5 has to.
+  std::ranges::stable_partition(filters, std::not_fn(can_decode));
+  for (const ChunkFilter& filter : filters) {
+    if (H5Zfilter_avail(filter.id) > 0) continue;
+    std::array<char, 64> own_name{};
+    H5Pget_filter_by_id2(layout, filter.id, nullptr, nullptr, nullptr, own_name.size(),
+                         own_name.data(), nullptr);
+    fail_input(
+        "{} needs the HDF5 filter {} ({}), which is not installed; set HDF5_PLUGIN_PATH to its "
+        "folder",
+        name, filter.id, known.contains(filter.id) ? known.at(filter.id) : own_name.data());
+  }
 }
 
 bool filters_every_chunk(const Hdf5Id& layout) {

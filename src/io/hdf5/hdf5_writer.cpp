@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "io/codecs/chunk_codecs.hpp"
 #include "io/core/text.hpp"
-#include "io/hdf5/hdf5_filters.hpp"
 
 namespace asterism::io {
 namespace {
@@ -16,6 +16,19 @@ Hdf5Id text_type() {
   H5Tset_size(type, H5T_VARIABLE);
   H5Tset_cset(type, H5T_CSET_UTF8);
   return type;
+}
+
+// For chunks that are written past the filter.
+void set_lz4_filter(const Hdf5Id& layout, ChunkFormat format) {
+  const H5Z_filter_t filter = format.is_shuffled ? ChunkFilter::bitshuffle : ChunkFilter::lz4;
+  std::vector<unsigned> values = {0};
+  if (format.is_shuffled) {
+    values.push_back(ChunkFilter::with_lz4);
+    // A plug-in puts these in front by itself.
+    if (H5Zfilter_avail(filter) <= 0)
+      values.insert(values.begin(), {0, 4, static_cast<unsigned>(format.element_bytes)});
+  }
+  H5Pset_filter(layout, filter, H5Z_FLAG_OPTIONAL, values.size(), values.data());
 }
 
 }  // namespace

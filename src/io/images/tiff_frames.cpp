@@ -14,7 +14,7 @@
 #include "io/codecs/gzip_file.hpp"
 #include "io/core/reopened.hpp"
 #include "io/core/text.hpp"
-#include "io/diffraction/pilatus_header.hpp"
+#include "io/diffraction/header_items.hpp"
 
 namespace asterism::io {
 namespace {

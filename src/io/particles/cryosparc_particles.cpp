@@ -1,19 +1,99 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <set>
 
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 #include "base/maths/degrees.hpp"
-#include "io/particles/cryosparc_alignments.hpp"
+#include "io/particles/cryosparc_records.hpp"
 #include "io/particles/particle_collector.hpp"
 
 namespace asterism::io {
 namespace {
 
 using Field = CryosparcRecords::Field;
-using Alignment = CryosparcAlignments::Alignment;
+
+constexpr std::size_t most_classes = 1000;
+
+// The Rodrigues matrix of a pose is the transpose of RELION's, which is the turn
+// Rz(rot) Ry(tilt) Rz(psi). Half angles from the quaternion stay exact at a tilt of 0 or 180.
+void set_angles(double x, double y, double z, ParticleImage& particle) {
+  const double angle = std::hypot(x, y, z);
+  const double scale = angle > 0 ? std::sin(angle / 2) / angle : 0;
+  const double w = std::cos(angle / 2);
+  const double half_sum = std::atan2(scale * z, w);
+  const double half_difference = std::atan2(-scale * x, scale * y);
+  particle.rot = (half_sum + half_difference) / radians_per_degree;
+  particle.psi = (half_sum - half_difference) / radians_per_degree;
+  particle.tilt = 2 * std::atan2(std::abs(scale) * std::hypot(x, y), std::hypot(w, scale * z)) /
+                  radians_per_degree;
+}
+
+/// The fields of one class's 3-D alignment. `number` is its place in those that hold every class.
+struct Alignment {
+  Alignment(const CryosparcRecords& records, const std::string& prefix, std::size_t place)
+      : name(prefix),
+        number(place),
+        pose(records.require(prefix + "/pose", "a 3-D pose")),
+        shift(records.find(prefix + "/shift")),
+        pixel_size(records.find(prefix + "/psize_A")),
+        scale(records.find(prefix + "/alpha")),
+        posterior(records.find(prefix + "/class_posterior")),
+        split(records.find(prefix + "/split")),
+        class_number(records.find(prefix + "/class")) {}
+
+  std::string name;
+  std::size_t number;
+  Field pose, shift, pixel_size, scale, posterior, split, class_number;
+
+  /// Sets the angles and the shift, and multiplies the CTF's scale by the particle's own.
+  void read(const OpticsGroup& optics, ParticleImage& particle) const {
+    // A field that is the same for all classes may be stored once.
+    const auto value = [&](const Field& field, std::size_t size, std::size_t element) {
+      return field ? field.number((field.field->count > size ? number * size : 0) + element) : 0;
+    };
+    set_angles(value(pose, 3, 0), value(pose, 3, 1), value(pose, 3, 2), particle);
+    // Alignment may have run on binned images.
+    const double aligned = value(pixel_size, 1, 0);
+    const double binning = aligned > 0 && optics.pixel_size > 0 ? aligned / optics.pixel_size : 1;
+    particle.shift_x = static_cast<float>(binning * value(shift, 2, 0));
+    particle.shift_y = static_cast<float>(binning * value(shift, 2, 1));
+    // Imported particles have a scale of 0, for none.
+    if (const double alpha = value(scale, 1, 0); alpha != 0)
+      particle.ctf_scale *= static_cast<float>(alpha);
+  }
+};
+
+// A refinement writes one alignment for each particle, in alignments3D. A job with classes writes
+// one for each class, in alignments3D_multi or alignments_class_K, and the likeliest counts.
+std::vector<Alignment> find_alignments(const CryosparcRecords& records,
+                                       const ParticleRequest& request) {
+  std::vector<Alignment> all;
+  // A classification also passes on the alignments3D of the refinement before it.
+  if (request.class_number || !records.find("alignments3D/pose")) {
+    if (const auto poses = records.find("alignments3D_multi/pose")) {
+      for (std::size_t k = 0; k < poses.field->count / 3 && k <= most_classes; ++k)
+        all.emplace_back(records, "alignments3D_multi", k);
+    } else {
+      const auto prefix = [&] { return fmt::format("alignments_class_{}", all.size()); };
+      while (records.find(prefix() + "/pose") && all.size() <= most_classes)
+        all.emplace_back(records, prefix(), 0);
+    }
+  }
+  if (all.empty()) all.emplace_back(records, "alignments3D", 0);
+  if (all.size() > most_classes) {
+    fail_input("{} has more than {} classes, which is the limit", records.main().path().string(),
+               most_classes);
+  }
+  for (Alignment& each : all) {
+    each.posterior =
+        records.require(each.name + "/class_posterior", "the choice of a pose", all.size() > 1);
+  }
+  return all;
+}
 
 class CryosparcTable {
  public:
@@ -22,7 +102,7 @@ class CryosparcTable {
     if (request.weights || request.figure_of_merit) {
       throw Finding(fmt::format("{} has no weights", path.string()), Finding::Cause::no_weights);
     }
-    const Alignment& first = alignments_.all().front();
+    const Alignment& first = alignments_.front();
     records_.require(first.name + "/split", "a half", request.subset.has_value(),
                      Finding::Cause::half_field);
     records_.require(first.name + "/class", "a class",
@@ -57,7 +137,7 @@ class CryosparcTable {
 
   [[nodiscard]] std::string split_labels() const {
     std::set<std::string> labels;
-    for (const Alignment& each : alignments_.all()) labels.insert(each.name + "/split");
+    for (const Alignment& each : alignments_) labels.insert(each.name + "/split");
     return fmt::to_string(fmt::join(labels, ","));
   }
 
@@ -96,12 +176,16 @@ class CryosparcTable {
     if (!ctf_scale_.is_zero()) particle.ctf_scale = static_cast<float>(ctf_scale_.number());
   }
 
+  [[nodiscard]] const Alignment& likeliest() const {
+    return *std::ranges::max_element(
+        alignments_, {}, [](const Alignment& each) { return each.posterior.number(each.number); });
+  }
+
   void read_record() {
-    const std::vector<Alignment>& all = alignments_.all();
-    const Alignment& alignment = all.size() > 1 ? alignments_.likeliest() : all.front();
-    const std::optional<int> class_number = alignment.name == "alignments3D"
-                                                ? counted_from_one(alignment.class_number, any)
-                                                : static_cast<int>(&alignment - all.data()) + 1;
+    const Alignment& alignment = alignments_.size() > 1 ? likeliest() : alignments_.front();
+    const std::optional<int> class_number =
+        alignment.name == "alignments3D" ? counted_from_one(alignment.class_number, any)
+                                         : static_cast<int>(&alignment - alignments_.data()) + 1;
     const std::optional<int> half =
         counted_from_one(request_.halves || request_.subset ? alignment.split : Field(), 1);
     if (!collector_.count_row(half, class_number)) return;
@@ -128,7 +212,7 @@ class CryosparcTable {
   CryosparcRecords records_;
   const ParticleRequest& request_;
   ParticleCollector collector_;
-  CryosparcAlignments alignments_{records_, request_};
+  std::vector<Alignment> alignments_ = find_alignments(records_, request_);
   std::set<const Alignment*> used_alignments_;
   std::vector<Field> unsupported_;
 
