@@ -43,17 +43,7 @@ struct AngleTable {
   }
 };
 
-Fields split(std::string_view text, std::string_view separators) {
-  Fields fields;
-  std::size_t end = 0;
-  for (std::size_t start = 0; (start = text.find_first_not_of(separators, end)) < text.size();) {
-    end = text.find_first_of(separators, start);
-    fields.emplace_back(text.substr(start, end - start));
-  }
-  return fields;
-}
-
-bool may_have_decimal_comma(const std::string& word) {
+bool may_have_decimal_comma(std::string_view word) {
   return std::ranges::count(word, ',') == 1 && !word.ends_with(',') &&
          word.find_first_not_of("0123456789,+-eE") == std::string::npos;
 }
@@ -62,23 +52,24 @@ AngleTable read_table(const std::filesystem::path& path) {
   AngleTable table{.name = path.string()};
   for (LineReader lines(path); lines.next();) {
     const std::string_view text = lines.text().substr(0, lines.text().find('#'));
-    Fields fields = split(text, ",;[]\"' \t");
+    const std::vector<std::string_view> fields = split_at(text, ",;[]\"' \t");
     if (fields.empty()) continue;
-    const auto is_number = [](const std::string& field) {
+    const auto is_number = [](std::string_view field) {
       return to_number(field) || lower_case(field) == "nan" || lower_case(field) == "inf";
     };
     if (table.rows.empty() && std::ranges::none_of(fields, is_number)) {
       // Names may have blanks in them, as in "Tilt angle (deg)".
-      table.heading = split(text, text.find_first_of(",;\t") < text.size() ? ",;\t" : " ");
+      const auto names = split_at(text, text.find_first_of(",;\t") < text.size() ? ",;\t" : " ");
+      table.heading.assign(names.begin(), names.end());
       continue;
     }
     if (table.rows.empty())
       table.is_bracketed =
           trimmed(text).starts_with('[') && text.find(']') == std::string_view::npos;
-    for (const std::string& word : split(text, ";\" \t")) {
-      if (!table.comma && may_have_decimal_comma(word)) table.comma = {word, lines.line()};
+    for (const std::string_view word : split_at(text, ";\" \t")) {
+      if (!table.comma && may_have_decimal_comma(word)) table.comma.emplace(word, lines.line());
     }
-    table.rows.push_back(std::move(fields));
+    table.rows.emplace_back(fields.begin(), fields.end());
     table.lines.push_back(lines.line());
   }
   if (table.rows.empty()) fail_input("{} holds no angles", table.name);

@@ -1,9 +1,7 @@
 #include "io/beamline/bliss.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
-#include <sstream>
 
 #include "base/fail.hpp"
 #include "io/beamline/nexus_detector.hpp"
@@ -26,8 +24,7 @@ std::map<std::string, std::vector<std::string>> groups_by_class(const Hdf5File& 
 }
 
 bool matches(const std::string& title, const BlissScans& scans) {
-  std::istringstream text(title);
-  const std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
+  const std::vector<std::string_view> words = split_at(title, " \t\n\v\f\r");
   return title.starts_with(scans.title) && words.size() > 1 && words.end()[-2] == scans.length;
 }
 

@@ -46,6 +46,16 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> fields;
+  std::size_t end = 0;
+  for (std::size_t start = 0; (start = text.find_first_not_of(separators, end)) < text.size();) {
+    end = text.find_first_of(separators, start);
+    fields.push_back(text.substr(start, end - start));
+  }
+  return fields;
+}
+
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string()).erase(0, 1);
 }

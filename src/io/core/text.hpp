@@ -20,6 +20,9 @@ std::string as_utf8(std::string_view text);
 /// Without the blanks and line ends around it.
 std::string_view trimmed(std::string_view text);
 
+/// The parts between any of the separators, without empty ones.
+std::vector<std::string_view> split_at(std::string_view text, std::string_view separators);
+
 /// In lower case and without its dot.
 std::string extension_of(const std::filesystem::path& path);
 

@@ -1,7 +1,6 @@
 #include "io/diffraction/header_items.hpp"
 
 #include <cmath>
-#include <sstream>
 
 #include "base/fail.hpp"
 #include "io/core/text.hpp"
@@ -10,12 +9,9 @@ namespace asterism::io {
 
 HeaderItems::HeaderItems(std::filesystem::path path, std::string_view text)
     : path_(std::move(path)) {
-  for (std::size_t start = text.find('{') + 1; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(";\n", start), text.size());
-    const std::string_view item = text.substr(start, end - start);
+  for (const std::string_view item : split_at(text.substr(text.find('{') + 1), ";\n")) {
     if (const std::size_t equals = item.find('='); equals != std::string_view::npos)
       set(item.substr(0, equals), item.substr(equals + 1));
-    start = end + 1;
   }
 }
 
@@ -29,12 +25,9 @@ std::optional<std::string> HeaderItems::find(std::string_view key) const {
 }
 
 std::optional<double> HeaderItems::number(std::string_view key, std::size_t word) const {
-  std::istringstream words(text(key));
-  std::string one;
-  for (std::size_t i = 0; i <= word; ++i) {
-    if (!(words >> one)) return std::nullopt;
-  }
-  return to_number(one);
+  const std::string value = text(key);
+  const std::vector<std::string_view> words = split_at(value, " \t\n\v\f\r");
+  return word < words.size() ? to_number(words[word]) : std::nullopt;
 }
 
 std::int64_t HeaderItems::whole(std::string_view key, double least, double most,
@@ -55,10 +48,9 @@ std::optional<double> as_wavelength(double metres) {
 
 HeaderItems parse_pilatus_header(const std::filesystem::path& path, std::string_view text) {
   HeaderItems header(path);
-  std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) {
+  for (std::string_view line : split_at(text, "\n")) {
     const bool is_comment = line.starts_with("# ");
-    if (is_comment) line.erase(0, 2);
+    if (is_comment) line.remove_prefix(2);
     const std::size_t end = line.find_first_of(is_comment ? " :=" : "=");
     const std::size_t value = line.find_first_not_of(" :=", end);
     if (value != std::string::npos) header.set(line.substr(0, end), line.substr(value));

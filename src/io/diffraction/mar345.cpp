@@ -1,4 +1,3 @@
-#include <sstream>
 
 #include "base/fail.hpp"
 #include "io/core/byte_order.hpp"
@@ -20,8 +19,7 @@ HeaderItems read_header(GzipFile& file, const fs::path& path) {
   std::vector<std::byte> bytes = file.bytes_at(0, header_bytes);
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   HeaderItems header(path);
-  std::istringstream lines(std::string(text.substr(64)));
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string_view line : split_at(text.substr(64), "\n")) {
     if (const std::size_t blank = line.find(' '); blank != std::string::npos)
       header.set(line.substr(0, blank), line.substr(blank));
   }
@@ -53,11 +51,11 @@ class BitReader {
     for (; held_ < bits; held_ += 8) {
       ran_out = ran_out || rest_.empty();
       if (ran_out) return 0;
-      limiter_ |= std::uint64_t{static_cast<unsigned char>(rest_.front())} << held_;
+      buffer_ |= std::uint64_t{static_cast<unsigned char>(rest_.front())} << held_;
       rest_.remove_prefix(1);
     }
-    const auto value = static_cast<std::uint32_t>(limiter_ & ((std::uint64_t{1} << bits) - 1));
-    limiter_ >>= bits;
+    const auto value = static_cast<std::uint32_t>(buffer_ & ((std::uint64_t{1} << bits) - 1));
+    buffer_ >>= bits;
     held_ -= bits;
     return value;
   }
@@ -72,7 +70,7 @@ class BitReader {
 
  private:
   std::string_view rest_;
-  std::uint64_t limiter_ = 0;
+  std::uint64_t buffer_ = 0;
   unsigned held_ = 0;
 };
 

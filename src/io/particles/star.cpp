@@ -126,15 +126,11 @@ int StarReader::whole_number(std::size_t column) const {
 }
 
 std::vector<double> StarReader::numbers(std::size_t column) const {
-  constexpr std::string_view separators = "[], \t";
-  const std::string_view list = text(column);
   std::vector<double> values;
-  for (std::size_t start = list.find_first_not_of(separators); start != std::string_view::npos;) {
-    const std::size_t end = list.find_first_of(separators, start);
-    const std::optional<double> value = to_number(list.substr(start, end - start));
+  for (const std::string_view field : split_at(text(column), "[], \t")) {
+    const std::optional<double> value = to_number(field);
     if (!value) fail_value(column, "a list of numbers such as [0.1,0,-2]");
     values.push_back(*value);
-    start = list.find_first_not_of(separators, end);
   }
   return values;
 }
