@@ -21,6 +21,7 @@ class GzipFile {
   GzipFile(const GzipFile&) = delete;
   GzipFile& operator=(const GzipFile&) = delete;
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Fewer than `most` bytes at the end of the file.
   std::string text_at(std::uint64_t offset, std::size_t most);
 

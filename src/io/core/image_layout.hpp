@@ -40,6 +40,7 @@ struct ImageLayout {
   [[nodiscard]] std::size_t pixels() const {
     return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
   }
+  [[nodiscard]] PixelFormat format() const { return {type, big_endian}; }
   [[nodiscard]] std::size_t image_bytes() const { return pixels() * bytes_of(type); }
   [[nodiscard]] std::uint64_t offset_of(std::uint64_t image) const {
     return first_offset + image * (image_bytes() + gap);

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstring>
 #include <stdexcept>
-#include <vector>
 
 #include "io/core/byte_order.hpp"
 
@@ -68,14 +67,6 @@ void convert_pixels(const std::byte* stored, PixelFormat format, const PixelBuff
       }
     });
   });
-}
-
-void read_pixels(const InputFile& file, std::uint64_t offset, PixelFormat format,
-                 const PixelBuffer& pixels) {
-  if (format.type == pixels.type && !format.big_endian) return file.read_at(offset, pixels.bytes());
-  std::vector<std::byte> stored(pixels.count * bytes_of(format.type));
-  file.read_at(offset, stored);
-  convert_pixels(stored.data(), format, pixels);
 }
 
 }  // namespace asterism::io

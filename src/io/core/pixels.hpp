@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "io/core/input_file.hpp"
 #include "io/core/pixel_type.hpp"
@@ -41,7 +42,13 @@ struct PixelBuffer {
 
 void convert_pixels(const std::byte* stored, PixelFormat format, const PixelBuffer& pixels);
 
-void read_pixels(const InputFile& file, std::uint64_t offset, PixelFormat format,
-                 const PixelBuffer& pixels);
+/// From an InputFile or a GzipFile.
+template <class File>
+void read_pixels(File&& file, std::uint64_t offset, PixelFormat format, const PixelBuffer& pixels) {
+  if (format.type == pixels.type && !format.big_endian) return file.read_at(offset, pixels.bytes());
+  std::vector<std::byte> stored(pixels.count * bytes_of(format.type));
+  file.read_at(offset, stored);
+  convert_pixels(stored.data(), format, pixels);
+}
 
 }  // namespace asterism::io

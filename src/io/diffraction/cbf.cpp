@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // In lower case, up to the first byte of the data.
-std::string read_header(GzipFile& file, const fs::path& path) {
+std::string read_header(GzipFile& file) {
   constexpr std::string_view marker = "\x0c\x1a\x04\xd5";
   constexpr std::size_t longest = std::size_t{1} << 20U;
   std::string text;
@@ -25,7 +25,7 @@ std::string read_header(GzipFile& file, const fs::path& path) {
     if (found != std::string::npos) return lower_case(text.substr(0, found + marker.size()));
     if (text.size() < size) break;
   }
-  fail_input("{} is a CBF file without binary data", path.string());
+  fail_input("{} is a CBF file without binary data", file.path().string());
 }
 
 // The rest of the last line that starts with this.
@@ -106,10 +106,8 @@ class CbfFrames final : public Frames {
       : Frames(std::move(description)), offset_(offset), bytes_(bytes) {}
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
-    std::vector<std::byte> stored(bytes_);
-    GzipFile(about.files.front()).read_at(offset_, stored);
-    const std::size_t skipped =
-        static_cast<std::size_t>(first_row) * static_cast<std::size_t>(about.width);
+    const std::vector<std::byte> stored = GzipFile(about.files.front()).bytes_at(offset_, bytes_);
+    const std::size_t skipped = pixels_in(first_row);
     const bool in_place = skipped == 0 && pixels.type == about.type;
     with_exact_type(about.type, [&]<class T>(T) {
       std::vector<T> room(in_place ? 0 : skipped + pixels.count);
@@ -123,9 +121,8 @@ class CbfFrames final : public Frames {
 
   [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,
                                                         std::string_view key) const override {
-    const fs::path& path = about.files.front();
-    GzipFile file(path);
-    return parse_pilatus_header(path, read_header(file, path)).find(key);
+    GzipFile file(about.files.front());
+    return parse_pilatus_header(file.path(), read_header(file)).find(key);
   }
 
  private:
@@ -137,7 +134,7 @@ class CbfFrames final : public Frames {
 
 std::shared_ptr<Frames> open_cbf_frames(const fs::path& path) {
   GzipFile file(path);
-  const std::string header = read_header(file, path);
+  const std::string header = read_header(file);
   if (header.find("x-cbf_byte_offset") == std::string::npos)
     fail_input("{} has a compression other than x-CBF_BYTE_OFFSET", path.string());
   const std::size_t width =
@@ -153,17 +150,9 @@ std::shared_ptr<Frames> open_cbf_frames(const fs::path& path) {
   file.require_length(header.size() + bytes);
   const PixelType type = read_type(header, path);
   const FrameNotes notes = notes_of_pilatus_header(parse_pilatus_header(path, header), type);
-  return std::make_shared<CbfFrames>(Frames::Description{path,
-                                                         static_cast<int>(width),
-                                                         static_cast<int>(height),
-                                                         1,
-                                                         type,
-                                                         static_cast<int>(height),
-                                                         {path},
-                                                         {},
-                                                         false}
-                                         .with_notes(notes),
-                                     header.size(), bytes);
+  const auto rows = static_cast<int>(height);
+  Frames::Description about{path, static_cast<int>(width), rows, 1, type, rows, {path}, {}, false};
+  return std::make_shared<CbfFrames>(std::move(about).with_notes(notes), header.size(), bytes);
 }
 
 }  // namespace asterism::io

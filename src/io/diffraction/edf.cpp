@@ -14,8 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Nothing if only blanks are left. Goes forward alone, which a compressed file needs.
-std::optional<std::string> read_header_text(GzipFile& file, const fs::path& path,
-                                            std::uint64_t offset) {
+std::optional<std::string> read_header_text(GzipFile& file, std::uint64_t offset) {
   constexpr std::size_t step = 512;
   constexpr std::size_t longest = std::size_t{1} << 20U;
   std::string text;
@@ -28,8 +27,8 @@ std::optional<std::string> read_header_text(GzipFile& file, const fs::path& path
     const std::size_t end = std::min(text.find("}\n", searched), text.find("}\r\n", searched));
     if (end != std::string::npos) return text.substr(0, text.find('\n', end) + 1);
   }
-  fail_input("{} is damaged: expected an EDF header between braces at byte {}", path.string(),
-             offset);
+  fail_input("{} is damaged: expected an EDF header between braces at byte {}",
+             file.path().string(), offset);
 }
 
 // Motors and counters are a list of names beside a list of values.
@@ -119,22 +118,16 @@ class EdfFrames final : public Frames {
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
     const Image& image = images_[static_cast<std::size_t>(frame)];
-    const std::size_t size = bytes_of(about.type);
-    const std::uint64_t offset = image.pixels + static_cast<std::size_t>(first_row) *
-                                                    static_cast<std::size_t>(about.width) * size;
-    GzipFile file(about.files.front());
-    if (pixels.type == about.type && !image.big_endian) return file.read_at(offset, pixels.bytes());
-    std::vector<std::byte> stored(pixels.count * size);
-    file.read_at(offset, stored);
-    convert_pixels(stored.data(), {about.type, image.big_endian}, pixels);
+    read_pixels(GzipFile(about.files.front()),
+                image.pixels + pixels_in(first_row) * bytes_of(about.type),
+                {about.type, image.big_endian}, pixels);
   }
 
   [[nodiscard]] std::optional<std::string> header_value(int frame,
                                                         std::string_view key) const override {
-    const fs::path& path = about.files.front();
-    GzipFile file(path);
+    GzipFile file(about.files.front());
     const std::uint64_t offset = images_[static_cast<std::size_t>(frame)].header;
-    return find_value({path, read_header_text(file, path, offset).value_or("")}, key);
+    return find_value({file.path(), read_header_text(file, offset).value_or("")}, key);
   }
 
  private:
@@ -150,7 +143,7 @@ std::shared_ptr<Frames> open_edf_frames(const fs::path& path) {
   Frames::Description about{.name = path, .files = {path}, .holds_files = false};
   FrameNotes general;
   std::uint64_t offset = 0;
-  while (const std::optional<std::string> text = read_header_text(file, path, offset)) {
+  while (const std::optional<std::string> text = read_header_text(file, offset)) {
     const HeaderItems header(path, *text);
     const std::uint64_t start = std::exchange(offset, offset + text->size());
     FrameNotes notes = notes_of(header);

@@ -17,8 +17,9 @@ class Fit2dMask final : public Frames {
 
   void read(int /*frame*/, int first_row, const PixelBuffer& pixels) const override {
     const auto width = static_cast<std::size_t>(about.width);
-    std::vector<std::byte> bits(pixels.count / width * row_bytes());
-    GzipFile(about.files.front()).read_at(offset_of(first_row), bits);
+    const std::vector<std::byte> bits =
+        GzipFile(about.files.front())
+            .bytes_at(offset_of(first_row), pixels.count / width * row_bytes());
     std::vector<std::byte> values(pixels.count);
     for (std::size_t i = 0; i < values.size(); ++i)
       values[i] = bits[i / width * row_bytes() + i % width / 8] >> i % width % 8 & std::byte{1};

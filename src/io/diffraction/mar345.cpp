@@ -102,11 +102,14 @@ bool unpack(std::string_view bytes, bool is_version_2, std::size_t width,
   return !reader.ran_out;
 }
 
+std::size_t overflows_in(const HeaderItems& header, std::uint64_t pixels) {
+  return static_cast<std::size_t>(header.whole("NumHigh", 0, static_cast<double>(pixels)));
+}
+
 // Counts above 65535 come first, as pairs of a pixel's number from 1 and its count.
 void decode(GzipFile& file, const HeaderItems& header, const Frames::Description& about,
             const PixelBuffer& pixels) {
-  const auto high =
-      static_cast<std::size_t>(header.whole("NumHigh", 0, static_cast<double>(pixels.count)));
+  const std::size_t high = overflows_in(header, pixels.count);
   std::vector<std::byte> pairs = file.bytes_at(header_bytes, 8 * high);
   const std::string rest = file.text_at(header_bytes + pairs.size(), 5 * pixels.count + 4096);
   constexpr std::string_view title = "CCP4 packed image";
@@ -132,8 +135,7 @@ void decode(GzipFile& file, const HeaderItems& header, const Frames::Description
 }
 
 std::uint64_t least_bytes(const HeaderItems& header, std::uint64_t pixels) {
-  return header_bytes +
-         8 * static_cast<std::uint64_t>(header.whole("NumHigh", 0, static_cast<double>(pixels)));
+  return header_bytes + 8 * overflows_in(header, pixels);
 }
 
 }  // namespace

@@ -22,9 +22,8 @@ class SingleImage final : public Frames {
     std::vector<std::byte> room(pixels() * bytes_of(wanted.type));
     const PixelBuffer all{wanted.type, room.data(), pixels()};
     format_.decode(file, header, about, all);
-    const std::size_t skipped =
-        static_cast<std::size_t>(first_row) * static_cast<std::size_t>(about.width);
-    std::memcpy(wanted.data, all.part(skipped, wanted.count).data, wanted.bytes().size());
+    std::memcpy(wanted.data, all.part(pixels_in(first_row), wanted.count).data,
+                wanted.bytes().size());
   }
 
   [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,

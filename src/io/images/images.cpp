@@ -66,8 +66,7 @@ ImageLayout read_layout(const InputFile& file, ImageFormat format) {
 
 void read_image(const InputFile& file, const ImageLayout& layout, std::uint64_t index,
                 std::span<float> pixels) {
-  read_pixels(file, layout.offset_of(index), {layout.type, layout.big_endian},
-              PixelBuffer::of(pixels));
+  read_pixels(file, layout.offset_of(index), layout.format(), PixelBuffer::of(pixels));
 }
 
 std::optional<std::size_t> find_non_finite(std::span<const float> values) {

@@ -55,7 +55,7 @@ Map read_map(std::string_view name, MapShape shape) {
   std::vector<float> values(layout.pixels());
   for (std::size_t section = 0; section < map.side(layout.axes[2]); ++section) {
     file.read_at(layout.offset_of(section), stored);
-    convert_pixels(stored.data(), {layout.type, layout.big_endian}, PixelBuffer::of(values));
+    convert_pixels(stored.data(), layout.format(), PixelBuffer::of(values));
     place_section(values, section, layout, map);
   }
   if (const auto bad = find_non_finite(map.values())) {

@@ -53,6 +53,7 @@ class Tiff {
     return contents_ ? contents_->size() : fs::file_size(path_);
   }
 
+  [[nodiscard]] bool is_tiled() const { return TIFFIsTiled(get()) != 0; }
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
 
   void check(bool succeeded) const {
@@ -162,13 +163,13 @@ Shape shape_of(const Tiff& tiff, const fs::path& path) {
 }
 
 std::uint32_t chunk_height(const Tiff& tiff, const Shape& shape) {
-  const auto rows = tiff.field<std::uint32_t>(TIFFIsTiled(tiff.get()) != 0 ? TIFFTAG_TILELENGTH
-                                                                           : TIFFTAG_ROWSPERSTRIP);
+  const auto rows =
+      tiff.field<std::uint32_t>(tiff.is_tiled() ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
   return std::max(1U, std::min(rows, shape.height));
 }
 
 std::optional<std::uint64_t> plain_offset(const Tiff& tiff, const Shape& shape) {
-  if (shape.is_packed || TIFFIsTiled(tiff.get()) != 0 ||
+  if (shape.is_packed || tiff.is_tiled() ||
       tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE)
     return std::nullopt;
   const std::uint64_t first = TIFFGetStrileOffset(tiff.get(), 0);
@@ -221,9 +222,8 @@ struct Index {
     Page page{file, TIFFCurrentDirOffset(tiff.get()), plain_offset(tiff, shape),
               TIFFIsBigEndian(tiff.get()) != 0};
     const std::uint64_t count = is_alone && page.plain ? imagej_pages(tiff) : 1;
-    const std::uint32_t last = (TIFFIsTiled(tiff.get()) != 0 ? TIFFNumberOfTiles(tiff.get())
-                                                             : TIFFNumberOfStrips(tiff.get())) -
-                               1;
+    const std::uint32_t last =
+        (tiff.is_tiled() ? TIFFNumberOfTiles : TIFFNumberOfStrips)(tiff.get()) - 1;
     const std::uint64_t end = page.plain ? *page.plain + count * shape.height * shape.row_bytes()
                                          : TIFFGetStrileOffset(tiff.get(), last) +
                                                TIFFGetStrileByteCount(tiff.get(), last);
@@ -304,7 +304,7 @@ class TiffFrames final : public Frames {
     const Shape& shape = index_.shape;
     const Tiff tiff(about.files[page.file], contents);
     tiff.go_to(page.directory);
-    const bool tiled = TIFFIsTiled(tiff.get()) != 0;
+    const bool tiled = tiff.is_tiled();
     const std::uint32_t height = chunk_height(tiff, shape);
     const std::uint32_t width = tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : shape.width;
     const auto end = static_cast<std::uint32_t>(first + pixels.count / shape.width);

@@ -17,12 +17,9 @@ class PlainFrames final : public Frames {
         layout_(layout) {}
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
-    const std::size_t skipped =
-        static_cast<std::size_t>(first_row) * static_cast<std::size_t>(layout_.width);
-    read_pixels(
-        file_,
-        layout_.offset_of(static_cast<std::uint64_t>(frame)) + skipped * bytes_of(layout_.type),
-        {layout_.type, layout_.big_endian}, pixels);
+    const std::uint64_t start = layout_.offset_of(static_cast<std::uint64_t>(frame));
+    read_pixels(file_, start + pixels_in(first_row) * bytes_of(about.type), layout_.format(),
+                pixels);
   }
 
  private:

@@ -140,8 +140,9 @@ class Frames {
 
   [[noreturn]] void fail_damaged(int frame) const;
 
-  [[nodiscard]] std::size_t pixels() const {
-    return static_cast<std::size_t>(about.width) * static_cast<std::size_t>(about.height);
+  [[nodiscard]] std::size_t pixels() const { return pixels_in(about.height); }
+  [[nodiscard]] std::size_t pixels_in(int rows) const {
+    return static_cast<std::size_t>(about.width) * static_cast<std::size_t>(rows);
   }
 
   const Description about;

@@ -43,9 +43,8 @@ class Hdf5Frames final : public Frames {
 
   void read(int frame, int first_row, const PixelBuffer& pixels) const override {
     require(frame);
-    const std::uint64_t skipped =
-        static_cast<std::uint64_t>(first_row) * static_cast<std::uint64_t>(about.width);
-    if (!places_.array->read(places_[frame].first + skipped, pixels)) fail_damaged(frame);
+    if (!places_.array->read(places_[frame].first + pixels_in(first_row), pixels))
+      fail_damaged(frame);
   }
 
   void require(int frame) const override {
