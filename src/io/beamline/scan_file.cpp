@@ -173,7 +173,7 @@ void open_exchange(const Hdf5File& file, const std::string& data, ScanFile& scan
 std::vector<std::uint32_t> chunk_sizes(const Hdf5File& file, const std::string& path) {
   const Hdf5Lock lock;
   const Hdf5Id dataset = file.open_dataset(path);
-  const std::vector<hsize_t> shape = shape_of(dataset);
+  const std::vector<hsize_t> shape = sides_of(Hdf5Id(H5Dget_space(dataset)));
   const Hdf5Id layout(H5Dget_create_plist(dataset));
   std::array<hsize_t, 3> chunk{};
   if (shape.size() != 3 || H5Pget_nfilters(layout) < 1 ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 // Index arithmetic for arrays of any number of axes, whose last axis runs fastest.
@@ -25,9 +26,7 @@ struct Box {
 };
 
 inline std::uint64_t elements_in(const Indices& shape) {
-  std::uint64_t count = 1;
-  for (const std::uint64_t side : shape) count *= side;
-  return count;
+  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
 }
 
 /// Of the element at `place`, in an array with these sides that starts at `origin`.

@@ -51,40 +51,33 @@ unsigned flags_for(const std::filesystem::path& path) {
   return has_swmr_writer(path) ? H5F_ACC_RDONLY | H5F_ACC_SWMR_READ : H5F_ACC_RDONLY;
 }
 
-std::filesystem::path linked_file(const char* parent, const char* child) {
-  return find_linked_file(child, parent, "HDF5_EXT_PREFIX").value_or("");
-}
+using LinkedFiles = std::vector<std::filesystem::path>;
 
 // A linked file would inherit the flags of its parent, though only one of them may have a writer.
-void choose_flags_of_links(hid_t access) {
+// Each that HDF5 passes through is added to `passed`, unless that is null.
+Hdf5Id access_list(hid_t kind, LinkedFiles* passed = nullptr) {
   const auto choose = [](const char* parent, const char*, const char* child, const char*,
-                         unsigned* flags, hid_t, void*) -> herr_t {
-    *flags = flags_for(linked_file(parent, child));
+                         unsigned* flags, hid_t, void* list) -> herr_t {
+    const auto file = find_linked_file(child, parent, "HDF5_EXT_PREFIX").value_or("");
+    if (list != nullptr) static_cast<LinkedFiles*>(list)->push_back(file);
+    *flags = flags_for(file);
     return 0;
   };
-  H5Pset_elink_cb(access, choose, nullptr);
+  Hdf5Id access(H5Pcreate(kind));
+  H5Pset_elink_cb(access, choose, passed);
+  return access;
 }
 
 Hdf5Id link_access() {
   const Hdf5Lock lock;
-  Hdf5Id access(H5Pcreate(H5P_LINK_ACCESS));
-  choose_flags_of_links(access);
-  return access;
+  return access_list(H5P_LINK_ACCESS);
 }
 
 // Each file that HDF5 passes through on its way to this object.
 void note_linked_files(hid_t file, const std::string& path) {
   if (InputRecord::current() == nullptr) return;
-  std::vector<std::filesystem::path> files;
-  const auto keep = [](const char* parent, const char*, const char* child, const char*,
-                       unsigned* flags, hid_t, void* list) -> herr_t {
-    *flags =
-        flags_for(static_cast<decltype(files)*>(list)->emplace_back(linked_file(parent, child)));
-    return 0;
-  };
-  const Hdf5Id access(H5Pcreate(H5P_LINK_ACCESS));
-  H5Pset_elink_cb(access, keep, &files);
-  H5Oexists_by_name(file, path.c_str(), access);
+  LinkedFiles files;
+  H5Oexists_by_name(file, path.c_str(), access_list(H5P_LINK_ACCESS, &files));
   for (const std::filesystem::path& linked : files) note_file(linked);
 }
 
@@ -203,9 +196,8 @@ hid_t hdf5_type(PixelFormat format) {
   return format.big_endian ? big : little;
 }
 
-std::vector<hsize_t> shape_of(const Hdf5Id& dataset) {
+std::vector<hsize_t> sides_of(const Hdf5Id& space) {
   const Hdf5Lock lock;
-  const Hdf5Id space(H5Dget_space(dataset));
   std::vector<hsize_t> shape(
       static_cast<std::size_t>(std::max(H5Sget_simple_extent_ndims(space), 0)));
   H5Sget_simple_extent_dims(space, shape.data(), nullptr);
@@ -302,7 +294,7 @@ bool Hdf5File::is_same(const std::string& path, const std::string& other) const 
 
 std::vector<hsize_t> Hdf5File::shape_of(const std::string& path) const {
   const Hdf5Lock lock;
-  return io::shape_of(open_object(path));
+  return sides_of(Hdf5Id(H5Dget_space(open_object(path))));
 }
 
 std::vector<std::string> Hdf5File::links_in(const std::string& group) const {
@@ -352,16 +344,16 @@ std::vector<std::string> Hdf5File::attribute_texts(const std::string& path,
 std::pair<std::filesystem::path, std::string> Hdf5File::home_of(const std::string& path) const {
   const Hdf5Lock lock;
   const Hdf5Id object = open_object(path);
-  return {name_from([&](char* out, std::size_t size) { return H5Fget_name(object, out, size); }),
-          name_from([&](char* out, std::size_t size) { return H5Iget_name(object, out, size); })};
+  return {name_from(H5Fget_name, object), name_from(H5Iget_name, object)};
 }
 
-Hdf5Id Hdf5File::open_dataset(const std::string& path, hid_t access) const {
+Hdf5Id Hdf5File::open_dataset(const std::string& path, std::size_t cache_bytes) const {
+  constexpr std::size_t cache_slots = 12421;
   const Hdf5Lock lock;
   note_linked_files(file_, path);
-  const Hdf5Id own(access == H5P_DEFAULT ? H5Pcreate(H5P_DATASET_ACCESS) : H5Pcopy(access));
-  choose_flags_of_links(own);
-  Hdf5Id dataset(H5Dopen2(file_, path.c_str(), own));
+  const Hdf5Id access = access_list(H5P_DATASET_ACCESS);
+  if (cache_bytes > 0) H5Pset_chunk_cache(access, cache_slots, cache_bytes, 1);
+  Hdf5Id dataset(H5Dopen2(file_, path.c_str(), access));
   if (dataset.is_valid()) return dataset;
   const std::string cause = Hdf5Lock::last_error();
   if (const auto target = dangling_target(file_, path, links_)) {

@@ -52,14 +52,14 @@ class Hdf5Id {
 /// Of any but float16.
 hid_t hdf5_type(PixelFormat format);
 
-/// Of a data set; empty if it is no array.
-std::vector<hsize_t> shape_of(const Hdf5Id& dataset);
+/// Of a data space; empty if it is no array.
+std::vector<hsize_t> sides_of(const Hdf5Id& space);
 
 /// For HDF5's functions that give a name's length when they get no buffer.
-template <class Get>
-std::string name_from(Get get) {
-  std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(nullptr, 0), 0)), '\0');
-  get(name.data(), name.size() + 1);
+template <class Get, class... Args>
+std::string name_from(Get get, const Args&... args) {
+  std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(args..., nullptr, 0), 0)), '\0');
+  get(args..., name.data(), name.size() + 1);
   return name;
 }
 
@@ -120,8 +120,8 @@ class Hdf5File {
   [[nodiscard]] std::pair<std::filesystem::path, std::string> home_of(
       const std::string& path) const;
 
-  /// Throws InputError, naming the target if a link dangles.
-  [[nodiscard]] Hdf5Id open_dataset(const std::string& path, hid_t access = H5P_DEFAULT) const;
+  /// Throws InputError, naming the target if a link dangles. The cache is for decoded chunks.
+  [[nodiscard]] Hdf5Id open_dataset(const std::string& path, std::size_t cache_bytes = 0) const;
 
  private:
   /// Not valid if it is absent.

@@ -69,8 +69,7 @@ struct Lack {
 std::vector<Lack> inspect_external_files(const Hdf5Id& dataset, const Hdf5Id& layout,
                                          std::vector<fs::path>& files) {
   const Hdf5Id access(H5Dget_access_plist(dataset));
-  const fs::path prefix = name_from(
-      [&](char* out, std::size_t size) { return H5Pget_efile_prefix(access, out, size); });
+  const fs::path prefix = name_from(H5Pget_efile_prefix, access);
   std::vector<Lack> lacks;
   std::uint64_t start = 0;
   for (int i = 0; i < H5Pget_external_count(layout); ++i) {
@@ -148,21 +147,6 @@ class LibraryArray final : public Hdf5Array {
   std::vector<std::uintmax_t> sizes_;
 };
 
-// Frames are read one by one, so a chunk that spans several has to stay decoded.
-Hdf5Id caching_access(std::size_t bytes) {
-  constexpr std::size_t slots = 12421;
-  Hdf5Id access(H5Pcreate(H5P_DATASET_ACCESS));
-  if (bytes > 0) H5Pset_chunk_cache(access, slots, bytes, 1);
-  return access;
-}
-
-ReopenedDataset::Open opener(const Hdf5File& file, const std::string& path, std::size_t cache) {
-  return [name = file.path(), path, cache] {
-    const Hdf5Lock lock;
-    return std::make_shared<Hdf5Id>(Hdf5File(name).open_dataset(path, caching_access(cache)));
-  };
-}
-
 // `layout` is a data set's creation property list.
 std::vector<ChunkFilter> filters_of(const Hdf5Id& layout) {
   std::vector<ChunkFilter> filters;
@@ -178,10 +162,10 @@ std::vector<ChunkFilter> filters_of(const Hdf5Id& layout) {
 }
 
 // Refuses a data set that HDF5 has to decode and has no filter for.
-void require_plug_ins(const Hdf5Id& layout, const std::string& name) {
+void require_plug_ins(const Hdf5Id& layout, std::vector<ChunkFilter> filters,
+                      const std::string& name) {
   const std::map<int, std::string_view> known = {
       {ChunkFilter::bitshuffle, "bitshuffle"}, {32013, "ZFP"}, {32026, "Blosc2"}};
-  std::vector<ChunkFilter> filters = filters_of(layout);
   // One that we cannot decode is why HDF5 has to.
   std::ranges::stable_partition(filters, std::not_fn(can_decode));
   for (const ChunkFilter& filter : filters) {
@@ -208,16 +192,15 @@ std::shared_ptr<const Hdf5Array> open_hdf5_array(const Hdf5File& file, const std
                                                  int nesting) {
   const Hdf5Lock lock;
   auto dataset = std::make_shared<const Hdf5Id>(file.open_dataset(path));
-  const fs::path holder =
-      name_from([&](char* out, std::size_t size) { return H5Fget_name(*dataset, out, size); });
+  const fs::path holder = name_from(H5Fget_name, *dataset);
   std::string name = file.name_of(path);
   if (holder != file.path()) name += fmt::format(" (in {})", holder.filename().string());
   const std::optional<PixelFormat> format = format_of(Hdf5Id(H5Dget_type(*dataset)), name);
-  const std::vector<hsize_t> sides = shape_of(*dataset);
+  const Hdf5Id space(H5Dget_space(*dataset));
+  const std::vector<hsize_t> sides = sides_of(space);
   Hdf5Array::Description about{
       name, {sides.begin(), sides.end()}, format ? format->type : PixelType::float64, 1, {holder}};
-  if (sides.empty())
-    about.shape = {H5Sget_simple_extent_npoints(Hdf5Id(H5Dget_space(*dataset))) > 0 ? 1U : 0U};
+  if (sides.empty()) about.shape = {H5Sget_simple_extent_npoints(space) > 0 ? 1U : 0U};
   double elements = 1;
   for (const hsize_t side : sides) elements *= static_cast<double>(side);
   if (elements > 0x1p56) fail_input("{} is damaged: it claims {:.3g} values", name, elements);
@@ -238,17 +221,22 @@ std::shared_ptr<const Hdf5Array> open_hdf5_array(const Hdf5File& file, const std
   std::optional<ChunkGrid> grid;
   if (kind == H5D_CHUNKED) grid.emplace(about.shape, layout);
   if (!filters.empty()) about.rows_per_chunk = grid.value().rows();
+  // Frames are read one by one, so a chunk that spans several has to stay decoded.
   const std::size_t cache =
       filters.empty() || is_ours ? 0 : grid.value().cache_bytes(bytes_of(about.type));
   // A data set keeps the cache with which it was first opened.
   if (cache > 0) dataset.reset();
-  auto reopened = std::make_shared<ReopenedDataset>(opener(file, path, cache), std::move(dataset));
+  const auto open = [parent = file.path(), path, cache] {
+    const Hdf5Lock reopening;
+    return std::make_shared<Hdf5Id>(Hdf5File(parent).open_dataset(path, cache));
+  };
+  auto reopened = std::make_shared<ReopenedDataset>(open, std::move(dataset));
   auto chunks = grid ? std::make_unique<ChunkIndex>(*grid, reopened, holder) : nullptr;
   if (is_ours) {
     return std::make_shared<ChunkedArray>(std::move(about), *format, std::move(filters),
                                           std::move(chunks), *reopened->get());
   }
-  require_plug_ins(layout, name);
+  require_plug_ins(layout, std::move(filters), name);
   return std::make_shared<LibraryArray>(std::move(about), std::move(reopened), std::move(chunks),
                                         std::move(lacks));
 }

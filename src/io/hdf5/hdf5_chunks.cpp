@@ -113,7 +113,8 @@ ChunkIndex::Stored ChunkIndex::find(std::uint64_t chunk) const {
   constexpr std::size_t bytes_per_step = 200;
   constexpr std::uint64_t few_steps = 256;
   const bool is_quick = chunk < few_steps || chunk * bytes_per_step < bytes;
-  return has_plain_addresses_ && is_quick ? by_address(chunk) : by_library(chunk, bytes);
+  if (has_plain_addresses_ && is_quick) return by_address(chunk);
+  return {bytes, std::bind_front(&ChunkIndex::read_by_library, this, chunk)};
 }
 
 std::vector<hsize_t> ChunkIndex::corner_of(std::uint64_t chunk) const {
@@ -133,24 +134,21 @@ ChunkIndex::Stored ChunkIndex::by_address(std::uint64_t chunk) const {
           }};
 }
 
-ChunkIndex::Stored ChunkIndex::by_library(std::uint64_t chunk, std::size_t bytes) const {
-  return {
-      bytes, [this, chunk](std::span<std::byte> stored) {
-        const Hdf5Lock lock;
-        // The file may have been opened anew since the chunk was found.
-        if (bytes_of(chunk) != stored.size())
-          fail_run("{} changed while it was being read", path_.string());
-        const std::shared_ptr<const Hdf5Id> dataset = dataset_->get();
-        const std::vector<hsize_t> corner = corner_of(chunk);
-        unsigned skipped = 0;
+unsigned ChunkIndex::read_by_library(std::uint64_t chunk, std::span<std::byte> stored) const {
+  const Hdf5Lock lock;
+  // The file may have been opened anew since the chunk was found.
+  if (bytes_of(chunk) != stored.size())
+    fail_run("{} changed while it was being read", path_.string());
+  const std::shared_ptr<const Hdf5Id> dataset = dataset_->get();
+  const std::vector<hsize_t> corner = corner_of(chunk);
+  unsigned skipped = 0;
 #if H5_VERSION_GE(2, 0, 0)
-        std::size_t room = stored.size();
-        check(H5Dread_chunk2(*dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data(), &room));
+  std::size_t room = stored.size();
+  check(H5Dread_chunk2(*dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data(), &room));
 #else
-            check(H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data()));
+  check(H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data()));
 #endif
-        return skipped;
-      }};
+  return skipped;
 }
 
 void ChunkIndex::check(herr_t status) const {

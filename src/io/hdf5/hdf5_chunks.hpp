@@ -51,7 +51,7 @@ class ChunkIndex {
  private:
   [[nodiscard]] std::vector<hsize_t> corner_of(std::uint64_t chunk) const;
   [[nodiscard]] Stored by_address(std::uint64_t chunk) const;
-  [[nodiscard]] Stored by_library(std::uint64_t chunk, std::size_t bytes) const;
+  [[nodiscard]] unsigned read_by_library(std::uint64_t chunk, std::span<std::byte> stored) const;
   void check(herr_t status) const;
 
   std::shared_ptr<const ReopenedDataset> dataset_;

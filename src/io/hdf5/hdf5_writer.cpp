@@ -33,16 +33,14 @@ void set_lz4_filter(const Hdf5Id& layout, ChunkFormat format) {
 
 }  // namespace
 
-Hdf5Writer::Hdf5Writer(const OutputFile& output) : output_(output) {}
+Hdf5Writer::Hdf5Writer(const OutputFile& output)
+    : output_(output),
+      file_(checked(
+          H5Fcreate(output.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT))) {}
 
 hid_t Hdf5Writer::checked(hid_t result) const {
   if (result < 0) fail_run("cannot write {}: {}", output_.path().string(), Hdf5Lock::last_error());
   return result;
-}
-
-Hdf5Id Hdf5Writer::create() const {
-  return Hdf5Id(
-      checked(H5Fcreate(output_.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)));
 }
 
 void Hdf5Writer::add_group(const std::string& path, const std::string& nexus_class) {
@@ -57,18 +55,15 @@ void Hdf5Writer::add_text(const std::string& path, const std::string& text) {
 
 void Hdf5Writer::add_texts(const std::string& path, const std::vector<const char*>& utf8,
                            const std::vector<int>& shape) {
-  const std::vector<hsize_t> sides(shape.begin(), shape.end());
   const Hdf5Id type = text_type();
-  const Hdf5Id space(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
-  const Hdf5Id dataset(
-      checked(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  const Hdf5Id dataset = add_array(path, type, shape);
   checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
                    static_cast<const void*>(utf8.data())));
 }
 
 void Hdf5Writer::add_numbers(const std::string& path, const std::vector<double>& values,
                              const std::string& units) {
-  const Hdf5Id dataset = add_array(path, PixelType::float64, {static_cast<int>(values.size())});
+  const Hdf5Id dataset = add_array(path, H5T_IEEE_F64LE, {static_cast<int>(values.size())});
   checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   if (!units.empty()) add_attribute(path, "units", {units});
 }
@@ -94,12 +89,12 @@ void Hdf5Writer::add_attribute(const std::string& path, const char* name, std::i
 }
 
 void Hdf5Writer::add_scalar(const std::string& path, std::int64_t value) {
-  const Hdf5Id dataset = add_array(path, PixelType::int32, {});
+  const Hdf5Id dataset = add_array(path, H5T_STD_I32LE, {});
   checked(H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
 }
 
 void Hdf5Writer::add_number(const std::string& path, double value, const std::string& units) {
-  const Hdf5Id dataset = add_array(path, PixelType::float64, {});
+  const Hdf5Id dataset = add_array(path, H5T_IEEE_F64LE, {});
   checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
   add_attribute(path, "units", {units});
 }
@@ -112,12 +107,12 @@ void Hdf5Writer::add_link(const std::string& path, const std::string& target,
                                    H5P_DEFAULT));
 }
 
-Hdf5Id Hdf5Writer::add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
+Hdf5Id Hdf5Writer::add_array(const std::string& path, hid_t type, const std::vector<int>& shape,
                              hid_t layout) {
   const std::vector<hsize_t> sides(shape.begin(), shape.end());
   const Hdf5Id space(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
-  return Hdf5Id(checked(H5Dcreate2(file_, path.c_str(), hdf5_type({type, false}), space,
-                                   H5P_DEFAULT, layout, H5P_DEFAULT)));
+  return Hdf5Id(
+      checked(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT)));
 }
 
 std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type,
@@ -125,7 +120,7 @@ std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type,
   const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
-  return H5Dget_offset(add_array(path, type, shape, layout));
+  return H5Dget_offset(add_array(path, hdf5_type({type, false}), shape, layout));
 }
 
 void Hdf5Writer::add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,
@@ -135,7 +130,7 @@ void Hdf5Writer::add_packed(const std::string& path, PixelType type, const std::
   const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data());
   set_lz4_filter(layout, format);
-  add_array(path, type, shape, layout);
+  add_array(path, hdf5_type({type, false}), shape, layout);
 }
 
 void Hdf5Writer::add_deflated(const std::string& path, PixelType type,
@@ -145,7 +140,7 @@ void Hdf5Writer::add_deflated(const std::string& path, PixelType type,
   H5Pset_chunk(layout, static_cast<int>(sides.size()), sides.data());
   H5Pset_shuffle(layout);
   H5Pset_deflate(layout, 1);
-  add_array(path, type, shape, layout);
+  add_array(path, hdf5_type({type, false}), shape, layout);
 }
 
 void Hdf5Writer::close() {

@@ -44,13 +44,12 @@ class Hdf5Writer {
  private:
   /// HDF5's failures are negative.
   hid_t checked(hid_t result) const;
-  [[nodiscard]] Hdf5Id create() const;
-  Hdf5Id add_array(const std::string& path, PixelType type, const std::vector<int>& shape,
+  Hdf5Id add_array(const std::string& path, hid_t type, const std::vector<int>& shape,
                    hid_t layout = H5P_DEFAULT);
 
   Hdf5Lock lock_;
   const OutputFile& output_;
-  Hdf5Id file_ = create();
+  Hdf5Id file_;
 };
 
 }  // namespace asterism::io

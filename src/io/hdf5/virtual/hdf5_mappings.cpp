@@ -38,10 +38,8 @@ class MappingReader {
   MappingReader(Hdf5Array::Description& about, int nesting) : about_(about), nesting_(nesting) {}
 
   void add(const Hdf5Id& layout, std::size_t i) {
-    const std::string file = name_from(
-        [&](char* out, std::size_t size) { return H5Pget_virtual_filename(layout, i, out, size); });
-    const std::string path = name_from(
-        [&](char* out, std::size_t size) { return H5Pget_virtual_dsetname(layout, i, out, size); });
+    const std::string file = name_from(H5Pget_virtual_filename, layout, i);
+    const std::string path = name_from(H5Pget_virtual_dsetname, layout, i);
     Hdf5Id filled(H5Pget_virtual_vspace(layout, i));
     const Hdf5Id taken(H5Pget_virtual_srcspace(layout, i));
     if (H5Sget_select_type(filled) == H5S_SEL_NONE) return;
@@ -61,20 +59,19 @@ class MappingReader {
   // The shape is only known once all are there.
   std::vector<Mapping> finish() {
     std::vector<Mapping> mappings;
-    for (Draft& host_table : drafts_) {
-      Selection filled = host_table.axes.empty() ? Selection(host_table.space, about_.shape)
-                                                 : Selection(host_table.axes, about_.shape);
+    for (Draft& draft : drafts_) {
+      Selection filled = draft.axes.empty() ? Selection(draft.space, about_.shape)
+                                            : Selection(draft.axes, about_.shape);
       if (!filled.fits()) fail_damaged();
       if (filled.size() == 0) continue;
-      Selection taken = host_table.taken.value_or(Selection({{0, 1, 1, filled.size()}}, {1}));
+      Selection taken = draft.taken.value_or(Selection({{0, 1, 1, filled.size()}}, {1}));
       if (taken.size() < filled.size()) fail_damaged();
       if (!taken.fits()) {
-        const Hdf5Array::Description& source = host_table.source->about;
+        const Hdf5Array::Description& source = draft.source->about;
         fail_input("{} is a virtual data set that needs more of {} than its {}", about_.name,
                    source.name, fmt::join(source.shape, " x "));
       }
-      mappings.push_back(
-          {std::move(filled), std::move(taken), host_table.source, host_table.file_name});
+      mappings.push_back({std::move(filled), std::move(taken), draft.source, draft.file_name});
     }
     return mappings;
   }
@@ -176,10 +173,7 @@ std::vector<Mapping> read_mappings(Hdf5Array::Description& about, const Hdf5Id& 
   H5Pget_virtual_count(layout, &count);
   // HDF5 gives no shape for one that can grow if it cannot open a source.
   if (count > 0) {
-    const Hdf5Id space(H5Pget_virtual_vspace(layout, 0));
-    std::vector<hsize_t> sides(
-        static_cast<std::size_t>(std::max(H5Sget_simple_extent_ndims(space), 0)));
-    H5Sget_simple_extent_dims(space, sides.data(), nullptr);
+    const std::vector<hsize_t> sides = sides_of(Hdf5Id(H5Pget_virtual_vspace(layout, 0)));
     if (sides.size() > about.shape.size()) about.shape.assign(sides.begin(), sides.end());
   }
   MappingReader reader(about, nesting);
