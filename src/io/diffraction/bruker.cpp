@@ -31,10 +31,10 @@ HeaderItems parse(const fs::path& path, std::string_view text) {
   return header;
 }
 
-HeaderItems read_header(GzipFile& file, const fs::path& path) {
+HeaderItems read_header(GzipFile& file) {
   std::string text = file.text_at(0, 6 * line_bytes);
-  text += file.text_at(text.size(), length_of(parse(path, text)) - text.size());
-  return parse(path, text);
+  text += file.text_at(text.size(), length_of(parse(file.path(), text)) - text.size());
+  return parse(file.path(), text);
 }
 
 // A stored value times the first, plus the second, is the pixel.
@@ -46,10 +46,10 @@ std::array<double, 2> scale_of(const HeaderItems& header) {
 
 bool is_scaled(const HeaderItems& header) { return scale_of(header) != std::array{1.0, 0.0}; }
 
-Frames::Description describe(const HeaderItems& header, const fs::path& path) {
+Frames::Description describe(const HeaderItems& header) {
   if (header.number("FORMAT") != 86 && header.number("FORMAT") != 100)
     header.fail("FORMAT", "86 or 100");
-  return describe_single_image(path, header.whole("NCOLS", 1, longest_side),
+  return describe_single_image(header.path(), header.whole("NCOLS", 1, longest_side),
                                header.whole("NROWS", 1, longest_side),
                                is_scaled(header) ? PixelType::float32 : PixelType::int32);
 }

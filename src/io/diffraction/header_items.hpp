@@ -17,6 +17,7 @@ class HeaderItems {
   /// Of "key = value ;" items behind an opening brace, as EDF and SMV have them.
   HeaderItems(std::filesystem::path path, std::string_view text);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   void set(std::string_view key, std::string_view value);
 
   [[nodiscard]] std::optional<std::string> find(std::string_view key) const;

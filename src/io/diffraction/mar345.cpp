@@ -8,17 +8,15 @@
 namespace asterism::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t header_bytes = 4096;
 constexpr std::string_view little_mark{"\xd2\x04\0\0", 4};
 constexpr std::string_view big_mark{"\0\0\x04\xd2", 4};
 
 // Sixteen numbers, and then lines of "KEY value" that repeat them and say more.
-HeaderItems read_header(GzipFile& file, const fs::path& path) {
+HeaderItems read_header(GzipFile& file) {
   std::vector<std::byte> bytes = file.bytes_at(0, header_bytes);
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  HeaderItems header(path);
+  HeaderItems header(file.path());
   for (const std::string_view line : split_at(text.substr(64), "\n")) {
     if (const std::size_t blank = line.find(' '); blank != std::string::npos)
       header.set(line.substr(0, blank), line.substr(blank));
@@ -31,7 +29,7 @@ HeaderItems read_header(GzipFile& file, const fs::path& path) {
   return header;
 }
 
-Frames::Description describe(const HeaderItems& header, const fs::path& path) {
+Frames::Description describe(const HeaderItems& header) {
   constexpr int spiral = 2;
   if (header.number("Format") == spiral) header.fail("Format", "1, a packed image, and no spiral");
   // The largest plate has 3450 pixels a side.
@@ -39,7 +37,7 @@ Frames::Description describe(const HeaderItems& header, const fs::path& path) {
   const std::int64_t width = header.whole("Columns", 2, most_side);
   const std::int64_t pixels = header.whole("NumPixels", 1, most_side * most_side);
   if (pixels % width != 0) header.fail("NumPixels", "a whole number of rows");
-  return describe_single_image(path, width, pixels / width, PixelType::uint32);
+  return describe_single_image(header.path(), width, pixels / width, PixelType::uint32);
 }
 
 /// Numbers of any width, with the lowest bit first.
@@ -144,7 +142,7 @@ bool is_mar345(std::string_view start) {
   return start.starts_with(little_mark) || start.starts_with(big_mark);
 }
 
-std::shared_ptr<Frames> open_mar345_frames(const fs::path& path) {
+std::shared_ptr<Frames> open_mar345_frames(const std::filesystem::path& path) {
   return open_single_image(path, {read_header, describe, least_bytes, decode});
 }
 

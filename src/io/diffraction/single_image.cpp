@@ -14,8 +14,8 @@ class SingleImage final : public Frames {
 
   void read(int frame, int first_row, const PixelBuffer& wanted) const override {
     GzipFile file(about.files.front());
-    const HeaderItems header = format_.read_header(file, about.files.front());
-    const Description now = format_.describe(header, about.files.front());
+    const HeaderItems header = format_.read_header(file);
+    const Description now = format_.describe(header);
     if (now.width != about.width || now.height != about.height || now.type != about.type)
       fail_run("{} changed while it was being read", name_of(frame));
     if (wanted.count == pixels()) return format_.decode(file, header, about, wanted);
@@ -29,7 +29,7 @@ class SingleImage final : public Frames {
   [[nodiscard]] std::optional<std::string> header_value(int /*frame*/,
                                                         std::string_view key) const override {
     GzipFile file(about.files.front());
-    return format_.read_header(file, about.files.front()).find(key);
+    return format_.read_header(file).find(key);
   }
 
  private:
@@ -41,8 +41,8 @@ class SingleImage final : public Frames {
 std::shared_ptr<Frames> open_single_image(const std::filesystem::path& path,
                                           const SingleImageFormat& format) {
   GzipFile file(path);
-  const HeaderItems header = format.read_header(file, path);
-  auto image = std::make_shared<SingleImage>(format.describe(header, path), format);
+  const HeaderItems header = format.read_header(file);
+  auto image = std::make_shared<SingleImage>(format.describe(header), format);
   file.require_length(format.least_bytes(header, image->pixels()));
   return image;
 }

@@ -8,9 +8,9 @@ namespace asterism::io {
 
 /// A format whose files hold one image, which is decoded whole.
 struct SingleImageFormat {
-  HeaderItems (*read_header)(GzipFile& file, const std::filesystem::path& path);
+  HeaderItems (*read_header)(GzipFile& file);
   /// From the header, which it checks. It sets the sides, the type and the notes.
-  Frames::Description (*describe)(const HeaderItems& header, const std::filesystem::path& path);
+  Frames::Description (*describe)(const HeaderItems& header);
   /// The least length of a file with that header.
   std::uint64_t (*least_bytes)(const HeaderItems& header, std::uint64_t pixels);
   /// Fills a buffer for all pixels.

@@ -5,8 +5,6 @@
 namespace asterism::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view length_key = "HEADER_BYTES";
 constexpr std::string_view ratio_key = "RAXIS_COMPRESSION_RATIO";
 
@@ -14,11 +12,11 @@ std::size_t length_of(const HeaderItems& header) {
   return static_cast<std::size_t>(header.whole(length_key, 32, 1 << 20));
 }
 
-HeaderItems read_header(GzipFile& file, const fs::path& path) {
+HeaderItems read_header(GzipFile& file) {
   std::string text = file.text_at(0, 32);
-  text += file.text_at(text.size(), length_of(HeaderItems(path, text)) - text.size());
+  text += file.text_at(text.size(), length_of(HeaderItems(file.path(), text)) - text.size());
   // The padding may hold an earlier header.
-  return {path, text.substr(0, text.find("\n}"))};
+  return {file.path(), text.substr(0, text.find("\n}"))};
 }
 
 PixelFormat format_of(const HeaderItems& header) {
@@ -46,7 +44,7 @@ std::uint32_t ratio_of(const HeaderItems& header) {
   return static_cast<std::uint32_t>(header.whole(ratio_key, 0, 65536));
 }
 
-Frames::Description describe(const HeaderItems& header, const fs::path& path) {
+Frames::Description describe(const HeaderItems& header) {
   if (header.number("DIM").value_or(2) != 2) header.fail("DIM", "2");
   if (lower_case(header.text("COMPRESSION", "none")) != "none") header.fail("COMPRESSION", "None");
   FrameNotes notes{.wavelength = as_wavelength(1e-10 * header.number("WAVELENGTH").value_or(0))};
@@ -54,7 +52,7 @@ Frames::Description describe(const HeaderItems& header, const fs::path& path) {
     if (header.number(key) > 0) notes.saturation = header.number(key);
   }
   return describe_single_image(
-      path, header.whole("SIZE1", 1, longest_side), header.whole("SIZE2", 1, longest_side),
+      header.path(), header.whole("SIZE1", 1, longest_side), header.whole("SIZE2", 1, longest_side),
       ratio_of(header) > 0 ? PixelType::uint32 : format_of(header).type, notes);
 }
 
@@ -81,7 +79,7 @@ bool is_smv(std::string_view start) {
   return start.starts_with('{') && trimmed(start.substr(1)).starts_with(length_key);
 }
 
-std::shared_ptr<Frames> open_smv_frames(const fs::path& path) {
+std::shared_ptr<Frames> open_smv_frames(const std::filesystem::path& path) {
   return open_single_image(path, {read_header, describe, least_bytes, decode});
 }
 
