@@ -20,8 +20,6 @@ class Bzip2Reader {
  public:
   explicit Bzip2Reader(const std::filesystem::path& path) : file_(path) {}
   ~Bzip2Reader() { BZ2_bzDecompressEnd(&stream_); }
-  Bzip2Reader(const Bzip2Reader&) = delete;
-  Bzip2Reader& operator=(const Bzip2Reader&) = delete;
 
   /// Returns how many bytes it filled, which is fewer at the end.
   std::size_t read_some(std::uint64_t offset, std::span<char> bytes) {
@@ -82,7 +80,7 @@ class Bzip2Reader {
   std::uint64_t position_ = 0;
 };
 
-GzipFile::GzipFile(std::filesystem::path path) : path_(std::move(path)) {
+GzipFile::GzipFile(std::filesystem::path path) : path_(std::move(path)), file_(nullptr, gzclose) {
   const InputFile file(path_);
   const std::uint64_t size = file.size();
   if (size == 0) fail_input("{} is empty", path_.string());
@@ -94,22 +92,20 @@ GzipFile::GzipFile(std::filesystem::path path) : path_(std::move(path)) {
     bzip2_ = std::make_unique<Bzip2Reader>(path_);
     return;
   }
-  file_ = gzopen(path_.c_str(), "rbe");
-  if (file_ == nullptr) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
+  file_.reset(gzopen(path_.c_str(), "rbe"));
+  if (!file_) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
   // Once zlib has seen that a file is plain, it seeks without reading.
-  gzdirect(file_);
+  gzdirect(file_.get());
 }
 
-GzipFile::~GzipFile() {
-  if (file_ != nullptr) gzclose(file_);
-}
+GzipFile::~GzipFile() = default;
 
 std::size_t GzipFile::read_some(std::uint64_t offset, void* bytes, std::size_t most) {
   if (bzip2_) return bzip2_->read_some(offset, {static_cast<char*>(bytes), most});
-  if (gzseek(file_, static_cast<z_off_t>(offset), SEEK_SET) < 0) return 0;
-  const std::size_t count = gzfread(bytes, 1, most, file_);
+  if (gzseek(file_.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0) return 0;
+  const std::size_t count = gzfread(bytes, 1, most, file_.get());
   int status = Z_OK;
-  const char* cause = gzerror(file_, &status);
+  const char* cause = gzerror(file_.get(), &status);
   if (status != Z_OK) fail_input("cannot read {}", cause);
   return count;
 }

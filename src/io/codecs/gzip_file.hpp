@@ -18,8 +18,6 @@ class GzipFile {
  public:
   explicit GzipFile(std::filesystem::path path);
   ~GzipFile();
-  GzipFile(const GzipFile&) = delete;
-  GzipFile& operator=(const GzipFile&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Fewer than `most` bytes at the end of the file.
@@ -35,7 +33,7 @@ class GzipFile {
 
   std::filesystem::path path_;
   /// One of these two is set.
-  gzFile_s* file_ = nullptr;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::unique_ptr<Bzip2Reader> bzip2_;
 };
 

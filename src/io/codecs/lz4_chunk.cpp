@@ -80,11 +80,13 @@ bool decode_block(const Lz4Block& block, const std::byte* chunk, std::size_t ele
   return true;
 }
 
-bool decode_chunk(std::span<const std::byte> chunk, ChunkFormat format, std::span<std::byte> raw) {
+bool decode_chunk(std::span<const std::byte> chunk, ChunkFormat format, std::span<std::byte> raw,
+                  std::size_t first, std::size_t end) {
   const std::vector<Lz4Block> blocks = list_blocks(chunk, format, raw.size());
   std::vector<std::byte> scratch;
   return !blocks.empty() && std::all_of(blocks.begin(), blocks.end(), [&](const Lz4Block& block) {
-    return decode_block(block, chunk.data(), format.element_bytes, raw.data(), scratch);
+    return block.to + block.raw_bytes <= first || block.to >= end ||
+           decode_block(block, chunk.data(), format.element_bytes, raw.data(), scratch);
   });
 }
 

@@ -38,8 +38,10 @@ inline constexpr int decoder_slack = 128;
 bool decode_block(const Lz4Block& block, const std::byte* chunk, std::size_t element_bytes,
                   std::byte* raw, std::vector<std::byte>& scratch);
 
-/// False if the chunk is damaged or has another size.
-bool decode_chunk(std::span<const std::byte> chunk, ChunkFormat format, std::span<std::byte> raw);
+/// False if the chunk is damaged or has another size. Only the bytes from `first` to `end` need be
+/// valid afterwards.
+bool decode_chunk(std::span<const std::byte> chunk, ChunkFormat format, std::span<std::byte> raw,
+                  std::size_t first = 0, std::size_t end = SIZE_MAX);
 
 /// With the blocks that Dectris writes: of 8 KiB if shuffled, and else one for all.
 std::vector<std::byte> encode_chunk(std::span<const std::byte> raw, ChunkFormat format);

@@ -108,12 +108,7 @@ bool ChunkedArray::decode(std::uint64_t chunk, std::span<std::byte> raw,
   const std::span packed(room.get(), stored.bytes);
   const unsigned skipped = stored.read(packed);
   if (!lz4_ || skipped != 0) return undo_filters(filters_, skipped, packed, raw);
-  const std::vector<Lz4Block> blocks = list_blocks(packed, *lz4_, raw.size());
-  std::vector<std::byte> scratch;
-  return !blocks.empty() && std::ranges::all_of(blocks, [&](const Lz4Block& block) {
-    return block.to + block.raw_bytes <= wanted.first || block.to >= wanted.end() ||
-           decode_block(block, packed.data(), lz4_->element_bytes, raw.data(), scratch);
-  });
+  return decode_chunk(packed, *lz4_, raw, wanted.first, wanted.end());
 }
 
 std::uint64_t ChunkedArray::copy(const Box& chunk, const std::byte* raw, const Box& box,

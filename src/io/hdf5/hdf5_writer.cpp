@@ -1,6 +1,5 @@
 #include "io/hdf5/hdf5_writer.hpp"
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 

@@ -2,7 +2,6 @@
 
 #include "base/files/output_file.hpp"
 #include "io/codecs/lz4_chunk.hpp"
-#include "io/core/pixels.hpp"
 #include "io/hdf5/hdf5.hpp"
 
 namespace asterism::io {

@@ -65,8 +65,7 @@ void RecordReader::parse_header(std::string_view header) {
 }
 
 const RecordReader::Field* RecordReader::find(std::string_view name) const {
-  const auto found = std::find_if(fields_.begin(), fields_.end(),
-                                  [&](const Field& field) { return field.name == name; });
+  const auto found = std::ranges::find(fields_, name, &Field::name);
   return found != fields_.end() ? &*found : nullptr;
 }
 

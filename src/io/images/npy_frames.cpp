@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstring>
 #include <map>
 
 #include "base/fail.hpp"
-#include "io/core/byte_order.hpp"
 #include "io/images/npy_header.hpp"
 
 namespace asterism::io {

@@ -1,6 +1,5 @@
 #include "io/images/spider.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "base/fail.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "base/fail.hpp"
@@ -46,8 +47,7 @@ void StarReader::advance() {
 
 void StarReader::add_label() {
   const std::string_view label = lines_.words().front().substr(1);
-  if (std::any_of(labels_.begin(), labels_.end(),
-                  [&](const std::string& other) { return same_label(label, other); })) {
+  if (std::ranges::any_of(labels_, std::bind_front(same_label, label))) {
     lines_.fail(fmt::format("the label _{} appears twice", label));
   }
   labels_.emplace_back(label);

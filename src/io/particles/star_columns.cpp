@@ -95,7 +95,7 @@ void OpticsColumns::read(const StarReader& table, OpticsGroup& optics) const {
     if (table.number(column) != 0) envelope.emplace_back(table.labels()[column]);
   }
   if (!envelope.empty()) {
-    unsupported_column(fmt::format("{}", fmt::join(envelope, ",")), "Xmipp's CTF envelope")
+    unsupported_column(fmt::to_string(fmt::join(envelope, ",")), "Xmipp's CTF envelope")
         .raise_in(table);
   }
 }

@@ -1,7 +1,6 @@
 #include "io/stacks/stack_writer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/fail.hpp"
 #include "io/core/numbered_name.hpp"

@@ -1,10 +1,9 @@
-#include "io/hdf5/virtual/hdf5_mappings.hpp"
-
 #include <fmt/ranges.h>
 
 #include <map>
 
 #include "base/fail.hpp"
+#include "io/hdf5/virtual/hdf5_virtual.hpp"
 
 namespace asterism::io {
 namespace {

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "io/hdf5/virtual/hdf5_mappings.hpp"
 
 namespace asterism::io {
 namespace {
