@@ -29,9 +29,8 @@ class Bzip2Reader {
     }
     std::vector<char> skipped(std::min<std::uint64_t>(offset - position_, 1 << 16));
     while (position_ < offset) {
-      if (read_on({skipped.data(), std::min<std::uint64_t>(offset - position_, skipped.size())}) ==
-          0)
-        return 0;
+      const auto count = std::min<std::uint64_t>(offset - position_, skipped.size());
+      if (read_on({skipped.data(), count}) == 0) return 0;
     }
     return read_on(bytes);
   }

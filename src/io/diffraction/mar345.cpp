@@ -1,4 +1,3 @@
-
 #include "base/fail.hpp"
 #include "io/core/byte_order.hpp"
 #include "io/core/text.hpp"
