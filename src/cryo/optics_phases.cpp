@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/maths/degrees.hpp"
 
@@ -13,9 +14,7 @@ using std::numbers::pi;
 template <std::size_t size>
 Polynomial combination(const std::array<double, size>& coefficients,
                        const std::array<Polynomial, size>& terms) {
-  Polynomial sum;
-  for (std::size_t i = 0; i < size; ++i) sum = sum + coefficients[i] * terms[i];
-  return sum;
+  return std::inner_product(coefficients.begin(), coefficients.end(), terms.begin(), Polynomial());
 }
 
 // RELION keeps beam tilt apart from the other odd terms, and merges it in this way.

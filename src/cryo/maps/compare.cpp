@@ -7,7 +7,6 @@
 #include "base/log.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "cryo/maps/fsc_table.hpp"
-#include "cryo/maps/masked_fsc.hpp"
 
 namespace asterism {
 namespace {

@@ -18,6 +18,12 @@ inline constexpr double gold_standard = 0.143;
 FscCurve correlate_shells(const runtime::Engine& engine, const io::Map& first,
                           const io::Map& second, double pixel_size);
 
+/// The FSC within a mask, less the correlation that the mask adds, which shows when the maps'
+/// phases are made random at high resolution. It leaves both maps multiplied by the mask.
+FscCurve correlate_within_mask(const runtime::Engine& engine, const RunOptions& run,
+                               const io::Map& first, const io::Map& second, const io::Map& mask,
+                               double pixel_size, bool force_mask);
+
 std::string draw_fsc(const FscCurve& curve, const std::string& title);
 
 }  // namespace asterism::cryo

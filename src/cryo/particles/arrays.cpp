@@ -1,10 +1,8 @@
 #include "cryo/particles/arrays.hpp"
 
-#include <cmath>
-
 #include "base/checks.hpp"
 #include "codelets/arrays/gpu_arrays.hpp"
-#include "cryo/particles/particle_checks.hpp"
+#include "cryo/particles/steps.hpp"
 #include "pipeline/arrays.hpp"
 
 namespace asterism::cryo {

@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
-#include "cryo/particles/halves.hpp"
-#include "cryo/particles/particle_checks.hpp"
-#include "cryo/particles/pixel_size.hpp"
 #include "cryo/particles/stacks.hpp"
+#include "cryo/particles/steps.hpp"
 #include "pipeline/advice.hpp"
 
 namespace asterism::cryo {

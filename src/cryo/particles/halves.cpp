@@ -1,5 +1,3 @@
-#include "cryo/particles/halves.hpp"
-
 #include <algorithm>
 #include <numeric>
 
@@ -7,6 +5,7 @@
 #include "base/files/checksum.hpp"
 #include "base/maths/random.hpp"
 #include "cryo/particles/stacks.hpp"
+#include "cryo/particles/steps.hpp"
 
 namespace asterism::cryo {
 namespace {
@@ -34,9 +33,8 @@ void for_each_image(Dataset& data, const Body& body) {
       body);
 }
 
-std::size_t size_of_half(const io::ParticleSet& set, int half) {
-  return static_cast<std::size_t>(
-      std::ranges::count(set.particles, half, &io::ParticleRecord::half));
+std::ptrdiff_t size_of_half(const io::ParticleSet& set, int half) {
+  return std::ranges::count(set.particles, half, &io::ParticleRecord::half);
 }
 
 // RELION's groups of scale are few or large. A split by those would be one by collection.
@@ -80,7 +78,7 @@ std::string_view split_by_identity(Dataset& data) {
   for (io::ParticleImage& p : set.images) set.particle_of(p).half = hash(p) % 2 == 0 ? 1 : 2;
 
   // Chance is uneven among few, and each then joins the half that has less.
-  if (4 * std::min(size_of_half(set, 1), size_of_half(set, 2)) < set.particles.size()) {
+  if (4 * std::min(size_of_half(set, 1), size_of_half(set, 2)) < std::ssize(set.particles)) {
     std::array<std::size_t, 3> sizes{};
     for_each_group(set.images, hash, [&](std::span<io::ParticleImage*> group) {
       const std::uint8_t half = sizes[1] <= sizes[2] ? 1 : 2;
@@ -90,10 +88,8 @@ std::string_view split_by_identity(Dataset& data) {
   }
   if (!by_group) return "image";
   for_each_image(data, [&](std::span<io::ParticleImage*> copies) {
-    const std::uint8_t half =
-        set.particle_of(*std::ranges::min(copies, {},
-                                          [&](const auto* p) { return set.particle_of(*p).group; }))
-            .half;
+    const auto group_of = [&](const io::ParticleImage* p) { return set.particle_of(*p).group; };
+    const std::uint8_t half = set.particle_of(*std::ranges::min(copies, {}, group_of)).half;
     for (io::ParticleImage* p : copies) set.particle_of(*p).half = half;
   });
   return set.grouping == io::Grouping::filament ? "filament" : "tilt series";

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <span>
 
 #include "cryo/particles/dataset.hpp"
 

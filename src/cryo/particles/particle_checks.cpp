@@ -1,11 +1,10 @@
-#include "cryo/particles/particle_checks.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "base/fail.hpp"
 #include "cryo/optics_phases.hpp"
+#include "cryo/particles/steps.hpp"
 
 namespace asterism::cryo {
 namespace {
@@ -14,19 +13,15 @@ namespace {
 bool is_placeholder(double value) { return std::abs(value) == 999; }
 
 // Fewer particles may share a view, or lie at focus, by design.
-constexpr std::size_t fewest_for_a_pattern = 10;
-
-template <class Test>
-std::size_t count_where(const io::ParticleSet& set, const Test& test) {
-  return static_cast<std::size_t>(std::ranges::count_if(set.images, test));
-}
+constexpr int fewest_for_a_pattern = 10;
 
 void check_views(const DatasetOptions& options, io::ParticleSet& set) {
   const io::ParticleImage& first = set.images.front();
   const auto is_first_image = [&](const io::ParticleImage& p) {
     return p.stack == first.stack && p.image == first.image;
   };
-  if (set.images.size() < fewest_for_a_pattern || std::ranges::all_of(set.images, is_first_image))
+  if (std::ssize(set.images) < fewest_for_a_pattern ||
+      std::ranges::all_of(set.images, is_first_image))
     return;
   const auto refuse = [&](std::string_view cause) {
     fail_input(
@@ -48,9 +43,9 @@ void check_views(const DatasetOptions& options, io::ParticleSet& set) {
       })) {
     refuse("they look like radians, and degrees are expected");
   }
-  const std::size_t unaligned =
-      count_where(set, [](const io::ParticleImage& p) { return p.rot == 0 && p.tilt == 0; });
-  if (unaligned >= fewest_for_a_pattern && 10 * unaligned > set.images.size()) {
+  const auto unaligned = std::ranges::count_if(
+      set.images, [](const io::ParticleImage& p) { return p.rot == 0 && p.tilt == 0; });
+  if (unaligned >= fewest_for_a_pattern && 10 * unaligned > std::ssize(set.images)) {
     set.warnings.push_back(fmt::format(
         "{} of the {} particles have a rot and a tilt of exactly 0, as those without a 3-D pose do",
         unaligned, set.images.size()));
@@ -68,18 +63,17 @@ void check_defoci(io::ParticleSet& set) {
            std::numbers::pi * electron_wavelength(optics.kilovolts) * defocus <
                std::pow(2 * optics.pixel_size, 2);
   };
-  const std::size_t all = set.images.size();
-  if (const std::size_t tiny = count_where(set, is_tiny); 20 * tiny > all) {
+  const auto all = std::ssize(set.images);
+  if (const auto tiny = std::ranges::count_if(set.images, is_tiny); 20 * tiny > all) {
     const io::ParticleImage& example = *std::ranges::find_if(set.images, is_tiny);
     fail_input(
         "{}: {} is below {} in {} of {} rows, such as {} in row {}; expected Å, and this looks "
-        "like "
-        "micrometres, which are 10000 Å",
+        "like micrometres, which are 10000 Å",
         set.path.string(), set.labels.defocus, least, tiny, all, example.defocus_u,
         set.particle_of(example).row);
   }
   if (all < fewest_for_a_pattern) return;
-  const std::size_t unset = count_where(set, [](const io::ParticleImage& p) {
+  const auto unset = std::ranges::count_if(set.images, [](const io::ParticleImage& p) {
     return p.defocus_u == 0 && p.defocus_v == 0 && p.phase_shift == 0;
   });
   if (unset > 0 && unset < all) {
@@ -87,7 +81,7 @@ void check_defoci(io::ParticleSet& set) {
         fmt::format("{} is 0 for {} of the {} particles, as it is where no CTF was estimated",
                     set.labels.defocus, unset, all));
   }
-  if (count_where(set, [](const io::ParticleImage& p) { return p.defocus_u < 0; }) == all) {
+  if (std::ranges::all_of(set.images, [](const io::ParticleImage& p) { return p.defocus_u < 0; })) {
     set.warnings.push_back(fmt::format(
         "{} is negative throughout, which is overfocus; the usual underfocus is positive",
         set.labels.defocus));
@@ -114,8 +108,7 @@ void check_each_particle(const DatasetOptions& options, const Dataset& data) {
     if (is_placeholder(p.rot) || is_placeholder(p.tilt) || is_placeholder(p.psi)) {
       fail_input(
           "{}: {} are {:.6g}, {:.6g} and {:.6g}; 999 and -999 stand for an angle that was never "
-          "set, so use "
-          "the particles of a 3-D refinement",
+          "set, so use the particles of a 3-D refinement",
           data.place_of(p), labels.angles, p.rot, p.tilt, p.psi);
     }
     if (options.ctf == CtfMode::off) continue;

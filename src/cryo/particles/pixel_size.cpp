@@ -1,9 +1,8 @@
-#include "cryo/particles/pixel_size.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "cryo/particles/steps.hpp"
 
 namespace asterism::cryo {
 namespace {

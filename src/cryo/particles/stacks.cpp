@@ -103,9 +103,9 @@ void check_images(Dataset& data) {
                  data.place_of(particle), path.string(), layout.count, path.filename().string());
     }
     const int declared = data.set.optics[particle.optics].box;
-    if (layout.width != (declared != 0 ? declared : first_box)) {
+    if (const int box = declared != 0 ? declared : first_box; layout.width != box) {
       fail_input("{}: the images of {} have a box of {}; expected {}, {}", data.place_of(particle),
-                 path.string(), layout.width, declared != 0 ? declared : first_box,
+                 path.string(), layout.width, box,
                  declared != 0 ? "as the metadata says; if they were binned since, give their "
                                  "pixel size with `image_pixel_size`"
                                : "like the first image");

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cryo/particles/dataset.hpp"
+
+// The steps that complete and check a Dataset.
+
+namespace asterism::cryo {
+
+/// Gives every OpticsGroup its pixel size: from the options, the metadata or the stacks' headers,
+/// in that order.
+void resolve_pixel_sizes(const DatasetOptions& options, Dataset& data);
+
+/// Sets the Dataset's box and pixel size to those of one optics group, whatever the order of rows.
+void choose_box(const DatasetOptions& options, Dataset& data);
+
+/// Refuses optics that rule out one of the options.
+void check_optics(const DatasetOptions& options, const io::ParticleSet& set);
+
+/// Refuses placeholders, and a CTF that is zero everywhere.
+void check_each_particle(const DatasetOptions& options, const Dataset& data);
+
+/// Refuses what shows only in a whole set: no 3-D poses, or the wrong unit. It may add warnings.
+void check_all_particles(const DatasetOptions& options, io::ParticleSet& set);
+
+/// Gives each particle a half, if the file has none. Refuses halves that share an image, and an
+/// empty one.
+void resolve_halves(const DatasetOptions& options, Dataset& data);
+
+}  // namespace asterism::cryo
