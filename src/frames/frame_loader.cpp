@@ -1,7 +1,8 @@
 #include "frames/frame_loader.hpp"
 
+#include <numeric>
+
 #include "codelets/frames/tasks.hpp"
-#include "frames/read_task.hpp"
 #include "frames/workloads.hpp"
 #include "pipeline/array_tasks.hpp"
 
@@ -22,6 +23,15 @@ std::size_t blocks_per_frame(const io::Frames& frames) {
          2;
 }
 
+std::size_t longest_short_block_of(const io::Frames& frames) {
+  return std::min<std::size_t>(frames.about.packing.value().longest_block, io::longest_short_block);
+}
+
+std::size_t stored_bytes(const io::Frames& frames, int first, int count) {
+  const auto sizes = frames.about.packing.value().stored_bytes.begin() + first;
+  return std::accumulate(sizes, sizes + count, std::size_t{0});
+}
+
 std::size_t largest_packed_batch(const Source& source, int depth) {
   std::size_t largest = 0;
   for (const Span& batch : source.batches(depth))
@@ -29,6 +39,95 @@ std::size_t largest_packed_batch(const Source& source, int depth) {
         std::max(largest, stored_bytes(*source.frames, source.first + batch.first, batch.count));
   return largest;
 }
+
+/// The task that reads frames as pixels.
+struct ReadFramesTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_read", .version = 1, .unit = "byte", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  int count;
+  Span rows;
+  LoadedFrames batch;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {writes(batch.pixels)}; }
+  [[nodiscard]] double work() const { return count * static_cast<double>(batch.pitch); }
+  void run(const runtime::CpuContext& on) const {
+    const std::size_t size = rows.size() * static_cast<std::size_t>(frames->about.width);
+    on.team.share(static_cast<std::size_t>(count), [&](std::size_t i) {
+      frames->read(first + static_cast<int>(i), rows.first,
+                   {batch.type, on.arrays[batch.pixels] + i * batch.pitch, size});
+    });
+  }
+};
+
+/// The task that reads frames as they are stored, one after another, and lists their blocks for a
+/// DecodeTask.
+struct ReadPackedTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_read_packed", .version = 1, .unit = "byte", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  /// One for each frame.
+  std::vector<io::ChunkReader> readers;
+  /// Only the blocks with these bytes of a frame are listed.
+  std::size_t first_byte;
+  std::size_t end_byte;
+  runtime::Ref<std::byte> packed;
+  runtime::Ref<io::Lz4Block> blocks;
+  std::size_t pitch;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    return {writes(packed), writes(blocks)};
+  }
+  [[nodiscard]] double work() const {
+    return static_cast<double>(stored_bytes(*frames, first, static_cast<int>(readers.size())));
+  }
+  void run(const runtime::CpuContext& on) const {
+    const std::size_t most_blocks = blocks_per_frame(*frames);
+    const std::size_t longest = longest_short_block_of(*frames);
+    on.team.share(readers.size(), [&](std::size_t i) {
+      const int frame = first + static_cast<int>(i);
+      const std::size_t start = stored_bytes(*frames, first, static_cast<int>(i));
+      std::vector<io::Lz4Block> list =
+          readers[i]({on.arrays[packed] + start, stored_bytes(*frames, frame, 1)});
+      // Room was made for blocks like those of each file's first frame.
+      if (list.empty() || list.size() > most_blocks) frames->fail_damaged(frame);
+      std::erase_if(list, [&](const io::Lz4Block& block) {
+        return block.to >= end_byte || block.to + block.raw_bytes <= first_byte;
+      });
+      for (io::Lz4Block& block : list) {
+        if (block.coding == io::Lz4Block::Coding::bitshuffle_lz4 && block.raw_bytes > longest)
+          frames->fail_damaged(frame);
+        block.from += start;
+        block.to += i * pitch;
+      }
+      list.resize(most_blocks);
+      std::ranges::copy(list, on.arrays[blocks] + i * most_blocks);
+    });
+  }
+};
+
+/// The task that throws InputError for a frame that a DecodeTask found damaged.
+struct CheckDamageTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "frames_check", .version = 1, .unit = "frame", .has_cuda = false};
+
+  const io::Frames* frames;
+  int first;
+  int count;
+  runtime::Ref<int> damage;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(damage)}; }
+  [[nodiscard]] double work() const { return count; }
+  void run(const runtime::CpuContext& on) const {
+    for (int i = 0; i < count; ++i) {
+      if (on.arrays[damage][i] != 0) frames->fail_damaged(first + i);
+    }
+  }
+};
 
 }  // namespace
 
@@ -88,8 +187,7 @@ LoadedFrames FrameLoader::load(const io::Frames& frames, int first, int count, S
   if (frames_.about.packing) {
     decode(turn, first, count, rows, consumer);
   } else {
-    job_.submit(ReadFramesTask{&frames, first, count, rows.first, rows.count, batch.pixels, pitch_,
-                               batch.type});
+    job_.submit(ReadFramesTask{&frames, first, count, rows, batch});
   }
   return batch;
 }
@@ -120,21 +218,19 @@ std::optional<LoadedFrames> FrameLoader::load_array(std::size_t turn,
 
 void FrameLoader::decode(std::size_t turn, int first, int count, Span rows,
                          const runtime::ConsumerHint& consumer) {
-  const std::size_t blocks = blocks_per_frame(frames_);
   const io::PixelType type = frames_.about.origin_of(first).type;
   const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames_, type);
   const std::size_t bytes = static_cast<std::size_t>(rows.count) * row_bytes(frames_, type);
   std::vector<io::ChunkReader> readers(static_cast<std::size_t>(count));
   for (int frame = first; io::ChunkReader & reader : readers) reader = frames_.find_chunk(frame++);
   job_.submit(ReadPackedTask{&frames_, first, std::move(readers), first_byte, first_byte + bytes,
-                             packed_[turn], blocks_[turn], blocks, pitch_});
+                             packed_[turn], blocks_[turn], pitch_});
 
-  const std::size_t longest =
-      std::min<std::size_t>(frames_.about.packing.value().longest_block, io::longest_short_block);
-  const Decoding shape{.frames = count,
-                       .blocks_per_frame = blocks,
-                       .element_bytes = bytes_of(type),
-                       .longest_block = static_cast<std::uint32_t>(longest)};
+  const Decoding shape{
+      .frames = count,
+      .blocks_per_frame = blocks_per_frame(frames_),
+      .element_bytes = bytes_of(type),
+      .longest_block = static_cast<std::uint32_t>(longest_short_block_of(frames_))};
   DecodeArguments arguments{packed_[turn], blocks_[turn], pixels_[turn],
                             damage_[turn], shape,         bytes};
   if (has_long_blocks(frames_)) {

@@ -19,10 +19,11 @@ struct LoadedFrames {
   Validity validity;
 };
 
-/// Submits the tasks that read batches and, if they are compressed, decode them where they are
+/// The chain of tasks that reads batches and, if they are compressed, decodes them where they are
 /// needed.
 class FrameLoader {
  public:
+  /// The sizes of its buffers.
   struct Setup {
     /// The batches are the source's of this depth.
     int depth;

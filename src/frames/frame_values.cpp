@@ -7,7 +7,7 @@
 #include "io/images/npy_frames.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "pipeline/advice.hpp"
-#include "pipeline/array_frames.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::frames {
 namespace {

@@ -54,12 +54,6 @@ void refuse_master_with_its_data(const std::vector<std::string>& names,
   }
 }
 
-void check_size(const io::Frames& frames) {
-  if (frames.pixels() > io::most_pixels)
-    fail_input("{} has frames of {} pixels; the most is {}", frames.about.name, frames.pixels(),
-               io::most_pixels);
-}
-
 Inputs open_hdf5_inputs(const std::string& name, const std::vector<std::string>& files,
                         const Hdf5Opener& open_hdf5, io::Content content, const RunOptions& run) {
   Inputs inputs;
@@ -127,7 +121,9 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
                  ? open_hdf5_inputs(name, files, open_hdf5, joining.content, run)
                  : Inputs{io::open_image_files(name, {files.begin(), files.end()}, joining)};
   }
-  check_size(*inputs.frames);
+  if (const io::Frames& frames = *inputs.frames; frames.pixels() > io::most_pixels)
+    fail_input("{} has frames of {} pixels; the most is {}", frames.about.name, frames.pixels(),
+               io::most_pixels);
   return inputs;
 }
 

@@ -7,6 +7,7 @@
 
 namespace asterism::frames {
 
+/// The frames of several inputs as one series, and what their files say of them.
 struct Inputs {
   std::shared_ptr<const io::Frames> frames;
   /// The unions of the files' own masks and gaps; empty if they have none.

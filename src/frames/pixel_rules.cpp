@@ -44,8 +44,6 @@ struct MarkerEvidence {
   bool has_negative_data = false;
 };
 
-double largest_of(io::PixelType type) { return std::exp2(8 * bytes_of(type)) - 1; }
-
 }  // namespace
 
 PixelRules::PixelRules(const FrameOptions& options, const detector::Detector& detector)
@@ -72,9 +70,8 @@ std::optional<detector::Detector> PixelRules::inspect(const io::Frames& frames,
   const io::Origin& origin = about.origin_of(sample.value_or(0));
   is_dectris_ = (model && model->has_markers()) || origin.notes.is_dectris;
   if (!sample || !is_dectris_ || origin.notes.is_screened ||
-      (is_named && is_unsigned(origin.stored)))
+      ((is_named || !model) && is_unsigned(origin.stored)))
     return std::nullopt;
-  if (!model && is_unsigned(origin.stored)) return std::nullopt;
 
   const MarkerEvidence seen(frames, *sample, model);
   is_difference_ = seen.has_negative_data && (!is_named || !seen.has_gaps || seen.gap_value);
@@ -108,7 +105,7 @@ Values<double> PixelRules::markers_of(const io::Origin& origin, Role role) const
   if (!is_unsigned(origin.stored))
     return is_difference_ && role == Role::frame ? Validity::nothing : Values<double>{-3, -1};
   // pyFAI takes a named detector's -3 to -1 round to the top of an unsigned type.
-  const double largest = largest_of(origin.stored);
+  const double largest = std::exp2(8 * bytes_of(origin.stored)) - 1;
   return {detector_.has_markers() ? largest - 2 : largest, largest};
 }
 

@@ -13,8 +13,8 @@ namespace asterism::frames {
 /// What an image is to a run.
 enum class Role { frame, dark, flat };
 
-/// Decides which values are no counts, from the options, the detector and each file's notes.
-/// docs/frames.md lists the rules.
+/// The rules for which values are no counts, from the options, the detector and each file's notes.
+/// docs/frames.md lists them.
 class PixelRules {
  public:
   /// Refuses options that are out of range.

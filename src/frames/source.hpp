@@ -43,7 +43,7 @@ struct Source {
 /// Enough frames of a stream that the machine alone decides the size of a batch.
 inline constexpr int planned_frames = 1024;
 
-/// What an operation adds to the opening of its frames.
+/// An operation's own part in the opening of its frames.
 struct Opening {
   /// Set if the frames are yet to arrive.
   std::optional<pipeline::StreamShape> stream{};

@@ -13,7 +13,8 @@ using runtime::Data;
 
 // Every frame of the batch is the same chunk of low counts.
 template <class Task>
-void run_workload(runtime::Job& job, double scale, bool is_shuffled) {
+void run_workload(runtime::Job& job, double scale) {
+  constexpr bool is_shuffled = std::is_same_v<Task, DecodeTask>;
   // One core decodes about this many pixels in a millisecond. Long blocks take a GPU far longer.
   const double pixels = is_shuffled ? std::min(scale, 128.0) * 1e6 : std::min(scale, 16.0) * 1e5;
   const auto frames = static_cast<std::size_t>(std::max(16.0, pixels / 2.5e5));
@@ -44,17 +45,11 @@ void run_workload(runtime::Job& job, double scale, bool is_shuffled) {
   }
 }
 
-template <class Task>
-runtime::CalibrationWorkload run_of(bool is_shuffled) {
-  return {{&Task::codelet}, [is_shuffled](runtime::Job& job, double scale) {
-            run_workload<Task>(job, scale, is_shuffled);
-          }};
-}
-
 }  // namespace
 
 runtime::Workloads all_workloads() {
-  return {run_of<DecodeTask>(true), run_of<DecodeLongTask>(false)};
+  return {{{&DecodeTask::codelet}, run_workload<DecodeTask>},
+          {{&DecodeLongTask::codelet}, run_workload<DecodeLongTask>}};
 }
 
 runtime::Workloads workloads_for(const io::Frames& frames) {
