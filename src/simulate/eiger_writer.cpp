@@ -54,16 +54,17 @@ void expose(const FrameSimulation& s, const SimulatedFrames& simulated, int fram
   work.chunk = encode_chunk(bytes.first(means.size() * size), format_of(s));
 }
 
-std::string title_of(const FrameSimulation& s) {
-  return fmt::format("Asterism {} simulate frames: seed {}", version(), s.seed);
+void add_entry(io::Hdf5Writer& writer, const FrameSimulation& s) {
+  writer.add_group("/entry", "NXentry");
+  writer.add_text("/entry/title",
+                  fmt::format("Asterism {} simulate frames: seed {}", version(), s.seed));
+  writer.add_group("/entry/data", "NXdata");
 }
 
 void lay_out_data_file(const OutputFile& file, const FrameSimulation& s,
                        const SimulatedFrames& simulated, int first, int count) {
   io::Hdf5Writer writer(file);
-  writer.add_group("/entry", "NXentry");
-  writer.add_text("/entry/title", title_of(s));
-  writer.add_group("/entry/data", "NXdata");
+  add_entry(writer, s);
   writer.add_packed(frames_path, type_of(s), {count, simulated.height, simulated.width},
                     format_of(s));
   writer.add_attribute(frames_path, "image_nr_low", first + 1);
@@ -76,9 +77,7 @@ void write_master(const OutputFile& file, const FrameSimulation& s,
   const std::string settings = "/entry/instrument/detector/detectorSpecific";
   io::Hdf5Writer writer(file);
   writer.add_attribute("/", "asterism_format", {"1"});
-  writer.add_group("/entry", "NXentry");
-  writer.add_text("/entry/title", title_of(s));
-  writer.add_group("/entry/data", "NXdata");
+  add_entry(writer, s);
   for (std::size_t i = 1; i < names.size(); ++i)
     writer.add_link(fmt::format("/entry/data/data_{:06}", i), frames_path, names[i].filename());
   if (!simulated.angles.empty()) {

@@ -4,7 +4,6 @@
 
 #include "asterism/simulate.hpp"
 #include "base/files/output_file.hpp"
-#include "detector/detector.hpp"
 #include "runtime/run/engine.hpp"
 
 namespace asterism::simulate {

@@ -1,15 +1,135 @@
+#include <numbers>
+
 #include "base/cancellation.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
 #include "base/options.hpp"
+#include "detector/placement.hpp"
+#include "detector/radial_geometry.hpp"
+#include "io/beamline/curve_text.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/images/npy_header.hpp"
-#include "simulate/powder.hpp"
-#include "simulate/speckles.hpp"
+#include "simulate/eiger_writer.hpp"
 
 namespace asterism {
 namespace {
+
+/// The place of each in 1/nm, and its height.
+std::vector<std::pair<double, double>> rings_of_ceria() {
+  constexpr double lattice = 0.54116;
+  std::vector<std::pair<double, double>> rings;
+  for (const int squares : {3, 4, 8, 11, 12, 16, 19, 20, 24, 27, 32, 35, 36, 40})
+    rings.emplace_back(2 * std::numbers::pi * std::sqrt(squares) / lattice,
+                       (squares % 4 == 0 ? 90.0 : 150.0) / squares);
+  return rings;
+}
+
+/// What a detector sees of a powder.
+struct PowderPattern {
+  /// The mean counts of each pixel, as [row][column].
+  std::vector<float> means;
+  /// The curve that integrating them should give, as the text of an .xy file.
+  std::string truth;
+};
+
+/// Rings of ceria over a background of `counts` photons a pixel at normal incidence.
+PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& poni,
+                                  const detector::Detector& detector, double counts) {
+  const auto [rows, columns] = detector.shape.value();
+  const auto width = static_cast<std::size_t>(columns);
+  const auto height = static_cast<std::size_t>(rows);
+  if (!poni.wavelength)
+    fail_input("{} has no wavelength, which the rings of a powder need", poni.name);
+  const detector::Unit& unit = detector::unit_named("q_nm^-1");
+  const detector::RadialGeometry geometry = make_geometry(poni, detector, columns, rows, unit);
+  const double three_pixels = 0.5 * geometry.scale * 3 * detector.pixel[0] / poni.distance;
+  const std::vector<std::pair<double, double>> rings = rings_of_ceria();
+  const auto intensity_at = [&](double q) {
+    double intensity = 1;
+    for (const auto& [centre, peak] : rings) {
+      const double apart = (q - centre) / three_pixels;
+      if (std::abs(apart) < 6) intensity += peak * std::exp(-0.5 * apart * apart);
+    }
+    return intensity;
+  };
+
+  PowderPattern pattern{std::vector<float>(width * height), ""};
+  std::vector<double> reach(height);
+  engine.parallel_for(height, [&](std::size_t row) {
+    std::vector<double> q(width + detector::widest_vector);
+    std::vector<double> responses(q.size());
+    const detector::PixelRun points{row, 0, width};
+    locate(geometry, points, q.data(), nullptr);
+    find_responses(geometry, points, responses.data());
+    for (std::size_t i = 0; i < width; ++i) {
+      pattern.means[row * width + i] =
+          static_cast<float>(counts * intensity_at(q[i]) * responses[i]);
+      reach[row] = std::max(reach[row], q[i]);
+    }
+  });
+
+  std::vector<double> q(8 * (width + height));
+  std::vector<double> intensities(q.size());
+  const double step = std::ranges::max(reach) / static_cast<double>(q.size() - 1);
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    q[i] = static_cast<double>(i) * step;
+    intensities[i] = counts * intensity_at(q[i]);
+  }
+  pattern.truth =
+      io::format_columns({fmt::format("Asterism {} simulate frames: the true curve", version()),
+                          "format: 1",
+                          unit.name,
+                          q,
+                          intensities,
+                          {}});
+  return pattern;
+}
+
+/// The coherent pattern of three blurred particles, which docs/regrid.md gives as a formula.
+class Speckles {
+ public:
+  /// About `counts` photons reach a pixel at the edge of the detector.
+  Speckles(const detector::DetectorPlacement& placement, int width, int height, double counts)
+      : peak_(1e4 * counts), envelope_width_(static_cast<float>(std::max(width, height)) / 20) {
+    const double focus = placement.focus();
+    for (int row = 0; row < height; ++row) {
+      for (int column = 0; column < width; ++column) {
+        const double x = placement.directions[0] * (column - placement.beam[0]);
+        const double y = placement.directions[1] * (row - placement.beam[1]);
+        const double shortened = focus / std::hypot(x, y, focus);
+        pixels_.push_back({static_cast<float>(x * shortened), static_cast<float>(y * shortened),
+                           static_cast<float>(focus * (shortened - 1))});
+      }
+    }
+  }
+
+  /// At a point of reciprocal space, in pixels.
+  [[nodiscard]] float at(float x, float y, float z) const {
+    constexpr float turn = 2 * std::numbers::pi_v<float>;
+    const float second = turn * (0.031F * x + 0.012F * y - 0.008F * z);
+    const float third = turn * (-0.009F * x + 0.021F * y + 0.027F * z);
+    const float real = 0.6F + 0.25F * std::cos(second) + 0.15F * std::cos(third);
+    const float imaginary = 0.25F * std::sin(second) + 0.15F * std::sin(third);
+    const float envelope = 1 / (1 + (x * x + y * y + z * z) / (envelope_width_ * envelope_width_));
+    return static_cast<float>(peak_) * envelope * envelope * (real * real + imaginary * imaginary);
+  }
+
+  /// The mean counts of a frame at this angle in degrees.
+  void expose(double angle, std::vector<float>& means) const {
+    const auto cosine = static_cast<float>(std::cos(angle * radians_per_degree));
+    const auto sine = static_cast<float>(std::sin(angle * radians_per_degree));
+    means.clear();
+    for (const auto& [x, y, z] : pixels_)
+      means.push_back(at(x * cosine + z * sine, y, z * cosine - x * sine));
+  }
+
+ private:
+  double peak_;
+  float envelope_width_;
+  std::vector<std::array<float, 3>> pixels_;
+};
 
 void check(const FrameSimulation& s, const RunOptions& run) {
   if (!io::is_hdf5_name(s.output))
@@ -56,8 +176,8 @@ Poni resolve_poni(const FrameSimulation& s) {
   return poni;
 }
 
-void write_truth(const runtime::Engine& engine, const OutputFile& file,
-                 const simulate::Speckles& speckles, int side) {
+void write_truth(const runtime::Engine& engine, const OutputFile& file, const Speckles& speckles,
+                 int side) {
   const std::string header = io::format_npy_header({side, side, side});
   file.write(header);
   const int middle = side / 2;
@@ -101,8 +221,7 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
   detector.mask_blind_pixels(width, simulated.blind);
   std::list<OutputFile> files;
   if (is_object) {
-    const simulate::Speckles speckles(placement_of(poni, detector, width, height), width, height,
-                                      s.counts);
+    const Speckles speckles(placement_of(poni, detector, width, height), width, height, s.counts);
     for (int i = 0; i < s.count; ++i)
       simulated.angles.push_back(i * s.angle_step.value_or(180.0 / s.count));
     simulated.means = [&](int frame, std::vector<float>& room) {
@@ -113,8 +232,7 @@ void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOption
     if (!truth.empty())
       write_truth(engine, files.emplace_back(truth), speckles, std::max(width, height));
   } else {
-    const simulate::PowderPattern powder =
-        simulate::make_powder_pattern(engine, poni, detector, s.counts);
+    const PowderPattern powder = make_powder_pattern(engine, poni, detector, s.counts);
     simulated.means = [&](int, std::vector<float>&) { return std::span(powder.means); };
     files = write_eiger_files(engine, s, simulated, run);
     files.emplace_back(truth).write(powder.truth);

@@ -11,7 +11,6 @@
 #include "base/maths/degrees.hpp"
 #include "base/maths/random.hpp"
 #include "base/options.hpp"
-#include "codelets/fourier/elementary.hpp"
 #include "io/core/text.hpp"
 #include "io/images/mrc.hpp"
 #include "io/plots/png.hpp"
@@ -35,6 +34,7 @@ void check(const ParticleSimulation& s) {
   }
 }
 
+/// The particles of a simulation, each of which follows from its number and the seed.
 class Simulator {
  public:
   explicit Simulator(const ParticleSimulation& simulation)
@@ -55,10 +55,6 @@ class Simulator {
 
   [[nodiscard]] const Phantom& phantom() const { return phantom_; }
   [[nodiscard]] int stack_count() const { return stack_count_; }
-  [[nodiscard]] int per_stack() const { return per_stack_; }
-  [[nodiscard]] int images_in(int stack) const {
-    return std::min(per_stack_, s_.count - stack * per_stack_);
-  }
 
   [[nodiscard]] std::filesystem::path beside_output(const std::string& ending) const {
     return std::filesystem::path(s_.output).replace_extension() += ending;
@@ -68,18 +64,39 @@ class Simulator {
     return beside_output(stack_count_ == 1 ? ".mrcs" : fmt::format("_{:02}.mrcs", stack + 1));
   }
 
-  void write_images(const OutputFile& file, std::size_t header_bytes, int stack, int first,
-                    int end) const {
-    PhantomRenderer renderer(phantom_, phases_);
-    std::vector<float> pixels(image_size());
-    for (int image = first; image < end; ++image) {
-      const int number = stack * per_stack_ + image;
-      renderer.project(particle(number), pixels);
-      Random random(~s_.seed, static_cast<std::uint64_t>(number));
-      for (float& pixel : pixels) pixel += noise_ * random.noise();
-      file.write_at(header_bytes + static_cast<std::size_t>(image) * pixels.size() * sizeof(float),
-                    std::as_bytes(std::span(pixels)));
+  void write_stacks(const runtime::Engine& engine, const std::string& description,
+                    const RunOptions& run, std::list<OutputFile>& files) const {
+    std::vector<const OutputFile*> stacks;
+    std::size_t header_bytes = 0;
+    for (int stack = 0; stack < stack_count_; ++stack) {
+      const auto header = io::format_mrc_header({{s_.box, s_.box, images_in(stack)},
+                                                 false,
+                                                 {s_.pixel_size, s_.pixel_size, s_.pixel_size},
+                                                 {},
+                                                 description});
+      stacks.push_back(&files.emplace_back(stack_path(stack)));
+      stacks.back()->write_at(0, header);
+      header_bytes = header.size();
     }
+
+    // Neighbouring pieces go to different stacks, because writes to one file take turns.
+    constexpr int piece = 16;
+    constexpr int pieces_per_report = 256;
+    const int pieces = stack_count_ * divide_up(per_stack_, piece);
+    const auto total = static_cast<std::uint64_t>(s_.count);
+    for (int done = 0; done < pieces; done += pieces_per_report) {
+      if (run.progress)
+        run.progress({total * static_cast<std::uint64_t>(done) / static_cast<std::uint64_t>(pieces),
+                      total, "images"});
+      engine.parallel_for(static_cast<std::size_t>(std::min(pieces_per_report, pieces - done)),
+                          [&](std::size_t i) {
+                            const int stack = (done + static_cast<int>(i)) % stack_count_;
+                            const int first = (done + static_cast<int>(i)) / stack_count_ * piece;
+                            write_images(*stacks[static_cast<std::size_t>(stack)], header_bytes,
+                                         stack, first, std::min(first + piece, images_in(stack)));
+                          });
+    }
+    if (run.progress) run.progress({total, total, "images"});
   }
 
   [[nodiscard]] std::string star_file() const {
@@ -111,6 +128,24 @@ class Simulator {
     return static_cast<std::size_t>(s_.box) * static_cast<std::size_t>(s_.box);
   }
 
+  [[nodiscard]] int images_in(int stack) const {
+    return std::min(per_stack_, s_.count - stack * per_stack_);
+  }
+
+  void write_images(const OutputFile& file, std::size_t header_bytes, int stack, int first,
+                    int end) const {
+    PhantomRenderer renderer(phantom_, phases_);
+    std::vector<float> pixels(image_size());
+    for (int image = first; image < end; ++image) {
+      const int number = stack * per_stack_ + image;
+      renderer.project(particle(number), pixels);
+      Random random(~s_.seed, static_cast<std::uint64_t>(number));
+      for (float& pixel : pixels) pixel += noise_ * random.noise();
+      file.write_at(header_bytes + static_cast<std::size_t>(image) * pixels.size() * sizeof(float),
+                    std::as_bytes(std::span(pixels)));
+    }
+  }
+
   [[nodiscard]] io::ParticleImage particle(int number) const {
     Random random(s_.seed, static_cast<std::uint64_t>(number));
     io::ParticleImage p;
@@ -138,43 +173,6 @@ class Simulator {
   float noise_ = 0;
 };
 
-void write_stacks(const runtime::Engine& engine, const ParticleSimulation& simulation,
-                  const Simulator& simulator, const std::string& description, const RunOptions& run,
-                  std::list<OutputFile>& files) {
-  std::vector<const OutputFile*> stacks;
-  std::size_t header_bytes = 0;
-  for (int stack = 0; stack < simulator.stack_count(); ++stack) {
-    const auto header = io::format_mrc_header(
-        {{simulation.box, simulation.box, simulator.images_in(stack)},
-         false,
-         {simulation.pixel_size, simulation.pixel_size, simulation.pixel_size},
-         {},
-         description});
-    stacks.push_back(&files.emplace_back(simulator.stack_path(stack)));
-    stacks.back()->write_at(0, header);
-    header_bytes = header.size();
-  }
-
-  // Neighbouring pieces go to different stacks, because writes to one file take turns.
-  constexpr int piece = 16;
-  constexpr int pieces_per_report = 256;
-  const int pieces = simulator.stack_count() * divide_up(simulator.per_stack(), piece);
-  const auto total = static_cast<std::uint64_t>(simulation.count);
-  for (int done = 0; done < pieces; done += pieces_per_report) {
-    if (run.progress)
-      run.progress({total * static_cast<std::uint64_t>(done) / static_cast<std::uint64_t>(pieces),
-                    total, "images"});
-    engine.parallel_for(
-        static_cast<std::size_t>(std::min(pieces_per_report, pieces - done)), [&](std::size_t i) {
-          const int stack = (done + static_cast<int>(i)) % simulator.stack_count();
-          const int first = (done + static_cast<int>(i)) / simulator.stack_count() * piece;
-          simulator.write_images(*stacks[static_cast<std::size_t>(stack)], header_bytes, stack,
-                                 first, std::min(first + piece, simulator.images_in(stack)));
-        });
-  }
-  if (run.progress) run.progress({total, total, "images"});
-}
-
 }  // namespace
 }  // namespace simulate
 
@@ -197,7 +195,7 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
                                               version(), simulation.seed, simulation.noise);
 
   std::list<OutputFile> files;
-  simulate::write_stacks(runtime.engine(), simulation, simulator, description, run, files);
+  simulator.write_stacks(runtime.engine(), description, run, files);
   const io::Map truth = simulator.phantom().map(simulation.pixel_size);
   io::write_map(files.emplace_back(truth_path), io::ImageFormat::mrc, truth, description);
   if (!run.preview.empty()) files.emplace_back(run.preview).write(io::draw_central_sections(truth));

@@ -10,7 +10,7 @@ namespace asterism::simulate {
 using fft::LineFft;
 using std::numbers::pi;
 
-Phantom::Phantom(int box) : box_(box) {
+Phantom::Phantom(int side) : box(side) {
   constexpr int count = 24;
   for (int i = 0; i < count; ++i) {
     const double along = (i + 0.5) / count;
@@ -19,7 +19,7 @@ Phantom::Phantom(int box) : box_(box) {
         0.22 * std::sqrt(std::sin(pi * along)) * (0.55 + 0.45 * std::cos(1.7 * i));
     // The smallest keep some signal up to the Nyquist frequency at any box.
     const double sigma = std::max(1.0, box * 0.05 * std::pow(0.5, i % 4 * (i % 4) * 0.5));
-    atoms_.push_back(
+    atoms.push_back(
         {1.0 * box *
              Vector3{spread * std::cos(angle), spread * std::sin(angle), 0.44 * (along - 0.5)},
          sigma, std::sqrt(std::max(1.0, box * 0.05) / sigma)});
@@ -27,11 +27,11 @@ Phantom::Phantom(int box) : box_(box) {
 }
 
 io::Map Phantom::map(double pixel_size) const {
-  io::Map map(box_, pixel_size);
-  for (const Atom& atom : atoms_) {
+  io::Map map(box, pixel_size);
+  for (const Atom& atom : atoms) {
     const auto profile = [&](double centre) {
       std::vector<float> values;
-      for (int i = -box_ / 2; i < box_ - box_ / 2; ++i) {
+      for (int i = -box / 2; i < box - box / 2; ++i) {
         const double distance = (i - centre) / atom.sigma;
         values.push_back(
             std::abs(distance) < 6 ? static_cast<float>(std::exp(-distance * distance / 2)) : 0);
@@ -56,7 +56,7 @@ io::Map Phantom::map(double pixel_size) const {
 PhantomRenderer::PhantomRenderer(const Phantom& phantom, const cryo::OpticsPhases& phases)
     : phantom_(phantom),
       phases_(phases),
-      box_(phantom.box()),
+      box_(phantom.box),
       pitch_(LineFft::pitch(box_)),
       re_(static_cast<std::size_t>(box_ / 2 + 1) * pitch_),
       im_(re_.size()),
@@ -107,7 +107,7 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
   std::fill(im_.begin(), im_.end(), 0.0F);
   const Matrix3 pose = cryo::pose_of(particle);
   const int origin = box_ / 2;
-  for (const Phantom::Atom& atom : phantom_.atoms()) {
+  for (const Phantom::Atom& atom : phantom_.atoms) {
     add_atom(atom, origin + pose.row(0).dot(atom.centre) - particle.shift_x,
              origin + pose.row(1).dot(atom.centre) - particle.shift_y);
   }

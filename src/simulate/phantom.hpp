@@ -11,8 +11,8 @@
 namespace asterism::simulate {
 
 /// A chiral chain of Gaussians of several sizes, whose projections are known in closed form.
-class Phantom {
- public:
+struct Phantom {
+  /// One Gaussian.
   struct Atom {
     /// In voxels.
     Vector3 centre;
@@ -20,19 +20,15 @@ class Phantom {
     double peak;
   };
 
-  explicit Phantom(int box);
-
-  [[nodiscard]] int box() const { return box_; }
-  [[nodiscard]] const std::vector<Atom>& atoms() const { return atoms_; }
+  explicit Phantom(int side);
 
   [[nodiscard]] io::Map map(double pixel_size) const;
 
- private:
-  int box_;
-  std::vector<Atom> atoms_;
+  int box;
+  std::vector<Atom> atoms;
 };
 
-/// Makes one image after another, on one thread.
+/// One thread's buffers for making one image of a Phantom after another.
 class PhantomRenderer {
  public:
   PhantomRenderer(const Phantom& phantom, const cryo::OpticsPhases& phases);

@@ -110,14 +110,12 @@ class Camera {
   [[nodiscard]] std::vector<Sphere> projected(double angle) const {
     const double tilt = s_.lamino_angle * radians_per_degree;
     const double roll = s_.roll_angle * radians_per_degree;
+    const double turn = angle * radians_per_degree;
     std::vector<Sphere> shadows = spheres_;
     for (Sphere& p : shadows) {
-      const double a =
-          p.x * std::cos(angle * radians_per_degree) + p.y * std::sin(angle * radians_per_degree);
-      const double b = (p.x * std::sin(angle * radians_per_degree) -
-                        p.y * std::cos(angle * radians_per_degree)) *
-                           std::cos(tilt) +
-                       p.z * std::sin(tilt);
+      const double a = p.x * std::cos(turn) + p.y * std::sin(turn);
+      const double b =
+          (p.x * std::sin(turn) - p.y * std::cos(turn)) * std::cos(tilt) + p.z * std::sin(tilt);
       p.x = s_.centre_x.value_or(s_.width / 2.0) + a * std::cos(roll) - b * std::sin(roll);
       p.y = s_.height / 2.0 + a * std::sin(roll) + b * std::cos(roll);
     }
@@ -178,14 +176,14 @@ Files write_dxchange(const runtime::Engine& engine, const ScanSimulation& s, con
 }
 
 template <class Make>
-Files write_stack(const runtime::Engine& engine, const io::StackName& name,
-                  const io::StackHeader& header, const Make& make) {
+void write_stack(const runtime::Engine& engine, const io::StackName& name,
+                 const io::StackHeader& header, Files& files, const Make& make) {
   io::StackWriter writer(name, header);
   engine.parallel_for(header.values.size(), [&](std::size_t i) {
     const auto pixels = make(i);
     writer.write(static_cast<int>(i), std::as_bytes(std::span(pixels)));
   });
-  return writer.finish();
+  files.splice(files.end(), writer.finish());
 }
 
 void check(const ScanSimulation& s, const RunOptions& run) {
@@ -243,9 +241,8 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                                    .parameter = "angle",
                                    .values = series.angles,
                                    .description = description};
-      files.splice(files.end(),
-                   scan::write_stack(engine, name_frames(series), header,
-                                     [&](std::size_t i) { return camera.expose(series.kind, i); }));
+      scan::write_stack(engine, name_frames(series), header, files,
+                        [&](std::size_t i) { return camera.expose(series.kind, i); });
     }
   } else {
     files = scan::write_dxchange(engine, s, camera, all, description);
@@ -257,9 +254,8 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                            .unit = "1/pixel",
                            .description = description};
     for (int row = 0; row < s.height; ++row) header.values.push_back(row - (s.height - 1) / 2.0);
-    files.splice(files.end(), scan::write_stack(engine, truth, header, [&](std::size_t i) {
-                   return camera.slice(header.values[i]);
-                 }));
+    scan::write_stack(engine, truth, header, files,
+                      [&](std::size_t i) { return camera.slice(header.values[i]); });
   }
   commit_outputs(files, removals);
   log(run, LogLevel::info, "wrote {} with {} views of {} x {}", s.output, s.views, s.width,
