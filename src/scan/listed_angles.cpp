@@ -10,7 +10,7 @@
 #include "io/core/file_series.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "pipeline/advice.hpp"
-#include "pipeline/array_frames.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -28,14 +28,10 @@ std::optional<std::vector<int>> places_by_file_number(const ListedAngles& list, 
   const bool is_in_list = numbers.back() <= list.listed;
   if (!has_gap && (!is_in_list || (stride == 1 && numbers[0] <= 1))) return std::nullopt;
 
-  std::optional<long long> first;
-  if (is_in_list && numbers[0] <= 1) {
-    first = numbers[0];
-    stride = 1;
-  } else if (range / stride + 1 == list.listed) {
-    first = numbers[0];
-  }
-  if (!first || (numbers.back() - *first) / stride >= list.listed) {
+  const bool counts_from_start = is_in_list && numbers[0] <= 1;
+  if (counts_from_start) stride = 1;
+  const long long spanned = range / stride + 1;
+  if (counts_from_start ? spanned > list.listed : spanned != list.listed) {
     fail_input(
         "{} has {} angles, but the {} files from {} to {} do not show which are theirs; list the "
         "angle of each view",
@@ -45,7 +41,7 @@ std::optional<std::vector<int>> places_by_file_number(const ListedAngles& list, 
   std::vector<int> places;
   places.reserve(numbers.size());
   for (const long long number : numbers)
-    places.push_back(static_cast<int>((number - *first) / stride));
+    places.push_back(static_cast<int>((number - numbers[0]) / stride));
   return places;
 }
 

@@ -7,7 +7,6 @@
 #include "base/log.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
-#include "io/images/images.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "io/stacks/image_files.hpp"
 #include "pipeline/array_frames.hpp"
@@ -64,25 +63,6 @@ io::FrameSet open_frames(const Input& input, const std::vector<fs::path>& taken,
   if (files.empty()) fail_input("{} holds only the flats and darks", name);
   warn_of_mixed_names(name, files, run);
   return io::FrameSet::all_of(io::open_image_files(name, files));
-}
-
-std::optional<double> pixel_size_in_header(const io::Frames& frames) {
-  const std::vector<fs::path>& files = frames.about.files;
-  const std::set<std::string> extensions = {"mrc", "mrcs", "st", "ali", "rec"};
-  if (files.empty() || !extensions.contains(io::extension_of(files[0]))) return std::nullopt;
-  const double angstroms =
-      io::read_layout(io::InputFile(files[0]), io::ImageFormat::mrc).pixel_size;
-  return angstroms > 0 ? std::optional(1e-10 * angstroms) : std::nullopt;
-}
-
-std::vector<std::uint32_t> compressed_sizes(const io::Frames& frames) {
-  std::vector<std::uint32_t> sizes;
-  if (frames.about.rows_per_chunk <= 16 || std::ssize(frames.about.files) != frames.about.count)
-    return sizes;
-  std::error_code reported_on_reading;
-  for (const fs::path& file : frames.about.files)
-    sizes.push_back(static_cast<std::uint32_t>(fs::file_size(file, reported_on_reading)));
-  return sizes;
 }
 
 }  // namespace asterism::scan

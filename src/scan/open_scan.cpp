@@ -1,12 +1,15 @@
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "asterism/frames.hpp"
 #include "base/checks.hpp"
 #include "base/log.hpp"
 #include "base/maths/quantile.hpp"
 #include "io/beamline/scan_file.hpp"
+#include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "io/images/images.hpp"
 #include "pipeline/advice.hpp"
 #include "pipeline/array_frames.hpp"
 #include "runtime/run/run.hpp"
@@ -29,6 +32,28 @@ io::FrameSet open_references(const Input& input, io::FrameSet io::ScanFile::*kin
   const io::ScanFile file =
       pipeline::with_advice([&] { return io::read_scan_file(input.name, ""); });
   return (file.*kind).size() > 0 ? file.*kind : file.views;
+}
+
+/// In metres, if the frames are those of an MRC file that gives it.
+std::optional<double> pixel_size_in_header(const io::Frames& frames) {
+  const std::vector<std::filesystem::path>& files = frames.about.files;
+  const std::set<std::string> extensions = {"mrc", "mrcs", "st", "ali", "rec"};
+  if (files.empty() || !extensions.contains(io::extension_of(files[0]))) return std::nullopt;
+  const double angstroms =
+      io::read_layout(io::InputFile(files[0]), io::ImageFormat::mrc).pixel_size;
+  return angstroms > 0 ? std::optional(1e-10 * angstroms) : std::nullopt;
+}
+
+/// For each frame, if each is a compressed file of its own. Otherwise empty.
+std::vector<std::uint32_t> compressed_sizes(const io::Frames& frames) {
+  std::vector<std::uint32_t> sizes;
+  if (frames.about.rows_per_chunk <= 16 || std::ssize(frames.about.files) != frames.about.count)
+    return sizes;
+  std::error_code reported_on_reading;
+  for (const std::filesystem::path& file : frames.about.files)
+    sizes.push_back(
+        static_cast<std::uint32_t>(std::filesystem::file_size(file, reported_on_reading)));
+  return sizes;
 }
 
 void note_files(const io::FrameSet& set, Scan& scan) {
@@ -97,8 +122,7 @@ void resolve_sizes(const ScanOptions& options, Scan& scan) {
 void check_not_counts(const ScanOptions& options, const Scan& scan) {
   const bool is_presumed = scan.signal == Signal::line_integrals && options.signal != scan.signal;
   if (!is_presumed && (scan.signal != Signal::transmission || scan.air.count > 0)) return;
-  const auto width = static_cast<std::size_t>(scan.frame_width());
-  std::vector<float> row(width);
+  std::vector<float> row(static_cast<std::size_t>(scan.frame_width()));
   read_view(scan, scan.view_numbers[scan.view_numbers.size() / 2], {scan.frame_height() / 2, 1},
             io::PixelBuffer::of(row));
   std::erase_if(row, [](float value) { return !std::isfinite(value); });
@@ -175,10 +199,10 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   const bool is_hdf5 = !options.input.array && !scan.is_awaited && name.is_hdf5();
   refuse_if(!is_hdf5 && !options.image_keys.empty(), "`scan.image_keys` needs an HDF5 input");
   io::ScanFile file;
-  if (is_hdf5)
+  if (is_hdf5) {
     file = pipeline::with_advice(
         [&] { return io::read_scan_file(options.input.name, options.image_keys); });
-  if (!is_hdf5) {
+  } else {
     file.views = acquisition.stream ? io::FrameSet::all_of(placeholder_frames(*acquisition.stream))
                                     : open_frames(options.input, scan.files, run.options());
     file.setup.sample_pixel_size = pixel_size_in_header(*file.views.frames);

@@ -19,7 +19,7 @@ Normalisation normalisation_of(const Scan& scan, const LineIntegrals& lines,
 Sampler::Sampler(const runtime::Engine& engine, const Scan& scan, const Span& rows,
                  const Roll& roll)
     : engine_(engine),
-      scan_(scan),
+      scan_(&scan),
       rows_(rows),
       roll_(roll),
       source_(roll.source_rows(rows, scan.frame_width(), scan.frame_height())),
@@ -36,20 +36,20 @@ Sampler Sampler::around(const runtime::Engine& engine, const Scan& scan, Place o
   return {engine, scan, {first, count}, Roll::about(origin, roll, height)};
 }
 
-void Sampler::require_beam() const { require_open_beam(responses_, scan_, source_); }
+void Sampler::require_beam() const { require_open_beam(responses_, *scan_, source_); }
 
 std::vector<float> Sampler::prepare(int view, const float* raw, bool logarithm) const {
-  const int width = scan_.frame_width();
+  const int width = scan_->frame_width();
   std::vector<float> values(source_.size() * static_cast<std::size_t>(width));
   const LineIntegrals lines{values.data(), 1, source_.count, width, 0, source_.count};
   PixelCounts counts{};
-  Normalisation n = normalisation_of(scan_, lines, values.size());
+  Normalisation n = normalisation_of(*scan_, lines, values.size());
   n.raw = raw;
   n.raw_is_float = true;
   n.responses = responses_.data();
   n.takes_logarithm = logarithm && n.is_transmission;
   n.counts = &counts;
-  if (n.flat_stride > 0) n.flat_places = &scan_.flat_places[static_cast<std::size_t>(view)];
+  if (n.flat_stride > 0) n.flat_places = &scan_->flat_places[static_cast<std::size_t>(view)];
   runtime::Team::Shared normalising;
   normalise(n, runtime::Team(0, 1, normalising));
   if (roll_.is_none()) return values;
@@ -64,15 +64,15 @@ std::vector<float> Sampler::prepare(int view, const float* raw, bool logarithm) 
 
 void Sampler::visit(std::span<const int> stored_views, const Visitor& visitor,
                     bool logarithm) const {
-  const std::size_t size = source_.size() * static_cast<std::size_t>(scan_.frame_width());
+  const std::size_t size = source_.size() * static_cast<std::size_t>(scan_->frame_width());
   // A compressed sinogram is unpacked once for each batch.
-  const bool is_packed = scan_.sinograms && scan_.pages.frames->about.rows_per_chunk > 1;
+  const bool is_packed = scan_->sinograms && scan_->pages.frames->about.rows_per_chunk > 1;
   const std::size_t batch = is_packed ? std::max<std::size_t>((1U << 23U) / size, 1) : 1;
   engine_.parallel_for(divide_up(stored_views.size(), batch), [&](std::size_t number) {
     const auto rest = stored_views.subspan(number * batch);
     const auto views = rest.first(std::min(batch, rest.size()));
     std::vector<float> raw(views.size() * size);
-    read_views(scan_, views, source_, raw);
+    read_views(*scan_, views, source_, raw);
     for (std::size_t i = 0; i < views.size(); ++i)
       visitor(number * batch + i, prepare(views[i], &raw[i * size], logarithm));
   });

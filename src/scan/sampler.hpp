@@ -19,13 +19,7 @@ class Sampler {
   Sampler(const runtime::Engine& engine, const Scan& scan, const Span& rows, const Roll& roll = {});
 
   /// For a scan that differs from the other's only in its views.
-  Sampler(const Sampler& other, const Scan& scan)
-      : engine_(other.engine_),
-        scan_(scan),
-        rows_(other.rows_),
-        roll_(other.roll_),
-        source_(other.source_),
-        responses_(other.responses_) {}
+  Sampler(Sampler other, const Scan& scan) : Sampler(std::move(other)) { scan_ = &scan; }
 
   /// Up to `most` rows around the origin's, with the roll undone. That is in degrees, on the
   /// frames.
@@ -40,7 +34,7 @@ class Sampler {
   void require_beam() const;
 
   [[nodiscard]] const runtime::Engine& engine() const { return engine_; }
-  [[nodiscard]] const Scan& scan() const { return scan_; }
+  [[nodiscard]] const Scan& scan() const { return *scan_; }
   [[nodiscard]] const Span& rows() const { return rows_; }
   [[nodiscard]] const Roll& roll() const { return roll_; }
 
@@ -48,7 +42,7 @@ class Sampler {
   [[nodiscard]] std::vector<float> prepare(int view, const float* raw, bool logarithm) const;
 
   const runtime::Engine& engine_;
-  const Scan& scan_;
+  const Scan* scan_;
   Span rows_;
   Roll roll_;
   Span source_;

@@ -112,6 +112,10 @@ struct Scan {
   [[nodiscard]] int frame_height() const {
     return sinograms ? pages.size() : pages.frames->about.height;
   }
+  /// Up to so many rows of the frames.
+  [[nodiscard]] Span middle_rows(int most) const {
+    return {std::max(frame_height() - most, 0) / 2, std::min(frame_height(), most)};
+  }
   [[nodiscard]] io::PixelType raw_type() const { return working_type(pages.frames->about.type); }
   [[nodiscard]] int flat_series() const {
     return flat_places.empty() ? 1 : static_cast<int>(flats.size());

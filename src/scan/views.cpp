@@ -32,29 +32,25 @@ void drop_blank_views(runtime::Run& run, const io::ScanFile& file, Scan& scan) {
                 [&](int view) { return std::ranges::binary_search(blank, view); });
 }
 
-/// Evenly spaced stored views, and the angles that they have if they make a AngularRange.
-struct EvenViews {
-  std::vector<int> numbers;
-
-  [[nodiscard]] std::vector<double> angles_of(const std::vector<int>& views,
-                                              const AngularRange& turn) const {
-    const int stride = numbers.size() > 1 ? numbers[1] - numbers[0] : 1;
-    const int steps = static_cast<int>(numbers.size()) - (turn.has_end_point ? 1 : 0);
-    std::vector<double> angles;
-    angles.reserve(views.size());
-    for (const int view : views)
-      angles.push_back(1.0 * turn.degrees * (view - numbers[0]) / (stride * steps));
-    return angles;
-  }
-};
+/// The angles of some views, if the evenly spaced stored views `even` make this turn.
+std::vector<double> angles_of(const std::vector<int>& views, const std::vector<int>& even,
+                              const AngularRange& turn) {
+  const int stride = even.size() > 1 ? even[1] - even[0] : 1;
+  const int steps = static_cast<int>(even.size()) - (turn.has_end_point ? 1 : 0);
+  std::vector<double> angles;
+  angles.reserve(views.size());
+  for (const int view : views)
+    angles.push_back(1.0 * turn.degrees * (view - even[0]) / (stride * steps));
+  return angles;
+}
 
 AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
-                           const Acquisition& acquisition, const EvenViews& even,
+                           const Acquisition& acquisition, const std::vector<int>& even,
                            const std::vector<int>& picked) {
   const bool half_turn = acquisition.beam == Beam::parallel && !acquisition.half_acquisition;
   if (scan.is_awaited) return {half_turn ? 180 : 360, false, true};
   // The nearest good view stands in for a blank one.
-  std::vector<int> views = even.numbers;
+  std::vector<int> views = even;
   const std::vector<int>& good = scan.view_numbers;
   for (int& view : views) {
     if (std::ranges::binary_search(picked, view))
@@ -69,7 +65,7 @@ AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
     return turn;
   // A half turn ends in its mirror image only once the axis is upright.
   Scan trial = scan;
-  trial.angles = even.angles_of(scan.view_numbers, {180, false, true});
+  trial.angles = angles_of(scan.view_numbers, even, {180, false, true});
   const std::optional<RollEstimate> roll = measure_roll(engine, trial, Beam::parallel);
   return roll ? at_roll(roll->degrees) : turn;
 }
@@ -77,13 +73,13 @@ AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
 void find_angles(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition,
                  const std::vector<int>& picked, Scan& scan) {
   // Views that were picked may make a turn where all of them, with those for alignment, do not.
-  std::vector<EvenViews> candidates = {{all_stored(scan)}};
-  if (options.views.size() == 1) candidates.push_back({picked});
-  for (const EvenViews& even : candidates) {
+  std::vector<std::vector<int>> candidates = {all_stored(scan)};
+  if (options.views.size() == 1) candidates.push_back(picked);
+  for (const std::vector<int>& even : candidates) {
     const AngularRange turn = run.ranks().from_root(
         [&] { return turn_shown_by(run.engine(), scan, acquisition, even, picked); });
     if (turn.degrees == 0) continue;
-    scan.angles = even.angles_of(scan.view_numbers, turn);
+    scan.angles = angles_of(scan.view_numbers, even, turn);
     if (turn.is_assumed && !turn.has_end_point)
       return log(run.options(), LogLevel::warning,
                  "there are no angles; assuming `scan.overall_angle` {}", turn.degrees);
@@ -107,7 +103,7 @@ void check_aborted(runtime::Run& run, const ListedAngles& listed, const Acquisit
   if (times > 1.9 && std::abs(std::remainder(times, 1)) < 0.05 && !listed.follows_file_numbers &&
       picked.size() == listed.degrees.size()) {
     const AngularRange turn = run.ranks().from_root(
-        [&] { return turn_shown_by(run.engine(), scan, acquisition, {picked}, picked); });
+        [&] { return turn_shown_by(run.engine(), scan, acquisition, picked, picked); });
     const auto [least, most] = std::ranges::minmax(listed.degrees);
     if (!turn.is_assumed && std::abs((most - least) * times - turn.degrees) < 0.05 * turn.degrees) {
       fail_input(

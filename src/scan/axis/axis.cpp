@@ -74,8 +74,7 @@ class AxisFinder {
       return true;
     log(run_, LogLevel::info,
         "a fan's centre cannot be found from less than a whole turn, so it is the detector's "
-        "middle "
-        "unless {} gives it",
+        "middle unless {} gives it",
         given_.centre_option);
     return false;
   }

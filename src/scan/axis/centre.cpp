@@ -2,10 +2,8 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "base/maths/degrees.hpp"
-#include "base/maths/quantile.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -19,9 +17,7 @@ constexpr std::array blur_scales = {1, 2, 4, 8, 16, 32};
 class CentreSearch {
  public:
   CentreSearch(const Sampler& sampler, const Opposites& opposites)
-      : sampler_(sampler), opposites_(opposites), width_(sampler.scan().frame_width()) {
-    edge_ = opposites.span() > 270 ? std::max(width_ / 100.0, 4.0) : width_ / 6.0;
-  }
+      : sampler_(sampler), opposites_(opposites) {}
 
   /// More blur is tried until one match is good enough.
   void try_mirrors(const Profiles& first, const Profiles& second, double noise_factor) {
@@ -115,41 +111,13 @@ class CentreSearch {
 
   const Sampler& sampler_;
   const Opposites& opposites_;
-  int width_;
+  int width_ = sampler_.scan().frame_width();
   /// How close to an edge of the detector the axis is looked for.
-  double edge_;
+  double edge_ = opposites_.span() > 270 ? std::max(width_ / 100.0, 4.0) : width_ / 6.0;
   CentreEstimate best_;
-  /// Where the first sound match was.
-  /// NaN until a first sound match.
+  /// Where the first sound match was; NaN until then.
   double roughly_ = NAN;
 };
-
-/// The least-squares fit of c + a cos + b sin, as a weight for each value that gives c.
-std::vector<double> weights_of_constant(const std::vector<double>& angles,
-                                        std::vector<double> values, double& scatter) {
-  using Vector = std::vector<double>;
-  const auto dot = [](const Vector& a, const Vector& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
-  const auto take_out = [&](const Vector& basis, Vector& from) {
-    const double share = dot(basis, from) / dot(basis, basis);
-    for (std::size_t i = 0; i < from.size(); ++i) from[i] -= share * basis[i];
-  };
-  Vector cosines;
-  Vector sines;
-  Vector ones(angles.size(), 1);
-  for (const double angle : angles) {
-    cosines.push_back(std::cos(angle * radians_per_degree));
-    sines.push_back(std::sin(angle * radians_per_degree));
-  }
-  take_out(cosines, sines);
-  for (const Vector* basis : {&cosines, &sines}) take_out(*basis, ones);
-  for (const Vector* basis : {&cosines, &sines, &ones}) take_out(*basis, values);
-  scatter = std::sqrt(dot(values, values) / static_cast<double>(values.size() - 3));
-  const double norm = dot(ones, ones);
-  for (double& weight : ones) weight /= norm;
-  return ones;
-}
 
 }  // namespace
 
@@ -167,48 +135,6 @@ CentreEstimate centre_from_mirrors(const Sampler& sampler, const Opposites& oppo
   }
   if (opposites.span() >= 165 - opposites.step() && opposites.span() < 200) search.try_ends();
   return search.best();
-}
-
-CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>& angles) {
-  const int width = views.width;
-  const int edge = std::max(width / 32, 2);
-  if (angles.size() < 8 || width < 8 * edge) return {};
-  const auto count = static_cast<double>(angles.size());
-  std::vector<double> mean(static_cast<std::size_t>(width));
-  std::vector<double> centres;
-  std::vector<double> masses;
-  double slant = 0;
-  for (auto line = views.values.begin(); line < views.values.end(); line += width) {
-    const double left = std::reduce(line, line + edge, 0.0) / edge;
-    const double right = std::reduce(line + width - edge, line + width, 0.0) / edge;
-    double mass = 0;
-    double moment = 0;
-    for (int x = 0; x < width; ++x) {
-      const double value = line[x] - (left + right) / 2;
-      mass += value;
-      moment += value * (x + 0.5);
-      mean[static_cast<std::size_t>(x)] += value / count;
-    }
-    masses.push_back(mass);
-    centres.push_back(moment / mass);
-    slant += (right - left) / count;
-  }
-  double scatter = 0;
-  const std::vector<double> weights = weights_of_constant(angles, centres, scatter);
-  double gain = 0;
-  for (const double weight : weights) gain += std::abs(weight);
-  const double mass = std::abs(quantile(masses, 0.5));
-  std::vector<double> stripes;
-  for (std::size_t x = 1; x + 1 < mean.size(); ++x)
-    stripes.push_back(std::abs(mean[x - 1] - 2 * mean[x] + mean[x + 1]) / 1.65);
-  // What is the same in all views leaves no trace in the fit: a slanting background, and stripes.
-  // A mass that changes shows that the values are not linear, or that the sample is cut.
-  const double fixed = std::abs(slant) * width * width / 12 +
-                       4.4 * quantile(stripes, 0.3) * std::sqrt(std::pow(width, 3) / 12);
-  const double change = (quantile(masses, 0.9) - quantile(masses, 0.1)) / mass;
-  const double error = 0.5 * (fixed / mass + gain * (2 * scatter + change * width / 20));
-  if (!(error < width)) return {};
-  return {std::inner_product(weights.begin(), weights.end(), centres.begin(), 0.0), error};
 }
 
 CentreEstimate combined(const CentreEstimate& of_mirrors, const CentreEstimate& of_mass) {

@@ -17,10 +17,6 @@ inline constexpr double centre_tolerance = 0.5;
 /// may have it anywhere, and a half turn in the middle two thirds.
 CentreEstimate centre_from_mirrors(const Sampler& sampler, const Opposites& opposites, Beam beam);
 
-/// The same from the sine on which the centre of mass moves. It needs a parallel beam, and a sample
-/// that never leaves the detector. There is a line in `views` for each of the `angles`.
-CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>& angles);
-
 /// Mirror images alone if they are good, since they do not need the values to be linear.
 CentreEstimate combined(const CentreEstimate& of_mirrors, const CentreEstimate& of_mass);
 

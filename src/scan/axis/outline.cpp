@@ -2,20 +2,28 @@
 
 #include <cmath>
 #include <numeric>
+#include <valarray>
 
+#include "base/maths/degrees.hpp"
 #include "base/maths/quantile.hpp"
 #include "scan/tasks/read_task.hpp"
 
 namespace asterism::scan {
 namespace {
 
-// From second differences along the rows, of which most see no edge of the sample.
+/// A quantile of the second differences at every `stride`th value, scaled to the deviation of
+/// noise.
+template <class T>
+double roughness_of(const std::vector<T>& values, std::size_t stride, double share) {
+  std::vector<T> differences;
+  for (std::size_t i = 1; i + 1 < values.size(); i += stride)
+    differences.push_back(std::abs(values[i - 1] - 2 * values[i] + values[i + 1]));
+  return quantile(differences, share) / 1.65;
+}
+
+// Most second differences along the rows see no edge of the sample.
 double noise_of(const Profiles& rows) {
-  std::vector<float> differences;
-  const std::size_t stride = rows.values.size() / 20000 + 1;
-  for (std::size_t i = 1; i + 1 < rows.values.size(); i += stride)
-    differences.push_back(std::abs(rows.values[i - 1] - 2 * rows.values[i] + rows.values[i + 1]));
-  return quantile(differences, 0.5) / 1.65;
+  return roughness_of(rows.values, rows.values.size() / 20000 + 1, 0.5);
 }
 
 Profiles mean_lines(const Profiles& rows, int count) {
@@ -26,6 +34,65 @@ Profiles mean_lines(const Profiles& rows, int count) {
     means.values[i / width / band * width + i % width] +=
         rows.values[i] / static_cast<float>(count);
   return means;
+}
+
+using Numbers = std::valarray<double>;
+
+/// The least-squares fit of c + a cos + b sin, as a weight for each value that gives c.
+Numbers weights_of_constant(const Numbers& radians, Numbers values, double& scatter) {
+  const auto take_out = [](const Numbers& basis, Numbers& from) {
+    from -= (basis * from).sum() / (basis * basis).sum() * basis;
+  };
+  Numbers cosines = std::cos(radians);
+  Numbers sines = std::sin(radians);
+  Numbers ones(1.0, radians.size());
+  take_out(cosines, sines);
+  for (const Numbers* basis : {&cosines, &sines}) take_out(*basis, ones);
+  for (const Numbers* basis : {&cosines, &sines, &ones}) take_out(*basis, values);
+  scatter = std::sqrt((values * values).sum() / static_cast<double>(values.size() - 3));
+  return ones / (ones * ones).sum();
+}
+
+/// The column of the axis, from the sine on which the centre of mass moves. It needs a parallel
+/// beam, and a sample that never leaves the detector. `views` has a line for each of the `angles`.
+CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>& angles) {
+  const int width = views.width;
+  const int edge = std::max(width / 32, 2);
+  if (angles.size() < 8 || width < 8 * edge) return {};
+  const auto count = static_cast<double>(angles.size());
+  std::vector<double> mean(static_cast<std::size_t>(width));
+  std::vector<double> centres;
+  std::vector<double> masses;
+  double slant = 0;
+  for (auto line = views.values.begin(); line < views.values.end(); line += width) {
+    const double left = std::reduce(line, line + edge, 0.0) / edge;
+    const double right = std::reduce(line + width - edge, line + width, 0.0) / edge;
+    double mass = 0;
+    double moment = 0;
+    for (int x = 0; x < width; ++x) {
+      const double value = line[x] - (left + right) / 2;
+      mass += value;
+      moment += value * (x + 0.5);
+      mean[static_cast<std::size_t>(x)] += value / count;
+    }
+    masses.push_back(mass);
+    centres.push_back(moment / mass);
+    slant += (right - left) / count;
+  }
+  double scatter = 0;
+  const Numbers columns(centres.data(), centres.size());
+  const Numbers weights = weights_of_constant(
+      Numbers(angles.data(), angles.size()) * radians_per_degree, columns, scatter);
+  const double gain = std::abs(weights).sum();
+  const double mass = std::abs(quantile(masses, 0.5));
+  // What is the same in all views leaves no trace in the fit: a slanting background, and stripes.
+  // A mass that changes shows that the values are not linear, or that the sample is cut.
+  const double fixed = std::abs(slant) * width * width / 12 +
+                       4.4 * roughness_of(mean, 1, 0.3) * std::sqrt(std::pow(width, 3) / 12);
+  const double change = (quantile(masses, 0.9) - quantile(masses, 0.1)) / mass;
+  const double error = 0.5 * (fixed / mass + gain * (2 * scatter + change * width / 20));
+  if (!(error < width)) return {};
+  return {(weights * columns).sum(), error};
 }
 
 }  // namespace

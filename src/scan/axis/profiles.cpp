@@ -3,7 +3,6 @@
 #include <cmath>
 #include <mutex>
 #include <numeric>
-#include <utility>
 
 namespace asterism::scan {
 namespace {
@@ -101,13 +100,6 @@ Profiles Profiles::smoothed(int scale) const {
       for (int x = 0; x < width; ++x) out[x] += weight * (&padded[i])[x];
     }
   }
-  return result;
-}
-
-Profiles Profiles::mirrored() const {
-  Profiles result = *this;
-  for (auto line = result.values.begin(); line < result.values.end(); line += width)
-    std::reverse(line, line + width);
   return result;
 }
 
@@ -212,8 +204,10 @@ MirrorMatch match_mirrors(const runtime::Engine& engine, const Profiles& first,
           std::max(at(best) + slope * vertex / 2, 0.0), is_distinct};
 }
 
-double mismatch_between(const Profiles& first, const Profiles& second) {
-  return mismatch_at(first, second.mirrored(), first.width);
+double mismatch_between(const Profiles& first, Profiles second) {
+  for (auto line = second.values.begin(); line < second.values.end(); line += second.width)
+    std::reverse(line, line + second.width);
+  return mismatch_at(first, second, first.width);
 }
 
 }  // namespace asterism::scan

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "scan/sampler.hpp"
 
@@ -15,7 +14,6 @@ struct Profiles {
   /// A median of three, which drops hot pixels and single stripes, and then a blur whose deviation
   /// is about `scale` pixels.
   [[nodiscard]] Profiles smoothed(int scale) const;
-  [[nodiscard]] Profiles mirrored() const;
   void append(const Profiles& more);
 };
 
@@ -30,7 +28,6 @@ class ProfileCache {
 
   /// One after another.
   Profiles of(const std::vector<Blend>& blends);
-  Profiles of_view(int view) { return of({{{view, 1}}}); }
 
   /// Reads these together, on all cores.
   void load(std::vector<int> views);
@@ -67,6 +64,6 @@ MirrorMatch match_mirrors(const runtime::Engine& engine, const Profiles& first,
                           const Profiles& second, int scale, double least, double most);
 
 /// The mismatch of two sets as they are.
-double mismatch_between(const Profiles& first, const Profiles& second);
+double mismatch_between(const Profiles& first, Profiles second);
 
 }  // namespace asterism::scan

@@ -265,10 +265,9 @@ std::optional<RollEstimate> measure_roll(const runtime::Engine& engine, const Sc
     mirrors = {{outer.first[0], inner.first[0]}, {outer.second[0], inner.second[0]}};
     factor = std::clamp(shortfall / (inner_shortfall - shortfall + 1e-9), 0.0, 2.0);
   }
-  const int rows = std::min(most_rows, scan.frame_height());
-  const ThumbnailPairs pairs =
-      read_thumbnails(engine, scan, opposites, mirrors, {(scan.frame_height() - rows) / 2, rows});
-  const double middle_row = rows / 2.0;
+  const Span rows = scan.middle_rows(most_rows);
+  const ThumbnailPairs pairs = read_thumbnails(engine, scan, opposites, mirrors, rows);
+  const double middle_row = rows.count / 2.0;
   MirrorLine line = find_line(engine, factor ? ThumbnailPairs{pairs[0]} : pairs, middle_row,
                               opposites.span() > 270 ? 0.06 : 1.0 / 6);
   if (factor && line.deviation < 1) {

@@ -1,7 +1,6 @@
 #include "scan/axis/turn.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "scan/axis/profiles.hpp"
 
@@ -39,7 +38,6 @@ class TurnFinder {
     const double apart = far();
     const double tolerance = 2.5 * near + 0.02 * apart + 0.001;
     const bool is_clear = tolerance < 0.5 * apart;
-    const AngularRange assumed{half_turn ? 180 : 360, false, true};
     const MirrorMatch ends = mirror(at(count_ - 1), at(0));
     const bool is_whole = mismatch_between(at(count_ - 1), at(0)) <= tolerance;
     const bool is_half = half_turn && ends.mismatch <= tolerance + 0.02 * apart;
@@ -67,7 +65,7 @@ class TurnFinder {
     if (is_clear) return is_whole ? with_end(360, {}) : AngularRange{};
     // Noise that hides everything gives no ground to go on, unless there are few views anyway.
     if (count_ >= enough_views && near > 0.5 && !is_blank()) return {};
-    if (half_turn ? is_half : is_whole) return assumed;
+    if (is_half) return {180, false, true};
     return is_whole ? AngularRange{360, false, true} : AngularRange{};
   }
 
@@ -75,7 +73,7 @@ class TurnFinder {
   [[nodiscard]] int eighth(int i) const { return i * (count_ - 1) / 8; }
 
   Profiles at(int view) {
-    return cache_.of_view(views_[static_cast<std::size_t>(view)]).smoothed(scale_);
+    return cache_.of({{{views_[static_cast<std::size_t>(view)], 1}}}).smoothed(scale_);
   }
 
   /// The view that is half of so many steps after this one.
@@ -146,16 +144,16 @@ class TurnFinder {
     }
     // A mirror's centre has taken up any plain shift, and the beam may have faded.
     double mean = 0;
+    double offset = 0;
     for (auto& [change, slope, step, jump] : terms) {
       change -= axis ? along / slopes * slope : 0;
       mean += change / static_cast<double>(terms.size());
+      offset += jump / static_cast<double>(terms.size());
     }
     double steps = 0;
     double jumps = 0;
     double changes = 0;
     double noise = 0;
-    double offset = 0;
-    for (const auto& term : terms) offset += term[3] / static_cast<double>(terms.size());
     for (const auto& [change, slope, step, jump] : terms) {
       steps += (change - mean) * step;
       jumps += (change - mean) * jump;

@@ -59,34 +59,27 @@ bool is_blank_beside(const Look& own, const Look& good) {
 }
 
 // A frame without beam, or without a sample, compresses otherwise than the others.
-std::vector<std::size_t> worth_unpacking(const Scan& scan,
-                                         std::span<const std::uint32_t> stored_bytes) {
+std::vector<int> worth_unpacking(const Scan& scan, std::span<const std::uint32_t> stored_bytes) {
+  if (stored_bytes.empty() || scan.sinograms) return scan.view_numbers;
   const std::size_t count = scan.view_numbers.size();
   std::vector<double> sizes;
-  for (const int view : scan.view_numbers) {
-    if (stored_bytes.empty() || scan.sinograms) break;
+  for (const int view : scan.view_numbers)
     sizes.push_back(
         stored_bytes[static_cast<std::size_t>(scan.pages.numbers[static_cast<std::size_t>(view)])]);
-  }
   const auto raw =
       static_cast<double>(scan.pages.frames->pixels() * bytes_of(scan.pages.frames->about.type));
   const double usual = quantile(sizes, 0.5);
-  const bool reads_all =
-      sizes.empty() || usual > 0.9 * raw || raw * static_cast<double>(count) < 3e7;
+  if (usual > 0.9 * raw || raw * static_cast<double>(count) < 3e7) return scan.view_numbers;
   const auto is_odd = [&](std::size_t i) {
     return i < count && std::abs(sizes[i] - usual) > 0.05 * usual;
   };
-  std::vector<std::size_t> places;
+  std::vector<int> views;
   for (std::size_t i = 0; i < count; ++i) {
-    if (reads_all || i % (count / 12 + 1) == 0 || is_odd(i) || is_odd(i + 1) || is_odd(i - 1))
-      places.push_back(i);
+    if (i % (count / 12 + 1) == 0 || is_odd(i) || is_odd(i + 1) || is_odd(i - 1))
+      views.push_back(scan.view_numbers[i]);
   }
   // If the usual frames are the blank ones, all must be seen.
-  if (2 * places.size() > count || reads_all) {
-    places.resize(count);
-    std::iota(places.begin(), places.end(), 0);
-  }
-  return places;
+  return 2 * views.size() > count ? scan.view_numbers : views;
 }
 
 }  // namespace
@@ -95,12 +88,8 @@ std::vector<int> find_blank_views(const runtime::Engine& engine, const Scan& giv
                                   std::span<const std::uint32_t> stored_bytes) {
   if (given.view_numbers.size() < 4 || given.frame_width() < 16) return {};
   const Scan scan = with_flats_only(given);
-  std::vector<int> views;
-  for (const std::size_t i : worth_unpacking(scan, stored_bytes))
-    views.push_back(scan.view_numbers[i]);
-  const int rows = std::min(scan.frame_height(), 2);
-  const std::vector<Look> looks =
-      look_at(engine, scan, views, {(scan.frame_height() - rows) / 2, rows});
+  const std::vector<int> views = worth_unpacking(scan, stored_bytes);
+  const std::vector<Look> looks = look_at(engine, scan, views, scan.middle_rows(2));
 
   std::vector<double> values(looks.size());
   std::ranges::transform(looks, values.begin(), &Look::beam);

@@ -112,13 +112,10 @@ bool series_differ(const std::vector<Flat>& flats) {
 
 /// For each flat its time, which is 0 for all if they are to be averaged, or -1 if it has no beam.
 std::vector<int> judge_flats(const runtime::Engine& engine, std::vector<Flat> flats,
-                             const io::FrameSet& darks, const Scan& scan) {
-  const int rows = std::min(scan.frame_height(), 8);
-  std::vector<int> dim =
-      find_dim_flats(engine, flats, darks, {(scan.frame_height() - rows) / 2, rows});
-  if (!dim.empty()) dim = find_dim_flats(engine, flats, darks, {0, scan.frame_height()});
-  if (dim.empty() && flats.front().time == flats.back().time && flats[0].time == 0 &&
-      has_two_halves(flats)) {
+                             const Scan& scan) {
+  std::vector<int> dim = find_dim_flats(engine, flats, scan.darks, scan.middle_rows(8));
+  if (!dim.empty()) dim = find_dim_flats(engine, flats, scan.darks, {0, scan.frame_height()});
+  if (dim.empty() && flats.front().time == 0 && flats.back().time == 0 && has_two_halves(flats)) {
     for (Flat& flat : std::span(flats).last(flats.size() / 2)) flat.time = scan.stored_views();
   }
   std::vector<int> times(flats.size(), -1);
@@ -161,8 +158,8 @@ void resolve_flats(runtime::Run& run, References references, Scan& scan) {
     flats.push_back({&references.flats_after, i, scan.stored_views(), {}});
   if (flats.empty()) return;
 
-  const std::vector<int> times = run.ranks().list_from_root(
-      [&] { return judge_flats(run.engine(), flats, scan.darks, scan); });
+  const std::vector<int> times =
+      run.ranks().list_from_root([&] { return judge_flats(run.engine(), flats, scan); });
   std::vector<int> dim;
   std::vector<int> series_times;
   for (std::size_t i = 0; i < flats.size(); ++i) {

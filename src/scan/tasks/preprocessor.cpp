@@ -19,6 +19,20 @@ int smooth_size(int least) {
   return power;
 }
 
+Span rows_read(const Scan& scan, const std::vector<Block>& blocks) {
+  Span rows;
+  for (const Block& block : blocks) rows = rows.joined(scan.needs(block.rows, block.roll).read);
+  return rows;
+}
+
+std::vector<PixelResponse> checked_responses(const runtime::Engine& engine, const Scan& scan,
+                                             const Span& rows) {
+  const runtime::PauseWorkers pause;
+  std::vector<PixelResponse> responses = measure_responses(engine, scan, rows, !scan.is_awaited);
+  require_open_beam(responses, scan, rows);
+  return responses;
+}
+
 std::vector<float> flat_places_of(const Scan& scan) {
   std::vector<float> places;
   for (std::size_t i = 0; scan.flat_series() > 1 && i < scan.view_numbers.size(); ++i)
@@ -41,29 +55,16 @@ PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double stre
           static_cast<float>(strength)};
 }
 
-Span Preprocessor::rows_of(const Scan& scan, const std::vector<Block>& blocks) {
-  Span rows;
-  for (const Block& block : blocks) rows = rows.joined(scan.needs(block.rows, block.roll).read);
-  return rows;
-}
-
-std::vector<PixelResponse> Preprocessor::measure() const {
-  const runtime::PauseWorkers pause;
-  std::vector<PixelResponse> responses =
-      measure_responses(job_.engine(), scan_, rows_, !scan_.is_awaited);
-  require_open_beam(responses, scan_, rows_);
-  return responses;
-}
-
-Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, Setup setup)
+Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, const Setup& setup)
     : job_(job),
       scan_(scan),
-      setup_(std::move(setup)),
-      responses_(measure()),
+      block_count_(setup.blocks.size()),
+      rows_(rows_read(scan, setup.blocks)),
+      responses_(checked_responses(job.engine(), scan, rows_)),
       flat_places_(flat_places_of(scan)) {
   int rows = 1;
   bool has_all_views = true;
-  for (const Block& block : setup_.blocks) {
+  for (const Block& block : setup.blocks) {
     const int most_rows = std::max(scan.needs(block.rows, block.roll).read.count, block.rows.count);
     capacity_ = std::max(capacity_, block.views.size() * static_cast<std::size_t>(most_rows) *
                                         static_cast<std::size_t>(scan.frame_width()));
@@ -75,17 +76,17 @@ Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, Setup setup)
     constexpr double most_arrays = 512;
     const double in_chunk = divide_up(scan.pages.frames->about.rows_per_chunk, rows * scan.bin);
     blocks_per_read_ = static_cast<std::size_t>(
-        std::clamp(std::min(in_chunk, setup_.read_ahead_bytes / static_cast<double>(raw_bytes)),
-                   1.0, most_arrays));
+        std::clamp(std::min(in_chunk, setup.read_ahead_bytes / static_cast<double>(raw_bytes)), 1.0,
+                   most_arrays));
   }
-  raws_ = {setup_.blocks.size(), blocks_per_read_ - 1 + static_cast<std::size_t>(setup_.in_flight),
+  raws_ = {block_count_, blocks_per_read_ - 1 + static_cast<std::size_t>(setup.in_flight),
            raw_bytes / sizeof(std::uint16_t)};
-  spares_ = {0, static_cast<std::size_t>(setup_.in_flight), capacity_};
-  for (int i = 0; i < setup_.in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
+  spares_ = {0, static_cast<std::size_t>(setup.in_flight), capacity_};
+  for (int i = 0; i < setup.in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
 }
 
 std::size_t Preprocessor::units_per_claim(std::size_t units, int ranks) const {
-  return std::clamp<std::size_t>(blocks_per_read_ * units / setup_.blocks.size(), 1,
+  return std::clamp<std::size_t>(blocks_per_read_ * units / block_count_, 1,
                                  divide_up(units, static_cast<std::size_t>(ranks)));
 }
 

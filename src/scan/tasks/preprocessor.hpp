@@ -22,7 +22,7 @@ class Preprocessor {
     double read_ahead_bytes;
   };
 
-  Preprocessor(runtime::Job& job, const Scan& scan, Setup setup);
+  Preprocessor(runtime::Job& job, const Scan& scan, const Setup& setup);
 
   /// The elements that the lines of any block need.
   [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
@@ -44,17 +44,14 @@ class Preprocessor {
   void report(runtime::Run& run) const;
 
  private:
-  static Span rows_of(const Scan& scan, const std::vector<Block>& blocks);
-
-  [[nodiscard]] std::vector<PixelResponse> measure() const;
   void read_ahead();
   void submit_normalising(const Block& block, const Span& rows, const LineIntegrals& shape,
                           runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
 
   runtime::Job& job_;
   const Scan& scan_;
-  Setup setup_;
-  Span rows_ = rows_of(scan_, setup_.blocks);
+  std::size_t block_count_;
+  Span rows_;
   std::size_t capacity_ = 0;
   std::size_t blocks_per_read_ = 1;
   std::deque<std::pair<Block, const Scan*>> queued_;

@@ -9,12 +9,36 @@
 #include "io/plots/png.hpp"
 
 namespace asterism::scan {
-
 namespace {
 
 [[noreturn]] void fail_overflow(int slice) {
   fail_input("slice {} overflows single precision; look for extreme pixels", slice);
 }
+
+/// The task that hands some slices to a SliceSink.
+struct WriteSlicesTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  SliceSink* sink;
+  runtime::Ref<float> voxels;
+  Span slices;
+  bool is_finished;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
+  [[nodiscard]] double work() const {
+    return static_cast<double>(slices.size() * sink->slice_size() * sizeof(float));
+  }
+  void run(const runtime::CpuContext& on) const {
+    const std::size_t size = sink->slice_size();
+    on.team.share(slices.size(), [&](std::size_t i) {
+      const int slice = slices.first + static_cast<int>(i);
+      const float* values = on.arrays[voxels] + i * size;
+      if (is_finished) return sink->write(slice, {values, size});
+      sink->finish_and_write(slice, {values, values + size});
+    });
+  }
+};
 
 }  // namespace
 
@@ -47,14 +71,11 @@ void SliceSink::open() {
   if (!sink_.is_file()) return;
   if (format_.type == OutputType::float32) {
     writer_.emplace(name_, header_);
-  } else {
-    header_.type = format_.type == OutputType::uint8 ? io::PixelType::uint8 : io::PixelType::uint16;
-    if (format_.window) {
-      open_with_window((*format_.window)[0], (*format_.window)[1]);
-    } else {
-      held_.emplace(name_.plan.files[0].path.string() + ".floats");
-    }
+    return;
   }
+  header_.type = format_.type == OutputType::uint8 ? io::PixelType::uint8 : io::PixelType::uint16;
+  if (format_.window) return open_with_window((*format_.window)[0], (*format_.window)[1]);
+  held_.emplace(name_.plan.files[0].path.string() + ".floats");
 }
 
 void SliceSink::open_with_window(double low, double high) {
@@ -134,16 +155,6 @@ std::vector<float> SliceSink::finish() {
         .write(io::draw_image(preview_, static_cast<std::size_t>(header_.width)));
   if (writer_) run_.adopt(writer_->finish());
   return sink_.take();
-}
-
-void WriteSlicesTask::run(const runtime::CpuContext& on) const {
-  const std::size_t size = sink->slice_size();
-  on.team.share(slices.size(), [&](std::size_t i) {
-    const int slice = slices.first + static_cast<int>(i);
-    const float* values = on.arrays[voxels] + i * size;
-    if (is_finished) return sink->write(slice, {values, size});
-    sink->finish_and_write(slice, {values, values + size});
-  });
 }
 
 }  // namespace asterism::scan

@@ -82,21 +82,4 @@ class SliceSink {
   float most_ = -HUGE_VALF;
 };
 
-/// The task that hands some slices to a SliceSink.
-struct WriteSlicesTask {
-  static constexpr runtime::Codelet codelet{
-      .name = "scan_write", .version = 1, .unit = "byte", .has_cuda = false};
-
-  SliceSink* sink;
-  runtime::Ref<float> voxels;
-  Span slices;
-  bool is_finished;
-
-  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(voxels)}; }
-  [[nodiscard]] double work() const {
-    return static_cast<double>(slices.size() * sink->slice_size() * sizeof(float));
-  }
-  void run(const runtime::CpuContext& on) const;
-};
-
 }  // namespace asterism::scan
