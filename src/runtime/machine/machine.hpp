@@ -43,8 +43,11 @@ struct Machine {
     return least;
   }
 
-  /// The largest task that a GPU takes: the next one is fetched while it runs.
-  [[nodiscard]] static std::size_t largest_task(const Gpu& gpu) { return gpu.memory / 2; }
+  /// Index into `gpus` of the GPU with this CUDA device number; their count if there is none.
+  [[nodiscard]] int gpu_index(int device_number) const {
+    const auto found = std::ranges::find(gpus, device_number, &Gpu::device_number);
+    return static_cast<int>(found - gpus.begin());
+  }
 };
 
 }  // namespace asterism::runtime

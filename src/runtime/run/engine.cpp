@@ -77,15 +77,15 @@ Engine::Engine(RuntimeOptions options)
   }
 }
 
-Dispatcher& Engine::dispatcher() {
+StarpuSession& Engine::session() {
   const std::lock_guard lock(mutex_);
-  if (!dispatcher_) {
+  if (!session_) {
     const WithoutOpenMpBinding unbound;
-    dispatcher_ = std::make_unique<Dispatcher>(
+    session_ = std::make_unique<StarpuSession>(
         StarpuSession::Setup{options_, environment_, host_, models_.cache()});
     if (communicator_) transfers_ = communicator_->start_transfers(options_.starpu_mpi_is_running);
   }
-  return *dispatcher_;
+  return *session_;
 }
 
 std::shared_ptr<Communicator> Engine::borrow_communicator() {

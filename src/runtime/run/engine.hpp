@@ -10,7 +10,7 @@
 #include "runtime/machine/environment.hpp"
 #include "runtime/machine/host.hpp"
 #include "runtime/models/models.hpp"
-#include "runtime/starpu/dispatcher.hpp"
+#include "runtime/starpu/starpu_session.hpp"
 
 namespace asterism::runtime {
 
@@ -24,8 +24,8 @@ class Engine {
   [[nodiscard]] Models& models() { return models_; }
 
   /// These two start StarPU if it is not running yet.
-  Dispatcher& dispatcher();
-  const Machine& machine() { return dispatcher().session().machine(); }
+  StarpuSession& session();
+  const Machine& machine() { return session().machine(); }
 
   /// The other ranks, or null. One run at a time may have them.
   std::shared_ptr<Communicator> borrow_communicator();
@@ -48,7 +48,7 @@ class Engine {
   Host host_;
   Models models_;
   std::mutex mutex_;
-  std::unique_ptr<Dispatcher> dispatcher_;
+  std::unique_ptr<StarpuSession> session_;
   /// Last, because StarPU-MPI must stop before StarPU.
   std::shared_ptr<void> transfers_;
 };

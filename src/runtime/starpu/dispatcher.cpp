@@ -12,7 +12,6 @@
 #include <string>
 
 #include "base/fail.hpp"
-#include "runtime/cuda/gpu.hpp"
 #include "runtime/starpu/gpu_shortage.hpp"
 
 namespace asterism::runtime {
@@ -26,21 +25,17 @@ constexpr double nominal_seconds_per_unit = 2e-10;
 constexpr double prohibitive_seconds = 1e6;
 
 // A submitted task and what its workers share.
-struct SubmittedTask {
-  Submission submission;
-  Dispatcher& dispatcher;
+struct SubmittedTask : Submission {
+  StarpuSession& session;
   std::vector<bool> gpu_allowed;
   bool cpu_allowed = true;
   Team::Shared team{};
   TaskRecord record{};
 
-  [[nodiscard]] const AnyTask& task() const { return *submission.task; }
-
   [[nodiscard]] Variant variant(DeviceKind device, unsigned implementation) const {
-    if (!task().codelet.has_variants) return Variant::none;
+    if (!task->codelet.has_variants) return Variant::none;
     if (device == DeviceKind::cuda) return Variant::dynamic;
-    return submission.overrides.variant.value_or(implementation == 0 ? Variant::dynamic
-                                                                     : Variant::lookup);
+    return overrides.variant.value_or(implementation == 0 ? Variant::dynamic : Variant::lookup);
   }
 };
 
@@ -49,12 +44,11 @@ SubmittedTask& submitted_of(const starpu_task* task) {
 }
 
 int gpu_of(const SubmittedTask& submitted, int worker) {
-  return submitted.dispatcher.session().gpu_index(starpu_worker_get_devid(worker));
+  return submitted.session.machine().gpu_index(starpu_worker_get_devid(worker));
 }
 
 template <class Body>
 void run_guarded(SubmittedTask& submitted, const Placement& placement, Body&& body) noexcept {
-  TaskListener& listener = submitted.submission.listener;
   try {
     {
       const std::lock_guard lock(submitted.team.mutex);
@@ -62,9 +56,9 @@ void run_guarded(SubmittedTask& submitted, const Placement& placement, Body&& bo
       submitted.record.placement = placement;
       submitted.record.placement.team_size = static_cast<int>(submitted.record.workers.size());
     }
-    if (!listener.has_failed()) body();
+    if (!submitted.listener.has_failed()) body();
   } catch (...) {
-    listener.task_failed(std::current_exception());
+    submitted.listener.task_failed(std::current_exception());
   }
 }
 
@@ -72,8 +66,8 @@ void run_on_cpu(void** interfaces, SubmittedTask& submitted, unsigned implementa
                 int size) {
   const Variant variant = submitted.variant(DeviceKind::cpu, implementation);
   run_guarded(submitted, {.device = DeviceKind::cpu, .variant = variant}, [&] {
-    submitted.task().run(CpuContext{TaskBuffers(submitted.task().accesses, interfaces),
-                                    Team(rank, size, submitted.team), variant});
+    submitted.task->run(CpuContext{TaskBuffers(submitted.task->accesses, interfaces),
+                                   Team(rank, size, submitted.team), variant});
   });
 }
 
@@ -84,7 +78,7 @@ void cpu_entry(void** interfaces, void* argument) {
   run_on_cpu(interfaces, submitted, implementation, starpu_combined_worker_get_rank(), size);
   // pheft hears of a team's end from one member only. It would take the others for busy until the
   // predicted end, and give the next tasks to that one alone.
-  if (size > 1 && submitted.dispatcher.session().machine().scheduler == "pheft") {
+  if (size > 1 && submitted.session.machine().scheduler == "pheft") {
     starpu_sched_ctx_get_sched_policy(0)->post_exec_hook(starpu_task_get_current(), 0);
   }
 }
@@ -100,14 +94,14 @@ void cuda_entry(void** interfaces, void* argument) {
   const Placement placement{DeviceKind::cuda, gpu_of(submitted, worker), 1,
                             submitted.variant(DeviceKind::cuda, 0)};
   run_guarded(submitted, placement, [&] {
-    submitted.task().run(CudaContext{TaskBuffers(submitted.task().accesses, interfaces),
-                                     submitted.dispatcher.cuda_worker(worker)});
+    submitted.task->run(CudaContext{TaskBuffers(submitted.task->accesses, interfaces),
+                                    submitted.session.cuda_worker(worker)});
   });
 }
 
 int can_execute(unsigned worker_id, starpu_task* task, unsigned implementation) {
   const SubmittedTask& submitted = submitted_of(task);
-  const PlacementOverrides& overrides = submitted.submission.overrides;
+  const PlacementOverrides& overrides = submitted.overrides;
   const auto worker = static_cast<int>(worker_id);
   const bool is_team = starpu_worker_is_combined_worker(worker) != 0;
   if (!is_team && starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) {
@@ -127,24 +121,22 @@ double predict(starpu_task* task, starpu_perfmodel_arch* architecture, unsigned 
   Placement placement;
   if (device.type == STARPU_CUDA_WORKER) {
     placement.device = DeviceKind::cuda;
-    placement.gpu = submitted.dispatcher.session().gpu_index(device.devid);
+    placement.gpu = submitted.session.machine().gpu_index(device.devid);
   } else {
     placement.team_size = device.ncores;
-    if (submitted.submission.overrides.team_size.value_or(device.ncores) != device.ncores) {
+    if (submitted.overrides.team_size.value_or(device.ncores) != device.ncores) {
       return prohibitive_seconds * microseconds;
     }
   }
   placement.variant = submitted.variant(placement.device, implementation);
 
-  const Predictions& predictions = submitted.submission.predictions;
-  const auto found = predictions.find(placement);
-  const double work = submitted.task().work;
-  const double seconds = found != predictions.end()
+  const auto found = submitted.predictions.find(placement);
+  const double work = submitted.task->work;
+  const double seconds = found != submitted.predictions.end()
                              ? found->second.predict(work)
                              : work * nominal_seconds_per_unit / placement.team_size;
   // StarPU takes a prediction of zero for a missing one.
-  return std::max(1.0,
-                  (seconds + submitted.submission.penalty.on(placement.device)) * microseconds);
+  return std::max(1.0, (seconds + submitted.penalty.on(placement.device)) * microseconds);
 }
 
 void task_ended(void* argument) {
@@ -153,8 +145,7 @@ void task_ended(void* argument) {
     submitted->record.start = starpu_timing_timespec_to_us(&times->start_time) / microseconds;
     submitted->record.end = starpu_timing_timespec_to_us(&times->end_time) / microseconds;
   }
-  submitted->submission.listener.task_ended(submitted->task(), submitted->submission.group,
-                                            submitted->record);
+  submitted->listener.task_ended(*submitted->task, submitted->group, submitted->record);
 }
 
 starpu_data_access_mode starpu_mode(Mode mode) {
@@ -187,10 +178,11 @@ std::vector<bool> gpus_allowed(const AnyTask& task, const Machine& machine,
   for (const Access& access : task.accesses) bytes += access.handle->bytes();
   std::vector<bool> allowed;
   for (int gpu = 0; const Gpu& candidate : machine.gpus) {
+    // A task may fill half of a GPU, because the next one is fetched while it runs.
     allowed.push_back(task.codelet.has_cuda && overrides.device != DeviceKind::cpu &&
                       overrides.gpu.value_or(gpu) == gpu &&
                       !is_short_of_memory(candidate.device_number) &&
-                      bytes <= Machine::largest_task(candidate));
+                      bytes <= candidate.memory / 2);
     ++gpu;
   }
   return allowed;
@@ -239,24 +231,13 @@ Registered& registered(const Codelet& codelet) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const StarpuSession::Setup& setup)
-    : session_(setup), cuda_workers_(starpu_worker_get_count()) {}
-
-Dispatcher::~Dispatcher() = default;
-
-CudaWorker& Dispatcher::cuda_worker(int worker_id) {
-  std::shared_ptr<CudaWorker>& worker = cuda_workers_.at(static_cast<std::size_t>(worker_id));
-  if (!worker) worker = make_cuda_worker(worker_id);
-  return *worker;
-}
-
-void Dispatcher::submit(Submission submission) {
+void dispatch(StarpuSession& session, Submission submission) {
   const AnyTask& description = *submission.task;
   if (description.accesses.size() > most_arrays) {
     fail_run("a {} task has {} arrays; the most is {}", description.codelet.name,
              description.accesses.size(), most_arrays);
   }
-  const Machine& machine = session_.machine();
+  const Machine& machine = session.machine();
   std::vector<bool> allowed = gpus_allowed(description, machine, submission.overrides);
   const bool fits_a_gpu = std::find(allowed.begin(), allowed.end(), true) != allowed.end();
   const bool cpu_allowed = !fits_a_gpu || submission.overrides.device != DeviceKind::cuda;
@@ -267,7 +248,7 @@ void Dispatcher::submit(Submission submission) {
       fits_a_gpu || machine.cpu_workers > 0 ? &codelets.anywhere : &codelets.on_driver_thread;
   attach_arrays(description.accesses, *task);
   auto* submitted =
-      new SubmittedTask{std::move(submission), *this, std::move(allowed), cpu_allowed};
+      new SubmittedTask{{std::move(submission)}, session, std::move(allowed), cpu_allowed};
   task->cl_arg = submitted;
   task->callback_func = task_ended;
   task->callback_arg = submitted;

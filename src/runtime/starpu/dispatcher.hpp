@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <exception>
 #include <memory>
 #include <vector>
@@ -31,7 +30,7 @@ class TaskListener {
   virtual void task_ended(const AnyTask& task, std::size_t group, const TaskRecord& record) = 0;
 };
 
-/// A task, with all that the Dispatcher needs to place it and to report its end.
+/// A task, with all that is needed to place it and to report its end.
 struct Submission {
   std::unique_ptr<AnyTask> task;
   std::size_t group;
@@ -41,26 +40,8 @@ struct Submission {
   TaskListener& listener;
 };
 
-/// The adapter that turns tasks into StarPU's codelets, models and tasks.
-class Dispatcher {
- public:
-  explicit Dispatcher(const StarpuSession::Setup& setup);
-  ~Dispatcher();
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-
-  [[nodiscard]] const StarpuSession& session() const { return session_; }
-
-  void submit(Submission submission);
-
-  /// Only from the thread of that worker.
-  CudaWorker& cuda_worker(int worker_id);
-
- private:
-  // First, because the workers need StarPU running.
-  StarpuSession session_;
-  std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
-};
+/// Turns the task into one of StarPU's, with a codelet and a model, and submits that.
+void dispatch(StarpuSession& session, Submission submission);
 
 /// Every placement of the codelet that the machine has and the limits allow.
 std::vector<Placement> placements_of(const Codelet& codelet, const Machine& machine,

@@ -1,7 +1,5 @@
 #include "runtime/starpu/starpu_session.hpp"
 
-#include <fmt/ranges.h>
-
 #include <starpu.h>
 
 #include <algorithm>
@@ -95,6 +93,45 @@ void choose_scheduler(const Setup& setup, starpu_conf& conf, ScopedVariables& va
   }
 }
 
+// StarPU counts these calls, and stops after as many shutdowns.
+void init_starpu(starpu_conf* conf) {
+  if (const int status = starpu_init(conf); status != 0)
+    fail_run("StarPU did not start: {}", std::strerror(-status));
+}
+
+void start_starpu(const Setup& setup, const GpuChoice& choice) {
+  ScopedVariables variables;
+  const auto conf = std::make_unique<starpu_conf>();
+  starpu_conf_init(conf.get());
+  conf->precedence_over_environment_variables = 1;
+  conf->catch_signals = 0;
+  conf->calibrate = 0;
+  conf->bus_calibrate = 0;
+  conf->nopencl = 0;
+  conf->nhip = 0;
+  give_gpus(choice.gpus, *conf, variables);
+  choose_cores(setup, *conf, variables);
+  choose_scheduler(setup, *conf, variables);
+
+  const BusModel bus(setup.host, choice);
+  variables.set("STARPU_PERF_MODEL_DIR", bus.folder());
+  variables.set("STARPU_HOSTNAME", BusModel::host_name);
+  // With the first two StarPU would not take those files, and it cuts the third up in place.
+  for (const char* name : {"STARPU_HWLOC_INPUT", "STARPU_MPI_HOSTNAMES", "STARPU_PERF_MODEL_PATH"})
+    variables.set(name, std::nullopt);
+  // Every array lives in memory of our own, and the pipelines check this limit themselves.
+  variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
+  if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
+    variables.set("STARPU_SILENT", "1");
+  }
+
+  init_starpu(conf.get());
+  if (setup.environment.scheduler == "pheft") {
+    form_teams(
+        choose_team_sizes(static_cast<int>(starpu_cpu_worker_get_count()), setup.environment));
+  }
+}
+
 Machine describe(const Setup& setup, const GpuChoice& choice) {
   Machine machine{.cpu_name = setup.host.cpu_name,
                   .simd = setup.host.simd,
@@ -134,11 +171,11 @@ int count_cpu_workers(const RuntimeOptions& options, const Environment& environm
 
 struct StarpuSession::Running {
   explicit Running(const Setup& setup) : is_the_hosts(starpu_is_initialized() != 0) {
-    // StarPU counts its users, and stops after the last.
-    if (!is_the_hosts) {
-      start(setup);
-    } else if (const int status = starpu_init(nullptr); status != 0) {
-      fail_run("StarPU did not start: {}", std::strerror(-status));
+    if (is_the_hosts) {
+      init_starpu(nullptr);
+    } else {
+      choice = choose_gpus(setup.options, setup.environment, setup.host, setup.cache);
+      start_starpu(setup, choice);
     }
     profiling = starpu_profiling_status_get();
     if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
@@ -154,49 +191,10 @@ struct StarpuSession::Running {
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
 
-  void start(const Setup& setup);
-
   GpuChoice choice;
   bool is_the_hosts;
   int profiling;
 };
-
-void StarpuSession::Running::start(const Setup& setup) {
-  choice = choose_gpus(setup.options, setup.environment, setup.host, setup.cache);
-
-  ScopedVariables variables;
-  const auto conf = std::make_unique<starpu_conf>();
-  starpu_conf_init(conf.get());
-  conf->precedence_over_environment_variables = 1;
-  conf->catch_signals = 0;
-  conf->calibrate = 0;
-  conf->bus_calibrate = 0;
-  conf->nopencl = 0;
-  conf->nhip = 0;
-  give_gpus(choice.gpus, *conf, variables);
-  choose_cores(setup, *conf, variables);
-  choose_scheduler(setup, *conf, variables);
-
-  const BusModel bus(setup.host, choice);
-  variables.set("STARPU_PERF_MODEL_DIR", bus.folder());
-  variables.set("STARPU_HOSTNAME", BusModel::host_name);
-  // With the first two StarPU would not take those files, and it cuts the third up in place.
-  for (const char* name : {"STARPU_HWLOC_INPUT", "STARPU_MPI_HOSTNAMES", "STARPU_PERF_MODEL_PATH"})
-    variables.set(name, std::nullopt);
-  // Every array lives in memory of our own, and the pipelines check this limit themselves.
-  variables.set("STARPU_LIMIT_CPU_MEM", std::nullopt);
-  if (!setup.options.verbose && !setup.environment.is_set("STARPU_SILENT")) {
-    variables.set("STARPU_SILENT", "1");
-  }
-
-  if (const int status = starpu_init(conf.get()); status != 0) {
-    fail_run("StarPU did not start: {}", std::strerror(-status));
-  }
-  if (setup.environment.scheduler == "pheft") {
-    form_teams(
-        choose_team_sizes(static_cast<int>(starpu_cpu_worker_get_count()), setup.environment));
-  }
-}
 
 // All the Runtimes of a process share one StarPU. The lock keeps a start from meeting a shutdown.
 std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) {
@@ -222,7 +220,9 @@ std::shared_ptr<StarpuSession::Running> StarpuSession::join(const Setup& setup) 
 }
 
 StarpuSession::StarpuSession(const Setup& setup)
-    : running_(join(setup)), machine_(describe(setup, running_->choice)) {
+    : running_(join(setup)),
+      machine_(describe(setup, running_->choice)),
+      cuda_workers_(starpu_worker_get_count()) {
   const std::vector<int>& sizes = machine_.team_sizes;
   const std::optional<int> forced = setup.environment.overrides.team_size;
   if (forced && !sizes.empty() && std::find(sizes.begin(), sizes.end(), *forced) == sizes.end()) {
@@ -232,11 +232,10 @@ StarpuSession::StarpuSession(const Setup& setup)
   }
 }
 
-int StarpuSession::gpu_index(int device_number) const {
-  const auto found = std::find_if(machine_.gpus.begin(), machine_.gpus.end(), [&](const Gpu& gpu) {
-    return gpu.device_number == device_number;
-  });
-  return static_cast<int>(found - machine_.gpus.begin());
+CudaWorker& StarpuSession::cuda_worker(int worker_id) {
+  std::shared_ptr<CudaWorker>& worker = cuda_workers_.at(static_cast<std::size_t>(worker_id));
+  if (!worker) worker = make_cuda_worker(worker_id);
+  return *worker;
 }
 
 ResumeWorkers::ResumeWorkers() { resume_workers(); }

@@ -11,6 +11,8 @@
 
 namespace asterism::runtime {
 
+class CudaWorker;
+
 /// A session of StarPU. If Asterism started it, its workers sleep unless a ResumeWorkers exists.
 class StarpuSession {
  public:
@@ -25,8 +27,8 @@ class StarpuSession {
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
 
-  /// Index into Machine::gpus of the GPU with this CUDA device number.
-  [[nodiscard]] int gpu_index(int device_number) const;
+  /// Only from the thread of that worker.
+  CudaWorker& cuda_worker(int worker_id);
 
  private:
   struct Running;
@@ -34,6 +36,8 @@ class StarpuSession {
 
   std::shared_ptr<Running> running_;
   Machine machine_;
+  /// Last, because they need StarPU running.
+  std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
 };
 
 /// A guard that keeps StarPU's workers polling for tasks.

@@ -5,13 +5,11 @@
 namespace asterism::runtime {
 
 Job::Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides)
-    : engine_(engine), dispatcher_(engine.dispatcher()), stats_(stats), overrides_(overrides) {}
+    : engine_(engine), session_(engine.session()), stats_(stats), overrides_(overrides) {}
 
 bool Job::keep_on(const Device& device) {
-  const std::vector<Gpu>& gpus = machine().gpus;
-  const auto gpu = std::ranges::find(gpus, device.number, &Gpu::device_number);
-  const auto index = static_cast<int>(gpu - gpus.begin());
-  if (device.kind != DeviceKind::cuda || gpu == gpus.end() ||
+  const int index = machine().gpu_index(device.number);
+  if (device.kind != DeviceKind::cuda || index == std::ssize(machine().gpus) ||
       overrides_.device == DeviceKind::cpu || overrides_.gpu.value_or(index) != index)
     return false;
   overrides_.device = DeviceKind::cuda;
@@ -52,7 +50,7 @@ void Job::submit_erased(std::unique_ptr<AnyTask> task,
     ++unfinished_[group_];
   }
   try {
-    dispatcher_.submit({std::move(task), group_, overrides_, predictions, penalty, *this});
+    dispatch(session_, {std::move(task), group_, overrides_, predictions, penalty, *this});
   } catch (...) {
     const std::lock_guard lock(mutex_);
     leave_group(group_);

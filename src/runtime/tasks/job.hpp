@@ -23,7 +23,7 @@ class Job final : private TaskListener {
   Job& operator=(const Job&) = delete;
 
   [[nodiscard]] Engine& engine() const { return engine_; }
-  [[nodiscard]] const Machine& machine() const { return dispatcher_.session().machine(); }
+  [[nodiscard]] const Machine& machine() const { return session_.machine(); }
 
   /// They hold for the tasks that are submitted afterwards.
   [[nodiscard]] PlacementOverrides& overrides() { return overrides_; }
@@ -62,7 +62,7 @@ class Job final : private TaskListener {
   void leave_group(std::size_t group);
 
   Engine& engine_;
-  Dispatcher& dispatcher_;
+  StarpuSession& session_;
   ResumeWorkers resume_;
   TaskStats& stats_;
   PlacementOverrides overrides_;
