@@ -3,33 +3,33 @@
 #include <starpu_mpi.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "base/scoped_variables.hpp"
-#include "runtime/machine/environment.hpp"
 
 namespace asterism::runtime {
 namespace {
 
-RankIndex place_in(MPI_Comm fortran_handle) {
+RankIndex place_in(MPI_Comm group) {
   RankIndex place;
-  MPI_Comm_rank(fortran_handle, &place.index);
-  MPI_Comm_size(fortran_handle, &place.count);
+  MPI_Comm_rank(group, &place.index);
+  MPI_Comm_size(group, &place.count);
   return place;
 }
 
-std::vector<std::string> gather_in(MPI_Comm fortran_handle, const std::string& own) {
+std::vector<std::string> gather_in(MPI_Comm group, const std::string& own) {
   const auto size = static_cast<int>(own.size());
-  std::vector<int> sizes(static_cast<std::size_t>(place_in(fortran_handle).count));
-  MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, fortran_handle);
+  std::vector<int> sizes(static_cast<std::size_t>(place_in(group).count));
+  MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, group);
   std::vector<int> starts(sizes.size());
   std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
   std::string joined(static_cast<std::size_t>(starts.back() + sizes.back()), '\0');
   MPI_Allgatherv(own.data(), size, MPI_BYTE, joined.data(), sizes.data(), starts.data(), MPI_BYTE,
-                 fortran_handle);
+                 group);
   std::vector<std::string> all;
   all.reserve(sizes.size());
   for (std::size_t i = 0; i < sizes.size(); ++i) all.emplace_back(joined, starts[i], sizes[i]);
@@ -39,7 +39,7 @@ std::vector<std::string> gather_in(MPI_Comm fortran_handle, const std::string& o
 /// StarPU-MPI does not count its users, so the Runtimes of a process do.
 class Transfers {
  public:
-  Transfers(MPI_Comm fortran_handle, bool are_the_hosts) {
+  Transfers(MPI_Comm group, bool are_the_hosts) {
     const std::lock_guard lock(mutex_);
     if (users_++ == 0 && !are_the_hosts) {
       ScopedVariables variables;
@@ -48,10 +48,10 @@ class Transfers {
       // It would set this one for good.
       if (std::getenv("PIOM_ENABLE_PROGRESSION") == nullptr)
         variables.set("PIOM_ENABLE_PROGRESSION", "0");
-      starpu_mpi_init_comm(nullptr, nullptr, 0, fortran_handle);
-      started_on_ = fortran_handle;
+      starpu_mpi_init_comm(nullptr, nullptr, 0, group);
+      started_on_ = group;
     } else {
-      starpu_mpi_comm_register(fortran_handle);
+      starpu_mpi_comm_register(group);
     }
   }
 
@@ -94,23 +94,23 @@ class Parts {
 
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm fortran_handle) : place_(place_in(fortran_handle)) {
-    MPI_Comm_dup(fortran_handle, &received_);
-    MPI_Comm_set_errhandler(received_, MPI_ERRORS_ARE_FATAL);
-    MPI_Comm_dup(received_, &arrays_);
-    MPI_Comm_split_type(received_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node_);
+  explicit MpiCommunicator(MPI_Comm group) : place_(place_in(group)) {
+    MPI_Comm_dup(group, &messages_);
+    MPI_Comm_set_errhandler(messages_, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_dup(messages_, &arrays_);
+    MPI_Comm_split_type(messages_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node_);
   }
 
   // StarPU-MPI never forgets a communicator, and may outlive this object, so `arrays_` stays.
   ~MpiCommunicator() override {
     MPI_Comm_free(&node_);
-    MPI_Comm_free(&received_);
+    MPI_Comm_free(&messages_);
   }
 
   [[nodiscard]] RankIndex place() const override { return place_; }
 
   std::vector<std::string> all_gather(const std::string& own) override {
-    return gather_in(received_, own);
+    return gather_in(messages_, own);
   }
 
   RankIndex place_on_node(const std::string& key) override {
@@ -124,7 +124,7 @@ class MpiCommunicator final : public Communicator {
     Posted& message = posted_.emplace_back(Posted{std::move(body), {}});
     // A synchronous send ends only when it has been received, on which has_closed() relies.
     MPI_Issend(message.body.data(), static_cast<int>(message.body.size()), MPI_BYTE, to, tag,
-               received_, &message.request);
+               messages_, &message.request);
   }
 
   std::optional<Message> poll() override {
@@ -132,7 +132,7 @@ class MpiCommunicator final : public Communicator {
     int found = 0;
     MPI_Message message{};
     MPI_Status status{};
-    MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, received_, &found, &message, &status);
+    MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, messages_, &found, &message, &status);
     if (found == 0) return std::nullopt;
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
@@ -143,7 +143,7 @@ class MpiCommunicator final : public Communicator {
 
   bool has_closed() override {
     if (!forget_received()) return false;
-    if (!barrier_) MPI_Ibarrier(received_, &barrier_.emplace());
+    if (!barrier_) MPI_Ibarrier(messages_, &barrier_.emplace());
     if (!has_ended(*barrier_)) return false;
     barrier_.reset();
     return true;
@@ -186,7 +186,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   RankIndex place_;
-  MPI_Comm received_{};
+  MPI_Comm messages_{};
   MPI_Comm arrays_{};
   MPI_Comm node_{};
   std::mutex mutex_;

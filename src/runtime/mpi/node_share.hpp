@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "runtime/machine/host.hpp"
 #include "runtime/mpi/communicator.hpp"
 
 namespace asterism::runtime {
@@ -16,9 +15,5 @@ std::vector<T> portion_of(const std::vector<T>& items, const RankIndex& rank_ind
   return {items.begin() + size * rank_index.index / rank_index.count,
           items.begin() + size * (rank_index.index + 1) / rank_index.count};
 }
-
-/// Leaves this rank its part of what the ranks on its node have in common. What the launcher has
-/// divided already stays as it is. All ranks call it, with a text that names their GPUs.
-void share_node(Communicator& communicator, const std::string& gpus, Host& host);
 
 }  // namespace asterism::runtime

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <exception>
 #include <map>
@@ -33,7 +32,6 @@ class Ranks {
   void check() const;
   /// Waits for all ranks to end, and throws if one has failed; see rethrow_on_all_ranks().
   void finish_all();
-  [[nodiscard]] bool has_finished() const { return has_finished_; }
 
   /// What each rank gave, on rank 0; nothing on the others, which do not wait.
   std::vector<std::string> gather(const std::string& own);

@@ -1,5 +1,7 @@
 #include "runtime/run/engine.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -59,6 +61,25 @@ Host resolve_host(const RuntimeOptions& options, const Environment& environment)
   // StarPU's workers, as many of OpenMP's, and a few that open GPUs or talk to other ranks.
   fit_address_space(2 * count_cpu_workers(options, environment, host, 0) + 2, host);
   return host;
+}
+
+// Leaves this rank its part of what the ranks on its node have in common. What the launcher has
+// divided already stays as it is. All ranks call it, with a text that names their GPUs.
+void share_node(Communicator& communicator, const std::string& gpus, Host& host) {
+  const RankIndex of_cores = communicator.place_on_node(fmt::to_string(fmt::join(host.cores, " ")));
+  const int paid_for = host.usable_cores < std::ssize(host.cores)
+                           ? host.usable_cores / of_cores.count
+                           : host.usable_cores;
+  host.cores = portion_of(host.cores, of_cores);
+  host.usable_cores = std::clamp(paid_for, 1, static_cast<int>(host.cores.size()));
+
+  host.of_gpus = communicator.place_on_node(gpus);
+
+  const int neighbours = communicator.place_on_node({}).count;
+  host.has_peers = true;
+  if (neighbours == 1 || !host.shares_memory_limit) return;
+  host.memory /= static_cast<std::size_t>(neighbours);
+  host.memory_source = fmt::format("each of {} ranks' part of {}", neighbours, host.memory_source);
 }
 
 }  // namespace
