@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <algorithm>
-#include <cmath>
-
 namespace asterism::fft {
 
 VolumeFft::VolumeFft(ParallelLoop loop, std::span<const float> cube, int box)

@@ -121,11 +121,11 @@ GpuChoice choose_gpus(const RuntimeOptions& options, const Environment& environm
                                   [&] { return try_gpu(gpu, sharers, environment, host, cache); }));
     }
     for (std::size_t i = 0; i < tried.size(); ++i) {
-      const auto record = trials[i].get();
-      if (const auto* fault = std::get_if<std::string>(&record)) {
+      const auto outcome = trials[i].get();
+      if (const auto* fault = std::get_if<std::string>(&outcome)) {
         leave_out(tried[i], *fault);
       } else {
-        choice.gpus.push_back(std::get<ChosenGpu>(record));
+        choice.gpus.push_back(std::get<ChosenGpu>(outcome));
       }
     }
   }

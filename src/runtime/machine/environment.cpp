@@ -1,7 +1,6 @@
 #include "runtime/machine/environment.hpp"
 
 #include <fmt/ranges.h>
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -71,8 +70,7 @@ void check_form(string_view name, string_view value) {
   const auto begins_name = [&](string_view prefix) {
     return name.substr(starpu.size()).starts_with(prefix);
   };
-  if (contains(counted_names, name) ||
-      std::any_of(counted_prefixes.begin(), counted_prefixes.end(), begins_name)) {
+  if (contains(counted_names, name) || std::ranges::any_of(counted_prefixes, begins_name)) {
     to_count(name, value);
   } else if (contains(real_names, name)) {
     const double number = to_number<double>(value).value_or(-1);
@@ -133,15 +131,13 @@ void apply(string_view name, string_view value, Environment& environment) {
     environment.largest_team = to_count(name, value, 1);
   } else if (name == "STARPU_SYNTHESIZE_ARITY_COMBINED_WORKER") {
     to_count(name, value, 2);
-  } else if (name == "STARPU_NWORKER_PER_CUDA" || name == "STARPU_CALIBRATE_MINIMUM") {
+  } else if (name == "STARPU_NWORKER_PER_CUDA" || name == "STARPU_CALIBRATE_MINIMUM" ||
+             name.starts_with("STARPU_LIMIT_CUDA_")) {
     to_count(name, value, 1);
-  } else if (name.starts_with("STARPU_LIMIT_CUDA_")) {
-    environment.gpu_memory.emplace(name, to_count(name, value, 1));
   } else if (name == "STARPU_WORKERS_CUDAID") {
     environment.gpu_numbers = to_numbers(name, value);
   } else if (name == "STARPU_LIMIT_CPU_MEM") {
     environment.host_memory = static_cast<std::size_t>(to_count(name, value, 1)) << 20U;
-
   } else if (name == "STARPU_CALIBRATE") {
     constexpr std::array modes = {ModelUpdate::frozen, ModelUpdate::refine, ModelUpdate::discard};
     environment.model_update = modes.at(static_cast<std::size_t>(to_count(name, value, 0, 2)));
@@ -178,16 +174,11 @@ std::string gpu_memory_variable(int number) {
 
 int Environment::memory_of_gpu(int number) const {
   int limit = std::numeric_limits<int>::max();
-  for (const auto& [name, value] : gpu_memory) {
+  for (const auto& [name, value] : variables) {
     if (name == "STARPU_LIMIT_CUDA_MEM" || name == gpu_memory_variable(number))
-      limit = std::min(limit, value);
+      limit = std::min(limit, to_count(name, value));
   }
   return limit;
-}
-
-bool Environment::is_set(string_view name) const {
-  return std::any_of(variables.begin(), variables.end(),
-                     [&](const auto& variable) { return variable.first == name; });
 }
 
 Environment read_environment(const RuntimeOptions& options) {
@@ -196,9 +187,8 @@ Environment read_environment(const RuntimeOptions& options) {
     const string_view text = *entry;
     if (!text.starts_with("STARPU_") && !text.starts_with("ASTERISM_")) continue;
     const std::size_t equals = text.find('=');
-    environment.variables.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+    environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
-  std::sort(environment.variables.begin(), environment.variables.end());
   for (const auto& [name, value] : environment.variables) {
     check_form(name, value);
     apply(name, value, environment);

@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "asterism/runtime.hpp"
@@ -25,8 +24,6 @@ struct Environment {
   std::optional<int> smallest_team;
   std::optional<int> largest_team;
   std::optional<std::size_t> host_memory;
-  /// In MiB: the limit for every GPU, and those for single ones by their variables' names.
-  std::map<std::string, int> gpu_memory;
   /// From STARPU_WORKERS_CUDAID.
   std::vector<int> gpu_numbers;
   ModelUpdate model_update = ModelUpdate::settle;
@@ -34,11 +31,11 @@ struct Environment {
   /// Empty when there is no home to keep models in.
   std::filesystem::path model_folder;
   /// Every STARPU_ and ASTERISM_ variable that is set, by name.
-  std::vector<std::pair<std::string, std::string>> variables;
+  std::map<std::string, std::string> variables;
 
   /// In MiB; the largest number if there is no limit.
   [[nodiscard]] int memory_of_gpu(int number) const;
-  [[nodiscard]] bool is_set(std::string_view name) const;
+  [[nodiscard]] bool is_set(const std::string& name) const { return variables.contains(name); }
 };
 
 /// With what the options choose in place of the variables.

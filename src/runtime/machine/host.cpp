@@ -1,6 +1,5 @@
 #include "runtime/machine/host.hpp"
 
-#include <fmt/format.h>
 #include <hwloc.h>
 #include <hwy/targets.h>
 #include <pthread.h>
@@ -8,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <memory>
 
@@ -80,7 +78,6 @@ void inspect_cores(int threads_per_core, Host& host) {
   host.all_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
 }
 
-// 0 if it is not set, or does not start with a number. OMP_NUM_THREADS may be a list.
 // Not every batch system confines a job to what it has granted.
 void read_grants(Host& host) {
   for (const char* name :

@@ -27,15 +27,11 @@ std::string seal(std::string_view text) {
 
 }  // namespace
 
-std::optional<std::string> read_whole_file(const std::filesystem::path& path) {
-  std::ostringstream text;
-  if (!(text << std::ifstream(path, std::ios::binary).rdbuf())) return std::nullopt;
-  return text.str();
-}
-
 std::optional<std::string> CacheFolder::read(const std::filesystem::path& name) const {
   if (root_.empty()) return std::nullopt;
-  const std::string sealed = read_whole_file(root_ / name).value_or("");
+  std::ostringstream whole;
+  if (!(whole << std::ifstream(root_ / name, std::ios::binary).rdbuf())) return std::nullopt;
+  const std::string sealed = whole.str();
   const std::size_t seal_length = seal("").size();
   if (sealed.size() < seal_length) return std::nullopt;
   std::string text = sealed.substr(0, sealed.size() - seal_length);
@@ -66,9 +62,9 @@ void CacheFolder::require_writable() const {
 std::string hardware_key(std::string_view description) {
   std::string key;
   for (const char c : description) {
-    const auto message = static_cast<unsigned char>(c);
-    if (std::isalnum(message) != 0) {
-      key += static_cast<char>(std::tolower(message));
+    const auto letter = static_cast<unsigned char>(c);
+    if (std::isalnum(letter) != 0) {
+      key += static_cast<char>(std::tolower(letter));
     } else if (!key.empty() && key.back() != '-') {
       key += '-';
     }

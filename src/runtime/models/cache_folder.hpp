@@ -33,6 +33,4 @@ class CacheFolder {
 /// Lower case and hyphens, short enough to stand where StarPU puts a host name.
 std::string hardware_key(std::string_view description);
 
-std::optional<std::string> read_whole_file(const std::filesystem::path& path);
-
 }  // namespace asterism::runtime

@@ -56,10 +56,7 @@ void measure(Engine& engine, const CalibrationWorkload& workload, const Placemen
   // Tasks that had to use host memory would give the GPU a slow model for good.
   if (std::ranges::any_of(engine.machine().gpus, is_short_of_memory, &Gpu::device_number)) return;
   for (const TaskStats::Row& row : stats.rows()) {
-    if (std::find(workload.codelets.begin(), workload.codelets.end(), row.codelet) ==
-        workload.codelets.end()) {
-      continue;
-    }
+    if (std::ranges::count(workload.codelets, row.codelet) == 0) continue;
     if (depth == CalibrationDepth::brief &&
         !engine.models().curve(*row.codelet, engine.machine(), row.placement).empty()) {
       continue;

@@ -13,9 +13,6 @@ namespace asterism::runtime {
 /// The curves of one codelet on one kind of processor, by team size and implementation number.
 using CurvesByPlacement = std::map<std::pair<int, int>, CostCurve>;
 
-/// StarPU's number for a variant. Policies without models take the first, so the usual winner.
-constexpr int implementation_of(Variant variant) { return variant == Variant::lookup ? 1 : 0; }
-
 /// The text of a StarPU history model, in the layout that StarPU calls version 45.
 std::string format_model(const CurvesByPlacement& curves, DeviceKind device);
 

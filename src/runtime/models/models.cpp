@@ -7,8 +7,9 @@
 namespace asterism::runtime {
 namespace {
 
+// Policies without models take StarPU's first implementation, so that is the usual winner.
 std::pair<int, int> curve_key(const Placement& placement) {
-  return {placement.team_size, implementation_of(placement.variant)};
+  return {placement.team_size, placement.variant == Variant::lookup ? 1 : 0};
 }
 
 // The shared library, or the program that has this code in it and for which the loader has no name.

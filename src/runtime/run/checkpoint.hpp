@@ -11,7 +11,7 @@ class Run;
 /// asks for a stop.
 class Checkpoint {
  public:
-  /// Refuses an interval that is out of range, and input that a later run could not recognise.
+  /// Refuses input that a later run could not recognise.
   static void check_options(const CheckpointOptions& options, bool has_arrays);
 
   Checkpoint(Run& run, const CheckpointOptions& options, const CheckpointFile::Job& job,

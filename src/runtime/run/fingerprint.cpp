@@ -2,12 +2,12 @@
 
 #include <sys/stat.h>
 
-#include <array>
 #include <sstream>
 
 #include "base/files/checksum.hpp"
 
 namespace asterism::runtime {
+
 RunFingerprint& RunFingerprint::add_format_1_files(
     const std::vector<std::filesystem::path>& files) {
   std::uint32_t sizes = 0;

@@ -14,9 +14,7 @@ std::vector<Timing> TaskStats::Row::typical_timings() const {
   std::vector<Timing> medians;
   for (auto [size_class, timings] : samples) {
     if (timings.size() < fewest_samples) continue;
-    std::sort(timings.begin(), timings.end(), [](const Timing& a, const Timing& b) {
-      return a.seconds_per_unit() < b.seconds_per_unit();
-    });
+    std::ranges::sort(timings, {}, &Timing::seconds_per_unit);
     medians.push_back(timings[(timings.size() - 1) / 2]);
     medians.back().samples = static_cast<int>(timings.size());
   }

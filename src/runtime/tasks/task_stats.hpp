@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <tuple>
 #include <vector>
 
 #include "runtime/starpu/dispatcher.hpp"
