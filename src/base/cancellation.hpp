@@ -1,5 +1,6 @@
 #pragma once
 
+#include "asterism/error.hpp"
 #include "asterism/runtime.hpp"
 
 namespace asterism {
@@ -8,16 +9,25 @@ namespace asterism {
 class Cancellation {
  public:
   /// Asks at once.
-  explicit Cancellation(const RunOptions& options);
-  ~Cancellation();
+  explicit Cancellation(const RunOptions& options) {
+    ask(&options);
+    current_ = &options;
+  }
+  ~Cancellation() { current_ = outer_; }
   Cancellation(const Cancellation&) = delete;
   Cancellation& operator=(const Cancellation&) = delete;
 
   /// Throws Cancelled if the caller wants to stop. Does nothing on other threads.
-  static void check();
+  static void check() { ask(current_); }
 
  private:
-  const RunOptions* outer_;
+  static void ask(const RunOptions* options) {
+    if (options != nullptr && options->cancel && options->cancel())
+      throw Cancelled("the run was cancelled, and no file was changed");
+  }
+
+  static inline thread_local const RunOptions* current_ = nullptr;
+  const RunOptions* outer_ = current_;
 };
 
 }  // namespace asterism

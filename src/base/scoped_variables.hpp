@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cstdlib>
+#include <map>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace asterism {
 
@@ -12,15 +12,29 @@ namespace asterism {
 class ScopedVariables {
  public:
   ScopedVariables() = default;
-  ~ScopedVariables();
+  ~ScopedVariables() {
+    for (const auto& [name, value] : originals_) assign(name, value);
+  }
   ScopedVariables(const ScopedVariables&) = delete;
   ScopedVariables& operator=(const ScopedVariables&) = delete;
 
   /// No value unsets the variable.
-  void set(const std::string& name, const std::optional<std::string>& value);
+  void set(const std::string& name, const std::optional<std::string>& value) {
+    const char* old = std::getenv(name.c_str());
+    originals_.try_emplace(name, old != nullptr ? std::optional<std::string>(old) : std::nullopt);
+    assign(name, value);
+  }
 
  private:
-  std::vector<std::pair<std::string, std::optional<std::string>>> previous_;
+  static void assign(const std::string& name, const std::optional<std::string>& value) {
+    if (value) {
+      setenv(name.c_str(), value->c_str(), 1);
+    } else {
+      unsetenv(name.c_str());
+    }
+  }
+
+  std::map<std::string, std::optional<std::string>> originals_;
 };
 
 }  // namespace asterism

@@ -25,28 +25,6 @@ Identity identity_of(const fs::path& path) {
   return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
 }
 
-/// Tells which input a file is, under any name.
-class InputFinder {
- public:
-  explicit InputFinder(const std::vector<fs::path>& inputs) : inputs_(inputs) {}
-
-  /// Null if it is none.
-  const fs::path* find(const fs::path& path) {
-    const Identity identity = identity_of(path);
-    if (identity == Identity()) return nullptr;
-    // There may be thousands, and most outputs are new files.
-    if (known_.empty()) {
-      for (const fs::path& input : inputs_) known_.emplace(identity_of(input), &input);
-    }
-    const auto found = known_.find(identity);
-    return found != known_.end() ? found->second : nullptr;
-  }
-
- private:
-  const std::vector<fs::path>& inputs_;
-  std::map<Identity, const fs::path*> known_;
-};
-
 /// The start of a file that an output would replace. Empty if there is none.
 class FileHead {
  public:
@@ -135,12 +113,24 @@ void OutputPlan::add(OutputPlan other) {
 
 std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs::path>& inputs,
                                     bool overwrite) {
-  InputFinder input_files(inputs);
+  std::map<Identity, const fs::path*> known_inputs;
+  // Which input a file is, under any name; null if it is none.
+  const auto input_at = [&](const fs::path& path) -> const fs::path* {
+    const Identity identity = identity_of(path);
+    if (identity == Identity()) return nullptr;
+    // There may be thousands, and most outputs are new files.
+    if (known_inputs.empty()) {
+      for (const fs::path& input : inputs) known_inputs.emplace(identity_of(input), &input);
+    }
+    const auto found = known_inputs.find(identity);
+    return found != known_inputs.end() ? found->second : nullptr;
+  };
+
   std::set<fs::path> targets;
   for (const PlannedFile& output : plan.files) {
     const fs::path& path = output.path;
     if (path.empty()) continue;
-    if (const fs::path* same = input_files.find(path))
+    if (const fs::path* same = input_at(path))
       fail_input("the output {} is also the input {}", path.string(), same->string());
     const OutputFile trial(path);
     if (!targets.insert(follow_links(path)).second)
@@ -151,7 +141,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
   std::vector<fs::path> removals = plan.outdated;
   for (const fs::path& path : plan.rest_of_series) {
     if (FileHead(path).has_any({plan.series_key})) continue;
-    if (input_files.find(path) != nullptr)
+    if (input_at(path) != nullptr)
       fail_input("the input {} would lie among the outputs; choose another folder", path.string());
     if (!overwrite) {
       fail_input(
@@ -162,7 +152,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
     removals.push_back(path);
   }
   std::erase_if(removals, [&](const fs::path& path) {
-    return input_files.find(path) != nullptr || targets.contains(follow_links(path));
+    return input_at(path) != nullptr || targets.contains(follow_links(path));
   });
   return removals;
 }
