@@ -1,10 +1,10 @@
 #include "operations/list.hpp"
 
-#include "operations/backproject/workloads.hpp"
-#include "operations/fourier/workloads.hpp"
-#include "operations/integrate/workloads.hpp"
-#include "operations/regrid/workloads.hpp"
-#include "operations/sart/workloads.hpp"
+#include "operations/backproject/executor.hpp"
+#include "operations/fourier/executor.hpp"
+#include "operations/integrate/executor.hpp"
+#include "operations/regrid/executor.hpp"
+#include "operations/sart/executor.hpp"
 
 namespace asterism {
 

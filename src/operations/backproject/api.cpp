@@ -1,5 +1,4 @@
 #include "operations/backproject/executor.hpp"
-#include "operations/backproject/workloads.hpp"
 #include "pipeline/stream.hpp"
 
 namespace asterism {

@@ -65,4 +65,8 @@ class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResul
   std::optional<pipeline::RootGather> gather_;
 };
 
+/// For the codelets that this problem uses, and for every codelet of the operation.
+runtime::Workloads workloads_for(const Problem& problem);
+runtime::Workloads all_workloads();
+
 }  // namespace asterism::backproject

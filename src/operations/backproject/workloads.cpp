@@ -1,8 +1,7 @@
-#include "operations/backproject/workloads.hpp"
-
 #include <numbers>
 
 #include "codelets/backproject/tasks.hpp"
+#include "operations/backproject/executor.hpp"
 #include "scan/tasks/workloads.hpp"
 
 namespace asterism::backproject {

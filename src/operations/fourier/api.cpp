@@ -1,5 +1,4 @@
 #include "operations/fourier/executor.hpp"
-#include "operations/fourier/workloads.hpp"
 #include "pipeline/stream.hpp"
 
 namespace asterism {

@@ -59,4 +59,8 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   std::uint32_t rows_ = 0;
 };
 
+/// For the codelets that this problem uses, and for every codelet of the operation.
+runtime::Workloads workloads_for(const Problem& problem);
+runtime::Workloads all_workloads();
+
 }  // namespace asterism::fourier

@@ -1,5 +1,3 @@
-#include "operations/fourier/workloads.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 
 #include "base/maths/degrees.hpp"
 #include "cryo/point_group.hpp"
+#include "operations/fourier/executor.hpp"
 #include "operations/fourier/insertion/inserter.hpp"
 #include "operations/fourier/inversion/inversion.hpp"
 #include "operations/fourier/inversion/symmetry_passes.hpp"

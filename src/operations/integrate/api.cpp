@@ -1,5 +1,4 @@
 #include "operations/integrate/executor.hpp"
-#include "operations/integrate/workloads.hpp"
 #include "pipeline/stream.hpp"
 
 namespace asterism {

@@ -1,7 +1,6 @@
-#include "operations/integrate/workloads.hpp"
-
-#include "detector/radial_geometry.hpp"
 #include "frames/workloads.hpp"
+#include "detector/radial_geometry.hpp"
+#include "operations/integrate/executor.hpp"
 #include "operations/integrate/table.hpp"
 
 namespace asterism::integrate {

@@ -1,5 +1,4 @@
 #include "operations/regrid/executor.hpp"
-#include "operations/regrid/workloads.hpp"
 #include "pipeline/stream.hpp"
 
 namespace asterism {

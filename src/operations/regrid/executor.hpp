@@ -62,4 +62,8 @@ class Executor final : public pipeline::ExecutorBase<TurningFrames, RegridResult
   std::size_t piece_turn_ = 0;
 };
 
+/// For the codelets that this problem uses, and for every codelet of the operation.
+runtime::Workloads workloads_for(const Problem& problem);
+runtime::Workloads all_workloads();
+
 }  // namespace asterism::regrid

@@ -1,7 +1,6 @@
-#include "operations/regrid/workloads.hpp"
-
-#include "codelets/regrid/tasks.hpp"
 #include "frames/workloads.hpp"
+#include "codelets/regrid/tasks.hpp"
+#include "operations/regrid/executor.hpp"
 #include "operations/regrid/geometry.hpp"
 
 namespace asterism::regrid {

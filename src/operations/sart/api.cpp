@@ -1,5 +1,4 @@
 #include "operations/sart/executor.hpp"
-#include "operations/sart/workloads.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace asterism {

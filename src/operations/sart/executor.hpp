@@ -49,4 +49,8 @@ class Executor final : public pipeline::ExecutorBase<std::vector<Span>, SartResu
   std::optional<pipeline::RootGather> gather_;
 };
 
+/// For the codelets that this problem uses, and for every codelet of the operation.
+runtime::Workloads workloads_for(const Problem& problem);
+runtime::Workloads all_workloads();
+
 }  // namespace asterism::sart

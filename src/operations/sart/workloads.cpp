@@ -1,8 +1,7 @@
-#include "operations/sart/workloads.hpp"
-
 #include <numeric>
 
 #include "codelets/sart/tasks.hpp"
+#include "operations/sart/executor.hpp"
 #include "operations/sart/geometry.hpp"
 #include "scan/tasks/workloads.hpp"
 
