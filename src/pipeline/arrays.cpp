@@ -152,8 +152,9 @@ std::vector<io::NumberLine> read_number_lines(const Input& input, std::size_t pe
   return lines;
 }
 
-std::string sample_of(const std::vector<Input>& inputs) {
-  if (inputs.empty() || !inputs.front().array) return {};
+runtime::RunFingerprint with_sample(runtime::RunFingerprint fingerprint,
+                                    const std::vector<Input>& inputs) {
+  if (inputs.empty() || !inputs.front().array) return fingerprint;
   const StridedImages images = images_of(*inputs.front().array, inputs.front().name);
   std::uint32_t samples = 0;
   std::vector<float> row(static_cast<std::size_t>(images.width));
@@ -171,7 +172,8 @@ std::string sample_of(const std::vector<Input>& inputs) {
       samples = checksum(std::as_bytes(std::span(row)), samples);
     }
   }
-  return fmt::format("{} {:08x}", count * images.pixels(), samples);
+  return fingerprint.add("size and samples of the input array",
+                         fmt::format("{} {:08x}", count * images.pixels(), samples));
 }
 
 }  // namespace asterism::pipeline

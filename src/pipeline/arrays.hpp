@@ -7,6 +7,7 @@
 #include "io/core/number_table.hpp"
 #include "io/core/pixels.hpp"
 #include "io/core/strided_images.hpp"
+#include "runtime/run/fingerprint.hpp"
 
 // How the host reads and writes a caller's array, wherever it lies.
 namespace asterism::pipeline {
@@ -31,8 +32,8 @@ std::vector<double> numbers_in(const Input& input);
 /// Those of a text file, or an array's in rows of `per_line`.
 std::vector<io::NumberLine> read_number_lines(const Input& input, std::size_t per_line);
 
-/// For a RunFingerprint: the size of the first input and a checksum of some of its rows. Empty
-/// unless it is an array.
-std::string sample_of(const std::vector<Input>& inputs);
+/// If the first input is an array, adds its size and a checksum of some of its rows.
+runtime::RunFingerprint with_sample(runtime::RunFingerprint fingerprint,
+                                    const std::vector<Input>& inputs);
 
 }  // namespace asterism::pipeline

@@ -144,11 +144,10 @@ io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
   if (options.format.type != OutputType::float32 && !options.format.window)
     settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
   for (const double angle : scan.angles) settings.add("angle", angle);
+  settings.add("method", make_header(options, scan, placed).description)
+      .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count));
   return {"`output`", options.output, numbers, scan::slices_kind,
-          settings.add("method", make_header(options, scan, placed).description)
-              .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count))
-              .add_if_any("size and samples of the input array",
-                          pipeline::sample_of({options.scan.input}))
+          pipeline::with_sample(settings, {options.scan.input})
               .add_files(run.inputs(), InputRecord::FileIdentity::samples)
               .series_key()};
 }
@@ -175,9 +174,7 @@ Problem::Problem(runtime::Run& run, BackprojectOptions given,
       kernel(check_slices(run, options, scan, geometry)),
       name(name_slices(run, options, scan, geometry)),
       header(make_header(options, scan, geometry)) {
-  run.check_outputs(name.plan, runtime::RunFingerprint()
-                                   .add_if_any("size and samples of the input array",
-                                               pipeline::sample_of({options.scan.input}))
+  run.check_outputs(name.plan, pipeline::with_sample({}, {options.scan.input})
                                    .add("method", header.description)
                                    .add("size", fmt::format("{} x {} x {}", header.width,
                                                             header.height, header.depth())));

@@ -1,8 +1,7 @@
-#include "operations/fourier/fingerprint.hpp"
-
 #include <fmt/ranges.h>
 
 #include "operations/fourier/options.hpp"
+#include "operations/fourier/problem.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -50,7 +49,8 @@ std::string describe_method(const FourierOptions& o) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-runtime::RunFingerprint list_settings(const FourierOptions& o) {
+runtime::RunFingerprint list_settings(const Problem& problem) {
+  const FourierOptions& o = problem.options;
   const std::size_t at = o.input.name.find('@');
   const EwaldOptions ewald = o.ewald.value_or(EwaldOptions());
   runtime::RunFingerprint settings;
@@ -92,12 +92,11 @@ runtime::RunFingerprint list_settings(const FourierOptions& o) {
   if (o.invert) settings.add("--invert", true);
   if (o.keep_background) settings.add("--keep-background", true);
   if (o.skip_bad_images) settings.add("--skip-bad-images", true);
-  return settings.add_if_any("FSC", fmt::to_string(fmt::join(o.fsc, " ")));
-}
-
-void add_departures(const std::vector<std::string>& departures,
-                    runtime::RunFingerprint& fingerprint) {
-  for (const std::string& departure : departures) fingerprint.add("unlike with --i", departure);
+  settings.add_if_any("FSC", fmt::to_string(fmt::join(o.fsc, " ")));
+  settings.add("particles", problem.particles);
+  for (const std::string& departure : problem.data.departures)
+    settings.add("unlike with --i", departure);
+  return settings;
 }
 
 }  // namespace asterism::fourier

@@ -5,7 +5,6 @@
 #include "cryo/maps/fsc_table.hpp"
 #include "cryo/particles/arrays.hpp"
 #include "cryo/point_group.hpp"
-#include "operations/fourier/fingerprint.hpp"
 #include "operations/fourier/insertion/batch_inserter.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
 
@@ -55,14 +54,6 @@ std::vector<double> fsc_for(const FourierOptions& options, int box, double pixel
   return options.fsc;
 }
 
-// What a checkpoint must agree on.
-runtime::RunFingerprint fingerprint_of(const Problem& problem) {
-  runtime::RunFingerprint fingerprint =
-      list_settings(problem.options).add("particles", problem.particles);
-  add_departures(problem.data.departures, fingerprint);
-  return fingerprint;
-}
-
 void describe_input(const Problem& problem, const RunOptions& run) {
   const io::ParticleSet& set = problem.data.set;
   if (!set.images.empty()) {
@@ -102,9 +93,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
       screen(options.skip_bad_images) {
   OutputPlan files = outputs.plan();
   files.files.push_back({options.checkpoint.file});
-  run.check_outputs(files, fingerprint_of(*this)
-                               .add_if_any("size and samples of the input array",
-                                           pipeline::sample_of({options.input}))
+  run.check_outputs(files, pipeline::with_sample(list_settings(*this), {options.input})
                                .add("box", data.box)
                                .add("batch size", options.batch_size)
                                .add("batches in flight", options.batches_in_flight)
@@ -114,7 +103,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
   if (stream) return;
   sort_particles(data.set.images, sampling);
   screen.sample(run.engine(), data);
-  run.open_checkpoint(options.checkpoint, fingerprint_of(*this), format_1_inputs(options, data),
+  run.open_checkpoint(options.checkpoint, list_settings(*this), format_1_inputs(options, data),
                       checkpoint_shape(*this));
 }
 

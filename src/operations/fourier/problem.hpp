@@ -45,4 +45,10 @@ struct Problem {
   cryo::ImageScreen screen;
 };
 
+/// The settings that shape the map, for the log and for the map's header.
+std::string describe_method(const FourierOptions& options);
+
+/// All that shape the map, beside the input files. Checkpoints store these very words.
+runtime::RunFingerprint list_settings(const Problem& problem);
+
 }  // namespace asterism::fourier

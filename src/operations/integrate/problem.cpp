@@ -92,18 +92,6 @@ frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& opti
   return source;
 }
 
-// Jobs that differ only in --frames may fill one pattern.
-std::string series_key(runtime::Run& run, const Problem& problem) {
-  if (!is_numbered_series(problem.options.output)) return "";
-  return runtime::RunFingerprint()
-      .add("settings", format_settings(problem, Extent::any_frames))
-      .add("geometry", io::format_poni(problem.poni))
-      .add_if_any("size and samples of the input array",
-                  pipeline::sample_of(problem.options.frames.inputs))
-      .add_files(run.inputs(), InputRecord::FileIdentity::samples)
-      .series_key();
-}
-
 }  // namespace
 
 Problem::Problem(runtime::Run& run, IntegrateOptions given,
@@ -117,11 +105,10 @@ Problem::Problem(runtime::Run& run, IntegrateOptions given,
       layout(make_layout(options, poni, detector, unit, source, run.options())),
       factors(read_factors(options, source, run.options())),
       groups(group_frames(options, source)) {
-  outputs = plan_outputs(*this, series_key(run, *this));
-  run.check_outputs(outputs, runtime::RunFingerprint()
-                                 .add_if_any("size and samples of the input array",
-                                             pipeline::sample_of(options.frames.inputs))
-                                 .add("settings", format_settings(*this)));
+  outputs = plan_outputs(run, *this);
+  run.check_outputs(
+      outputs,
+      pipeline::with_sample({}, options.frames.inputs).add("settings", format_settings(*this)));
   resolve_axes(run.engine(), options, layout);
   // Processors of two kinds may round the ends otherwise, and all must fill the same bins.
   layout.radial = run.ranks().from_root([&] { return layout.radial; });

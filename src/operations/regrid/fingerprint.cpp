@@ -1,10 +1,11 @@
-#include "operations/regrid/fingerprint.hpp"
-
 #include <fmt/ranges.h>
 
 #include "frames/inputs.hpp"
+#include "operations/regrid/problem.hpp"
 
 namespace asterism::regrid {
+
+const OutputKind volume_kind{"a regridded volume", {"asterism regrid --shape"}};
 
 std::string format_command(const Problem& problem) {
   const RegridOptions& o = problem.options;

@@ -7,7 +7,6 @@
 #include "frames/frame_values.hpp"
 #include "io/beamline/bliss.hpp"
 #include "io/beamline/scan_file.hpp"
-#include "operations/regrid/fingerprint.hpp"
 #include "operations/regrid/options.hpp"
 #include "operations/regrid/volume_file.hpp"
 
@@ -162,12 +161,9 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
     describe(*this, run.options());
   }
 
-  run.check_outputs(
-      {{{o.output, &volume_kind}}},
-      runtime::RunFingerprint()
-          .add_if_any("size and samples of the input array", pipeline::sample_of(o.frames.inputs))
-          .add("command", format_command(*this))
-          .add("dry run", o.dry_run));
+  run.check_outputs({{{o.output, &volume_kind}}}, pipeline::with_sample({}, o.frames.inputs)
+                                                      .add("command", format_command(*this))
+                                                      .add("dry run", o.dry_run));
   format = run.ranks().from_root([&] { return resolve_format(o); });
 }
 

@@ -25,4 +25,9 @@ struct Problem {
   VolumeFormat format = VolumeFormat::none;
 };
 
+extern const OutputKind volume_kind;
+
+/// The settings of a run, as a command line. Volumes store these very words.
+std::string format_command(const Problem& problem);
+
 }  // namespace asterism::regrid

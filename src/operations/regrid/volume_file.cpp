@@ -11,7 +11,6 @@
 #include "io/hdf5/hdf5_writer.hpp"
 #include "io/images/mrc.hpp"
 #include "io/images/npy_header.hpp"
-#include "operations/regrid/fingerprint.hpp"
 
 namespace asterism::regrid {
 namespace {

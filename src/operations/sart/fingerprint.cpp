@@ -1,7 +1,6 @@
-#include "operations/sart/fingerprint.hpp"
-
 #include "io/hdf5/hdf5.hpp"
 #include "operations/sart/options.hpp"
+#include "operations/sart/problem.hpp"
 
 namespace asterism::sart {
 namespace {

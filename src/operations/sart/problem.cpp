@@ -4,7 +4,6 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "operations/sart/fingerprint.hpp"
 #include "operations/sart/options.hpp"
 #include "operations/sart/plan.hpp"
 #include "operations/sart/sweeps/saved_slices.hpp"
@@ -129,14 +128,13 @@ io::StackName name_slices(const runtime::Run& run, const Problem& problem) {
   warn_of_outline(problem, run.options());
   // Jobs that differ only in their rows may fill one folder, unless each finds its own window.
   const bool finds_window = options.format.type != OutputType::float32 && !options.format.window;
+  const runtime::RunFingerprint settings =
+      list_settings(problem, finds_window ? problem.rows : Span{0, problem.scan.height})
+          .add("files", problem.scan_files + scan::describe_format(options.format))
+          .add("mask", options.mask.name)
+          .add("order", options.order_file.string());
   return {"`output`", options.output, problem.rows, scan::slices_kind,
-          list_settings(problem, finds_window ? problem.rows : Span{0, problem.scan.height})
-              .add("files", problem.scan_files + scan::describe_format(options.format))
-              .add("mask", options.mask.name)
-              .add("order", options.order_file.string())
-              .add_if_any("size and samples of the input array",
-                          pipeline::sample_of({options.scan.input}))
-              .series_key()};
+          pipeline::with_sample(settings, {options.scan.input}).series_key()};
 }
 
 }  // namespace
@@ -153,9 +151,7 @@ Problem::Problem(runtime::Run& run, SartOptions given)
       name(name_slices(run, *this)) {
   OutputPlan outputs = name.plan;
   outputs.files.push_back({options.checkpoint.file});
-  run.check_outputs(outputs, list_settings(*this, rows)
-                                 .add_if_any("size and samples of the input array",
-                                             pipeline::sample_of({options.scan.input}))
+  run.check_outputs(outputs, pipeline::with_sample(list_settings(*this, rows), {options.scan.input})
                                  .add("checkpoint", options.checkpoint.file.string()));
   run.open_checkpoint(options.checkpoint, list_settings(*this, rows), format_1_inputs(*this),
                       checkpoint_shape(*this));

@@ -31,4 +31,8 @@ struct Problem {
   io::StackName name;
 };
 
+/// All that shape the slices of these rows, beside the input files. Checkpoints store these very
+/// words.
+runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows);
+
 }  // namespace asterism::sart

@@ -4,7 +4,6 @@
 #include "cryo/maps/contrast.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "io/plots/png.hpp"
-#include "operations/fourier/fingerprint.hpp"
 #include "operations/fourier/inversion/map_correction.hpp"
 #include "operations/fourier/inversion/symmetry_check.hpp"
 #include "operations/fourier/options.hpp"

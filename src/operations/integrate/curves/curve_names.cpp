@@ -7,6 +7,7 @@
 #include "io/core/numbered_name.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "operations/integrate/curves/settings.hpp"
 
 namespace asterism::integrate {
 namespace {
@@ -57,6 +58,16 @@ OutputPlan name_after_inputs(const Problem& problem, const io::NumberedName& num
   return plan;
 }
 
+// Jobs that differ only in their frames may fill one pattern.
+std::string series_key(runtime::Run& run, const Problem& problem) {
+  runtime::RunFingerprint settings;
+  settings.add("settings", format_settings(problem, Extent::any_frames))
+      .add("geometry", io::format_poni(problem.poni));
+  return pipeline::with_sample(settings, problem.options.frames.inputs)
+      .add_files(run.inputs(), InputRecord::FileIdentity::samples)
+      .series_key();
+}
+
 }  // namespace
 
 std::vector<Span> group_frames(const IntegrateOptions& options, const frames::Source& source) {
@@ -71,11 +82,7 @@ std::vector<Span> group_frames(const IntegrateOptions& options, const frames::So
   return groups;
 }
 
-bool is_numbered_series(const std::string& output) {
-  return !has_name_field(output) && io::NumberedName(output).has_field();
-}
-
-OutputPlan plan_outputs(const Problem& problem, const std::string& series_key) {
+OutputPlan plan_outputs(runtime::Run& run, const Problem& problem) {
   const IntegrateOptions& options = problem.options;
   const std::string name = pattern_of(options.output);
   if (name.empty()) return {};
@@ -98,7 +105,8 @@ OutputPlan plan_outputs(const Problem& problem, const std::string& series_key) {
     }
   }
   if (has_name_field(name)) return name_after_inputs(problem, numbered);
-  return numbered.plan({problem.source.first, curves}, curves_kind, series_key);
+  return numbered.plan({problem.source.first, curves}, curves_kind,
+                       is_one ? "" : series_key(run, problem));
 }
 
 }  // namespace asterism::integrate

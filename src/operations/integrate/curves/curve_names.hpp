@@ -9,10 +9,7 @@ namespace asterism::integrate {
 /// all of them, or those of each input if the curves are named after their inputs.
 std::vector<Span> group_frames(const IntegrateOptions& options, const frames::Source& source);
 
-/// Whether jobs that differ only in their frames may fill this pattern together.
-bool is_numbered_series(const std::string& output);
-
-/// The files that `-o` names. Refuses a format that cannot hold the result.
-OutputPlan plan_outputs(const Problem& problem, const std::string& series_key);
+/// The files that `output` names. Refuses a format that cannot hold the result.
+OutputPlan plan_outputs(runtime::Run& run, const Problem& problem);
 
 }  // namespace asterism::integrate
