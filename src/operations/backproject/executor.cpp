@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "codelets/backproject/tasks.hpp"
 #include "pipeline/tree_sum.hpp"
+#include "scan/angles.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -21,6 +22,22 @@ ViewBatch::Part part_of(const SlicePass& pass, std::size_t block) {
           block + 1 == pass.blocks.size()};
 }
 
+std::vector<scan::Block> blocks_of(const Plan& plan) {
+  std::vector<scan::Block> blocks;
+  for (const SlicePass& pass : plan.passes) {
+    for (const ViewBlock& block : pass.blocks) blocks.push_back(block.source);
+  }
+  return blocks;
+}
+
+std::size_t most_filtered(const Plan& plan) {
+  std::size_t most = 0;
+  for (const SlicePass& pass : plan.passes) {
+    for (const ViewBlock& block : pass.blocks) most = std::max(most, block.layout.size());
+  }
+  return most;
+}
+
 }  // namespace
 
 Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
@@ -28,7 +45,11 @@ Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
                    {0, static_cast<std::uint64_t>(problem.geometry.slices.count), "slices"}),
       problem_(problem),
       plan_(std::move(plan)),
-      sink_(run, problem.options, problem.name, problem.header, grid_of(problem.geometry)) {
+      sink_(run, problem.options, problem.name, problem.header, grid_of(problem.geometry)),
+      preprocessor_(job_, problem.scan,
+                    {blocks_of(plan_), plan_.blocks_in_flight, plan_.read_ahead_bytes}),
+      lines_(0, static_cast<std::size_t>(plan_.blocks_in_flight), preprocessor_.line_capacity()),
+      filtered_(0, static_cast<std::size_t>(plan_.blocks_in_flight), most_filtered(plan_)) {
   const bool stays_on_gpu = sink_.stays_on_gpu(job_);
   if (stays_on_gpu) plan_.staged_slices = 0;
   std::size_t turns = 0;
@@ -91,8 +112,7 @@ std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
   if (plan_.shares_blocks) shared_passes_ = passes = passes.subspan(round, 1);
   // A rank claims a run of whole passes, or of one pass's blocks.
   const std::size_t units = plan_.shares_blocks ? passes[0].blocks.size() : passes.size();
-  const std::size_t step =
-      backprojector_.preprocessor().units_per_claim(units, run_.ranks().count());
+  const std::size_t step = preprocessor_.units_per_claim(units, run_.ranks().count());
   std::vector<Batch> batches(divide_up(units, step));
   for (std::size_t i = 0; i < passes.size(); ++i) {
     for (std::size_t block = 0; block < passes[i].blocks.size(); ++block)
@@ -110,17 +130,73 @@ std::pair<std::size_t, bool> Executor::open(const SlicePass& pass) {
 void Executor::add(const Batch& batch) {
   std::fill_n(arrivals_.begin() + batch.views.first, batch.views.count, 1);
   for (const ViewBatch::Part& part : batch.parts)
-    backprojector_.preprocessor().queue(part.block.source,
-                                        batch.source ? *batch.source : problem_.scan);
+    preprocessor_.queue(part.block.source, batch.source ? *batch.source : problem_.scan);
   for (const auto& [pass, block, slices, ends_pass] : batch.parts) {
-    const Ref<float> filtered = backprojector_.filter(*pass, block, limiter_.next(slices));
+    const Ref<float> filtered = filter(*pass, block, limiter_.next(slices));
     auto [turn, adds] = open(*pass);
     for (const Span& slab : pass->slabs) {
       const Ref<float> voxels = slabs_[turn++];
-      backprojector_.project(*pass, block, filtered, slab, voxels, adds);
+      project(*pass, block, filtered, slab, voxels, adds);
       if (gather_ && ends_pass) write_slab(slab, voxels);
     }
   }
+}
+
+Ref<float> Executor::filter(const SlicePass& pass, const ViewBlock& block, std::size_t slot) {
+  const runtime::ConsumerHint consumer{
+      &codelet_of(problem_.kernel),
+      static_cast<double>(problem_.geometry.slice_size() * pass.slices.size() *
+                          block.source.views.size())};
+  const scan::LineIntegrals lines = preprocessor_.submit_next(lines_[slot], consumer);
+  const RowSetting& setting = pass.setting;
+  const FilterTables& tables = tables_for(setting);
+  // Level slices are interpolated between the rows before the filter, once for all views' sums.
+  const Linear rows = problem_.geometry.box_of(pass.slices).detector_map({1, 0}).v;
+  const bool is_grouped = block.layout.is_grouped;
+  job_.submit(FilterTask{lines_[slot],
+                         tables.view_weights,
+                         block.source.views.first,
+                         tables.column_weights,
+                         tables.response,
+                         filtered_[slot],
+                         {.lines = lines,
+                          .lead = setting.lead,
+                          .extended_width = setting.extended_width,
+                          .first_line = is_grouped ? rows.first - block.source.rows.first : 0,
+                          .line_step = is_grouped ? rows.z : 1,
+                          .length = setting.length,
+                          .repeats_edges = !problem_.options.zero_padding,
+                          .first_column = block.first_column + setting.lead,
+                          .layout = block.layout}},
+              consumer);
+  return filtered_[slot];
+}
+
+void Executor::project(const SlicePass& pass, const ViewBlock& block, Ref<float> filtered,
+                       const Span& slab, Ref<float> voxels, bool adds) {
+  VoxelBox box = problem_.geometry.box_of(slab);
+  box.u_origin -= block.first_column;
+  box.v_origin -= block.source.rows.first;
+  // The ramp gives attenuation per pixel of the views.
+  const int bin = problem_.options.filter == RampWindow::none ? 1 : problem_.scan.bin;
+  const auto scale =
+      static_cast<float>(box.tilt.sine / bin / problem_.options.scan.pixel_size.value_or(1));
+  submit_projection(job_, problem_.kernel,
+                    {filtered,
+                     (slab.first - pass.slices.first) / slice_group,
+                     views_,
+                     block.source.views.first,
+                     voxels,
+                     {.layout = block.layout, .box = box, .scale = scale, .adds = adds}});
+}
+
+const Executor::FilterTables& Executor::tables_for(const RowSetting& setting) {
+  const auto known = std::ranges::find(tables_, setting, &FilterTables::setting);
+  if (known != tables_.end()) return *known;
+  return tables_.emplace_back(FilterTables{
+      setting, runtime::Data(scan::Coverage(problem_.scan.angles, setting.period).weights),
+      runtime::Data(setting.column_weights(problem_.scan.width)),
+      runtime::Data(filter_response(problem_.options.filter, setting.length))});
 }
 
 void Executor::write_slab(const Span& slab, Ref<float> voxels) {
@@ -165,7 +241,7 @@ void Executor::check_complete() const {
 }
 
 BackprojectResult Executor::summarise() {
-  backprojector_.preprocessor().report(run_);
+  preprocessor_.report(run_);
   const SliceStack& geometry = problem_.geometry;
   return {
       geometry.x.count,   geometry.y.count,           geometry.slices.count, geometry.centre[0], {},

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
-#include "operations/backproject/backprojector.hpp"
+#include "operations/backproject/plan.hpp"
 #include "pipeline/executor.hpp"
 #include "pipeline/root_gather.hpp"
 #include "scan/defects/blank_views.hpp"
+#include "scan/tasks/preprocessor.hpp"
 #include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::backproject {
@@ -43,14 +45,32 @@ class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResul
   [[nodiscard]] const runtime::Codelet& main_codelet() const override;
 
  private:
+  /// The tables of one RowSetting.
+  struct FilterTables {
+    RowSetting setting;
+    runtime::Data<float> view_weights;
+    runtime::Data<float> column_weights;
+    runtime::Data<float> response;
+  };
+
   /// The turn of the pass's first slab in the ring, and whether it has been given one before.
   std::pair<std::size_t, bool> open(const SlicePass& pass);
+  /// Reads and filters the block, in the buffers of this slot of the limiter.
+  runtime::Ref<float> filter(const SlicePass& pass, const ViewBlock& block, std::size_t slot);
+  /// Without `adds`, it overwrites the slab.
+  void project(const SlicePass& pass, const ViewBlock& block, runtime::Ref<float> filtered,
+               const Span& slab, runtime::Ref<float> voxels, bool adds);
+  const FilterTables& tables_for(const RowSetting& setting);
   void write_slab(const Span& slab, runtime::Ref<float> voxels);
 
   const Problem& problem_;
   Plan plan_;
   scan::SliceSink sink_;
-  Backprojector backprojector_{job_, problem_, plan_};
+  scan::Preprocessor preprocessor_;
+  runtime::Data<SinCos> views_{problem_.geometry.views};
+  std::deque<FilterTables> tables_;
+  runtime::BufferRing<float> lines_;
+  runtime::BufferRing<float> filtered_;
   runtime::BufferRing<float> slabs_;
   std::map<const SlicePass*, std::size_t> open_passes_;
   std::size_t slab_turn_ = 0;

@@ -3,7 +3,9 @@
 #include "base/checks.hpp"
 #include "base/log.hpp"
 #include "cryo/particles/arrays.hpp"
+#include "operations/fourier/insertion/read_task.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
+#include "pipeline/array_tasks.hpp"
 #include "pipeline/tree_sum.hpp"
 
 namespace asterism::fourier {
@@ -15,6 +17,50 @@ std::size_t images_saved(const runtime::Run& run, const Problem& problem) {
              : 0;
 }
 
+auto in_first_half(const cryo::Dataset& data) {
+  return [&data](const io::ParticleImage& image) { return data.set.particle_of(image).half < 2; };
+}
+
+BatchBuffers make_buffers(const Problem& problem, int batch_size, bool is_on_gpu) {
+  using runtime::Data;
+  constexpr auto pinned = runtime::Memory::pinned;
+  const auto images = static_cast<std::size_t>(batch_size);
+  const std::size_t views = images * static_cast<std::size_t>(problem.sampling.spectra_per_image());
+  // Spectra stay on the device that makes them, unless only the CPU can.
+  const bool spectra_travel = problem.sampling.grids().front().beam_mask.has_value();
+  return {Data<float>(images * problem.pixels_per_image(),
+                      is_on_gpu ? runtime::Memory::pageable : pinned),
+          Data<int>(images, is_on_gpu ? pinned : runtime::Memory::pageable),
+          Data<Filter>(views, pinned),
+          Data<SliceAxes>(views, pinned),
+          Data<Surface>(views, pinned),
+          Data<Sample>(images * problem.samples_per_image(),
+                       spectra_travel ? pinned : runtime::Memory::pageable)};
+}
+
+// Sorts and cuts up the particles. A batch has one grid, and within it the particles of the first
+// half come first. For several ranks the last batches are smaller, so that all end together.
+std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch particles,
+                                     const Problem& problem, int batch_size, int ranks) {
+  const SpectrumSampling& sampling = problem.sampling;
+  sampling.sort_particles(particles);
+  // Each batch costs a pass over the volume, so they do not shrink without end.
+  const int smallest = ranks == 1 ? batch_size : divide_up(batch_size, 4);
+  std::vector<ImageBatch> batches;
+  for (auto first = particles.begin(); first != particles.end();) {
+    const std::ptrdiff_t left = particles.end() - first;
+    const auto last = first + std::min(left, std::clamp<std::ptrdiff_t>(left / (2 * ranks),
+                                                                        smallest, batch_size));
+    const auto end = std::partition_point(first, last, [&](const io::ParticleImage& particle) {
+      return sampling.grid_of(particle) == sampling.grid_of(*first);
+    });
+    if (wants_halves(problem.options)) std::stable_partition(first, end, in_first_half(data));
+    batches.emplace_back(first, end);
+    first = end;
+  }
+  return batches;
+}
+
 }  // namespace
 
 Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
@@ -24,7 +70,8 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
       plan_(plan),
       saved_{images_saved(run, problem)},
       sums_(problem.parts()),
-      inserter_(std::in_place, volume_, problem, plan) {
+      inserter_(std::in_place, volume_, problem.sampling,
+                divide_up(plan.batch_size, static_cast<int>(problem.parts()))) {
   run.log_stage(fmt::format("batches of {} images, {} in flight, into {} slabs", plan.batch_size,
                             plan.batches_in_flight, volume_.layout().slabs.size()));
   counts_.add(problem.data);
@@ -67,17 +114,47 @@ std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
 }
 
 void Executor::add(const Batch& batch) {
-  const auto insert = [&](const cryo::Dataset& data, ImageBatch images) {
-    inserter_.value().insert(data, images, batch.upcoming, sums_, limiter_.next(images.size()));
-  };
-  if (!batch.of_stream) return insert(problem_.data, batch.images);
+  if (!batch.of_stream) return insert(problem_.data, batch.images, batch.upcoming);
   const cryo::Dataset& data = *batch.of_stream;
   problem_.screen.sample(run_.engine(), data);
   problem_.screen.rows_before =
       std::exchange(rows_, rows_ + static_cast<std::uint32_t>(data.set.rows));
   counts_.add(data);
   for (const ImageBatch images : make_batches(data, batch.images, problem_, plan_.batch_size, 1))
-    insert(data, images);
+    insert(data, images, batch.upcoming);
+}
+
+void Executor::insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming) {
+  const std::size_t slot = limiter_.next(batch.size());
+  const SpectrumSampling& sampling = problem_.sampling;
+  const ImageGrid& grid = sampling.grids()[sampling.grid_of(batch.front())];
+  const std::optional<io::StridedImages>& array = data.stacks.front().memory;
+  // Only the CPU can shift pixels, and mask the beams.
+  const bool is_on_gpu =
+      array && !sampling.shifts_pixels() && !grid.beam_mask && job_.keep_on(array->device);
+  if (slot == buffers_.size())
+    buffers_.push_back(make_buffers(problem_, plan_.batch_size, is_on_gpu));
+  const BatchBuffers& buffers = buffers_[slot];
+  ReadImagesTask read{&data,           &sampling,     &problem_.screen,
+                      batch,           upcoming,      static_cast<std::size_t>(grid.box * grid.box),
+                      buffers.filters, buffers.views, buffers.surfaces};
+  if (is_on_gpu) {
+    read.pages = buffers.pages;
+    job_.submit(read);
+    job_.submit(pipeline::LoadArrayTask{
+        array->part({0, static_cast<int>(batch.size())}, {0, grid.box}),
+        Ref<float>(buffers.images).handle, io::PixelType::float32, buffers.pages});
+  } else {
+    read.images = buffers.images;
+    job_.submit(read);
+  }
+  const auto count = static_cast<int>(batch.size());
+  const int first_count = sums_.size() > 1
+                              ? static_cast<int>(std::ranges::count_if(batch, in_first_half(data)))
+                              : count;
+  inserter_->transform(buffers, grid, count);
+  inserter_->insert(buffers, grid, 0, first_count, sums_.front());
+  inserter_->insert(buffers, grid, first_count, count - first_count, sums_.back());
 }
 
 bool Executor::make_room() {
@@ -133,6 +210,7 @@ cryo::ParticleCounts Executor::counts_of_good_images() const {
 }
 
 FourierResult Executor::summarise() {
+  buffers_.clear();
   inserter_.reset();
   return {
       .particles = static_cast<std::uint64_t>(counts_of_good_images().all),

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "operations/fourier/insertion/batch_inserter.hpp"
+#include <deque>
+
+#include "operations/fourier/insertion/inserter.hpp"
 #include "operations/fourier/inversion/map_sink.hpp"
+#include "operations/fourier/plan.hpp"
 #include "pipeline/executor.hpp"
 
 namespace asterism::fourier {
+
+using ImageBatch = std::span<io::ParticleImage>;
 
 /// Some of the problem's images, or all of a stream's batch.
 struct ImagesToInsert {
@@ -41,6 +46,7 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
     bool stops = false;
   };
 
+  void insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming);
   [[nodiscard]] cryo::ParticleCounts counts_of_good_images() const;
   SavedProgress save(const runtime::WorkQueue& queue);
 
@@ -51,8 +57,11 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   FourierVolume volume_{job_, problem_.geometry, plan_.slabs, plan_.slab_memory};
   MapSink sink_{run_, volume_, problem_};
   std::vector<Sums> sums_;
-  /// Its buffers go before the inversion needs the memory.
-  std::optional<BatchInserter> inserter_;
+  /// It and the buffers go before the inversion needs the memory.
+  std::optional<Inserter> inserter_;
+  /// By the limiter's slot. They are made as late as possible: pinning then overlaps earlier
+  /// batches.
+  std::deque<BatchBuffers> buffers_;
   std::vector<ImageBatch> round_;
   cryo::ParticleCounts counts_;
   /// In a stream: those of the batches so far.

@@ -5,8 +5,8 @@
 #include "cryo/maps/fsc_table.hpp"
 #include "cryo/particles/arrays.hpp"
 #include "cryo/point_group.hpp"
-#include "operations/fourier/insertion/batch_inserter.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
+#include "operations/fourier/plan.hpp"
 
 namespace asterism::fourier {
 namespace {
@@ -101,7 +101,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
   check_memory(run.engine(), *this);
   describe_input(*this, run.options());
   if (stream) return;
-  sort_particles(data.set.images, sampling);
+  sampling.sort_particles(data.set.images);
   screen.sample(run.engine(), data);
   run.open_checkpoint(options.checkpoint, list_settings(*this), format_1_inputs(options, data),
                       checkpoint_shape(*this));

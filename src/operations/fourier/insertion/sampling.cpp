@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "base/fail.hpp"
 #include "cryo/pose.hpp"
@@ -107,6 +108,13 @@ void SpectrumSampling::lay_out_spectra(std::size_t number) {
       .extent = std::min({last, grid.padded_box / 2, whole_above(geometry_.cutoff * density)}),
       .stencil = stencil};
   grid.is_plain &= stencil == 4;
+}
+
+void SpectrumSampling::sort_particles(std::span<io::ParticleImage> particles) const {
+  const auto key = [&](const io::ParticleImage& p) {
+    return std::tuple(grid_of(p), p.stack, p.image, p.particle);
+  };
+  if (!std::ranges::is_sorted(particles, {}, key)) std::ranges::sort(particles, {}, key);
 }
 
 Filter SpectrumSampling::filter_for(const io::ParticleImage& particle,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "asterism/fourier.hpp"
@@ -35,6 +36,10 @@ class SpectrumSampling {
   [[nodiscard]] std::size_t grid_of(const io::ParticleImage& particle) const {
     return groups_[particle.optics].grid;
   }
+
+  /// By grid, and then into the order of the files, whatever that of the rows. It is the same for
+  /// every plan.
+  void sort_particles(std::span<io::ParticleImage> particles) const;
 
   /// Xmipp shifts the pixels themselves, so the filters must not.
   [[nodiscard]] bool shifts_pixels() const { return options_.xmipp_compatible; }
