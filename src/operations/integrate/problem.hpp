@@ -46,4 +46,6 @@ struct Problem {
   OutputPlan outputs;
 };
 
+[[nodiscard]] std::vector<double> centres_of(const BinAxis& axis);
+
 }  // namespace asterism::integrate

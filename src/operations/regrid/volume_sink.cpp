@@ -24,6 +24,34 @@ pipeline::SinkRequest request_for(const RegridOptions& o, std::string_view optio
           o.frames.inputs};
 }
 
+/// The task that hands some sections to a VolumeSink.
+struct WriteVolumeTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "regrid_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  VolumeSink* sink;
+  runtime::Ref<float> means;
+  runtime::Ref<std::uint32_t> counts;
+  SlabSections piece;
+  int side;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    return {reads(means), reads(counts)};
+  }
+  [[nodiscard]] double work() const { return 8.0 * piece.sections * piece.layers * side; }
+
+  void run(const runtime::CpuContext& on) const {
+    const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
+    // Fresh memory for each piece would cost as much as compressing it.
+    thread_local io::ChunkDeflater deflater;
+    on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
+      sink->write(piece.first_section + static_cast<int>(i), piece.first_layer,
+                  {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size},
+                  deflater);
+    });
+  }
+};
+
 }  // namespace
 
 VolumeSink::VolumeSink(runtime::Run& run, runtime::Job& job, const Problem& problem,
@@ -131,17 +159,6 @@ void VolumeSink::finish(RegridResult& result) {
   }
   if (!preview_.empty())
     run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));
-}
-
-void WriteVolumeTask::run(const runtime::CpuContext& on) const {
-  const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
-  // Fresh memory for each piece would cost as much as compressing it.
-  thread_local io::ChunkDeflater deflater;
-  on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
-    sink->write(piece.first_section + static_cast<int>(i), piece.first_layer,
-                {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size},
-                deflater);
-  });
 }
 
 }  // namespace asterism::regrid

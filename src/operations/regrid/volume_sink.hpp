@@ -66,21 +66,4 @@ class VolumeSink {
   std::vector<float> preview_;
 };
 
-struct WriteVolumeTask {
-  static constexpr runtime::Codelet codelet{
-      .name = "regrid_write", .version = 1, .unit = "byte", .has_cuda = false};
-
-  VolumeSink* sink;
-  runtime::Ref<float> means;
-  runtime::Ref<std::uint32_t> counts;
-  SlabSections piece;
-  int side;
-
-  [[nodiscard]] std::vector<runtime::Access> accesses() const {
-    return {reads(means), reads(counts)};
-  }
-  [[nodiscard]] double work() const { return 8.0 * piece.sections * piece.layers * side; }
-  void run(const runtime::CpuContext& on) const;
-};
-
 }  // namespace asterism::regrid

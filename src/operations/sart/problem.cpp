@@ -7,7 +7,6 @@
 #include "operations/sart/options.hpp"
 #include "operations/sart/plan.hpp"
 #include "operations/sart/sweeps/saved_slices.hpp"
-#include "operations/sart/warnings.hpp"
 #include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::sart {
@@ -116,6 +115,23 @@ std::vector<std::filesystem::path> format_1_inputs(const Problem& problem) {
                problem.masks_and_start.files.end());
   files.insert(files.end(), {problem.options.vectors.name, problem.options.order_file});
   return files;
+}
+
+// Of what the views show that no image on this grid can explain.
+void warn_of_outline(const Problem& problem, const RunOptions& run) {
+  const ScanRays& geometry = problem.geometry;
+  if (const double level = geometry.axis.outline.background; level != 0) {
+    log(run, LogLevel::warning,
+        "the line integrals are {:.6g} beside the sample, where SART expects 0; give "
+        "`scan.subtracts_background`",
+        level);
+  }
+  if (has_vectors(problem.options) ||
+      std::max(geometry.grid.columns, geometry.grid.rows) > 1.1 * geometry.field_of_view)
+    return;
+  scan::warn_of_wide_sample(
+      problem.scan, geometry.axis,
+      "give a `size` that holds all of it, or the slices will have a bright rim", run);
 }
 
 // It makes the output's folder, so all that can refuse the job comes before.

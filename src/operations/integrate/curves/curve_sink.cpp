@@ -5,7 +5,6 @@
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/plots/png.hpp"
-#include "operations/integrate/axes.hpp"
 #include "operations/integrate/curves/settings.hpp"
 
 namespace asterism::integrate {

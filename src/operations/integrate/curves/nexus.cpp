@@ -6,7 +6,6 @@
 
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
-#include "operations/integrate/axes.hpp"
 #include "operations/integrate/curves/settings.hpp"
 
 namespace asterism::integrate {
