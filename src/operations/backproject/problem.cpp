@@ -7,6 +7,7 @@
 #include "operations/backproject/plan.hpp"
 #include "pipeline/arrays.hpp"
 #include "scan/angles.hpp"
+#include "scan/axis/axis.hpp"
 #include "scan/axis/overlap.hpp"
 #include "scan/tasks/slice_sink.hpp"
 
@@ -32,13 +33,13 @@ scan::Acquisition acquisition_of(const BackprojectOptions& o) {
 }
 
 /// Writes the axis into the options, and tells the scan how far its views will be turned.
-scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan) {
+SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan) {
   const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options));
   options.centre_x = axis.origin.x + options.projection_offset[0];
   options.centre_y = axis.origin.y + options.projection_offset[1];
   options.roll_angle = axis.roll;
   options.half_acquisition = axis.half_acquisition;
-  const SliceStack geometry(options, scan, *options.centre_x);
+  SliceStack geometry(options, scan, *options.centre_x);
   for (int slice = 0; slice < (geometry.is_sweep() ? geometry.slices.count : 1); ++slice)
     scan.most_roll = std::max(scan.most_roll, std::abs(geometry.roll_of(slice).sine));
   if (!is_tilted(options) && options.filter != RampWindow::none) {
@@ -50,7 +51,7 @@ scan::RotationAxis resolve_axis(runtime::Run& run, BackprojectOptions& options, 
               "`format.circular_mask` keeps, but their grey values are offset",
         run.options());
   }
-  return axis;
+  return geometry;
 }
 
 void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
@@ -169,8 +170,7 @@ Problem::Problem(runtime::Run& run, BackprojectOptions given,
     : options(std::move(given)),
       stream(its_stream),
       scan(open_scan(run, options, stream)),
-      axis(resolve_axis(run, options, scan)),
-      geometry(options, scan, *options.centre_x),
+      geometry(resolve_geometry(run, options, scan)),
       kernel(check_slices(run, options, scan, geometry)),
       name(name_slices(run, options, scan, geometry)),
       header(make_header(options, scan, geometry)) {

@@ -3,7 +3,6 @@
 #include "io/stacks/stack_writer.hpp"
 #include "operations/backproject/geometry.hpp"
 #include "runtime/run/run.hpp"
-#include "scan/axis/axis.hpp"
 
 namespace asterism::backproject {
 
@@ -16,7 +15,6 @@ struct Problem {
   BackprojectOptions options;
   std::optional<pipeline::StreamShape> stream;
   scan::Scan scan;
-  scan::RotationAxis axis;
   SliceStack geometry;
   Kernel kernel;
   io::StackName name;

@@ -69,13 +69,12 @@ OutputPlan Outputs::plan() const {
   return plan;
 }
 
-void Outputs::write(const runtime::Engine& engine, runtime::Run& run,
-                    const std::vector<io::Map>& maps, const std::optional<FscCurve>& fsc,
-                    const std::string& description) const {
+void Outputs::write(runtime::Run& run, const std::vector<io::Map>& maps,
+                    const std::optional<FscCurve>& fsc, const std::string& description) const {
   std::vector<const OutputFile*> files;
   files.reserve(map_files_.size());
   for (const MapFile& file : map_files_) files.push_back(&run.create(file.name.path));
-  engine.parallel_for(files.size(), [&](std::size_t i) {
+  run.engine().parallel_for(files.size(), [&](std::size_t i) {
     const auto& [name, map] = map_files_[i];
     io::write_map(*files[i], name.format, maps[map],
                   fmt::format("Asterism {} reconstruct_fourier: {}{}", version(),

@@ -20,7 +20,7 @@ class Outputs {
   [[nodiscard]] OutputPlan plan() const;
 
   /// `maps` holds the whole map and then, if they are wanted, its halves; `fsc` is theirs.
-  void write(const runtime::Engine& engine, runtime::Run& run, const std::vector<io::Map>& maps,
+  void write(runtime::Run& run, const std::vector<io::Map>& maps,
              const std::optional<FscCurve>& fsc, const std::string& description) const;
 
  private:

@@ -107,8 +107,6 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
                       checkpoint_shape(*this));
 }
 
-std::size_t Problem::parts() const { return wants_halves(options) ? 2 : 1; }
-
 std::size_t Problem::pixels_per_image() const {
   int box = 0;
   for (const ImageGrid& grid : sampling.grids()) box = std::max(box, grid.box);

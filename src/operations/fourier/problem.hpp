@@ -18,7 +18,7 @@ struct Problem {
   /// The map's, in Å; 0 if it is not known.
   [[nodiscard]] double pixel_size() const { return data.has_pixel_size ? geometry.pixel_size : 0; }
   /// The sets of sums: one, or one for each half.
-  [[nodiscard]] std::size_t parts() const;
+  [[nodiscard]] std::size_t parts() const { return wants_halves(options) ? 2 : 1; }
   [[nodiscard]] bool superposes() const { return !symmetry_passes.passes.empty(); }
   /// The most that any one image takes.
   [[nodiscard]] std::size_t pixels_per_image() const;

@@ -101,21 +101,19 @@ void run_superposition(Job& job, double scale) {
   job.wait();
 }
 
-CalibrationWorkload insertion_workload(FourierOptions options, bool with_shared_codelets) {
+CalibrationWorkload insertion_workload(FourierOptions options) {
   options.ewald.reset();
-  CalibrationWorkload run_workload{
-      {&insertion_codelet(MapGeometry(options, 16, 1))},
-      [options](Job& job, double scale) { run_batches(options, true, job, scale); }};
-  if (with_shared_codelets)
-    run_workload.codelets.insert(run_workload.codelets.end(),
-                                 {&ClearTask::codelet, &TransformTask::codelet});
-  return run_workload;
+  return {{&insertion_codelet(MapGeometry(options, 16, 1))},
+          [options](Job& job, double scale) { run_batches(options, true, job, scale); }};
 }
 
 Workloads workloads_of(const FourierOptions& options, bool superposes) {
   const FourierOptions plain = plain_options(options);
+  CalibrationWorkload insertion = insertion_workload(plain);
+  insertion.codelets.insert(insertion.codelets.end(),
+                            {&ClearTask::codelet, &TransformTask::codelet});
   Workloads workloads = {
-      insertion_workload(plain, true),
+      insertion,
       {{&SurveyTask::codelet, &InvertYTask::codelet, &InvertZTask::codelet, &InvertXTask::codelet},
        run_inversion}};
   if (superposes) workloads.push_back({{&SuperposeTask::codelet}, run_superposition});
@@ -141,7 +139,7 @@ Workloads all_workloads() {
   for (const Interpolation interpolation :
        {Interpolation::blob, Interpolation::trilinear, Interpolation::nearest}) {
     options.interpolation = interpolation;
-    workloads.push_back(insertion_workload(plain_options(options), false));
+    workloads.push_back(insertion_workload(plain_options(options)));
   }
   return workloads;
 }

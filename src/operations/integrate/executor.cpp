@@ -38,8 +38,7 @@ Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
   sink_ = std::make_shared<CurveSink>(run, problem, problem.factors, problem.groups, *omissions_);
   gather_.emplace(run, job_,
                   [this](runtime::Job& job, const std::string& label, const runtime::Handle* sums) {
-                    const auto batch = unpack<Span>(label);
-                    job.submit(WriteCurvesTask{sink_.get(), batch.first, batch.count, {sums}});
+                    sink_->submit(job, {sums}, unpack<Span>(label));
                   });
 }
 
@@ -84,7 +83,7 @@ void Executor::add(const Batch& batch) {
     if (gather_) {
       gather_->deliver(pack(Span{first, count}), sums, problem_.sums_of(count));
     } else {
-      job_.submit(WriteCurvesTask{batch.sink.get(), first, count, sums});
+      batch.sink->submit(job_, sums, {first, count});
     }
   }
 }

@@ -99,11 +99,10 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& prob
   return paths;
 }
 
-std::uint64_t write_plain_header(const OutputFile& file, VolumeFormat format,
-                                 const Problem& problem,
+std::uint64_t write_plain_header(const OutputFile& file, const Problem& problem,
                                  const std::optional<io::Statistics>& statistics) {
   const int side = problem.options.side;
-  if (format == VolumeFormat::npy) {
+  if (problem.format == VolumeFormat::npy) {
     const std::string header = io::format_npy_header({side, side, side});
     file.write(header);
     return header.size();

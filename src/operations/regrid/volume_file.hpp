@@ -15,8 +15,7 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& prob
                                      int chunk_layers);
 
 /// Of a NumPy or MRC file. Returns where the means start.
-std::uint64_t write_plain_header(const OutputFile& file, VolumeFormat format,
-                                 const Problem& problem,
+std::uint64_t write_plain_header(const OutputFile& file, const Problem& problem,
                                  const std::optional<io::Statistics>& statistics = {});
 
 }  // namespace asterism::regrid

@@ -72,7 +72,7 @@ void VolumeSink::open_file() {
   if (format_ == VolumeFormat::cxi) {
     chunks_.emplace(*file_, lay_out_cxi(*file_, problem_, slab_layers_));
   } else {
-    means_offset_ = write_plain_header(*file_, format_, problem_);
+    means_offset_ = write_plain_header(*file_, problem_);
   }
 }
 
@@ -155,7 +155,7 @@ void VolumeSink::finish(RegridResult& result) {
     std::vector<io::Statistics> parts;
     parts.reserve(statistics_.size());
     for (const auto& [place, part] : statistics_) parts.push_back(part);
-    write_plain_header(*file_, format_, problem_, pooled(parts));
+    write_plain_header(*file_, problem_, pooled(parts));
   }
   if (!preview_.empty())
     run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));

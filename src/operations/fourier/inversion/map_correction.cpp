@@ -32,6 +32,13 @@ double response(const MapGeometry& geometry, const SymmetryPasses& symmetry_pass
   return left;
 }
 
+// The sums keep a ray's sum of voxels, as RELION's do, so larger voxels would have larger values.
+double density_scale(const Problem& problem) {
+  const bool is_relions = problem.options.peer == Peer::relion ||
+                          problem.options.interpolation == Interpolation::trilinear;
+  return is_relions ? 1 : problem.data.pixel_size / problem.geometry.pixel_size;
+}
+
 }  // namespace
 
 template <class Body>
@@ -64,25 +71,25 @@ double MapCorrection::mean_of(const Value& value, const Weight& weight) const {
   return std::reduce(sums.begin(), sums.end()) / std::reduce(weights.begin(), weights.end());
 }
 
-MapCorrection::MapCorrection(runtime::Job& job, const FourierOptions& options,
-                             const MapGeometry& geometry, const SymmetryPasses& symmetry_passes,
-                             double scale)
-    : job_(job), geometry_(geometry) {
-  const auto half = static_cast<std::size_t>(geometry.box / 2);
+MapCorrection::MapCorrection(runtime::Job& job, const Problem& problem)
+    : job_(job), problem_(problem) {
+  const FourierOptions& options = problem.options;
+  const double scale = density_scale(problem);
+  const auto half = static_cast<std::size_t>(geometry_.box / 2);
   gain_.resize(3 * half * half + 1);
   std::vector<double> xmipp_scale(gain_.size(), 1);
-  if (geometry.interpolation == Interpolation::trilinear) outside_.resize(gain_.size());
+  if (geometry_.interpolation == Interpolation::trilinear) outside_.resize(gain_.size());
 
   job.parallel_for(3 * half + 1, [&](std::size_t block) {
     for (std::size_t r2 = block * half; r2 < std::min((block + 1) * half, gain_.size()); ++r2) {
       const double radius = std::sqrt(static_cast<double>(r2));
-      const double left = response(geometry, symmetry_passes, radius);
+      const double left = response(geometry_, problem.symmetry_passes, radius);
       gain_[r2] = left > weakest_response
-                      ? static_cast<float>(scale / (left * std::pow(geometry.padded_box, 3)))
+                      ? static_cast<float>(scale / (left * std::pow(geometry_.padded_box, 3)))
                       : 0;
-      if (options.xmipp_compatible) xmipp_scale[r2] = sinc_squared(radius / (2 * geometry.box));
+      if (options.xmipp_compatible) xmipp_scale[r2] = sinc_squared(radius / (2 * geometry_.box));
       if (outside_.empty()) continue;
-      const double beyond = std::clamp((radius - geometry.box / 2.0) / mask_edge, 0.0, 1.0);
+      const double beyond = std::clamp((radius - geometry_.box / 2.0) / mask_edge, 0.0, 1.0);
       outside_[r2] = static_cast<float>(0.5 - 0.5 * std::cos(pi * beyond));
     }
   });
@@ -96,8 +103,8 @@ MapCorrection::MapCorrection(runtime::Job& job, const FourierOptions& options,
     gain_[r2] *= static_cast<float>(mean / xmipp_scale[r2]);
 }
 
-io::Map MapCorrection::assemble(const std::vector<MapRows>& map_rows, double pixel_size) const {
-  io::Map map(geometry_.box, pixel_size);
+io::Map MapCorrection::assemble(const std::vector<MapRows>& map_rows) const {
+  io::Map map(geometry_.box, problem_.pixel_size());
   // Where each y starts in its band, and the step to the next z.
   std::vector<std::pair<const float*, std::size_t>> rows;
   for (const MapRows& band : map_rows) {

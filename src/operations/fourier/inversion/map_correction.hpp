@@ -5,7 +5,7 @@
 #include "codelets/fourier/inversion/correct.hpp"
 #include "io/images/map.hpp"
 #include "operations/fourier/inversion/inversion.hpp"
-#include "operations/fourier/inversion/symmetry_passes.hpp"
+#include "operations/fourier/problem.hpp"
 #include "pipeline/sink.hpp"
 
 namespace asterism::fourier {
@@ -13,11 +13,9 @@ namespace asterism::fourier {
 /// Undoes what interpolation in Fourier space does to the map, and gives it its scale.
 class MapCorrection {
  public:
-  MapCorrection(runtime::Job& job, const FourierOptions& options, const MapGeometry& geometry,
-                const SymmetryPasses& symmetry_passes, double scale);
+  MapCorrection(runtime::Job& job, const Problem& problem);
 
-  /// `pixel_size` is for the header.
-  [[nodiscard]] io::Map assemble(const std::vector<MapRows>& map_rows, double pixel_size) const;
+  [[nodiscard]] io::Map assemble(const std::vector<MapRows>& map_rows) const;
 
   /// The same into a View on a GPU, for which the sink has said stays_on_gpu().
   void assemble_on_gpu(const std::vector<MapRows>& map_rows, pipeline::Sink<float>& sink) const;
@@ -36,7 +34,8 @@ class MapCorrection {
   double mean_of(const Value& value, const Weight& weight) const;
 
   runtime::Job& job_;
-  const MapGeometry& geometry_;
+  const Problem& problem_;
+  const MapGeometry& geometry_ = problem_.geometry;
   /// By squared radius: a voxel's factor, and how far it is blended into the mean of the outside.
   std::vector<float> gain_;
   std::vector<float> outside_;

@@ -9,17 +9,6 @@
 #include "operations/fourier/options.hpp"
 
 namespace asterism::fourier {
-namespace {
-
-// The sums keep a ray's sum of voxels, as RELION's do, so larger voxels would have larger values.
-double density_scale(const FourierOptions& options, const cryo::Dataset& data,
-                     const MapGeometry& geometry) {
-  const bool is_relions =
-      options.peer == Peer::relion || options.interpolation == Interpolation::trilinear;
-  return is_relions ? 1 : data.pixel_size / geometry.pixel_size;
-}
-
-}  // namespace
 
 MapSink::MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& problem)
     : run_(run), volume_(volume), problem_(problem) {
@@ -38,7 +27,6 @@ MapSink::MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& 
 }
 
 std::vector<io::Map> MapSink::make_maps(std::vector<Sums> sums) {
-  const MapGeometry& geometry = problem_.geometry;
   check_symmetry(run_.options(), problem_.symmetry, volume_, sums, problem_.symmetry_passes);
   std::vector<const Sums*> all;
   for (Sums& part : sums) {
@@ -46,22 +34,18 @@ std::vector<io::Map> MapSink::make_maps(std::vector<Sums> sums) {
       volume_.superpose(part, pass);
     all.push_back(&part);
   }
-  const MapCorrection correction(volume_.job(), problem_.options, geometry,
-                                 problem_.symmetry_passes,
-                                 density_scale(problem_.options, problem_.data, geometry));
+  const MapCorrection correction(volume_.job(), problem_);
   std::vector<io::Map> maps;
   if (stays_on_gpu_) {
     correction.assemble_on_gpu(invert_sums(volume_, all, problem_.normaliser), sinks_.front());
     return maps;
   }
-  maps.push_back(
-      correction.assemble(invert_sums(volume_, all, problem_.normaliser), problem_.pixel_size()));
+  maps.push_back(correction.assemble(invert_sums(volume_, all, problem_.normaliser)));
   if (all.size() == 1) return maps;
   // A Wiener filter would change their FSC.
-  const WeightNormaliser unfiltered(problem_.options, geometry);
+  const WeightNormaliser unfiltered(problem_.options, problem_.geometry);
   for (const Sums* half : all)
-    maps.push_back(
-        correction.assemble(invert_sums(volume_, {half}, unfiltered), problem_.pixel_size()));
+    maps.push_back(correction.assemble(invert_sums(volume_, {half}, unfiltered)));
   return maps;
 }
 
@@ -88,7 +72,7 @@ void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
     run_.log_stage("correlated the halves");
   }
   problem_.outputs.write(
-      run_.engine(), run_, maps, fsc,
+      run_, maps, fsc,
       fmt::format("{} particles, {}", result.particles, describe_method(problem_.options)));
   if (!run_.options().preview.empty())
     run_.create(run_.options().preview).write(io::draw_central_sections(maps[0]));

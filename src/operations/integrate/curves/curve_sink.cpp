@@ -39,8 +39,37 @@ pipeline::SinkRequest CurveSink::request_for(std::string_view option,
           problem_.stream.has_value()};
 }
 
-std::size_t CurveSink::frames_per_write() const {
-  return nexus_ ? divide_up(std::size_t{1} << 16U, problem_.layout.bins()) : 1;
+struct CurveSink::WriteTask {
+  static constexpr runtime::Codelet codelet{
+      .name = "integrate_write", .version = 1, .unit = "byte", .has_cuda = false};
+
+  CurveSink* sink;
+  Span numbers;
+  runtime::Ref<double> sums;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(sums)}; }
+  [[nodiscard]] double work() const {
+    return static_cast<double>(sink->problem_.sums_of(numbers.count) * sizeof(double));
+  }
+
+  void run(const runtime::CpuContext& on) const {
+    const std::size_t fields = sink->problem_.fields();
+    const std::size_t bins = sink->problem_.layout.bins();
+    // Writers of one file wait for each other, so each write should be large.
+    const std::size_t step = sink->nexus_ ? divide_up(std::size_t{1} << 16U, bins) : 1;
+    const std::size_t frames = numbers.size();
+    on.team.share(divide_up(frames, step), [&](std::size_t i) {
+      if (i == 0)
+        sink->omissions_.add_tallies({on.arrays[sums] + frames * fields * bins, tally_count});
+      sink->write(static_cast<std::size_t>(numbers.first) + i * step,
+                  std::min(step, frames - i * step),
+                  {on.arrays[sums] + i * step * fields * bins, fields, bins});
+    });
+  }
+};
+
+void CurveSink::submit(runtime::Job& job, runtime::Ref<double> sums, const Span& frames) {
+  job.submit(WriteTask{this, frames, sums});
 }
 
 void CurveSink::write(std::size_t number, std::size_t frames, const SumsView<const double>& sums) {
@@ -114,19 +143,6 @@ void CurveSink::finish() {
 void CurveSink::hand_over(IntegrateResult& result) {
   result.intensities = intensities_.take();
   result.errors = errors_.take();
-}
-
-void WriteCurvesTask::run(const runtime::CpuContext& on) const {
-  const std::size_t step = sink->frames_per_write();
-  const std::size_t fields = sink->problem().fields();
-  const std::size_t bins = sink->problem().layout.bins();
-  const auto frames = static_cast<std::size_t>(count);
-  on.team.share(divide_up(frames, step), [&](std::size_t i) {
-    if (i == 0)
-      sink->omissions().add_tallies({on.arrays[sums] + frames * fields * bins, tally_count});
-    sink->write(static_cast<std::size_t>(first) + i * step, std::min(step, frames - i * step),
-                {on.arrays[sums] + i * step * fields * bins, fields, bins});
-  });
 }
 
 }  // namespace asterism::integrate

@@ -17,14 +17,8 @@ class CurveSink {
   CurveSink(runtime::Run& run, const Problem& problem, std::vector<double> factors,
             std::vector<Span> groups, Omissions& omissions);
 
-  [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] Omissions& omissions() const { return omissions_; }
-
-  /// From any thread. `number` counts from the first frame that was asked for.
-  void write(std::size_t number, std::size_t frames, const SumsView<const double>& sums);
-
-  /// Writers of one file wait for each other, so each write should be large.
-  [[nodiscard]] std::size_t frames_per_write() const;
+  /// Submits the task that writes these frames, counted from the first that was asked for.
+  void submit(runtime::Job& job, runtime::Ref<double> sums, const Span& frames);
 
   /// Hands the whole files, and the preview, to the run.
   void finish();
@@ -33,6 +27,8 @@ class CurveSink {
   void hand_over(IntegrateResult& result);
 
  private:
+  struct WriteTask;
+
   /// A curve whose frames are still being added up.
   struct Total {
     Curves curves;
@@ -41,6 +37,8 @@ class CurveSink {
 
   [[nodiscard]] pipeline::SinkRequest request_for(std::string_view option,
                                                   const Destination& into) const;
+  /// From any thread. `number` counts frames.
+  void write(std::size_t number, std::size_t frames, const SumsView<const double>& sums);
   void add_to_totals(std::size_t number, std::size_t frames, const Curves& curves);
   /// `number` counts curves.
   void write_curves(std::size_t number, Curves& curves);
@@ -59,23 +57,6 @@ class CurveSink {
   Omissions& omissions_;
   std::mutex mutex_;
   std::map<std::size_t, Total> totals_;
-};
-
-struct WriteCurvesTask {
-  static constexpr runtime::Codelet codelet{
-      .name = "integrate_write", .version = 1, .unit = "byte", .has_cuda = false};
-
-  CurveSink* sink;
-  /// Of the batch's first frame, counted as CurveSink does.
-  int first;
-  int count;
-  runtime::Ref<double> sums;
-
-  [[nodiscard]] std::vector<runtime::Access> accesses() const { return {reads(sums)}; }
-  [[nodiscard]] double work() const {
-    return static_cast<double>(sink->problem().sums_of(count) * sizeof(double));
-  }
-  void run(const runtime::CpuContext& on) const;
 };
 
 }  // namespace asterism::integrate
