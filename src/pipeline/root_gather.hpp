@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <future>
-#include <thread>
 
 #include "runtime/run/run.hpp"
 

@@ -1,6 +1,6 @@
 #include "operations/backproject/geometry.hpp"
 
-#include "base/checks.hpp"
+#include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
 
 namespace asterism::backproject {

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "base/checks.hpp"
 #include "base/log.hpp"
 #include "operations/backproject/plan.hpp"
 #include "pipeline/arrays.hpp"

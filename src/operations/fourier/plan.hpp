@@ -1,7 +1,6 @@
 #pragma once
 
 #include "operations/fourier/problem.hpp"
-#include "runtime/run/resources.hpp"
 
 namespace asterism::fourier {
 

@@ -1,7 +1,5 @@
 #include "operations/regrid/volume_file.hpp"
 
-#include <fmt/ranges.h>
-
 #include <fmt/chrono.h>
 
 #include <numbers>

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "base/fail.hpp"
 #include "base/log.hpp"
 #include "io/images/map.hpp"

@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
 #include "operations/sart/options.hpp"
-#include "pipeline/array_frames.hpp"
+#include "pipeline/arrays.hpp"
 #include "scan/axis/overlap.hpp"
 
 namespace asterism::sart {

@@ -2,7 +2,6 @@
 
 #include "codelets/sart/view.hpp"
 #include "operations/sart/problem.hpp"
-#include "runtime/run/resources.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::sart {

@@ -1,7 +1,5 @@
 #include "operations/integrate/curves/nexus.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 
 #include "io/core/text.hpp"
