@@ -4,7 +4,7 @@
 
 namespace asterism {
 
-/// What the tools and the shared tests know of an operation.
+/// An operation, as the tools and the shared tests know it.
 struct Operation {
   std::string_view name;
   runtime::Workloads (*workloads)();

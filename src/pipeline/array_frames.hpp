@@ -6,7 +6,7 @@
 // A caller's arrays as Frames.
 namespace asterism::pipeline {
 
-/// What is known of a stream's images before they arrive.
+/// The shape and number of a stream's images, as known before they arrive.
 struct StreamShape {
   ImageShape image;
   /// How many there will be, or enough that the machine alone decides the size of a batch.

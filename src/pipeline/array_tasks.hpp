@@ -8,7 +8,8 @@
 // on that GPU; they run on the CPU only if it has no room for the buffer.
 namespace asterism::pipeline {
 
-/// buffer[i] = array[pages[first_page + i]], converted to `type`. A negative page gives zeros.
+/// The task buffer[i] = array[pages[first_page + i]], converted to `type`. A negative page gives
+/// zeros.
 struct LoadArrayTask {
   static constexpr runtime::Codelet codelet{"array_load", 1, "pixel"};
 
@@ -51,7 +52,7 @@ struct LoadArrayTask {
   }
 };
 
-/// array[i] = buffer[i], in the array's type.
+/// The task array[i] = buffer[i], in the array's type.
 struct StoreArrayTask {
   static constexpr runtime::Codelet codelet{"array_store", 1, "pixel"};
 

@@ -43,6 +43,7 @@ class BatchLimiter {
   }
 
  private:
+  /// A batch whose tasks are under way.
   struct Batch {
     std::size_t slot;
     std::size_t group;

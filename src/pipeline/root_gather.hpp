@@ -31,6 +31,7 @@ class RootGather {
   void finish();
 
  private:
+  /// An array that waits to be sent.
   struct PendingArray {
     std::string label;
     /// Null after the last.

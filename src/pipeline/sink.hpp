@@ -7,7 +7,7 @@
 
 namespace asterism::pipeline {
 
-/// What an operation says of one array of results.
+/// An operation's description of one array of results.
 struct SinkRequest {
   /// The option that holds the destination, as messages mark it.
   std::string_view option;

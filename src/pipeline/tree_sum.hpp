@@ -9,7 +9,7 @@ namespace asterism::pipeline {
 inline constexpr runtime::Codelet add_codelet{
     .name = "ranks_add", .version = 1, .unit = "byte", .has_cuda = false};
 
-/// Adds another rank's piece of a slab to this rank's.
+/// The task that adds another rank's piece of a slab to this rank's.
 template <class Number>
 struct AddTask {
   static constexpr const runtime::Codelet& codelet = add_codelet;

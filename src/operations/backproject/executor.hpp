@@ -14,6 +14,7 @@ namespace asterism::backproject {
 
 /// Blocks of views that a rank takes together, because they may be compressed together.
 struct ViewBatch {
+  /// One block of one pass.
   struct Part {
     const SlicePass* pass;
     ViewBlock block;
@@ -28,8 +29,9 @@ struct ViewBatch {
   Span views{};
 };
 
-/// Adds blocks of views to slabs of slices. If the ranks take whole passes, there is one round, and
-/// finished slabs are gathered. If they share the blocks, each pass is a round that ends in a sum.
+/// The executor of a backprojection, which adds blocks of views to slabs of slices. If the ranks
+/// take whole passes, there is one round, and finished slabs are gathered. If they share the
+/// blocks, each pass is a round that ends in a sum.
 class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);

@@ -16,12 +16,13 @@ struct IndexRange {
   [[nodiscard]] Span within(int size) const;
 };
 
+/// The part of the detector on which some voxels land.
 struct Footprint {
   IndexRange columns;
   IndexRange rows;
 };
 
-/// Where the slices are, and how they stand to the frames.
+/// The geometry of the slices: where they are, and how they stand to the frames.
 class SliceStack {
  public:
   /// `centre_x` is on the uncropped detector. The options leave nothing to be found.

@@ -23,7 +23,7 @@ struct SlicePass {
   std::vector<ViewBlock> blocks;
 };
 
-/// How the work is cut up for a machine.
+/// The division of a backprojection into passes, slabs and blocks that suit a machine.
 struct Plan {
   std::vector<SlicePass> passes;
   int blocks_in_flight;

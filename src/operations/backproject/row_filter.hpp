@@ -4,7 +4,7 @@
 
 namespace asterism::backproject {
 
-/// What the filter of a slice depends on. Slices for which it is the same share their views.
+/// The parameters of a slice's ramp filter. Slices that have the same share their views.
 struct RowSetting {
   /// The angle after which the views repeat.
   double period;

@@ -11,7 +11,7 @@ namespace asterism::fourier {
 
 using ImageBatch = std::span<io::ParticleImage>;
 
-/// Some of the problem's images, or all of a stream's batch.
+/// A batch: some of the problem's images, or all that a stream was given at once.
 struct ImagesToInsert {
   ImageBatch images;
   /// Those of a later batch, which the operating system can fetch meanwhile.
@@ -19,8 +19,9 @@ struct ImagesToInsert {
   std::shared_ptr<cryo::Dataset> of_stream{};
 };
 
-/// Inserts images into this rank's sums. A round ends when a save is due. Every batch that was
-/// claimed is then in, so the sums hold the first so many particles, whichever ranks took them.
+/// The executor of a Fourier reconstruction, which inserts images into this rank's sums. A round
+/// ends when a save is due. Every batch that was claimed is then in, so the sums hold the first so
+/// many particles, whichever ranks took them.
 class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResult> {
  public:
   Executor(runtime::Run& run, Problem& problem, const Plan& plan);
@@ -39,7 +40,7 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   }
 
  private:
-  /// What all ranks know after a round.
+  /// The state of the checkpoint, which all ranks know after a round.
   struct SavedProgress {
     std::size_t done = 0;
     int saves = 0;

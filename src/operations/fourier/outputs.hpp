@@ -24,6 +24,7 @@ class Outputs {
              const std::optional<FscCurve>& fsc, const std::string& description) const;
 
  private:
+  /// A file, and the number of the map that it gets.
   struct MapFile {
     io::ImageName name;
     std::size_t map;

@@ -4,7 +4,7 @@
 
 namespace asterism::fourier {
 
-/// How the work is cut up for a machine.
+/// The division of a Fourier reconstruction into batches and slabs that suit a machine.
 struct Plan {
   int batch_size;
   int batches_in_flight;

@@ -16,7 +16,8 @@ struct FramesToBin {
   std::shared_ptr<CurveSink> sink{};
 };
 
-/// Reads, decodes and bins frames, and takes each batch's sums to rank 0.
+/// The executor of an integration, which reads, decodes and bins frames, and takes each batch's
+/// sums to rank 0.
 class Executor final : public pipeline::ExecutorBase<FramesToBin, IntegrateResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);

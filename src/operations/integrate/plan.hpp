@@ -6,7 +6,7 @@
 
 namespace asterism::integrate {
 
-/// How an integration is cut up for a machine.
+/// The division of an integration into batches that suit a machine.
 struct Plan {
   /// Frames in a batch.
   int depth;

@@ -6,7 +6,7 @@
 
 namespace asterism::integrate {
 
-/// The tiles of a layout, worked out on all cores while no task runs.
+/// The lookup table of the pixels' shares of the bins, worked out on all cores while no task runs.
 class HostTable {
  public:
   /// Gives up once it would take more than `most_bytes`.
@@ -17,6 +17,7 @@ class HostTable {
  private:
   friend class TableData;
 
+  /// One row of tiles.
   struct Band {
     std::vector<TileStart> starts;
     std::vector<PixelTerms> terms;
@@ -31,7 +32,7 @@ class HostTable {
   bool is_whole_;
 };
 
-/// A whole draft in arrays that tasks can use.
+/// A whole HostTable in arrays that tasks can use.
 class TableData {
  public:
   TableData(runtime::Job& job, HostTable host_table);

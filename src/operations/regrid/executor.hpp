@@ -14,7 +14,8 @@ struct TurningFrames {
   std::vector<double> angles;
 };
 
-/// Takes frames into the slabs of a pass, which is a round, and writes each pass during the next.
+/// The executor of a regridding, which takes frames into the slabs of a pass. A pass is a round,
+/// and is written during the next.
 class Executor final : public pipeline::ExecutorBase<TurningFrames, RegridResult> {
  public:
   Executor(runtime::Run& run, Problem& problem, Plan plan);

@@ -6,6 +6,7 @@
 
 namespace asterism::regrid {
 
+/// The layers of a slab, and the detector rows that can reach them.
 struct SlabPlace {
   int first_layer;
   int layers;
@@ -18,7 +19,7 @@ struct LayerPass {
   Span rows;
 };
 
-/// How a regridding is cut up for a machine.
+/// The division of a regridding into passes, slabs and batches that suit a machine.
 struct Plan {
   SampleGeometry geometry;
   std::vector<LayerPass> passes;

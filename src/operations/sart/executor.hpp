@@ -7,9 +7,10 @@
 
 namespace asterism::sart {
 
-/// Takes groups of slices from the scan or the checkpoint through all their sweeps, and gathers
-/// them on rank 0: finished ones for the output, and any for the checkpoint. A batch is the
-/// detector rows of some groups. It bounds its groups itself, because each takes many steps.
+/// The executor of SART, which takes groups of slices from the scan or the checkpoint through all
+/// their sweeps, and gathers them on rank 0: finished ones for the output, and any for the
+/// checkpoint. A batch is the detector rows of some groups. It bounds its groups itself, because
+/// each takes many steps.
 class Executor final : public pipeline::ExecutorBase<std::vector<Span>, SartResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);

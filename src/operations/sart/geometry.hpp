@@ -8,6 +8,7 @@
 
 namespace asterism::sart {
 
+/// A point or a direction in the plane of a slice.
 struct Point {
   double x;
   double y;
@@ -33,7 +34,7 @@ ViewRays view_of(const ViewVectors& beam, const Grid& grid);
 /// Of a fan at the axis; 1 for a parallel beam.
 double magnification_of(const SartOptions& options);
 
-/// How the rays of a scan cross the slices.
+/// The projection geometry: how the rays of a scan cross the slices.
 struct ScanRays {
   ScanRays(const SartOptions& options, const scan::Scan& scan, const scan::RotationAxis& its_axis);
 

@@ -28,7 +28,7 @@ struct SliceImages {
   void read(int slice, std::span<std::uint8_t> mask) const;
 };
 
-/// What the user knows beside the scan.
+/// The masks and start images, which are what the user knows beside the scan.
 struct MasksAndStart {
   /// `rows` are the detector rows that become slices.
   MasksAndStart(const SartOptions& options, const scan::Scan& scan, const Grid& grid,

@@ -6,7 +6,7 @@
 
 namespace asterism::sart {
 
-/// How the work is cut up for a machine.
+/// The division of the slices into groups that suit a machine.
 struct Plan {
   /// Runs of detector rows whose slices are iterated together.
   std::vector<Span> groups;

@@ -8,7 +8,7 @@
 
 namespace asterism::fourier {
 
-/// Everything that one batch needs on its way into the volume.
+/// The arrays that one batch needs on its way into the volume.
 struct BatchBuffers {
   runtime::Data<float> images;
   /// For an array on a GPU: the number of each image in it, or -1 for one that is left out.
@@ -19,7 +19,7 @@ struct BatchBuffers {
   runtime::Data<Sample> spectra;
 };
 
-/// Submits the tasks that take a batch from its images to the sums.
+/// The chain of tasks that takes a batch from its images to the sums.
 class Inserter {
  public:
   /// `usual_images` is how many images most calls of insert() have.
@@ -31,6 +31,7 @@ class Inserter {
               const Sums& sums) const;
 
  private:
+  /// The parts into which insertion splits one slab.
   struct SlabWork {
     runtime::Data<BrickPart> shares;
     int share_count;

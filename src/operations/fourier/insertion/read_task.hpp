@@ -12,7 +12,7 @@
 
 namespace asterism::fourier {
 
-/// Reads and checks the images of a batch, and works out their views and filters.
+/// The task that reads and checks the images of a batch, and works out their views and filters.
 struct ReadImagesTask {
   static constexpr runtime::Codelet codelet{
       .name = "fourier_read", .version = 1, .unit = "byte", .has_cuda = false};

@@ -12,7 +12,7 @@
 
 namespace asterism::fourier {
 
-/// What the images of a batch have in common.
+/// The box and the layout of the spectrum, which the images of a batch have in common.
 struct ImageGrid {
   int box = 0;
   int padded_box = 0;
@@ -23,7 +23,7 @@ struct ImageGrid {
   std::optional<BeamMask> beam_mask;
 };
 
-/// Where each particle's samples go and how they are filtered.
+/// The central sections of the particles: where their samples go and how they are filtered.
 class SpectrumSampling {
  public:
   SpectrumSampling(const FourierOptions& options, const MapGeometry& geometry,
@@ -49,6 +49,7 @@ class SpectrumSampling {
                 SliceAxes* views, Surface* surfaces) const;
 
  private:
+  /// An optics group, and the spacing of its samples in the volume.
   struct Group {
     io::OpticsGroup optics;
     std::size_t grid;

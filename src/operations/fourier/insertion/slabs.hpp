@@ -23,7 +23,7 @@ struct BrickSlab {
   [[nodiscard]] std::vector<BrickPart> shares(int views) const;
 };
 
-/// Which bricks a volume has, and how they are divided into slabs of about equal size.
+/// The bricks of a volume, divided into slabs of about equal size.
 struct SlabLayout {
   /// There are fewer slabs than asked for if the layers do not suffice.
   SlabLayout(double radius, int slab_count);

@@ -10,7 +10,8 @@
 
 namespace asterism::fourier {
 
-/// Undoes what interpolation in Fourier space does to the map, and gives it its scale.
+/// The gridding correction, which undoes what interpolation in Fourier space does to the map, and
+/// gives it its scale.
 class MapCorrection {
  public:
   MapCorrection(runtime::Job& job, const Problem& problem);

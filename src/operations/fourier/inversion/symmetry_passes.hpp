@@ -9,8 +9,8 @@
 
 namespace asterism::fourier {
 
-/// What is done to the sums after insertion: the blob of --fast, the helix and the point group.
-/// Its cost does not depend on the number of particles.
+/// The superpositions of the sums after insertion: the blob of `nearest`, the helix and the point
+/// group. Their cost does not depend on the number of particles.
 struct SymmetryPasses {
   /// To be applied in this order.
   std::vector<std::vector<SymmetryOp>> passes;

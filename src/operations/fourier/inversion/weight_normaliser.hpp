@@ -8,7 +8,7 @@
 
 namespace asterism::fourier {
 
-/// How the data are divided by the weights.
+/// The rule by which the data are divided by the weights, with its floor or Wiener filter.
 class WeightNormaliser {
  public:
   /// `fsc` is that of the half maps by shell, for a Wiener filter, or empty.

@@ -30,7 +30,8 @@ struct Curves {
                                         &Curves::share_squares};
 };
 
-/// What a run has left out, for its log. Any thread may add to it.
+/// A tally of the pixels, frames and bins that a run left out, for its log. Any thread may add to
+/// it.
 class Omissions {
  public:
   /// Those that follow a batch's sums.

@@ -5,7 +5,7 @@
 
 namespace asterism::integrate {
 
-/// The patterns of a stack, where pyFAI puts them in its own files.
+/// A NeXus file of a stack's patterns, which lie where pyFAI puts them in its own files.
 class NexusCurves {
  public:
   NexusCurves(const OutputFile& file, const Problem& problem);

@@ -10,7 +10,7 @@ namespace asterism::sart {
 inline constexpr runtime::Codelet read_codelet{
     .name = "sart_read", .version = 1, .unit = "byte", .has_cuda = false};
 
-/// Reads the start images or the sinogram masks of some slices.
+/// The task that reads the start images or the sinogram masks of some slices.
 template <class Pixel>
 struct ReadSliceImagesTask {
   static constexpr const runtime::Codelet& codelet = read_codelet;
@@ -33,8 +33,8 @@ struct ReadSliceImagesTask {
   }
 };
 
-/// Refuses line integrals that are not finite, unless they are masked. Interpolating them, like a
-/// detector's dead pixels, would have SART fit values that nobody measured.
+/// The task that refuses line integrals that are not finite, unless they are masked. Interpolating
+/// them, like a detector's dead pixels, would have SART fit values that nobody measured.
 struct CheckFiniteTask {
   static constexpr runtime::Codelet codelet{
       .name = "sart_check", .version = 1, .unit = "byte", .has_cuda = false};

@@ -8,7 +8,7 @@
 
 namespace asterism::sart {
 
-/// Gathers the slices' residuals, and logs each sweep's once all slices have got that far.
+/// The residuals of all slices. It logs each sweep's once all slices have got that far.
 class Residuals {
  public:
   Residuals(int slices, std::optional<double> tolerance, const RunOptions& run)
@@ -27,6 +27,7 @@ class Residuals {
   [[nodiscard]] int converged() const { return earlier_.slices; }
 
  private:
+  /// The squared norms of some slices, added up.
   struct Sum {
     int slices = 0;
     double misfit = 0;
@@ -35,6 +36,7 @@ class Residuals {
     Sum& operator+=(const Sum& other);
   };
 
+  /// The sums of one sweep.
   struct Sweep {
     Sum all;
     Sum converged;

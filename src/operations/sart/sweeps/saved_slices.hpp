@@ -16,12 +16,13 @@ namespace asterism::sart {
 /// The progress of a slice that needs no more iterations.
 inline constexpr std::uint64_t finished = std::numeric_limits<std::uint64_t>::max();
 
+/// The iterations of a slice so far, and its residual after each sweep.
 struct SliceState {
   std::uint64_t progress = 0;
   std::vector<ResidualSums> fits;
 };
 
-/// What goes with the images of a group, to a checkpoint or to another rank.
+/// The state of a group's slices, which goes with their images to a checkpoint or another rank.
 struct GroupState {
   /// In the output.
   int first_slice = 0;
@@ -43,6 +44,7 @@ runtime::CheckpointFile::Shape checkpoint_shape(const Problem& problem);
 std::vector<Span> split_by_progress(const std::vector<Span>& groups, int first_row,
                                     const runtime::CheckpointFile& file);
 
+/// The task that reads a group from the checkpoint.
 struct LoadTask {
   static constexpr runtime::Codelet codelet{
       .name = "sart_load", .version = 1, .unit = "byte", .has_cuda = false};
@@ -60,6 +62,7 @@ struct LoadTask {
   void run(const runtime::CpuContext& on) const;
 };
 
+/// The task that writes a group to the checkpoint.
 struct SaveTask {
   static constexpr runtime::Codelet codelet{
       .name = "sart_save", .version = 1, .unit = "group", .has_cuda = false};

@@ -8,7 +8,7 @@
 
 namespace asterism::sart {
 
-/// Which view each iteration takes.
+/// The order of the views, of which each iteration takes one.
 struct Schedule {
   /// `position` is where an earlier run left off in the order.
   Schedule(const SartOptions& options, const scan::Scan& scan, std::int64_t position);

@@ -7,6 +7,7 @@
 
 namespace asterism::sart {
 
+/// The arrays of a group that is under way.
 struct GroupBuffers {
   runtime::Data<float> lines;
   runtime::Data<std::uint8_t> ray_mask;
@@ -28,7 +29,7 @@ struct ActiveGroup {
   int saves = 0;
 };
 
-/// Submits the tasks of groups.
+/// The chain of tasks that reads a group and takes it through its sweeps.
 class SweepRunner {
  public:
   SweepRunner(runtime::Job& job, const Problem& problem, const Plan& plan,
