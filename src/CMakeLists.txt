@@ -9,8 +9,6 @@ list(FILTER sources EXCLUDE REGEX "runtime/mpi/mpi(_absent)?\\.cpp$")
 target_sources(asterism_objects PRIVATE ${sources})
 # Each format stays apart, so that a program loads only the libraries of those that it reads.
 list(FILTER sources EXCLUDE REGEX "/src/io/[a-z0-9_/]+\\.cpp$")
-# Highway compiles a SIMD source once for each target, by including it.
-list(FILTER sources EXCLUDE REGEX "_cpu\\.cpp$")
 compile_by_folder(asterism_objects ${sources})
 
 if(ASTERISM_WITH_MPI)

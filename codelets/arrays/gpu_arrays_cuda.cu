@@ -4,7 +4,7 @@
 
 #include "asterism/error.hpp"
 #include "codelets/arrays/gpu_arrays.hpp"
-#include "runtime/cuda/direct_use.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::arrays {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "asterism/integrate.hpp"
+#include "codelets/detector/rays.hpp"
 #include "codelets/integrate/tile.hpp"
-#include "detector/radial_geometry.hpp"
 
 namespace asterism::integrate {
 

@@ -44,4 +44,7 @@ class Detector {
 Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
                          std::optional<int> orientation, const RunOptions& run);
 
+/// Per metre, of the sensor that a PONI file with parallax names. Refuses what is not tabulated.
+double attenuation_of(const Poni& poni);
+
 }  // namespace asterism::detector

@@ -1,7 +1,7 @@
 #include "detector/radial_geometry.hpp"
 
 #include "base/maths/rotation.hpp"
-#include "detector/sensor.hpp"
+#include "detector/detector.hpp"
 
 namespace asterism::detector {
 

@@ -1,12 +1,29 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <string_view>
 
 #include "detector/surface.hpp"
-#include "detector/units.hpp"
 
 namespace asterism::detector {
+
+/// What a radial unit measures.
+enum class Quantity { two_theta, sine_of_theta, sine_squared, inverse_sine, radius };
+
+/// A unit of the radial axis.
+struct Unit {
+  /// pyFAI's.
+  std::string_view name;
+  /// As NeXus writes it.
+  std::string_view symbol;
+  Quantity quantity;
+  /// The value is factor * quantity * (wavelength in Å) ^ power.
+  double factor;
+  int power;
+};
+
+/// In any letter case. Refuses an unknown one.
+const Unit& unit_named(std::string_view name);
 
 /// A detector in the laboratory, and what is to be known of its pixels. Lengths are metres.
 struct RadialGeometry {
@@ -31,17 +48,5 @@ struct RadialGeometry {
 /// With the solid angle corrected, and the polarisation not. The unit may need a wavelength.
 RadialGeometry make_geometry(const Poni& poni, const Detector& detector, int width, int height,
                              const Unit& unit);
-
-/// Results are written in whole vectors of up to this many.
-inline constexpr std::size_t widest_vector = 8;
-
-/// With a point at (x, y, z) in the laboratory, tan 2θ = sqrt(x² + y²) / z and tan chi = y / x.
-/// `chi` is in degrees, and may be null. The run may have any length.
-void locate(const RadialGeometry& geometry, const PixelRun& run, double* radial, double* chi);
-
-/// The solid angle times the polarisation factor, as far as they are corrected. For a pixel at r
-/// with the normal n, they are distance² (r . n) / |r|³ and
-/// (1 + (z² - polarization (x² - y²)) / |r|²) / 2.
-void find_responses(const RadialGeometry& geometry, const PixelRun& run, double* responses);
 
 }  // namespace asterism::detector

@@ -1,6 +1,5 @@
-#include "detector/sensor.hpp"
+#include "detector/detector.hpp"
 
-#include <cmath>
 #include <map>
 #include <vector>
 

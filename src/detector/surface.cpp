@@ -1,7 +1,5 @@
 #include "detector/surface.hpp"
 
-#include <algorithm>
-
 namespace asterism::detector {
 namespace {
 

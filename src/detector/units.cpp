@@ -1,4 +1,4 @@
-#include "detector/units.hpp"
+#include "detector/radial_geometry.hpp"
 
 #include <fmt/ranges.h>
 

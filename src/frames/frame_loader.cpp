@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "codelets/frames/tasks.hpp"
-#include "frames/workloads.hpp"
 #include "pipeline/array_tasks.hpp"
 
 namespace asterism::frames {

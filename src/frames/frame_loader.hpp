@@ -2,6 +2,8 @@
 
 #include "base/span.hpp"
 #include "frames/source.hpp"
+#include "io/stacks/frames.hpp"
+#include "runtime/models/calibration.hpp"
 #include "runtime/tasks/buffer_ring.hpp"
 #include "runtime/tasks/job.hpp"
 
@@ -64,5 +66,13 @@ class FrameLoader {
   /// For each batch in flight, if tasks read it in the caller's memory.
   std::vector<std::unique_ptr<runtime::Handle>> borrowed_;
 };
+
+inline bool has_long_blocks(const io::Frames& frames) {
+  return frames.about.packing.value().longest_block > io::longest_short_block;
+}
+
+/// For the codelets that feed these frames.
+runtime::Workloads workloads_for(const io::Frames& frames);
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::frames

@@ -1,4 +1,4 @@
-#include "frames/frame_values.hpp"
+#include "frames/source.hpp"
 
 #include "base/fail.hpp"
 #include "frames/inputs.hpp"

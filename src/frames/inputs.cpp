@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
-#include "io/stacks/image_files.hpp"
+#include "io/stacks/joined_frames.hpp"
 #include "pipeline/array_frames.hpp"
 
 namespace asterism::frames {

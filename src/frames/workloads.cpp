@@ -1,4 +1,4 @@
-#include "frames/workloads.hpp"
+#include "frames/frame_loader.hpp"
 
 #include <bit>
 

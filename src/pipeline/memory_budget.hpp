@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/run/resources.hpp"
+#include "runtime/run/run.hpp"
 
 namespace asterism::pipeline {
 

@@ -1,4 +1,4 @@
-#include "scan/listed_angles.hpp"
+#include "scan/views.hpp"
 
 #include <cmath>
 #include <numbers>

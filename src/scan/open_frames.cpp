@@ -1,4 +1,4 @@
-#include "scan/open_frames.hpp"
+#include "scan/scan.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +8,7 @@
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
 #include "io/stacks/hdf5_frames.hpp"
-#include "io/stacks/image_files.hpp"
+#include "io/stacks/joined_frames.hpp"
 #include "pipeline/array_frames.hpp"
 
 namespace asterism::scan {

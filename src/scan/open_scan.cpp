@@ -13,10 +13,9 @@
 #include "pipeline/advice.hpp"
 #include "pipeline/array_frames.hpp"
 #include "runtime/run/run.hpp"
-#include "scan/defects/dead_rows.hpp"
-#include "scan/defects/flats.hpp"
-#include "scan/open_frames.hpp"
+#include "scan/defects/defects.hpp"
 #include "scan/options.hpp"
+#include "scan/scan.hpp"
 #include "scan/tasks/read_task.hpp"
 #include "scan/views.hpp"
 

@@ -1,7 +1,7 @@
 #include "scan/sampler.hpp"
 
 #include "runtime/tasks/team.hpp"
-#include "scan/defects/responses.hpp"
+#include "scan/defects/defects.hpp"
 #include "scan/tasks/read_task.hpp"
 
 namespace asterism::scan {

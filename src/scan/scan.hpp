@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "asterism/input.hpp"
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
 #include "codelets/scan/normalise.hpp"
@@ -15,7 +16,6 @@
 namespace asterism::runtime {
 class Run;
 }
-
 namespace asterism::scan {
 
 /// The geometry of a scan's beam.
@@ -155,5 +155,10 @@ std::string describe_steps(const Scan& scan, const ScanOptions& options);
 
 /// Those of them that release 0.1.0 did not have, for settings. Empty if there are none.
 std::string describe_further_steps(const Scan& scan);
+
+/// An array, an image file, "file.h5::/path", an HDF5 file of Asterism's, a folder or a pattern. A
+/// series leaves out the files that are `taken`.
+io::FrameSet open_frames(const Input& input, const std::vector<std::filesystem::path>& taken,
+                         const RunOptions& run);
 
 }  // namespace asterism::scan

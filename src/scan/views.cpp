@@ -7,10 +7,8 @@
 #include "base/numbers_text.hpp"
 #include "io/core/file_series.hpp"
 #include "runtime/run/run.hpp"
-#include "scan/axis/roll_search.hpp"
-#include "scan/axis/turn.hpp"
-#include "scan/defects/blank_views.hpp"
-#include "scan/listed_angles.hpp"
+#include "scan/axis/axis.hpp"
+#include "scan/defects/defects.hpp"
 
 namespace asterism::scan {
 namespace {

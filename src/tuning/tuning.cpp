@@ -7,11 +7,11 @@
 #include "base/files/output_file.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/log.hpp"
-#include "frames/workloads.hpp"
+#include "frames/frame_loader.hpp"
 #include "io/plots/svg.hpp"
 #include "operations/list.hpp"
 #include "runtime/run/report.hpp"
-#include "scan/tasks/workloads.hpp"
+#include "scan/tasks/preprocessor.hpp"
 
 namespace asterism {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/mpi/node_share.hpp"
+#include "runtime/mpi/communicator.hpp"
 
 #include <gmock/gmock.h>
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "codelets/detector/rays.hpp"
 #include "codelets/integrate/outlines.hpp"
 
 namespace {

@@ -9,7 +9,7 @@
 #include "io/images/map.hpp"
 #include "io/stacks/stack_writer.hpp"
 #include "runtime/run/checkpoint_file.hpp"
-#include "scan/open_frames.hpp"
+#include "scan/scan.hpp"
 #include "support/inputs/files.hpp"
 
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "runtime/starpu/teams.hpp"
+#include "runtime/starpu/starpu_session.hpp"
 #include "support/inputs/files.hpp"
 
 namespace {

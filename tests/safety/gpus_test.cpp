@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "asterism/fourier.hpp"
-#include "runtime/cuda/trial_kernel.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 #include "support/jobs/commands.hpp"
 #include "support/ranks.hpp"
 

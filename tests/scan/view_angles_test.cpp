@@ -1,6 +1,6 @@
 // Angles as they are saved, and scans that have none.
 
-#include "io/beamline/angle_list.hpp"
+#include "io/beamline/scan_file.hpp"
 #include "io/core/file_series.hpp"
 #include "support/inputs/ball_scan.hpp"
 

@@ -1,7 +1,7 @@
 #include <cub/block/block_reduce.cuh>
 
 #include "codelets/fourier/inversion/correct.hpp"
-#include "runtime/cuda/direct_use.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::fourier {
 namespace {

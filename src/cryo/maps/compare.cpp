@@ -6,7 +6,6 @@
 #include "base/fail.hpp"
 #include "base/log.hpp"
 #include "cryo/maps/fsc.hpp"
-#include "cryo/maps/fsc_table.hpp"
 
 namespace asterism {
 namespace {

@@ -1,4 +1,4 @@
-#include "cryo/maps/fsc_table.hpp"
+#include "cryo/maps/fsc.hpp"
 
 #include <fmt/format.h>
 

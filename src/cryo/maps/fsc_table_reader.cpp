@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
-#include "cryo/maps/fsc_table.hpp"
+#include "cryo/maps/fsc.hpp"
 #include "io/particles/star.hpp"
 
 namespace asterism::cryo {

@@ -1,4 +1,4 @@
-#include "cryo/particles/arrays.hpp"
+#include "cryo/particles/dataset.hpp"
 
 #include "base/checks.hpp"
 #include "codelets/arrays/gpu_arrays.hpp"

@@ -1,4 +1,4 @@
-#include "io/beamline/angle_list.hpp"
+#include "io/beamline/scan_file.hpp"
 
 #include <algorithm>
 #include <cmath>

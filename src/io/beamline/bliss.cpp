@@ -1,4 +1,4 @@
-#include "io/beamline/bliss.hpp"
+#include "io/beamline/detector_file.hpp"
 
 #include <algorithm>
 #include <map>

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "base/maths/degrees.hpp"
-#include "io/beamline/angle_list.hpp"
 #include "io/core/finding.hpp"
 #include "io/core/text.hpp"
 #include "io/stacks/hdf5_frames.hpp"

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
+#include <vector>
+
 #include "io/beamline/scan_setup.hpp"
 #include "io/stacks/frames.hpp"
 
@@ -40,5 +44,9 @@ StoredAngles read_stored_angles(const std::string& name);
 
 /// The same in degrees. Refuses a unit that is neither degrees nor radians.
 std::vector<double> read_angles(const std::string& name);
+
+/// The angles of a text file: a list, or one column of a table. `column` is its number from 1. If
+/// that is empty, the heading or the values must tell which it is.
+std::vector<double> read_angle_list(const std::filesystem::path& path, const std::string& column);
 
 }  // namespace asterism::io

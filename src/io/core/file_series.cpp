@@ -8,7 +8,7 @@
 
 #include "base/fail.hpp"
 #include "io/core/text.hpp"
-#include "io/stacks/image_files.hpp"
+#include "io/stacks/joined_frames.hpp"
 
 namespace asterism::io {
 namespace {

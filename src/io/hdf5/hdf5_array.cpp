@@ -2,7 +2,6 @@
 
 #include <array>
 #include <climits>
-#include <functional>
 #include <map>
 
 #include "base/fail.hpp"

@@ -1,4 +1,4 @@
-#include "io/images/tiff_frames.hpp"
+#include "io/images/tiff.hpp"
 
 #include <tiffio.h>
 

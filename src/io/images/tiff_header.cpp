@@ -1,4 +1,4 @@
-#include "io/images/tiff_header.hpp"
+#include "io/images/tiff.hpp"
 
 #include <fmt/format.h>
 #include <tiff.h>

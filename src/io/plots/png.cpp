@@ -3,7 +3,6 @@
 #include <png.h>
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 #include <vector>
 

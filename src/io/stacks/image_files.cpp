@@ -1,4 +1,4 @@
-#include "io/stacks/image_files.hpp"
+#include "io/stacks/joined_frames.hpp"
 
 #include <regex>
 #include <set>
@@ -10,7 +10,7 @@
 #include "io/images/images.hpp"
 #include "io/images/npy_frames.hpp"
 #include "io/images/npy_header.hpp"
-#include "io/images/tiff_frames.hpp"
+#include "io/images/tiff.hpp"
 
 namespace asterism::io {
 namespace {

@@ -25,4 +25,13 @@ struct Joining {
 std::shared_ptr<Frames> join_frames(std::string name, std::vector<FramePart> parts,
                                     const Joining& joining = {});
 
+/// The images of TIFF, EDF, CBF, SMV, mar345, Bruker, NumPy, Fit2D mask or MRC files, told apart by
+/// their content.
+std::shared_ptr<Frames> open_image_files(const std::string& name,
+                                         const std::vector<std::filesystem::path>& files,
+                                         const Joining& joining = {});
+
+/// The format of a detector's file by its name, whether it is compressed or not.
+std::optional<std::string> image_format_of(const std::filesystem::path& path);
+
 }  // namespace asterism::io

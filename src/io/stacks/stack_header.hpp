@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -29,5 +30,8 @@ struct StackHeader {
     return ImageLayout{width, height, 1, type}.image_bytes();
   }
 };
+
+/// The text in which a StackWriter keeps the description, from a TIFF, HDF5 or MRC file.
+std::string read_title(const std::filesystem::path& path);
 
 }  // namespace asterism::io

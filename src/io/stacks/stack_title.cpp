@@ -1,8 +1,8 @@
-#include "io/stacks/stack_title.hpp"
+#include "io/stacks/stack_header.hpp"
 
 #include "io/hdf5/hdf5.hpp"
 #include "io/images/mrc.hpp"
-#include "io/images/tiff_frames.hpp"
+#include "io/images/tiff.hpp"
 
 namespace asterism::io {
 

@@ -8,8 +8,7 @@
 #include "io/hdf5/hdf5_writer.hpp"
 #include "io/images/map.hpp"
 #include "io/images/mrc.hpp"
-#include "io/images/tiff_frames.hpp"
-#include "io/images/tiff_header.hpp"
+#include "io/images/tiff.hpp"
 
 namespace asterism::io {
 namespace {

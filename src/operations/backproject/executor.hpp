@@ -6,7 +6,7 @@
 #include "operations/backproject/plan.hpp"
 #include "pipeline/executor.hpp"
 #include "pipeline/root_gather.hpp"
-#include "scan/defects/blank_views.hpp"
+#include "scan/defects/defects.hpp"
 #include "scan/tasks/preprocessor.hpp"
 #include "scan/tasks/slice_sink.hpp"
 

@@ -1,4 +1,4 @@
-#include "operations/backproject/geometry.hpp"
+#include "operations/backproject/problem.hpp"
 
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"

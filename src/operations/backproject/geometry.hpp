@@ -2,7 +2,6 @@
 
 #include "asterism/backproject.hpp"
 #include "codelets/backproject/project.hpp"
-#include "operations/backproject/options.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::backproject {

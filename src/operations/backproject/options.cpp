@@ -1,4 +1,4 @@
-#include "operations/backproject/options.hpp"
+#include "operations/backproject/problem.hpp"
 
 #include "base/options.hpp"
 #include "io/core/image_layout.hpp"

@@ -2,7 +2,7 @@
 
 #include "operations/backproject/problem.hpp"
 #include "operations/backproject/row_filter.hpp"
-#include "runtime/run/resources.hpp"
+#include "runtime/run/run.hpp"
 #include "scan/tasks/read_task.hpp"
 
 namespace asterism::backproject {

@@ -7,7 +7,6 @@
 #include "pipeline/arrays.hpp"
 #include "scan/angles.hpp"
 #include "scan/axis/axis.hpp"
-#include "scan/axis/overlap.hpp"
 #include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::backproject {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <numbers>
 
-#include "scan/axis/overlap.hpp"
+#include "scan/axis/axis.hpp"
 
 namespace asterism::backproject {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "codelets/backproject/tasks.hpp"
 #include "operations/backproject/executor.hpp"
-#include "scan/tasks/workloads.hpp"
+#include "scan/tasks/preprocessor.hpp"
 
 namespace asterism::backproject {
 namespace {

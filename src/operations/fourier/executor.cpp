@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "cryo/particles/arrays.hpp"
+#include "cryo/particles/dataset.hpp"
 #include "operations/fourier/insertion/read_task.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
 #include "pipeline/array_tasks.hpp"

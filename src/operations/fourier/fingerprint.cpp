@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include "operations/fourier/options.hpp"
 #include "operations/fourier/problem.hpp"
 
 namespace asterism::fourier {

@@ -1,9 +1,6 @@
-#include "operations/fourier/options.hpp"
-
-#include <fmt/ranges.h>
+#include "operations/fourier/problem.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/log.hpp"
 #include "base/options.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cryo/maps/fsc.hpp"
-#include "cryo/maps/fsc_table.hpp"
 
 namespace asterism::fourier {
 

@@ -2,8 +2,8 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "cryo/maps/fsc_table.hpp"
-#include "cryo/particles/arrays.hpp"
+#include "cryo/maps/fsc.hpp"
+#include "cryo/particles/dataset.hpp"
 #include "cryo/point_group.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
 #include "operations/fourier/plan.hpp"

@@ -8,7 +8,7 @@
 #include "operations/fourier/executor.hpp"
 #include "operations/fourier/insertion/inserter.hpp"
 #include "operations/fourier/inversion/inversion.hpp"
-#include "operations/fourier/inversion/symmetry_passes.hpp"
+#include "operations/fourier/inversion/symmetry.hpp"
 
 namespace asterism::fourier {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "operations/integrate/curves/settings.hpp"
+#include "operations/integrate/curves/labels.hpp"
 
 namespace asterism::integrate {
 namespace {

@@ -1,4 +1,4 @@
-#include "operations/integrate/options.hpp"
+#include "operations/integrate/problem.hpp"
 
 #include <fmt/ranges.h>
 

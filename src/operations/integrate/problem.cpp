@@ -4,9 +4,8 @@
 #include "base/log.hpp"
 #include "codelets/integrate/outlines.hpp"
 #include "detector/radial_geometry.hpp"
-#include "frames/frame_values.hpp"
-#include "operations/integrate/curves/curve_names.hpp"
-#include "operations/integrate/curves/settings.hpp"
+#include "frames/source.hpp"
+#include "operations/integrate/curves/labels.hpp"
 #include "pipeline/arrays.hpp"
 
 namespace asterism::integrate {

@@ -1,5 +1,5 @@
-#include "frames/workloads.hpp"
 #include "detector/radial_geometry.hpp"
+#include "frames/frame_loader.hpp"
 #include "operations/integrate/executor.hpp"
 #include "operations/integrate/table.hpp"
 

@@ -12,8 +12,7 @@ std::string format_command(const Problem& problem) {
   const frames::Source& source = problem.source;
   std::string text = fmt::format(
       "asterism regrid --shape {} --scale {} --oversampling-img {} --oversampling-rot {} "
-      "--distance {} "
-      "--pixel-size {} --beam {} --angle-step {} --frames {},{}",
+      "--distance {} --pixel-size {} --beam {} --angle-step {} --frames {},{}",
       o.side, o.scale, o.pixel_oversampling, o.angle_oversampling, problem.placement.distance,
       problem.placement.pixel_size, fmt::join(problem.placement.beam, ","), problem.angle_step,
       source.first, source.first + source.count);

@@ -1,4 +1,4 @@
-#include "operations/regrid/options.hpp"
+#include "operations/regrid/problem.hpp"
 
 #include <cfloat>
 #include <cmath>

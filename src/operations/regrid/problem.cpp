@@ -4,11 +4,10 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "frames/frame_values.hpp"
-#include "io/beamline/bliss.hpp"
+#include "frames/source.hpp"
+#include "io/beamline/detector_file.hpp"
 #include "io/beamline/scan_file.hpp"
-#include "operations/regrid/options.hpp"
-#include "operations/regrid/volume_file.hpp"
+#include "operations/regrid/volume_sink.hpp"
 
 namespace asterism::regrid {
 namespace {

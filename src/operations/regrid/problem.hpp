@@ -1,9 +1,15 @@
 #pragma once
 
+#include "asterism/regrid.hpp"
 #include "operations/regrid/geometry.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::regrid {
+
+/// Refuses what is wrong whatever the frames.
+void check_options(const RegridOptions& options, const RunOptions& run, bool is_stream);
+
+inline bool has_calibration(const RegridOptions& o) { return o.calibration || !o.poni.empty(); }
 
 enum class VolumeFormat { cxi, npy, mrc, none };
 

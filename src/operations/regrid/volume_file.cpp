@@ -1,4 +1,4 @@
-#include "operations/regrid/volume_file.hpp"
+#include "operations/regrid/volume_sink.hpp"
 
 #include <fmt/chrono.h>
 

@@ -1,5 +1,5 @@
-#include "frames/workloads.hpp"
 #include "codelets/regrid/tasks.hpp"
+#include "frames/frame_loader.hpp"
 #include "operations/regrid/executor.hpp"
 #include "operations/regrid/geometry.hpp"
 

@@ -1,7 +1,7 @@
 #include "operations/sart/executor.hpp"
 
 #include "base/log.hpp"
-#include "operations/sart/options.hpp"
+#include "operations/sart/problem.hpp"
 
 namespace asterism::sart {
 namespace {

@@ -1,5 +1,4 @@
 #include "io/hdf5/hdf5.hpp"
-#include "operations/sart/options.hpp"
 #include "operations/sart/problem.hpp"
 
 namespace asterism::sart {

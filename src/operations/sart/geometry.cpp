@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
-#include "operations/sart/options.hpp"
+#include "operations/sart/problem.hpp"
 #include "pipeline/arrays.hpp"
-#include "scan/axis/overlap.hpp"
+#include "scan/axis/axis.hpp"
 
 namespace asterism::sart {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/log.hpp"
 #include "io/images/images.hpp"
 #include "io/stacks/oriented_frames.hpp"
-#include "io/stacks/stack_title.hpp"
-#include "scan/open_frames.hpp"
+#include "io/stacks/stack_header.hpp"
+#include "scan/scan.hpp"
 
 namespace asterism::sart {
 namespace {

@@ -1,4 +1,4 @@
-#include "operations/sart/options.hpp"
+#include "operations/sart/problem.hpp"
 
 #include "base/options.hpp"
 #include "io/core/image_layout.hpp"

@@ -4,7 +4,6 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "operations/sart/options.hpp"
 #include "operations/sart/plan.hpp"
 #include "operations/sart/sweeps/saved_slices.hpp"
 #include "scan/tasks/slice_sink.hpp"

@@ -3,7 +3,7 @@
 #include "codelets/sart/tasks.hpp"
 #include "operations/sart/executor.hpp"
 #include "operations/sart/geometry.hpp"
-#include "scan/tasks/workloads.hpp"
+#include "scan/tasks/preprocessor.hpp"
 
 namespace asterism::sart {
 namespace {

@@ -5,7 +5,10 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <tuple>
+
+#include "runtime/cuda/gpu.hpp"
 
 namespace asterism::runtime {
 
@@ -49,5 +52,28 @@ class CudaWorker {
   std::size_t workspace_bytes_ = 0;
   std::map<std::tuple<cufftType, int, int, int>, cufftHandle> plans_;
 };
+
+// A kernel that does nothing, and is compiled as all others are.
+
+/// The least compute capability that the kernels are compiled for, as in 75.
+int least_compute_capability();
+
+/// Fails if the current device, or its driver, cannot run them.
+cudaError_t load_trial_kernel();
+
+/// For work on a GPU outside any task. Calls `body` with that many bytes of the GPU's memory, on a
+/// thread of its own, and waits for what it has queued on cudaStreamPerThread.
+template <class Body>
+void use_gpu_directly(int device, std::size_t scratch_bytes, Body body) {
+  off_callers_thread([&] {
+    check_cuda(cudaSetDevice(device), "opening a GPU");
+    void* scratch = nullptr;
+    if (scratch_bytes > 0) check_cuda(cudaMalloc(&scratch, scratch_bytes), "allocating GPU memory");
+    const std::unique_ptr<void, cudaError_t (*)(void*)> freed(scratch, cudaFree);
+    body(scratch);
+    check_cuda(cudaGetLastError(), "starting a kernel");
+    check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "waiting for a GPU");
+  });
+}
 
 }  // namespace asterism::runtime

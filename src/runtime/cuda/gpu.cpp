@@ -9,7 +9,6 @@
 #include <span>
 
 #include "runtime/cuda/cuda_worker.hpp"
-#include "runtime/cuda/trial_kernel.hpp"
 
 namespace asterism::runtime {
 namespace {

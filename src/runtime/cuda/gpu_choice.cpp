@@ -9,7 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/host_device.hpp"
-#include "runtime/mpi/node_share.hpp"
+#include "runtime/mpi/communicator.hpp"
 
 namespace asterism::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/cuda/trial_kernel.hpp"
+#include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::runtime {
 namespace {

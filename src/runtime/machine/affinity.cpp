@@ -1,4 +1,4 @@
-#include "runtime/machine/affinity.hpp"
+#include "runtime/machine/process.hpp"
 
 #include <fmt/format.h>
 #include <omp.h>

@@ -11,8 +11,8 @@
 #include <memory>
 
 #include "base/fail.hpp"
-#include "runtime/machine/affinity.hpp"
 #include "runtime/machine/environment.hpp"
+#include "runtime/machine/process.hpp"
 
 namespace asterism::runtime {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,7 +10,6 @@
 #include <vector>
 
 // What the runtime asks of MPI, in a form that a build without MPI can refuse.
-
 namespace asterism::runtime {
 
 extern const bool built_with_mpi;
@@ -66,5 +66,19 @@ struct World {
 World start_mpi();
 std::vector<std::string> gather_in_world(const std::string& own);
 void stop_mpi();
+
+/// All ranks call this, each with its own error or none. If any has one, all throw: each its own,
+/// or else one with the type and message of the lowest rank's. `communicator` may be null.
+void rethrow_on_all_ranks(Communicator* communicator, const std::exception_ptr& own);
+
+/// An even part of the items, or one of them in turn if there are too few.
+template <class T>
+std::vector<T> portion_of(const std::vector<T>& items, const RankIndex& rank_index) {
+  const auto size = std::ssize(items);
+  if (size == 0) return {};
+  if (size < rank_index.count) return {items[static_cast<std::size_t>(rank_index.index % size)]};
+  return {items.begin() + size * rank_index.index / rank_index.count,
+          items.begin() + size * (rank_index.index + 1) / rank_index.count};
+}
 
 }  // namespace asterism::runtime

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "base/fail.hpp"
-#include "runtime/machine/affinity.hpp"
 #include "runtime/machine/environment.hpp"
 #include "runtime/machine/process.hpp"
 #include "runtime/mpi/communicator.hpp"

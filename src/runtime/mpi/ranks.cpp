@@ -5,7 +5,7 @@
 
 #include "asterism/error.hpp"
 #include "base/cancellation.hpp"
-#include "runtime/mpi/shared_errors.hpp"
+#include "runtime/mpi/communicator.hpp"
 
 namespace asterism::runtime {
 namespace {

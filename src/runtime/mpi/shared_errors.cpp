@@ -1,4 +1,4 @@
-#include "runtime/mpi/shared_errors.hpp"
+#include "runtime/mpi/communicator.hpp"
 
 #include <new>
 

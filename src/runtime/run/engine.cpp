@@ -10,10 +10,8 @@
 #include "base/fail.hpp"
 #include "base/files/input_record.hpp"
 #include "runtime/cuda/gpu_choice.hpp"
-#include "runtime/machine/affinity.hpp"
 #include "runtime/machine/process.hpp"
-#include "runtime/mpi/node_share.hpp"
-#include "runtime/mpi/shared_errors.hpp"
+#include "runtime/mpi/communicator.hpp"
 
 namespace asterism {
 

@@ -1,4 +1,4 @@
-#include "runtime/run/resources.hpp"
+#include "runtime/run/run.hpp"
 
 #include <tuple>
 

@@ -9,16 +9,26 @@
 #include "base/cancellation.hpp"
 #include "base/files/output_file.hpp"
 #include "base/files/output_plan.hpp"
-#include "runtime/machine/affinity.hpp"
+#include "runtime/machine/process.hpp"
 #include "runtime/models/calibration.hpp"
 #include "runtime/mpi/ranks.hpp"
 #include "runtime/run/checkpoint.hpp"
 #include "runtime/run/engine.hpp"
 #include "runtime/run/fingerprint.hpp"
-#include "runtime/run/resources.hpp"
 #include "runtime/tasks/task_stats.hpp"
 
 namespace asterism::runtime {
+
+/// The workers and the memory that a plan may count on, on every rank.
+struct Resources {
+  Machine machine;
+  std::size_t memory;
+  int ranks = 1;
+};
+
+/// The least memory of any rank, and the workers of the one with the smallest GPU, or else with the
+/// fewest cores. A plan for GPUs also runs on cores alone.
+Resources agree_on_resources(Engine& engine, Ranks& ranks);
 
 /// One run of an operation, with the steps around its tasks: checks on its outputs, calibration,
 /// the report, putting the outputs in place together, and ending alike on all ranks.

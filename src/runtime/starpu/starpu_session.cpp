@@ -13,7 +13,6 @@
 #include "runtime/cuda/gpu_choice.hpp"
 #include "runtime/machine/process.hpp"
 #include "runtime/starpu/bus_model.hpp"
-#include "runtime/starpu/teams.hpp"
 
 namespace asterism::runtime {
 namespace {

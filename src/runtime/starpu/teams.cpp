@@ -1,4 +1,4 @@
-#include "runtime/starpu/teams.hpp"
+#include "runtime/starpu/starpu_session.hpp"
 
 #include <starpu.h>
 

@@ -6,7 +6,6 @@
 #include "base/log.hpp"
 #include "base/maths/degrees.hpp"
 #include "runtime/run/run.hpp"
-#include "scan/axis/roll_search.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -53,10 +52,9 @@ class AxisFinder {
     const Place size = scan_.detector_size();
     const Place origin{given_.centre_x.value_or(size.x / 2), given_.centre_y.value_or(size.y / 2)};
     if (!is_sideways()) return origin;
-    refuse_if(
-        given_.centre_y && !given_.centre_x,
-        "with the axis along the rows, it is the row of `centre_y` that can be found; give both "
-        "numbers, or auto");
+    refuse_if(given_.centre_y && !given_.centre_x,
+              "with the axis along the rows, it is the row of `centre_y` that can be found; give "
+              "both numbers, or auto");
     if (given_.centre_y || origin.x == size.x / 2) return origin;
     // A number that cannot be a column is the row.
     if (origin.x > size.x) return {size.x / 2, origin.x};

@@ -1,4 +1,4 @@
-#include "scan/axis/centre.hpp"
+#include "scan/axis/axis.hpp"
 
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "scan/axis/outline.hpp"
+#include "scan/axis/axis.hpp"
 
 #include <cmath>
 #include <numeric>

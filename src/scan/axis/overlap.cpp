@@ -1,4 +1,4 @@
-#include "scan/axis/overlap.hpp"
+#include "scan/axis/axis.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "scan/axis/roll_search.hpp"
+#include "scan/axis/axis.hpp"
 
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "scan/axis/turn.hpp"
+#include "scan/axis/axis.hpp"
 
 #include <cmath>
 

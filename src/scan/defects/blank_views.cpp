@@ -1,4 +1,4 @@
-#include "scan/defects/blank_views.hpp"
+#include "scan/defects/defects.hpp"
 
 #include <cmath>
 #include <numeric>

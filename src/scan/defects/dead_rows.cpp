@@ -1,4 +1,4 @@
-#include "scan/defects/dead_rows.hpp"
+#include "scan/defects/defects.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "scan/defects/flats.hpp"
+#include "scan/defects/defects.hpp"
 
 #include <cmath>
 

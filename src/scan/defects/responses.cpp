@@ -1,4 +1,4 @@
-#include "scan/defects/responses.hpp"
+#include "scan/defects/defects.hpp"
 
 #include <cmath>
 #include <functional>

@@ -4,7 +4,7 @@
 
 #include "base/log.hpp"
 #include "pipeline/array_tasks.hpp"
-#include "scan/defects/responses.hpp"
+#include "scan/defects/defects.hpp"
 #include "scan/sampler.hpp"
 
 namespace asterism::scan {

@@ -3,9 +3,11 @@
 #include <deque>
 
 #include "codelets/scan/tasks.hpp"
+#include "runtime/models/calibration.hpp"
 #include "runtime/run/run.hpp"
 #include "runtime/tasks/buffer_ring.hpp"
 #include "runtime/tasks/job.hpp"
+#include "scan/scan.hpp"
 #include "scan/tasks/read_task.hpp"
 
 namespace asterism::scan {
@@ -70,5 +72,8 @@ class Preprocessor {
 };
 
 PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double strength);
+
+runtime::Workloads workloads_for(const Scan& scan, const SliceFormat& format);
+runtime::Workloads all_workloads();
 
 }  // namespace asterism::scan

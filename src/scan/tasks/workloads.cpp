@@ -1,5 +1,3 @@
-#include "scan/tasks/workloads.hpp"
-
 #include "base/maths/random.hpp"
 #include "scan/tasks/preprocessor.hpp"
 

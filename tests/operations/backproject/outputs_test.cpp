@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "io/images/tiff_header.hpp"
+#include "io/images/tiff.hpp"
 #include "support/jobs/small_scan.hpp"
 
 namespace {

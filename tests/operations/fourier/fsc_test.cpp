@@ -3,7 +3,7 @@
 #include <random>
 
 #include "asterism/error.hpp"
-#include "cryo/maps/fsc_table.hpp"
+#include "cryo/maps/fsc.hpp"
 #include "support/inputs/fsc_tables.hpp"
 #include "support/jobs/small_job.hpp"
 

@@ -1,7 +1,7 @@
 // pyFAI's own results, to the tolerances that the reference data state.
 
+#include "codelets/detector/rays.hpp"
 #include "codelets/integrate/tile.hpp"
-#include "detector/radial_geometry.hpp"
 #include "support/jobs/small_frames.hpp"
 
 namespace {

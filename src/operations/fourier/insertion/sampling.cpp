@@ -7,7 +7,7 @@
 
 #include "base/fail.hpp"
 #include "cryo/pose.hpp"
-#include "operations/fourier/options.hpp"
+#include "operations/fourier/problem.hpp"
 
 namespace asterism::fourier {
 namespace {

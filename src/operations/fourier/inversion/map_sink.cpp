@@ -5,8 +5,8 @@
 #include "cryo/maps/fsc.hpp"
 #include "io/plots/png.hpp"
 #include "operations/fourier/inversion/map_correction.hpp"
-#include "operations/fourier/inversion/symmetry_check.hpp"
-#include "operations/fourier/options.hpp"
+#include "operations/fourier/inversion/symmetry.hpp"
+#include "operations/fourier/problem.hpp"
 
 namespace asterism::fourier {
 

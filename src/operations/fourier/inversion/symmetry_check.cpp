@@ -1,4 +1,4 @@
-#include "operations/fourier/inversion/symmetry_check.hpp"
+#include "operations/fourier/inversion/symmetry.hpp"
 
 #include <algorithm>
 #include <cmath>

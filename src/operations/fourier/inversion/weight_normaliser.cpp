@@ -1,4 +1,4 @@
-#include "operations/fourier/inversion/weight_normaliser.hpp"
+#include "operations/fourier/inversion/inversion.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "operations/integrate/curves/curve_names.hpp"
+#include "operations/integrate/curves/labels.hpp"
 
 #include <set>
 
@@ -7,7 +7,6 @@
 #include "io/core/numbered_name.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
-#include "operations/integrate/curves/settings.hpp"
 
 namespace asterism::integrate {
 namespace {

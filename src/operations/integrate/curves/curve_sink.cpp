@@ -5,7 +5,7 @@
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/plots/png.hpp"
-#include "operations/integrate/curves/settings.hpp"
+#include "operations/integrate/curves/labels.hpp"
 
 namespace asterism::integrate {
 

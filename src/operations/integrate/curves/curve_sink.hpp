@@ -3,7 +3,7 @@
 #include <list>
 #include <map>
 
-#include "operations/integrate/curves/nexus.hpp"
+#include "operations/integrate/curves/curves.hpp"
 #include "pipeline/sink.hpp"
 #include "runtime/run/run.hpp"
 

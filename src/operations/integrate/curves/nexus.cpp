@@ -1,10 +1,10 @@
-#include "operations/integrate/curves/nexus.hpp"
+#include "operations/integrate/curves/curves.hpp"
 
 #include <map>
 
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
-#include "operations/integrate/curves/settings.hpp"
+#include "operations/integrate/curves/labels.hpp"
 
 namespace asterism::integrate {
 namespace {

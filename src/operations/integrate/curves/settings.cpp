@@ -1,4 +1,4 @@
-#include "operations/integrate/curves/settings.hpp"
+#include "operations/integrate/curves/labels.hpp"
 
 #include <fmt/format.h>
 

@@ -71,8 +71,7 @@ struct CheckFiniteTask {
           continue;
         fail_input(
             "{} has {} in view {}, detector row {}, column {}; expected finite line integrals, or "
-            "a "
-            "`sinogram_mask` that is 0 there",
+            "a `sinogram_mask` that is 0 there",
             scan->pages.frames->about.name, std::isnan(lines[at]) ? "NaN" : "infinity",
             scan->view_numbers[view], row, column);
       }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/stacks/frames.hpp"
+#include "io/stacks/stack_header.hpp"
 
 namespace asterism::io {
 
@@ -12,5 +13,9 @@ bool is_tiff_name(const std::filesystem::path& path);
 
 /// That of the first page.
 std::string read_tiff_description(const std::filesystem::path& path);
+
+/// All of a TIFF file for these slices but their pixels, which follow it one after another. Each
+/// page is named by its value of the parameter. It is BigTIFF if the file would pass 4 GB.
+std::string format_tiff_header(const StackHeader& header, int first_slice, int slices);
 
 }  // namespace asterism::io

@@ -6,6 +6,7 @@
 #include "base/maths/rotation.hpp"
 #include "codelets/fourier/inversion/sums.hpp"
 #include "operations/fourier/geometry.hpp"
+#include "operations/fourier/insertion/fourier_volume.hpp"
 
 namespace asterism::fourier {
 
@@ -24,5 +25,14 @@ struct SymmetryPasses {
 
 SymmetryPasses plan_symmetry_passes(const FourierOptions& options, const MapGeometry& geometry,
                                     const std::vector<Matrix3>& group);
+
+/// Warns of a point group or a helix that the sums plainly lack. They must not be symmetrised yet.
+///
+/// At low resolution it correlates the quotient of the sums with its moved copies. Noise alone
+/// would lower that too, so the yardstick is the correlation between the halves. Without halves it
+/// is that between neighbouring frequencies, which have much of their signal in common and none of
+/// their noise.
+void check_symmetry(const RunOptions& run, const std::string& name, const FourierVolume& volume,
+                    const std::vector<Sums>& parts, const SymmetryPasses& symmetry_passes);
 
 }  // namespace asterism::fourier

@@ -1,5 +1,5 @@
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "detector/radial_geometry_cpu.cpp"
+#define HWY_TARGET_INCLUDE "codelets/detector/rays_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -8,7 +8,7 @@
 
 #include <numbers>
 
-#include "detector/radial_geometry.hpp"
+#include "codelets/detector/rays.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace asterism::detector::HWY_NAMESPACE {
