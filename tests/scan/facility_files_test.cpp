@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "io/beamline/scan_setup.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "support/inputs/ball_scan.hpp"
 #include "support/inputs/image_files.hpp"
 
@@ -105,6 +107,30 @@ TEST_F(FacilityFiles, NxtomosFlipsAreUndone) {
     set_attribute("/entry", "version", H5T_NATIVE_DOUBLE, 1, &version);
     EXPECT_LT(relative_error(clean_slices(line), right), 1e-6) << axis << ' ' << version;
   }
+}
+
+TEST_F(FacilityFiles, NxtomosFlipsAreReadFromAFileThatHasAWriter) {
+  namespace io = asterism::io;
+  const std::string path = detector + "transformations/turn";
+  write_nxtomo(frames(), [&](const Hdf5Maker& file) { file.numbers(path, {180}, "deg"); });
+  const std::array<double, 3> up = {0, 1, 0};
+  set_attribute(path, "vector", H5T_NATIVE_DOUBLE, 3, up.data());
+  {
+    const io::Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_libver_bounds(access, H5F_LIBVER_LATEST, H5F_LIBVER_LATEST);
+    const io::Hdf5Id source(H5Fopen("scan.h5", H5F_ACC_RDONLY, H5P_DEFAULT));
+    const io::Hdf5Id written(H5Fcreate("written.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    ASSERT_GE(H5Ocopy(source, "entry", written, "entry", H5P_DEFAULT, H5P_DEFAULT), 0);
+    ASSERT_GE(H5Fstart_swmr_write(written), 0);
+    H5Fflush(written, H5F_SCOPE_GLOBAL);
+    // The copy keeps the writer's mark.
+    std::filesystem::copy_file("written.h5", "live.h5");
+  }
+  ASSERT_TRUE(io::has_swmr_writer("live.h5"));
+  const io::Orientation flips =
+      io::read_nxtomo_setup(io::Hdf5File("live.h5"), "/entry").orientation;
+  EXPECT_TRUE(flips.reverses_columns);
+  EXPECT_FALSE(flips.reverses_rows);
 }
 
 TEST_F(FacilityFiles, NxtomosLengthsAtTheSampleWin) {

@@ -94,31 +94,18 @@ std::optional<bool> read_switch(const Hdf5File& file, const std::string& path) {
   return value ? std::optional(*value != 0) : std::nullopt;
 }
 
-// Empty unless the attribute has that many.
-std::vector<double> numbers_of(const Hdf5File& file, const std::string& path, const char* name,
-                               hssize_t count) {
-  const Hdf5Lock lock;
-  const Hdf5Id own(H5Fopen(file.path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  const Hdf5Id attribute(H5Aopen_by_name(own, path.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
-  std::vector<double> values(static_cast<std::size_t>(count));
-  if (H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute))) != count ||
-      H5Aread(attribute, H5T_NATIVE_DOUBLE, values.data()) < 0)
-    return {};
-  return values;
-}
-
 // In NeXus's own frame, x is level, y points up and z runs along the beam. Before version 2 of
 // their layout, ESRF's files had x along the beam, y level and z up.
 bool has_esrf_axes(const Hdf5File& file, const std::string& entry) {
   const std::string frame = lower_case(file.attribute(entry, "NeXus_Coordinate_System"));
   if (!frame.empty()) return frame != "mcstas";
-  const std::vector<double> version = numbers_of(file, entry, "version", 1);
+  const std::vector<double> version = file.attribute_numbers(entry, "version", 1);
   return !version.empty() && version[0] < 2;
 }
 
 // 0 for x, 1 for y and 2 for z.
 std::optional<int> axis_of(const Hdf5File& file, const std::string& path) {
-  const std::vector<double> vector = numbers_of(file, path, "vector", 3);
+  const std::vector<double> vector = file.attribute_numbers(path, "vector", 3);
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_named = path.ends_with(fmt::format("/r{}", "xyz"[axis]));
     if (vector.empty() ? is_named : std::abs(vector[static_cast<std::size_t>(axis)]) > 0.999)

@@ -341,6 +341,18 @@ std::vector<std::string> Hdf5File::attribute_texts(const std::string& path,
                     [&](hid_t type, void* out) { return H5Aread(attribute, type, out); });
 }
 
+std::vector<double> Hdf5File::attribute_numbers(const std::string& path, const char* name,
+                                                hssize_t count) const {
+  const Hdf5Lock lock;
+  const Hdf5Id object = open_object(path);
+  const Hdf5Id attribute(H5Aopen(object, name, H5P_DEFAULT));
+  std::vector<double> values(static_cast<std::size_t>(count));
+  if (H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute))) != count ||
+      H5Aread(attribute, H5T_NATIVE_DOUBLE, values.data()) < 0)
+    return {};
+  return values;
+}
+
 std::pair<std::filesystem::path, std::string> Hdf5File::home_of(const std::string& path) const {
   const Hdf5Lock lock;
   const Hdf5Id object = open_object(path);

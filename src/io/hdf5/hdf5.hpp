@@ -115,6 +115,9 @@ class Hdf5File {
   [[nodiscard]] std::vector<std::string> texts(const std::string& path) const;
   [[nodiscard]] std::vector<std::string> attribute_texts(const std::string& path,
                                                          const char* name) const;
+  /// Empty unless the attribute has that many.
+  [[nodiscard]] std::vector<double> attribute_numbers(const std::string& path, const char* name,
+                                                      hssize_t count) const;
 
   /// The file and the path at which an object lies, behind any external links.
   [[nodiscard]] std::pair<std::filesystem::path, std::string> home_of(
