@@ -7,6 +7,8 @@
 
 #include "asterism/error.hpp"
 #include "io/images/map.hpp"
+#include "io/images/npy_frames.hpp"
+#include "support/inputs/frame_files.hpp"
 #include "support/inputs/image_files.hpp"
 
 namespace {
@@ -116,6 +118,14 @@ TEST_F(Images, MapsComeBackAsWritten) {
     EXPECT_EQ(map.row(0, 1)[2], 2) << name;
     EXPECT_EQ(map.pixel_size(), 1.25) << name;
   }
+}
+
+TEST_F(Images, NumpyListsKeepDoublePrecision) {
+  std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }";
+  header.resize(117, ' ');
+  support::write_file("list.npy", std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' +
+                                      support::bytes_of({0.1, 16777217}, "<f8"));
+  EXPECT_THAT(io::read_npy_numbers("list.npy"), ElementsAre(0.1, 16777217));
 }
 
 }  // namespace

@@ -105,9 +105,9 @@ std::vector<double> read_npy_numbers(const fs::path& path) {
   if (array.shape.size() != 1)
     fail_input("{} has {} dimensions; expected a list of numbers", path.string(),
                array.shape.size());
-  std::vector<float> values(array.shape.front());
-  read_pixels(file, array.offset, array.format, PixelBuffer::of(values));
-  return {values.begin(), values.end()};
+  std::vector<double> values(array.shape.front());
+  read_pixels(file, array.offset, array.format, {PixelType::float64, values.data(), values.size()});
+  return values;
 }
 
 }  // namespace asterism::io
