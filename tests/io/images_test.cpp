@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "asterism/error.hpp"
+#include "io/diffraction/formats.hpp"
 #include "io/images/map.hpp"
 #include "io/images/npy_frames.hpp"
 #include "support/inputs/frame_files.hpp"
@@ -126,6 +127,15 @@ TEST_F(Images, NumpyListsKeepDoublePrecision) {
   support::write_file("list.npy", std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' +
                                       support::bytes_of({0.1, 16777217}, "<f8"));
   EXPECT_THAT(io::read_npy_numbers("list.npy"), ElementsAre(0.1, 16777217));
+}
+
+TEST_F(Images, AnEdfGeneralHeaderGivesTheDefaultWavelength) {
+  const std::string image = "{\nDim_1 = 2 ;\nDataType = UnsignedByte ;\n";
+  support::write_file("a.edf", "{\nEDF_DataFormatVersion = 2.40 ;\nWaveLength = 1e-10 ;\n}\n" +
+                                   image + "}\nab" + image + "WaveLength = 2e-10 ;\n}\ncd");
+  const auto frames = io::open_edf_frames("a.edf");
+  EXPECT_EQ(frames->about.origin_of(0).notes.wavelength, 1e-10);
+  EXPECT_EQ(frames->about.origin_of(1).notes.wavelength, 2e-10);
 }
 
 }  // namespace

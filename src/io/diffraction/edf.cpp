@@ -153,6 +153,7 @@ std::shared_ptr<Frames> open_edf_frames(const fs::path& path) {
       continue;
     }
     if (!header.find("Dummy")) notes.dummy = general.dummy;
+    if (!header.find("WaveLength")) notes.wavelength = general.wavelength;
     // The SAXS programs of the ESRF keep an image's variance behind it.
     const bool is_variance = header.text("EDF_DataBlockID").ends_with(".Error");
     auto [layout, bytes] = layout_of(header);
