@@ -12,13 +12,12 @@
 namespace asterism::runtime {
 
 Handle::Handle(std::size_t count, std::size_t element_bytes, Memory memory)
-    : home_(count * element_bytes),
-      bytes_(home_.bytes()),
-      pinned_(memory == Memory::pinned && starpu_cuda_worker_get_count() > 0 &&
-              pin_memory(home_.data(), home_.bytes())) {
+    : home_(count * element_bytes), bytes_(home_.bytes()) {
   if (count > std::numeric_limits<std::uint32_t>::max()) {
     fail_run("an array of {} elements is more than StarPU can register", count);
   }
+  pinned_ = memory == Memory::pinned && starpu_cuda_worker_get_count() > 0 &&
+            pin_memory(home_.data(), bytes_);
   register_at(STARPU_MAIN_RAM, home_.data(), count, element_bytes);
 }
 
