@@ -1,12 +1,16 @@
 #include "base/files/output_file.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <latch>
 #include <thread>
 
+#include "asterism/error.hpp"
 #include "base/scoped_variables.hpp"
 #include "runtime/machine/environment.hpp"
+#include "runtime/run/checkpoint_file.hpp"
 #include "support/inputs/files.hpp"
 
 namespace {
@@ -38,6 +42,22 @@ TEST(OutputFiles, TakeTheirPartsFromManyThreadsAtOnceInMemory) {
   writers.clear();
   file.commit();
   EXPECT_TRUE(support::read_file("whole") == whole);
+}
+
+TEST(OutputFiles, ACheckpointThatCannotBeStartedLeavesNothing) {
+  namespace rt = asterism::runtime;
+  const support::Scratch scratch;
+  rt::Ranks ranks(nullptr);
+  const auto job = [](std::uint32_t) { return rt::RunFingerprint(); };
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tiny{16, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  EXPECT_THROW(rt::CheckpointFile(ranks, "saved", job, {1, 8}), asterism::RunError);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_FALSE(std::filesystem::exists(".saved.partial"));
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ auto room_of(Values& values) {
 
 }  // namespace
 
-CheckpointFile::Descriptor::~Descriptor() {
+CheckpointFile::OpenFile::~OpenFile() {
+  if (!partial.empty()) unlink(partial.c_str());
   if (number >= 0) close(number);
 }
 
@@ -68,10 +69,6 @@ CheckpointFile::CheckpointFile(Ranks& ranks, fs::path path, const Job& job, Shap
   if (file_.number < 0) fail_input("cannot read {}: {}", path_.string(), std::strerror(errno));
 }
 
-CheckpointFile::~CheckpointFile() {
-  if (!partial_.empty()) unlink(partial_.c_str());
-}
-
 void CheckpointFile::open_locked(const fs::path& name, int flags) {
   file_.number = open(name.c_str(), flags | O_RDWR | O_CLOEXEC, 0666);
   if (file_.number < 0) fail_input("cannot write {}: {}", path_.string(), std::strerror(errno));
@@ -90,8 +87,8 @@ void CheckpointFile::create(const RunFingerprint& fingerprint) {
       target_.parent_path() / fmt::format(".{}.partial", target_.filename().string());
   open_locked(name, O_CREAT | O_NOFOLLOW);
   if (!fs::exists(name)) fail_input("the checkpoint {} is in use by another run", path_.string());
-  partial_ = name;
-  fs::resize_file(partial_, 0);
+  file_.partial = name;
+  fs::resize_file(file_.partial, 0);
   const std::string& text = fingerprint.text();
   Head head{{}, format_version, static_cast<std::uint32_t>(text.size()), checksum(text)};
   magic.copy(head.start.data(), magic.size());
@@ -186,10 +183,10 @@ void CheckpointFile::commit() {
   }
   stored_.clear();
   flush();
-  if (partial_.empty()) return;
-  if (rename(partial_.c_str(), target_.c_str()) != 0)
+  if (file_.partial.empty()) return;
+  if (rename(file_.partial.c_str(), target_.c_str()) != 0)
     fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
-  partial_.clear();
+  file_.partial.clear();
   flush_to_disk(target_.parent_path());
 }
 

@@ -22,9 +22,6 @@ class CheckpointFile {
 
   /// Refuses a file of other settings, and one that another run is using.
   CheckpointFile(Ranks& ranks, std::filesystem::path path, const Job& job, Shape shape);
-  ~CheckpointFile();
-  CheckpointFile(const CheckpointFile&) = delete;
-  CheckpointFile& operator=(const CheckpointFile&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
@@ -52,9 +49,11 @@ class CheckpointFile {
     std::uint64_t unused;
   };
 
-  struct Descriptor {
+  struct OpenFile {
     int number = -1;
-    ~Descriptor();
+    /// Its name until the first commit, under which it is removed; empty afterwards.
+    std::filesystem::path partial;
+    ~OpenFile();
   };
 
   void open_locked(const std::filesystem::path& name, int flags);
@@ -68,9 +67,7 @@ class CheckpointFile {
 
   std::filesystem::path path_;
   std::filesystem::path target_;
-  /// The file's name until its first commit; empty afterwards.
-  std::filesystem::path partial_;
-  Descriptor file_;
+  OpenFile file_;
   std::uint64_t capacity_;
   std::uint64_t table_at_ = 0;
   std::vector<Entry> found_;
