@@ -187,13 +187,13 @@ void write_stack(const runtime::Engine& engine, const io::StackName& name,
 }
 
 void check(const ScanSimulation& s, const RunOptions& run) {
+  refuse_if(s.output.empty(), "no output is named; give one with `output`");
   if (!s.output.ends_with('/') && io::extension_of(s.output) != "h5")
     fail_input("`output` is '{}'; expected a .h5 file, or a folder with a slash", s.output);
   check_ranges_of(s);
   check_range("`centre_x`", s.centre_x, 0, s.width);
   refuse_if(!run.report.empty() || !run.trace.empty() || !run.preview.empty(),
             "a simulated scan has no report, trace or preview");
-  refuse_if(s.output.empty(), "no output is named; give one with `output`");
 }
 
 }  // namespace
@@ -204,6 +204,10 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
   const Cancellation cancellation(run);
   scan::check(s, run);
   const runtime::Engine& engine = runtime.engine();
+  // The open beam, and for each core a frame of counts or a slice of the truth.
+  const double pixels = 1.0 * s.width * s.height;
+  const double per_core = std::max(2 * pixels, s.truth.empty() ? 0 : 4.0 * s.width * s.width);
+  engine.require_memory(4 * pixels + per_core * engine.host().usable_cores, "simulating this scan");
   const scan::Camera camera(s);
   const std::string description = fmt::format(
       "Asterism {} simulate scan: seed {}, centre {}, lamino angle {}, roll {}", version(), s.seed,

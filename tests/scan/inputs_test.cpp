@@ -6,6 +6,8 @@
 
 #include <numbers>
 
+#include "asterism/error.hpp"
+#include "asterism/simulate.hpp"
 #include "support/inputs/image_files.hpp"
 #include "support/jobs/small_scan.hpp"
 
@@ -221,6 +223,23 @@ TEST_F(ScanFiles, AnglesFromText) {
                  {"line 2", "one angle on each line"});
   support::write_file("angles.txt", "0\n15\n");
   expect_refusal(command + std::string("-i scan.h5 --angles angles.txt"), {"2 angles", "12 views"});
+}
+
+TEST(SimulatedScans, NeedAnOutputAndEnoughMemory) {
+  const support::Scratch scratch;
+  asterism::RuntimeOptions options;
+  options.memory_limit = std::size_t{64} << 20U;
+  asterism::Runtime runtime(options);
+  asterism::ScanSimulation simulation;
+  const auto refusal = [&] {
+    return support::message_of<asterism::InputError>(
+        [&] { asterism::simulate_scan(runtime, simulation); });
+  };
+  EXPECT_THAT(refusal(), testing::HasSubstr("no output is named"));
+  simulation.output = "scan.h5";
+  simulation.width = simulation.height = 4096;
+  simulation.views = 1;
+  EXPECT_THAT(refusal(), testing::HasSubstr("simulating this scan needs"));
 }
 
 }  // namespace
