@@ -19,8 +19,6 @@ class Hdf5Lock {
  public:
   Hdf5Lock();
   ~Hdf5Lock();
-  Hdf5Lock(const Hdf5Lock&) = delete;
-  Hdf5Lock& operator=(const Hdf5Lock&) = delete;
 
   /// The innermost cause of the last failure.
   [[nodiscard]] static std::string last_error();
@@ -36,7 +34,6 @@ class Hdf5Id {
  public:
   explicit Hdf5Id(hid_t id) : id_(id) {}
   Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
-  Hdf5Id& operator=(Hdf5Id&&) = delete;
   ~Hdf5Id();
 
   // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever the C library takes one

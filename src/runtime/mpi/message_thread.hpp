@@ -21,8 +21,6 @@ class MessageThread {
   MessageThread(Communicator& communicator, std::function<void(MessageThread&)> serve);
   /// Goes on serving until every rank has got this far and every message has arrived.
   ~MessageThread();
-  MessageThread(const MessageThread&) = delete;
-  MessageThread& operator=(const MessageThread&) = delete;
 
   void post(int to, MessageTag tag, std::string body = {});
 

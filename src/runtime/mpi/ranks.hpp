@@ -19,8 +19,6 @@ class Ranks {
   /// `communicator` may be null.
   explicit Ranks(Communicator* communicator);
   ~Ranks();
-  Ranks(const Ranks&) = delete;
-  Ranks& operator=(const Ranks&) = delete;
 
   [[nodiscard]] int own() const { return place_.index; }
   [[nodiscard]] int count() const { return place_.count; }

@@ -28,8 +28,6 @@ class Handle {
   /// the array is back there when the Handle ends.
   Handle(void* borrowed, std::size_t bytes, const Device& device);
   ~Handle();
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
 
   [[nodiscard]] _starpu_data_state* starpu() const { return starpu_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }

@@ -19,8 +19,6 @@ class Job final : private TaskListener {
   Job(Engine& engine, TaskStats& stats) : Job(engine, stats, engine.environment().overrides) {}
   Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides);
   ~Job() override { cancel(); }
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
 
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const Machine& machine() const { return session_.machine(); }
