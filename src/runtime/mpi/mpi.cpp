@@ -36,61 +36,22 @@ std::vector<std::string> gather_in(MPI_Comm group, const std::string& own) {
   return all;
 }
 
-/// StarPU-MPI does not count its users, so the Runtimes of a process do.
-class Transfers {
- public:
-  Transfers(MPI_Comm group, bool are_the_hosts) {
-    const std::lock_guard lock(mutex_);
-    if (users_++ == 0 && !are_the_hosts) {
-      ScopedVariables variables;
-      // It would choose a core without regard to the other ranks.
-      variables.set("STARPU_MPI_NOBIND", "1");
-      // It would set this one for good.
-      if (std::getenv("PIOM_ENABLE_PROGRESSION") == nullptr)
-        variables.set("PIOM_ENABLE_PROGRESSION", "0");
-      starpu_mpi_init_comm(nullptr, nullptr, 0, group);
-      started_on_ = group;
-    } else {
-      starpu_mpi_comm_register(group);
-    }
+using Part = std::unique_ptr<_starpu_data_state, void (*)(starpu_data_handle_t)>;
+
+// Handles on some bytes, for one transfer, for which their destructors wait.
+std::vector<Part> register_parts(std::span<const std::byte> bytes) {
+  // StarPU-MPI counts a handle's bytes in an int.
+  constexpr std::size_t largest = std::size_t{1} << 30U;
+  std::vector<Part> parts;
+  for (std::size_t at = 0; at < bytes.size(); at += largest) {
+    starpu_data_handle_t handle = nullptr;
+    starpu_vector_data_register(
+        &handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(&bytes[at]),
+        static_cast<std::uint32_t>(std::min(largest, bytes.size() - at)), 1);
+    parts.emplace_back(handle, starpu_data_unregister);
   }
-
-  ~Transfers() {
-    const std::lock_guard lock(mutex_);
-    if (--users_ > 0 || !started_on_) return;
-    starpu_mpi_shutdown_comm(*started_on_);
-    started_on_.reset();
-  }
-
-  Transfers(const Transfers&) = delete;
-  Transfers& operator=(const Transfers&) = delete;
-
- private:
-  static inline std::mutex mutex_;
-  static inline int users_ = 0;
-  static inline std::optional<MPI_Comm> started_on_;
-};
-
-/// Handles on some bytes, for one transfer, for which the destructor waits.
-class Parts {
- public:
-  explicit Parts(std::span<const std::byte> bytes) {
-    // StarPU-MPI counts a handle's bytes in an int.
-    constexpr std::size_t largest = std::size_t{1} << 30U;
-    for (std::size_t at = 0; at < bytes.size(); at += largest) {
-      starpu_vector_data_register(
-          &handles.emplace_back(), STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(&bytes[at]),
-          static_cast<std::uint32_t>(std::min(largest, bytes.size() - at)), 1);
-    }
-  }
-  ~Parts() {
-    for (starpu_data_handle_t handle : handles) starpu_data_unregister(handle);
-  }
-  Parts(const Parts&) = delete;
-  Parts& operator=(const Parts&) = delete;
-
-  std::vector<starpu_data_handle_t> handles;
-};
+  return parts;
+}
 
 class MpiCommunicator final : public Communicator {
  public:
@@ -149,20 +110,42 @@ class MpiCommunicator final : public Communicator {
     return true;
   }
 
+  // StarPU-MPI does not count its users, so the Runtimes of a process do.
   std::shared_ptr<void> start_transfers(bool are_the_hosts) override {
-    return std::make_shared<Transfers>(arrays_, are_the_hosts);
+    static std::mutex mutex;
+    static int users = 0;
+    static std::optional<MPI_Comm> started_on;
+    const std::lock_guard lock(mutex);
+    if (users++ == 0 && !are_the_hosts) {
+      ScopedVariables variables;
+      // It would choose a core without regard to the other ranks.
+      variables.set("STARPU_MPI_NOBIND", "1");
+      // It would set this one for good.
+      if (std::getenv("PIOM_ENABLE_PROGRESSION") == nullptr)
+        variables.set("PIOM_ENABLE_PROGRESSION", "0");
+      starpu_mpi_init_comm(nullptr, nullptr, 0, arrays_);
+      started_on = arrays_;
+    } else {
+      starpu_mpi_comm_register(arrays_);
+    }
+    return {nullptr, [](void*) {
+              const std::lock_guard leaving(mutex);
+              if (--users > 0 || !started_on) return;
+              starpu_mpi_shutdown_comm(*started_on);
+              started_on.reset();
+            }};
   }
 
   void send(int to, std::span<const std::byte> bytes) override {
-    const Parts parts(bytes);
-    for (starpu_mpi_tag_t tag = 0; starpu_data_handle_t part : parts.handles)
-      starpu_mpi_isend_detached(part, to, tag++, arrays_, nullptr, nullptr);
+    const std::vector<Part> parts = register_parts(bytes);
+    for (starpu_mpi_tag_t tag = 0; const Part& part : parts)
+      starpu_mpi_isend_detached(part.get(), to, tag++, arrays_, nullptr, nullptr);
   }
 
   void receive(int from, std::span<std::byte> bytes, const std::function<void()>& invite) override {
-    const Parts parts(bytes);
-    for (starpu_mpi_tag_t tag = 0; starpu_data_handle_t part : parts.handles)
-      starpu_mpi_irecv_detached(part, from, tag++, arrays_, nullptr, nullptr);
+    const std::vector<Part> parts = register_parts(bytes);
+    for (starpu_mpi_tag_t tag = 0; const Part& part : parts)
+      starpu_mpi_irecv_detached(part.get(), from, tag++, arrays_, nullptr, nullptr);
     invite();
   }
 

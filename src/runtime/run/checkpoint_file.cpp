@@ -96,7 +96,7 @@ void CheckpointFile::create(const RunFingerprint& fingerprint) {
   table_at_ = whole_pages(start.size());
   start.resize(table_at_);
   start += pack(found_);
-  write_at(0, room_of(start));
+  write_whole(file_.number, path_, 0, room_of(start));
 }
 
 void CheckpointFile::read_head(const Job& job) {
@@ -165,7 +165,7 @@ void CheckpointFile::store(std::size_t record, std::uint64_t progress,
   for (const std::span<const std::byte> part : parts) {
     if (entry.size + part.size() > capacity_)
       fail_run("a record of {} is too long", path_.string());
-    write_at(offset_of(record, entry.place) + entry.size, part);
+    write_whole(file_.number, path_, offset_of(record, entry.place) + entry.size, part);
     entry.checksum = checksum(part, entry.checksum);
     entry.size += part.size();
   }
@@ -178,7 +178,8 @@ void CheckpointFile::commit() {
   flush();
   // No entry crosses a sector, so each changes at once.
   for (const auto& [record, entry] : stored_) {
-    write_at(table_at_ + record * sizeof(Entry), std::as_bytes(std::span(&entry, 1)));
+    write_whole(file_.number, path_, table_at_ + record * sizeof(Entry),
+                std::as_bytes(std::span(&entry, 1)));
     committed_[record] = entry;
   }
   stored_.clear();
@@ -201,10 +202,6 @@ void CheckpointFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) c
     bytes = bytes.subspan(static_cast<std::size_t>(got));
     offset += static_cast<std::uint64_t>(got);
   }
-}
-
-void CheckpointFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
-  write_whole(file_.number, path_, offset, bytes);
 }
 
 void CheckpointFile::flush() const {

@@ -61,7 +61,6 @@ class CheckpointFile {
   void read_head(const Job& job);
   [[nodiscard]] std::uint64_t offset_of(std::size_t record, std::uint32_t place) const;
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
-  void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
   void flush() const;
   [[noreturn]] void fail_damaged() const;
 

@@ -123,12 +123,9 @@ void Run::warn_of_shortages() {
 void Run::calibrate(const Workloads& workloads) {
   log_stage("checked the inputs");
   warn_of_gpus_left_out();
-  const std::string machine = describe_machine(engine_.machine());
-  if (ranks_.count() == 1) {
-    log(options_, LogLevel::info, "{}", machine);
-  } else {
-    log(options_, LogLevel::info, "{} ranks, of which the first has {}", ranks_.count(), machine);
-  }
+  log(options_, LogLevel::info, "{}{}",
+      ranks_.count() > 1 ? fmt::format("{} ranks, of which the first has ", ranks_.count()) : "",
+      describe_machine(engine_.machine()));
   const double started = seconds();
   log_stage("started the workers");
   if (runtime::calibrate(engine_, workloads, CalibrationDepth::brief) > 0) {

@@ -36,20 +36,20 @@ std::string format_matrix(Entry entry) {
 
 }  // namespace
 
-BusModel::TemporaryFolder::TemporaryFolder() {
+BusModel::BusModel() {
   const char* wish = std::getenv("TMPDIR");
   const fs::path parent = wish != nullptr && *wish != '\0' ? wish : "/tmp";
   std::string pattern = parent / "asterism-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) fail_temporary(parent);
-  path = pattern;
+  folder_ = pattern;
 }
 
-BusModel::TemporaryFolder::~TemporaryFolder() {
+BusModel::~BusModel() {
   std::error_code ignored;
-  fs::remove_all(path, ignored);
+  fs::remove_all(folder_, ignored);
 }
 
-BusModel::BusModel(const Host& host, const GpuChoice& choice) {
+BusModel::BusModel(const Host& host, const GpuChoice& choice) : BusModel() {
   // StarPU numbers the NUMA nodes first, and then every GPU that it sees.
   const int numa_nodes = std::clamp(host.all_numa_nodes, 1, STARPU_MAXNUMANODES);
   const int gpus = std::min(choice.visible, STARPU_MAXCUDADEVS);

@@ -17,21 +17,18 @@ class BusModel {
   static constexpr const char* host_name = "asterism";
 
   BusModel(const Host& host, const GpuChoice& choice);
+  ~BusModel();
   BusModel(const BusModel&) = delete;
   BusModel& operator=(const BusModel&) = delete;
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
-  struct TemporaryFolder {
-    TemporaryFolder();
-    ~TemporaryFolder();
-    std::filesystem::path path;
-  };
-
+  /// Makes the folder, so that the destructor runs if writing fails.
+  BusModel();
   void write(std::string_view ending, std::string_view text) const;
 
-  TemporaryFolder folder_;
+  std::filesystem::path folder_;
 };
 
 }  // namespace asterism::runtime

@@ -14,56 +14,34 @@
 namespace asterism::runtime {
 namespace {
 
-class Shortages {
- public:
-  /// True once allocations on this device have failed for long enough.
-  bool note_failure(int device) {
-    const std::lock_guard lock(mutex_);
-    const auto now = std::chrono::steady_clock::now();
-    Failures& failures = failures_[device];
-    // StarPU tries again at once while a task waits. A pause means that it found another way.
-    if (now - failures.last > std::chrono::milliseconds(200)) failures.first = now;
-    failures.last = now;
-    if (now - failures.first > std::chrono::seconds(1)) short_.insert(device);
-    return short_.contains(device);
-  }
-
-  void note_success(int device) {
-    const std::lock_guard lock(mutex_);
-    failures_.erase(device);
-  }
-
-  bool is_short(int device) {
-    const std::lock_guard lock(mutex_);
-    return short_.contains(device);
-  }
-
-  void forget() {
-    const std::lock_guard lock(mutex_);
-    short_.clear();
-  }
-
-  void add_mapped(std::uintptr_t address) {
-    const std::lock_guard lock(mutex_);
-    mapped_.insert(address);
-  }
-
-  /// False if the address is of the GPU's own memory.
-  bool remove_mapped(std::uintptr_t address) {
-    const std::lock_guard lock(mutex_);
-    return mapped_.erase(address) > 0;
-  }
-
- private:
+struct Shortages {
   struct Failures {
     std::chrono::steady_clock::time_point first;
     std::chrono::steady_clock::time_point last;
   };
 
-  std::mutex mutex_;
-  std::map<int, Failures> failures_;
-  std::set<int> short_;
-  std::set<std::uintptr_t> mapped_;
+  /// True once allocations on this device have failed for long enough.
+  bool note_failure(int device) {
+    const std::lock_guard lock(mutex);
+    const auto now = std::chrono::steady_clock::now();
+    auto& [first, last] = failures[device];
+    // StarPU tries again at once while a task waits. A pause means that it found another way.
+    if (now - last > std::chrono::milliseconds(200)) first = now;
+    last = now;
+    if (now - first > std::chrono::seconds(1)) short_devices.insert(device);
+    return short_devices.contains(device);
+  }
+
+  /// False if the address is of the GPU's own memory.
+  bool remove_mapped(std::uintptr_t address) {
+    const std::lock_guard lock(mutex);
+    return mapped.erase(address) > 0;
+  }
+
+  std::mutex mutex;
+  std::map<int, Failures> failures;
+  std::set<int> short_devices;
+  std::set<std::uintptr_t> mapped;
 };
 
 // Never destroyed, because a host may shut StarPU down while the process exits.
@@ -81,7 +59,8 @@ starpu_ssize_t allocate_vector(void* interface, unsigned node) {
   const starpu_ssize_t available = starpu_memory_get_available(node);
   const starpu_ssize_t allocated = allocate(interface, node);
   if (allocated != -ENOMEM) {
-    shortages().note_success(device);
+    const std::lock_guard noting(shortages().mutex);
+    shortages().failures.erase(device);
     return allocated;
   }
   // If StarPU's own limit allowed it and CUDA refused, StarPU still counts the bytes as used.
@@ -94,9 +73,10 @@ starpu_ssize_t allocate_vector(void* interface, unsigned node) {
   void* memory = allocate_mapped(vector.allocsize);
   if (memory == nullptr) return allocated;
   vector.ptr = vector.dev_handle = reinterpret_cast<std::uintptr_t>(memory);
-  shortages().add_mapped(vector.ptr);
   // It counts against the GPU's limit, which so bounds it.
   starpu_memory_allocate(node, vector.allocsize, STARPU_MEMORY_OVERFLOW);
+  const std::lock_guard noting(shortages().mutex);
+  shortages().mapped.insert(vector.ptr);
   return static_cast<starpu_ssize_t>(vector.allocsize);
 }
 
@@ -122,8 +102,14 @@ starpu_data_interface_ops& vector_operations() {
   return operations;
 }
 
-bool is_short_of_memory(int device) { return shortages().is_short(device); }
+bool is_short_of_memory(int device) {
+  const std::lock_guard lock(shortages().mutex);
+  return shortages().short_devices.contains(device);
+}
 
-void forget_shortages() { shortages().forget(); }
+void forget_shortages() {
+  const std::lock_guard lock(shortages().mutex);
+  shortages().short_devices.clear();
+}
 
 }  // namespace asterism::runtime

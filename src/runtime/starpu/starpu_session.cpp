@@ -22,18 +22,6 @@ using Setup = StarpuSession::Setup;
 // StarPU counts pauses without a lock.
 std::mutex pause_mutex;
 
-void pause_workers() {
-  const std::lock_guard lock(pause_mutex);
-  starpu_pause();
-}
-
-void resume_workers() {
-  // A stream that its parent made may end in a forked child.
-  if (is_forked_child()) return;
-  const std::lock_guard lock(pause_mutex);
-  starpu_resume();
-}
-
 // Workers spin, so a thread that shared a core with one would leave GPUs and other ranks waiting.
 int cores_kept_free(const Host& host, int cores, int gpus) {
   constexpr int fewest_to_spare_one = 4;
@@ -237,9 +225,16 @@ CudaWorker& StarpuSession::cuda_worker(int worker_id) {
   return *worker;
 }
 
-ResumeWorkers::ResumeWorkers() { resume_workers(); }
-ResumeWorkers::~ResumeWorkers() { pause_workers(); }
-PauseWorkers::PauseWorkers() { pause_workers(); }
-PauseWorkers::~PauseWorkers() { resume_workers(); }
+void pause_workers() {
+  const std::lock_guard lock(pause_mutex);
+  starpu_pause();
+}
+
+void resume_workers() {
+  // A stream that its parent made may end in a forked child.
+  if (is_forked_child()) return;
+  const std::lock_guard lock(pause_mutex);
+  starpu_resume();
+}
 
 }  // namespace asterism::runtime

@@ -50,23 +50,22 @@ class StarpuSession {
   std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
 };
 
-/// A guard that keeps StarPU's workers polling for tasks.
-class ResumeWorkers {
- public:
-  ResumeWorkers();
-  ~ResumeWorkers();
-  ResumeWorkers(const ResumeWorkers&) = delete;
-  ResumeWorkers& operator=(const ResumeWorkers&) = delete;
+void pause_workers();
+void resume_workers();
+
+/// A guard that changes the state of the workers while it lives.
+template <void (*change)(), void (*undo)()>
+struct WorkerGuard {
+  WorkerGuard() { change(); }
+  ~WorkerGuard() { undo(); }
+  WorkerGuard(const WorkerGuard&) = delete;
+  WorkerGuard& operator=(const WorkerGuard&) = delete;
 };
 
-/// A guard that cancels one ResumeWorkers, to leave the cores to other threads.
-class PauseWorkers {
- public:
-  PauseWorkers();
-  ~PauseWorkers();
-  PauseWorkers(const PauseWorkers&) = delete;
-  PauseWorkers& operator=(const PauseWorkers&) = delete;
-};
+/// Keeps StarPU's workers polling for tasks.
+using ResumeWorkers = WorkerGuard<resume_workers, pause_workers>;
+/// Cancels one ResumeWorkers, to leave the cores to other threads.
+using PauseWorkers = WorkerGuard<pause_workers, resume_workers>;
 
 /// The CPU workers that the options, the variables and the host's limits allow beside `gpus` GPUs.
 int count_cpu_workers(const RuntimeOptions& options, const Environment& environment,
