@@ -29,9 +29,8 @@ void check(const ParticleSimulation& s) {
     fail_input("`max_shift` is {}; expected 0 to half the box", s.max_shift);
   }
   if (!(s.noise >= 0 && s.noise <= 1e6)) fail_input("`noise` is {}; expected 0 to 1e6", s.noise);
-  if (s.output.filename().string().find_first_of("\"\n") != std::string::npos) {
-    fail_input("a STAR file cannot name stacks with a quote or a line break in their name");
-  }
+  refuse_if(s.output.filename().string().find_first_of("\"\n") != std::string::npos,
+            "a STAR file cannot name stacks with a quote or a line break in their name");
 }
 
 /// The particles of a simulation, each of which follows from its number and the seed.

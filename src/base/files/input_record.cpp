@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <fstream>
 #include <numeric>
-#include <utility>
 
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 
 namespace asterism {
 namespace {
-
-thread_local InputRecord* current_record = nullptr;
 
 // Of the file's first `size` bytes.
 std::vector<std::uint32_t> sample_file(const std::filesystem::path& path, off_t size) {
@@ -27,14 +24,8 @@ std::vector<std::uint32_t> sample_file(const std::filesystem::path& path, off_t 
 
 }  // namespace
 
-InputRecord::Scope::Scope(InputRecord* record) : outer_(std::exchange(current_record, record)) {}
-
-InputRecord::Scope::~Scope() { current_record = outer_; }
-
-InputRecord* InputRecord::current() { return current_record; }
-
 void InputRecord::note(const std::filesystem::path& path, Growth growth) {
-  InputRecord* record = current_record;
+  InputRecord* record = current_;
   if (record == nullptr) return;
   if (const std::lock_guard lock(record->mutex_); !record->names_.insert(path).second) return;
   File file{path};

@@ -19,17 +19,17 @@ class InputRecord {
   /// While it lives, what this thread opens goes into `record`, which may be null.
   class Scope {
    public:
-    explicit Scope(InputRecord* record);
-    ~Scope();
+    explicit Scope(InputRecord* record) { current_ = record; }
+    ~Scope() { current_ = outer_; }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
    private:
-    InputRecord* outer_;
+    InputRecord* outer_ = current_;
   };
 
   /// This thread's, or null.
-  static InputRecord* current();
+  static InputRecord* current() { return current_; }
 
   /// A beamline adds its later scans to an HDF5 file, and leaves the earlier ones as they are.
   enum class Growth { is_a_change, is_allowed };
@@ -64,6 +64,7 @@ class InputRecord {
     [[nodiscard]] bool has_changed() const;
   };
 
+  static inline thread_local InputRecord* current_ = nullptr;
   mutable std::mutex mutex_;
   std::vector<File> files_;
   std::unordered_set<std::string> names_;

@@ -25,74 +25,60 @@ Identity identity_of(const fs::path& path) {
   return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
 }
 
-/// The start of a file that an output would replace. Empty if there is none.
-class FileHead {
- public:
-  explicit FileHead(const fs::path& path) : extension_(path.extension()) {
-    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return;
-    std::ifstream file(path, std::ios::binary);
-    const auto read = [&](std::size_t size) {
-      bytes_.resize(size);
-      file.clear();
-      bytes_.resize(
-          static_cast<std::size_t>(file.seekg(0).read(bytes_.data(), std::ssize(bytes_)).gcount()));
-    };
-    read(8192);
-    // HDF5 keeps its texts after the first groups.
-    if (is_hdf5()) read(65536);
+bool is_hdf5(const std::string& head) {
+  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+  // A user block may come first.
+  return std::ranges::any_of(std::array{0U, 512U, 1024U, 2048U, 4096U}, [&](std::size_t at) {
+    return at < head.size() && head.compare(at, signature.size(), signature) == 0;
+  });
+}
+
+// The start of a file that an output would replace. Empty if there is none.
+std::string head_of(const fs::path& path, std::size_t size = 8192) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return "";
+  std::string head(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  head.resize(static_cast<std::size_t>(file.read(head.data(), std::ssize(head)).gcount()));
+  // HDF5 keeps its texts after the first groups.
+  constexpr std::size_t hdf5_size = 65536;
+  return size < hdf5_size && is_hdf5(head) ? head_of(path, hdf5_size) : head;
+}
+
+// By its extension, or as an MRC file of square images. Many maps have the space group of a
+// stack too, but they are cubes.
+bool is_particle_stack(const fs::path& path, const std::string& head) {
+  if (path.extension() == ".mrcs" || path.extension() == ".stk") return true;
+  std::array<std::int32_t, 23> words{};
+  if (head.size() < 1024) return false;
+  std::memcpy(words.data(), head.data(), sizeof(words));
+  const auto [width, height, count, space_group] =
+      std::tie(words[0], words[1], words[2], words[22]);
+  return width > 0 && width < 65536 && width == height && count > 1 && count != width &&
+         space_group == 0;
+}
+
+bool has_any(std::string text, const std::vector<std::string_view>& marks) {
+  // MRC's labels break lines with runs of spaces.
+  text.erase(
+      std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+      text.end());
+  constexpr std::string_view name = "Asterism ";
+  for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += name.size()) {
+    const std::size_t version = at + name.size();
+    const std::size_t end = std::min(text.find_first_not_of("0123456789.", version), text.size());
+    if (end > version) text.erase(version - 1, end - version + 1);
   }
-
-  [[nodiscard]] bool is_empty() const { return bytes_.empty(); }
-
-  [[nodiscard]] bool is_hdf5() const {
-    constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
-    // A user block may come first.
-    return std::ranges::any_of(std::array{0U, 512U, 1024U, 2048U, 4096U}, [&](std::size_t at) {
-      return at < bytes_.size() && bytes_.compare(at, signature.size(), signature) == 0;
-    });
-  }
-
-  /// By its extension, or as an MRC file of square images. Many maps have the space group of a
-  /// stack too, but they are cubes.
-  [[nodiscard]] bool is_particle_stack() const {
-    if (extension_ == ".mrcs" || extension_ == ".stk") return true;
-    std::array<std::int32_t, 23> words{};
-    if (bytes_.size() < 1024) return false;
-    std::memcpy(words.data(), bytes_.data(), sizeof(words));
-    const auto [width, height, count, space_group] =
-        std::tie(words[0], words[1], words[2], words[22]);
-    return width > 0 && width < 65536 && width == height && count > 1 && count != width &&
-           space_group == 0;
-  }
-
-  [[nodiscard]] bool has_any(const std::vector<std::string_view>& marks) const {
-    // MRC's labels break lines with runs of spaces.
-    std::string text = bytes_;
-    text.erase(
-        std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-        text.end());
-    constexpr std::string_view name = "Asterism ";
-    for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += name.size()) {
-      const std::size_t version = at + name.size();
-      const std::size_t end = std::min(text.find_first_not_of("0123456789.", version), text.size());
-      if (end > version) text.erase(version - 1, end - version + 1);
-    }
-    return std::ranges::any_of(
-        marks, [&](std::string_view mark) { return text.find(mark) != std::string::npos; });
-  }
-
- private:
-  std::string extension_;
-  std::string bytes_;
-};
+  return std::ranges::any_of(
+      marks, [&](std::string_view mark) { return text.find(mark) != std::string::npos; });
+}
 
 void check_replaceable(const PlannedFile& output) {
-  const FileHead head(output.path);
-  if (head.is_empty() || (output.kind != nullptr && head.has_any(output.kind->marks))) return;
-  const char* what = head.is_hdf5()             ? "an HDF5 file"
-                     : head.is_particle_stack() ? "a stack of images"
-                     : !output.is_named         ? "a file"
-                                                : nullptr;
+  const std::string head = head_of(output.path);
+  if (head.empty() || (output.kind != nullptr && has_any(head, output.kind->marks))) return;
+  const char* what = is_hdf5(head)                          ? "an HDF5 file"
+                     : is_particle_stack(output.path, head) ? "a stack of images"
+                     : !output.is_named                     ? "a file"
+                                                            : nullptr;
   if (what == nullptr) return;
   fail_input(
       "the output {} would replace {} that Asterism did not write as {}; choose another name, or "
@@ -102,7 +88,7 @@ void check_replaceable(const PlannedFile& output) {
 
 }  // namespace
 
-bool OutputKind::is_kind_of(const fs::path& path) const { return FileHead(path).has_any(marks); }
+bool OutputKind::is_kind_of(const fs::path& path) const { return has_any(head_of(path), marks); }
 
 void OutputPlan::add(OutputPlan other) {
   std::ranges::move(other.files, std::back_inserter(files));
@@ -140,7 +126,7 @@ std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs
 
   std::vector<fs::path> removals = plan.outdated;
   for (const fs::path& path : plan.rest_of_series) {
-    if (FileHead(path).has_any({plan.series_key})) continue;
+    if (has_any(head_of(path), {plan.series_key})) continue;
     if (input_at(path) != nullptr)
       fail_input("the input {} would lie among the outputs; choose another folder", path.string());
     if (!overwrite) {
