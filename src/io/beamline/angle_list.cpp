@@ -24,16 +24,11 @@ struct AngleTable {
   /// The first word that may have a decimal comma, and its line.
   std::optional<std::pair<std::string, std::size_t>> comma;
 
-  [[noreturn]] void refuse(std::size_t line, std::string_view found) const {
-    fail_input("{}, line {}: found '{:.40}'; expected an angle, with a decimal point", name, line,
-               found);
-  }
-
   [[nodiscard]] double number(std::size_t row, std::size_t column) const {
     const std::string field = column < rows[row].size() ? rows[row][column] : "";
-    const std::optional<double> value = to_number(field);
-    if (!value) refuse(lines[row], field);
-    return *value;
+    if (const std::optional<double> value = to_number(field)) return *value;
+    fail_input("{}, line {}: found '{:.40}'; expected an angle, with a decimal point", name,
+               lines[row], field);
   }
 
   [[nodiscard]] Column column(std::size_t which) const {

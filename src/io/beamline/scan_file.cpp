@@ -18,17 +18,15 @@ bool is_nxtomo(const Hdf5File& file, const std::string& group) {
   return lower_case(file.text(group + "/definition")) == "nxtomo";
 }
 
-struct Candidates {
-  std::vector<std::string> frames;
-  std::vector<std::string> angles;
-  std::vector<std::string> keys;
-};
-
-Candidates find_candidates(const Hdf5File& file, const std::string& root) {
+// The likely frames, angles and image keys.
+std::array<std::vector<std::string>, 3> find_candidates(const Hdf5File& file,
+                                                        const std::string& root) {
   // Links may lead in circles.
   constexpr std::size_t most_objects = 5000;
   constexpr std::size_t most_named = 4;
-  Candidates found;
+  std::vector<std::string> frames;
+  std::vector<std::string> angles;
+  std::vector<std::string> keys;
   const auto add = [&](std::vector<std::string>& list, const std::string& path) {
     if (list.size() < most_named &&
         std::ranges::none_of(list, [&](const auto& known) { return file.is_same(known, path); }))
@@ -42,27 +40,25 @@ Candidates find_candidates(const Hdf5File& file, const std::string& root) {
       continue;
     }
     const std::vector<hsize_t> shape = file.shape_of(path);
-    if (shape.size() == 3) add(found.frames, path);
+    if (shape.size() == 3) add(frames, path);
     if (shape.size() != 1 || shape[0] < 2) continue;
     const std::string words = lower_case(path + ' ' + file.attribute(path, "units"));
     const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
     if (has("image_key")) {
-      add(found.keys, path);
+      add(keys, path);
     } else if (has("angle") || has("theta") || has("omega") || has("rot") || has(" deg") ||
                has(" rad")) {
-      add(found.angles, path);
+      add(angles, path);
     }
   }
-  return found;
+  return {frames, angles, keys};
 }
 
 [[noreturn]] void refuse_unknown_layout(const Hdf5File& file, const std::string& root) {
-  const Candidates found = find_candidates(file, root);
   std::vector<std::string> likely;
-  for (const auto* paths : {&found.frames, &found.angles, &found.keys}) {
-    std::vector<std::string> names;
-    for (const std::string& path : *paths) names.push_back(file.name_of(path));
-    likely.push_back(fmt::to_string(fmt::join(names, " or ")));
+  for (std::vector<std::string>& paths : find_candidates(file, root)) {
+    for (std::string& path : paths) path = file.name_of(path);
+    likely.push_back(fmt::to_string(fmt::join(paths, " or ")));
   }
   throw Finding(fmt::format("{} has no NXtomo entry and no /exchange/data; name the frames as {}",
                             file.path().string(), file.name_of("/path")),

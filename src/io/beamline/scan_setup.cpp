@@ -15,15 +15,13 @@ using Units = std::map<std::string, double>;
 using SetupPaths = std::initializer_list<const char*>;
 
 // Nothing if it is absent, or is no number. Some beamlines save numbers as text.
-std::optional<double> read_number(const Hdf5File& file, const std::string& path) {
+std::optional<double> read_number(const Hdf5File& file, const std::string& path) try {
   if (!file.has_link(path)) return std::nullopt;
-  try {
-    if (const std::string text = file.text(path); !text.empty()) return to_number(trimmed(text));
-    const double value = read_hdf5_numbers(file, path).front();
-    return std::isfinite(value) ? std::optional(value) : std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
+  if (const std::string text = file.text(path); !text.empty()) return to_number(trimmed(text));
+  const double value = read_hdf5_numbers(file, path).front();
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 std::string unit_of(const Hdf5File& file, const std::string& path) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include "io/codecs/bitshuffle.hpp"
@@ -151,30 +152,20 @@ Written unshuffle_blocks(CodecInput in, std::size_t size, std::size_t block_elem
   return in.size();
 }
 
+// The filters that are undone without any of their values.
+const std::map<int, Written (*)(CodecInput, CodecOutput)> plain_codecs = {
+    {ChunkFilter::gzip, inflate},       {ChunkFilter::fletcher32, check_fletcher32},
+    {ChunkFilter::bzip2, unpack_bzip2}, {ChunkFilter::lzf, unpack_lzf},
+    {ChunkFilter::blosc, unpack_blosc}, {ChunkFilter::zstd, unpack_zstd}};
+
 Written undo(const ChunkFilter& filter, CodecInput in, CodecOutput out) {
-  switch (filter.id) {
-    case ChunkFilter::gzip:
-      return inflate(in, out);
-    case ChunkFilter::shuffle:
-      return unshuffle_bytes(in, filter.values[0], out);
-    case ChunkFilter::fletcher32:
-      return check_fletcher32(in, out);
-    case ChunkFilter::bzip2:
-      return unpack_bzip2(in, out);
-    case ChunkFilter::lzf:
-      return unpack_lzf(in, out);
-    case ChunkFilter::blosc:
-      return unpack_blosc(in, out);
-    case ChunkFilter::zstd:
-      return unpack_zstd(in, out);
-    case ChunkFilter::lz4:
-      return unpack_blocks(in, {false, 1}, false, out);
-    default:
-      const unsigned compressor = value_of(filter, 4);
-      if (compressor == ChunkFilter::none)
-        return unshuffle_blocks(in, filter.values[2], value_of(filter, 3), out);
-      return unpack_blocks(in, {true, filter.values[2]}, compressor == ChunkFilter::with_zstd, out);
-  }
+  if (plain_codecs.contains(filter.id)) return plain_codecs.at(filter.id)(in, out);
+  if (filter.id == ChunkFilter::shuffle) return unshuffle_bytes(in, filter.values[0], out);
+  if (filter.id == ChunkFilter::lz4) return unpack_blocks(in, {false, 1}, false, out);
+  const unsigned compressor = value_of(filter, 4);
+  if (compressor == ChunkFilter::none)
+    return unshuffle_blocks(in, filter.values[2], value_of(filter, 3), out);
+  return unpack_blocks(in, {true, filter.values[2]}, compressor == ChunkFilter::with_zstd, out);
 }
 
 bool is_among(unsigned value, std::initializer_list<unsigned> list) {
@@ -190,8 +181,7 @@ bool can_decode(const ChunkFilter& filter) {
     return is_among(value_of(filter, 2), {1, 2, 4, 8}) &&
            is_among(value_of(filter, 4), {F::none, F::with_lz4, F::with_zstd});
   }
-  return is_among(static_cast<unsigned>(filter.id),
-                  {F::gzip, F::fletcher32, F::bzip2, F::lzf, F::blosc, F::lz4, F::zstd});
+  return filter.id == F::lz4 || plain_codecs.contains(filter.id);
 }
 
 std::optional<ChunkFormat> lz4_format_of(std::span<const ChunkFilter> filters) {

@@ -63,14 +63,10 @@ Hdf5Id access_list(hid_t kind, LinkedFiles* passed = nullptr) {
     *flags = flags_for(file);
     return 0;
   };
+  const Hdf5Lock lock;
   Hdf5Id access(H5Pcreate(kind));
   H5Pset_elink_cb(access, choose, passed);
   return access;
-}
-
-Hdf5Id link_access() {
-  const Hdf5Lock lock;
-  return access_list(H5P_LINK_ACCESS);
 }
 
 // Each file that HDF5 passes through on its way to this object.
@@ -258,7 +254,7 @@ bool Hdf5Name::is_hdf5() const {
 }
 
 Hdf5File::Hdf5File(std::filesystem::path path)
-    : path_(std::move(path)), file_(open_file(path_)), links_(link_access()) {}
+    : path_(std::move(path)), file_(open_file(path_)), links_(access_list(H5P_LINK_ACCESS)) {}
 
 Hdf5Id Hdf5File::open_object(const std::string& path) const {
   return Hdf5Id(H5Oopen(file_, path.c_str(), links_));

@@ -7,10 +7,6 @@
 namespace asterism::io {
 namespace {
 
-std::unique_ptr<std::byte[]> room_for(std::size_t bytes) {
-  return std::unique_ptr<std::byte[]>(new std::byte[bytes]);
-}
-
 Box intersection(const Box& a, const Box& b) {
   Box common = a;
   for (std::size_t axis = 0; axis < a.start.size(); ++axis) {
@@ -104,7 +100,7 @@ bool ChunkedArray::decode(std::uint64_t chunk, std::span<std::byte> raw,
     for (std::size_t i = 0; i < raw.size(); i += size) std::memcpy(&raw[i], fill_.data(), size);
     return true;
   }
-  const auto room = room_for(stored.bytes);
+  const auto room = std::make_unique_for_overwrite<std::byte[]>(stored.bytes);
   const std::span packed(room.get(), stored.bytes);
   const unsigned skipped = stored.read(packed);
   if (!lz4_ || skipped != 0) return undo_filters(filters_, skipped, packed, raw);
@@ -137,7 +133,7 @@ bool ChunkedArray::read_directly(const Box& box, const PixelBuffer& values) cons
       if (!decode(number, values.part(to, count).bytes(), {0, chunk_bytes_})) return false;
       continue;
     }
-    if (!raw) raw = room_for(chunk_bytes_);
+    if (!raw) raw = std::make_unique_for_overwrite<std::byte[]>(chunk_bytes_);
     const std::uint64_t from = offset_in(chunk.sides, chunk.start, common.start);
     const std::uint64_t end = offset_in(chunk.sides, chunk.start, last) + 1;
     if (!decode(number, {raw.get(), chunk_bytes_}, {from * size, (end - from) * size}))
@@ -150,7 +146,7 @@ bool ChunkedArray::read_directly(const Box& box, const PixelBuffer& values) cons
 // The caller holds the chunk's mutex.
 bool ChunkedArray::decode(std::uint64_t chunk, CachedChunk& cached) const {
   if (cached.is_decoded) return true;
-  cached.bytes = room_for(chunk_bytes_);
+  cached.bytes = std::make_unique_for_overwrite<std::byte[]>(chunk_bytes_);
   cached.is_decoded = decode(chunk, {cached.bytes.get(), chunk_bytes_}, {0, chunk_bytes_});
   return cached.is_decoded;
 }

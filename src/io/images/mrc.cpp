@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "base/fail.hpp"
 #include "io/core/byte_order.hpp"
@@ -38,20 +39,16 @@ bool has_unsigned_bytes(const Words& words) {
 }
 
 PixelType pixel_type(const Words& words, const std::filesystem::path& path) {
-  switch (const int mode = words.get<int>(word::mode)) {
-    case 0:
-      return has_unsigned_bytes(words) ? PixelType::uint8 : PixelType::int8;
-    case 1:
-      return PixelType::int16;
-    case 2:
-      return PixelType::float32;
-    case 6:
-      return PixelType::uint16;
-    case 12:
-      return PixelType::float16;
-    default:
-      fail_input("{} has MRC mode {}; expected 0, 1, 2, 6 or 12", path.string(), mode);
-  }
+  using enum PixelType;
+  const std::map<int, PixelType> types = {{0, has_unsigned_bytes(words) ? uint8 : int8},
+                                          {1, int16},
+                                          {2, float32},
+                                          {6, uint16},
+                                          {12, float16}};
+  const int mode = words.get<int>(word::mode);
+  if (!types.contains(mode))
+    fail_input("{} has MRC mode {}; expected 0, 1, 2, 6 or 12", path.string(), mode);
+  return types.at(mode);
 }
 
 // Stacks often leave these words at 0.

@@ -34,20 +34,16 @@ void set_angles(double x, double y, double z, ParticleImage& particle) {
 
 /// The fields of one class's 3-D alignment. `number` is its place in those that hold every class.
 struct Alignment {
-  Alignment(const CryosparcRecords& records, const std::string& prefix, std::size_t place)
-      : name(prefix),
-        number(place),
-        pose(records.require(prefix + "/pose", "a 3-D pose")),
-        shift(records.find(prefix + "/shift")),
-        pixel_size(records.find(prefix + "/psize_A")),
-        scale(records.find(prefix + "/alpha")),
-        posterior(records.find(prefix + "/class_posterior")),
-        split(records.find(prefix + "/split")),
-        class_number(records.find(prefix + "/class")) {}
-
+  const CryosparcRecords& records;
   std::string name;
   std::size_t number;
-  Field pose, shift, pixel_size, scale, posterior, split, class_number;
+  Field pose = records.require(name + "/pose", "a 3-D pose");
+  Field shift = records.find(name + "/shift");
+  Field pixel_size = records.find(name + "/psize_A");
+  Field scale = records.find(name + "/alpha");
+  Field posterior = records.find(name + "/class_posterior");
+  Field split = records.find(name + "/split");
+  Field class_number = records.find(name + "/class");
 
   /// Sets the angles and the shift, and multiplies the CTF's scale by the particle's own.
   void read(const OpticsGroup& optics, ParticleImage& particle) const {
@@ -76,14 +72,14 @@ std::vector<Alignment> find_alignments(const CryosparcRecords& records,
   if (request.class_number || !records.find("alignments3D/pose")) {
     if (const auto poses = records.find("alignments3D_multi/pose")) {
       for (std::size_t k = 0; k < poses.field->count / 3 && k <= most_classes; ++k)
-        all.emplace_back(records, "alignments3D_multi", k);
+        all.push_back({records, "alignments3D_multi", k});
     } else {
       const auto prefix = [&] { return fmt::format("alignments_class_{}", all.size()); };
       while (records.find(prefix() + "/pose") && all.size() <= most_classes)
-        all.emplace_back(records, prefix(), 0);
+        all.push_back({records, prefix(), 0});
     }
   }
-  if (all.empty()) all.emplace_back(records, "alignments3D", 0);
+  if (all.empty()) all.push_back({records, "alignments3D", 0});
   if (all.size() > most_classes) {
     fail_input("{} has more than {} classes, which is the limit", records.main().path().string(),
                most_classes);

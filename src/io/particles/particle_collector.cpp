@@ -43,14 +43,12 @@ bool ParticleCollector::count_row(std::optional<int> half, std::optional<int> cl
 std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics) const {
   if (optics.pixel_size < 0 || !std::isfinite(optics.pixel_size)) {
     return Finding(
-        fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size),
-        Finding::Cause::other);
+        fmt::format("the pixel size is {}; expected a positive number", optics.pixel_size));
   }
   const auto& m = optics.magnification;
   if (std::hypot(m[0] - 1, m[3] - 1, std::hypot(m[1], m[2])) > 0.5) {
     return Finding(fmt::format("the magnification matrix is [{}]; expected one near [1, 0, 0, 1]",
-                               fmt::join(m, ", ")),
-                   Finding::Cause::other);
+                               fmt::join(m, ", ")));
   }
   if (!request_.ctf) return std::nullopt;
   if (optics.kilovolts < 1 || optics.kilovolts > 10000) {
@@ -60,8 +58,7 @@ std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics
   }
   if (std::abs(optics.amplitude_contrast) > 1) {
     return Finding(fmt::format("the amplitude contrast is {}; expected a fraction of 1",
-                               optics.amplitude_contrast),
-                   Finding::Cause::other);
+                               optics.amplitude_contrast));
   }
   return std::nullopt;
 }
@@ -70,7 +67,7 @@ std::optional<Finding> ParticleCollector::add(ParticleRecord record, ParticleIma
                                               std::string_view stack, const OpticsGroup& optics) {
   if (particle.weight == 0) return std::nullopt;
   if (const char* name = overflowed_in(particle))
-    return Finding(fmt::format("the {} is too large", name), Finding::Cause::other);
+    return Finding(fmt::format("the {} is too large", name));
   // Neighbouring rows mostly share both.
   const ParticleImage* previous = set_.images.empty() ? nullptr : &set_.images.back();
   if (previous != nullptr && set_.stacks[previous->stack] == stack) {
