@@ -103,7 +103,8 @@ class Reader {
     } else if (key == "splinefile") {
       spline_ = value_;
     } else if (key == "orientation") {
-      take_orientation();
+      if (!std::set<double>{0, 1, 2, 3, 4}.contains(number())) fail("1, 2, 3 or 4");
+      if (number() != 0) poni_.orientation = static_cast<int>(number());
     } else if (key == "max_shape") {
       poni_.shape = sides_in(value);
     } else if (key == "module_size") {
@@ -121,11 +122,6 @@ class Reader {
     constexpr std::size_t longest = 200;
     if (unsupported_.size() < longest)
       unsupported_ += (unsupported_.empty() ? "" : " and ") + as_utf8(key.substr(0, 40));
-  }
-
-  void take_orientation() {
-    if (!std::set<double>{0, 1, 2, 3, 4}.contains(number())) fail("1, 2, 3 or 4");
-    if (number() != 0) poni_.orientation = static_cast<int>(number());
   }
 
   [[nodiscard]] std::array<int, 2> sides_in(const json& shape) const {

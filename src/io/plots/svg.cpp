@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <string_view>
 
 #include "io/core/text.hpp"
@@ -104,12 +105,7 @@ std::string draw(const LineChart& chart) {
 
 std::string draw(const BarChart& chart) {
   constexpr double left = 330, right = 860, top = 45, pitch = 18;
-  double smallest = chart.bars.front().second;
-  double largest = smallest;
-  for (const auto& [name, value] : chart.bars) {
-    smallest = std::min(smallest, value);
-    largest = std::max(largest, value);
-  }
+  const auto [smallest, largest] = std::ranges::minmax(std::views::values(chart.bars));
   const double first = std::ceil(std::log10(smallest)) - 1;
   const double last = std::ceil(std::log10(largest));
   const auto across = [&](double power) {

@@ -36,13 +36,13 @@ std::vector<std::string> gather_in(MPI_Comm group, const std::string& own) {
   return all;
 }
 
-using Part = std::unique_ptr<_starpu_data_state, void (*)(starpu_data_handle_t)>;
+using PartHandle = std::unique_ptr<_starpu_data_state, void (*)(starpu_data_handle_t)>;
 
 // Handles on some bytes, for one transfer, for which their destructors wait.
-std::vector<Part> register_parts(std::span<const std::byte> bytes) {
+std::vector<PartHandle> register_parts(std::span<const std::byte> bytes) {
   // StarPU-MPI counts a handle's bytes in an int.
   constexpr std::size_t largest = std::size_t{1} << 30U;
-  std::vector<Part> parts;
+  std::vector<PartHandle> parts;
   for (std::size_t at = 0; at < bytes.size(); at += largest) {
     starpu_data_handle_t handle = nullptr;
     starpu_vector_data_register(
@@ -137,14 +137,14 @@ class MpiCommunicator final : public Communicator {
   }
 
   void send(int to, std::span<const std::byte> bytes) override {
-    const std::vector<Part> parts = register_parts(bytes);
-    for (starpu_mpi_tag_t tag = 0; const Part& part : parts)
+    const std::vector<PartHandle> parts = register_parts(bytes);
+    for (starpu_mpi_tag_t tag = 0; const PartHandle& part : parts)
       starpu_mpi_isend_detached(part.get(), to, tag++, arrays_, nullptr, nullptr);
   }
 
   void receive(int from, std::span<std::byte> bytes, const std::function<void()>& invite) override {
-    const std::vector<Part> parts = register_parts(bytes);
-    for (starpu_mpi_tag_t tag = 0; const Part& part : parts)
+    const std::vector<PartHandle> parts = register_parts(bytes);
+    for (starpu_mpi_tag_t tag = 0; const PartHandle& part : parts)
       starpu_mpi_irecv_detached(part.get(), from, tag++, arrays_, nullptr, nullptr);
     invite();
   }
