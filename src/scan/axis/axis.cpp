@@ -84,17 +84,14 @@ class AxisFinder {
   [[nodiscard]] double find_roll() const {
     const std::optional<RollEstimate> roll =
         measure_roll(engine_, scan_, given_.beam, scan_.frame_height());
-    if (roll && at_the_ends(roll->error) > 2 * centre_tolerance) {
+    if (!roll || at_the_ends(roll->error) > 2 * centre_tolerance) {
       fail_input(
-          "`find_roll` finds {:.3g} degrees, but only to within {:.2g}; give the angle. "
-          "backproject `parameter = roll_angle` shows a slice for each of several",
-          roll->degrees, roll->error);
-    }
-    if (!roll) {
-      fail_input(
-          "`find_roll` finds no line, within 45 degrees of the columns, about which opposite views "
-          "mirror each other; give the angle. backproject `parameter = roll_angle` shows a slice "
-          "for each of several");
+          "`find_roll` finds {}; give the angle. backproject `parameter = roll_angle` shows a "
+          "slice for each of several",
+          roll
+              ? fmt::format("{:.3g} degrees, but only to within {:.2g}", roll->degrees, roll->error)
+              : "no line, within 45 degrees of the columns, about which opposite views mirror each "
+                "other");
     }
     const double degrees = std::round(1000 * roll->degrees) / 1000 + 0.0;
     log(run_, LogLevel::info, "found a roll of {} degrees, give or take {:.2g}", degrees,

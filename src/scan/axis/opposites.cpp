@@ -4,9 +4,6 @@
 
 namespace asterism::scan {
 
-Opposites::Opposites(const Scan& scan)
-    : scan_(scan), stops_(find_stops(scan.angles, 360)), coverage_(scan.angles, 360) {}
-
 void Opposites::add(const Stop& stop, double factor, Blend& blend) const {
   const std::size_t count = std::min<std::size_t>(stop.views.size(), 8);
   for (std::size_t i = 0; i < count; ++i) {

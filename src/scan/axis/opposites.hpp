@@ -14,7 +14,7 @@ struct Mirrors {
 /// The views of a scan that face each other.
 class Opposites {
  public:
-  explicit Opposites(const Scan& scan);
+  explicit Opposites(const Scan& scan) : scan_(scan) {}
 
   /// Up to so many pairs that are half a turn apart, spread over the scan. A half turn without its
   /// end point has none.
@@ -40,8 +40,8 @@ class Opposites {
   void add(const Stop& stop, double factor, Blend& blend) const;
 
   const Scan& scan_;
-  std::vector<Stop> stops_;
-  Coverage coverage_;
+  std::vector<Stop> stops_ = find_stops(scan_.angles, 360);
+  Coverage coverage_{scan_.angles, 360};
 };
 
 }  // namespace asterism::scan

@@ -103,11 +103,6 @@ Profiles Profiles::smoothed(int scale) const {
   return result;
 }
 
-void Profiles::append(const Profiles& more) {
-  width = more.width;
-  values.insert(values.end(), more.values.begin(), more.values.end());
-}
-
 ProfileCache::ProfileCache(const Sampler& sampler, int most_lines, int run)
     : sampler_(sampler), band_(divide_up(sampler.rows().count, most_lines)), run_(run) {}
 
@@ -140,16 +135,14 @@ Profiles ProfileCache::of(const std::vector<Blend>& blends) {
     for (const auto& [view, factor] : blend) views.push_back(view);
   }
   load(views);
-  Profiles all;
+  Profiles all{sampler_.scan().frame_width() / run_, {}};
   for (const Blend& blend : blends) {
-    Profiles mixed = known_.at(blend[0].first);
-    std::ranges::fill(mixed.values, 0);
+    std::vector<float> mixed(known_.at(blend[0].first).values.size());
     for (const auto& [view, factor] : blend) {
       const std::vector<float>& own = known_.at(view).values;
-      for (std::size_t i = 0; i < own.size(); ++i)
-        mixed.values[i] += static_cast<float>(factor * own[i]);
+      for (std::size_t i = 0; i < own.size(); ++i) mixed[i] += static_cast<float>(factor * own[i]);
     }
-    all.append(mixed);
+    all.values.insert(all.values.end(), mixed.begin(), mixed.end());
   }
   return all;
 }

@@ -14,7 +14,6 @@ struct Profiles {
   /// A median of three, which drops hot pixels and single stripes, and then a blur whose deviation
   /// is about `scale` pixels.
   [[nodiscard]] Profiles smoothed(int scale) const;
-  void append(const Profiles& more);
 };
 
 /// Stored views and their factors.

@@ -43,14 +43,9 @@ class TurnFinder {
     const bool is_half = half_turn && ends.mismatch <= tolerance + 0.02 * apart;
 
     if (is_whole && half_turn) {
-      Profiles first;
-      Profiles second;
-      Profiles second_if_closed;
-      for (int i = 0; i < 4; ++i) {
-        first.append(at(eighth(i)));
-        second.append(halfway(eighth(i), count_));
-        second_if_closed.append(halfway(eighth(i), count_ - 1));
-      }
+      const Profiles first = eighths_after(0);
+      const Profiles second = eighths_after(count_);
+      const Profiles second_if_closed = eighths_after(count_ - 1);
       const double opposite = std::min(mirror(first, second, true).mismatch,
                                        mirror(first, second_if_closed, true).mismatch);
       const double same = mismatch_between(first, second);
@@ -76,10 +71,14 @@ class TurnFinder {
     return cache_.of({{{views_[static_cast<std::size_t>(view)], 1}}}).smoothed(scale_);
   }
 
-  /// The view that is half of so many steps after this one.
-  Profiles halfway(int view, int steps) {
-    const auto number = [&](int after) { return views_[static_cast<std::size_t>(view + after)]; };
-    return cache_.of({{{number(steps / 2), 0.5}, {number((steps + 1) / 2), 0.5}}}).smoothed(scale_);
+  /// The views that are half of so many steps after each of the first four eighths.
+  Profiles eighths_after(int steps) {
+    std::vector<Blend> blends;
+    for (const int view : {eighth(0), eighth(1), eighth(2), eighth(3)}) {
+      const auto number = [&](int after) { return views_[static_cast<std::size_t>(view + after)]; };
+      blends.push_back({{number(steps / 2), 0.5}, {number((steps + 1) / 2), 0.5}});
+    }
+    return cache_.of(blends).smoothed(scale_);
   }
 
   bool is_blank() {

@@ -168,10 +168,9 @@ class RowJudge {
 
     // Without noise to go by, it has to stand out from the open beam around it.
     if (!is_fixed_in_views) return views_.count <= 2 && beam_[x] > 2.5F * beams_.higher(x);
-    if (view_ranges_.lower(x) == 0 && beam_[x] <= 2.5F * beams_.higher(x)) {
-      return views_.least[at(x)] - dark_[x] > 1.5 * beam_[x];
-    }
     const double reading = views_.least[at(x)] - dark_[x];
+    if (view_ranges_.lower(x) == 0 && beam_[x] <= 2.5F * beams_.higher(x))
+      return reading > 1.5 * beam_[x];
     return reading > 1.25 * beams_.higher(x) ||
            (reading == beam_[x] && reading < 0.8 * beams_.lower(x));
   }
