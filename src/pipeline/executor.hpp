@@ -10,20 +10,21 @@ namespace asterism::pipeline {
 ///
 /// A round is a list of batches that the ranks share out, and after which they combine their
 /// results. Most operations have one. A stream has one, whose batches come from the caller.
-template <class BatchType, class ResultType>
+template <class ProblemType, class BatchType, class ResultType>
 class ExecutorBase {
  public:
   using Batch = BatchType;
   using Result = ResultType;
 
   /// `progress` has the total that the batches of all rounds add up to, and its unit.
-  ExecutorBase(runtime::Run& run, std::size_t batches_in_flight, const Progress& progress)
-      : run_(run),
+  ExecutorBase(runtime::Run& run, ProblemType& problem, const runtime::Codelet& its_main_codelet,
+               std::size_t batches_in_flight, const Progress& progress)
+      : main_codelet(its_main_codelet),
+        run_(run),
+        problem_(problem),
         job_(run.engine(), run.stats()),
         limiter_(job_, batches_in_flight, progress, run.options().progress) {}
   virtual ~ExecutorBase() = default;
-  ExecutorBase(const ExecutorBase&) = delete;
-  ExecutorBase& operator=(const ExecutorBase&) = delete;
 
   /// The same on all ranks, and empty after the last round. Rounds count from 0.
   virtual std::vector<Batch> batches_of(std::size_t round) = 0;
@@ -49,9 +50,6 @@ class ExecutorBase {
   /// On rank 0: hands the files to the run, and moves the values into the result.
   virtual void write(Result& result) = 0;
 
-  /// The one whose placement the log shows.
-  [[nodiscard]] virtual const runtime::Codelet& main_codelet() const = 0;
-
   /// Waits for all tasks.
   void wait() {
     limiter_.drain();
@@ -61,8 +59,12 @@ class ExecutorBase {
   /// The Pipeline calls this before the destructor, so no task outlives a member that it uses.
   void cancel() { job_.cancel(); }
 
+  /// The one whose placement the log shows.
+  const runtime::Codelet& main_codelet;
+
  protected:
   runtime::Run& run_;
+  ProblemType& problem_;
   runtime::Job job_;
   BatchLimiter limiter_;
 };

@@ -21,9 +21,6 @@ class Pipeline {
     if (executor_) executor_->cancel();
   }
 
-  Pipeline(const Pipeline&) = delete;
-  Pipeline& operator=(const Pipeline&) = delete;
-
   [[nodiscard]] Executor& executor() { return *executor_; }
 
   /// Takes this rank's share of every round. A rank claims a batch only once it has room for it,
@@ -48,7 +45,7 @@ class Pipeline {
     if (run_.ranks().is_root()) executor_->check_complete();
     typename Executor::Result result = executor_->summarise();
     if (run_.ranks().is_root()) executor_->write(result);
-    const runtime::Codelet& main_codelet = executor_->main_codelet();
+    const runtime::Codelet& main_codelet = executor_->main_codelet;
     executor_.reset();
     run_.finish(main_codelet);
     return result;

@@ -19,11 +19,6 @@ RootGather::~RootGather() {
   thread_.wait();
 }
 
-void RootGather::deliver(std::string label, const runtime::Handle* array, std::size_t bytes) {
-  if (run_.ranks().is_root()) return on_arrival_(job_, label, array);
-  queue({std::move(label), array, bytes, array->hold()});
-}
-
 void RootGather::queue(PendingArray pending) {
   const std::lock_guard lock(mutex_);
   pending_.push_back(std::move(pending));

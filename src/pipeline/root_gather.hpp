@@ -18,13 +18,12 @@ class RootGather {
 
   RootGather(runtime::Run& run, runtime::Job& job, OnArrival on_arrival);
   ~RootGather();
-  RootGather(const RootGather&) = delete;
-  RootGather& operator=(const RootGather&) = delete;
 
   /// The first `count` elements, as the tasks submitted so far leave them. `label` is not empty.
   template <class T>
   void deliver(std::string label, runtime::Ref<T> array, std::size_t count) {
-    deliver(std::move(label), array.handle, count * sizeof(T));
+    if (run_.ranks().is_root()) return on_arrival_(job_, label, array.handle);
+    queue({std::move(label), array.handle, count * sizeof(T), array.handle->hold()});
   }
 
   /// Waits for the job's tasks, and for all that this rank has to send or to write.
@@ -40,7 +39,6 @@ class RootGather {
     std::future<void> held;
   };
 
-  void deliver(std::string label, const runtime::Handle* array, std::size_t bytes);
   void queue(PendingArray pending);
   void send_all();
   void collect_all();

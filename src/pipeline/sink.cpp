@@ -44,15 +44,14 @@ View with_result_sides(const View& given, const SinkRequest& request, Element el
 
 template <class T>
 Sink<T>::Sink(runtime::Run& run, const SinkRequest& request)
-    : has_preview_(!run.options().preview.empty()),
+    : is_nowhere_(!run.ranks().is_root() && !request.is_of_each_rank),
+      is_file_(!is_nowhere_ && request.has_file),
+      has_preview_(!run.options().preview.empty()),
       size_(ArrayLayout(element_of<T>(), request.sides).size()) {
   if (request.has_file && request.destination.make)
     fail_input("`output` and {} both say where the result goes", request.option);
-  if (!run.ranks().is_root() && !request.is_of_each_rank) {
-    kind_ = Kind::nowhere;
-  } else if (request.has_file) {
-    kind_ = Kind::file;
-  } else if (!request.destination.make) {
+  if (is_nowhere_ || is_file_) return;
+  if (!request.destination.make) {
     run.engine().require_memory(request.vectors * static_cast<double>(size_ * sizeof(T)),
                                 request.purpose);
   } else {

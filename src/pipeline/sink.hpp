@@ -33,8 +33,8 @@ class Sink {
   /// Refuses a View that does not fit the result.
   Sink(runtime::Run& run, const SinkRequest& request);
 
-  [[nodiscard]] bool is_file() const { return kind_ == Kind::file; }
-  [[nodiscard]] bool is_nowhere() const { return kind_ == Kind::nowhere; }
+  [[nodiscard]] bool is_file() const { return is_file_; }
+  [[nodiscard]] bool is_nowhere() const { return is_nowhere_; }
 
   /// Into memory, from any thread: whole rows, from that element of the packed array on.
   void write(std::size_t first, std::span<const T> values);
@@ -52,9 +52,8 @@ class Sink {
   std::vector<T> take() { return std::move(values_); }
 
  private:
-  enum class Kind { nowhere, file, memory };
-
-  Kind kind_ = Kind::memory;
+  bool is_nowhere_;
+  bool is_file_;
   bool has_preview_;
   bool has_stored_ = false;
   std::size_t size_;

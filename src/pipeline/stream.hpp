@@ -14,13 +14,14 @@ template <class Problem, class Executor>
 class Stream {
  public:
   template <class Options>
-  Stream(Runtime& runtime, Options options, const StreamShape& shape, RunOptions run)
+  Stream(Runtime& runtime, Options options, const ImageShape& shape, int count, RunOptions run)
       : run_options_(std::move(run)) {
     // There is no total to measure it against.
     run_options_.progress = {};
     run_ = std::make_unique<runtime::Run>(runtime.engine(), run_options_);
     run_->attempt([&] {
-      auto made = std::make_unique<OwnPipeline>(*run_, std::move(options), shape);
+      auto made =
+          std::make_unique<OwnPipeline>(*run_, std::move(options), StreamShape{shape, count});
       made->executor().wait();
       pipeline_ = std::move(made);
     });
@@ -35,9 +36,6 @@ class Stream {
     runtime::abandon(std::move(pipeline_));
     runtime::abandon(std::move(run_));
   }
-
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
 
   /// Refuses a stream that has ended.
   [[nodiscard]] const Executor& executor() const {

@@ -244,6 +244,7 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   log(run.options(), LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input.name,
       scan.views(), scan.detector_size().x, scan.detector_size().y,
       acquisition.beam == Beam::vectors ? "" : range, describe_steps(scan, options));
+  run.log_stage("opened the scan");
   return scan;
 }
 

@@ -15,8 +15,7 @@ struct BackprojectStream::State : pipeline::Stream<backproject::Problem, backpro
 
 BackprojectStream::BackprojectStream(Runtime& runtime, BackprojectOptions options,
                                      const ImageShape& shape, int views, RunOptions run)
-    : state_(std::make_unique<State>(runtime, std::move(options),
-                                     pipeline::StreamShape{shape, views}, std::move(run))) {}
+    : state_(std::make_unique<State>(runtime, std::move(options), shape, views, std::move(run))) {}
 
 BackprojectStream::~BackprojectStream() = default;
 BackprojectStream::BackprojectStream(BackprojectStream&&) noexcept = default;

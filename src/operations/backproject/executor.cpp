@@ -41,13 +41,14 @@ std::size_t most_filtered(const Plan& plan) {
 }  // namespace
 
 Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
-    : ExecutorBase(run, static_cast<std::size_t>(plan.blocks_in_flight),
+    : ExecutorBase(run, problem, codelet_of(problem.kernel),
+                   static_cast<std::size_t>(plan.blocks_in_flight),
                    {0, static_cast<std::uint64_t>(problem.geometry.slices.count), "slices"}),
-      problem_(problem),
       plan_(std::move(plan)),
-      sink_(run, problem.options, problem.name, problem.header, grid_of(problem.geometry)),
-      preprocessor_(job_, problem.scan,
-                    {blocks_of(plan_), plan_.blocks_in_flight, plan_.read_ahead_bytes}),
+      sink_(run, problem.name, problem.header, problem.options.format, grid_of(problem.geometry),
+            problem.options.into, problem.options.scan.input),
+      preprocessor_(job_, problem.scan, blocks_of(plan_), plan_.blocks_in_flight,
+                    plan_.read_ahead_bytes),
       lines_(0, static_cast<std::size_t>(plan_.blocks_in_flight), preprocessor_.line_capacity()),
       filtered_(0, static_cast<std::size_t>(plan_.blocks_in_flight), most_filtered(plan_)) {
   const bool stays_on_gpu = sink_.stays_on_gpu(job_);
@@ -247,7 +248,5 @@ BackprojectResult Executor::summarise() {
       geometry.x.count,   geometry.y.count,           geometry.slices.count, geometry.centre[0], {},
       geometry.centre[1], problem_.options.roll_angle};
 }
-
-const runtime::Codelet& Executor::main_codelet() const { return codelet_of(problem_.kernel); }
 
 }  // namespace asterism::backproject

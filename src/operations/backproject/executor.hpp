@@ -32,7 +32,7 @@ struct ViewBatch {
 /// The executor of a backprojection, which adds blocks of views to slabs of slices. If the ranks
 /// take whole passes, there is one round, and finished slabs are gathered. If they share the
 /// blocks, each pass is a round that ends in a sum.
-class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResult> {
+class Executor final : public pipeline::ExecutorBase<const Problem, ViewBatch, BackprojectResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);
 
@@ -44,7 +44,6 @@ class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResul
   void check_complete() const override;
   Result summarise() override;
   void write(Result& result) override { result.values = sink_.finish(); }
-  [[nodiscard]] const runtime::Codelet& main_codelet() const override;
 
  private:
   /// The tables of one RowSetting.
@@ -65,7 +64,6 @@ class Executor final : public pipeline::ExecutorBase<ViewBatch, BackprojectResul
   const FilterTables& tables_for(const RowSetting& setting);
   void write_slab(const Span& slab, runtime::Ref<float> voxels);
 
-  const Problem& problem_;
   Plan plan_;
   scan::SliceSink sink_;
   scan::Preprocessor preprocessor_;

@@ -38,24 +38,9 @@ class Planner {
       : options_(options),
         scan_(scan),
         geometry_(geometry),
-        kernel_(choose_kernel(scan, geometry)),
+        machine_(resources.machine),
         ranks_(resources.ranks),
-        shares_blocks_(is_summing_cheaper()),
-        has_gpu_(!resources.machine.gpus.empty()),
-        in_flight_(has_gpu_ ? 2 + static_cast<int>(resources.machine.gpus.size()) : 2),
-        least_slabs_(
-            std::max({2, 2 * static_cast<int>(resources.machine.gpus.size()),
-                      resources.machine.team_sizes.empty()
-                          ? 1
-                          : resources.machine.cpu_workers / resources.machine.team_sizes.back()})),
-        room_(MemoryBudget(resources).left_beside(fixed_bytes())) {
-    const double gpu = MemoryBudget(resources).gpu;
-    // Ring removal cannot split the views, so its blocks get more.
-    block_bytes_ =
-        std::min({(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, gpu / 6});
-    pass_bytes_ = std::min({32768 * mebibyte, room_ / 4, gpu / 3});
-    slab_bytes_ = std::min({1024 * mebibyte, pass_bytes_ / in_flight_, gpu / 8});
-  }
+        budget_(resources) {}
 
   [[nodiscard]] double fixed_bytes() const {
     const Span rows =
@@ -180,8 +165,11 @@ class Planner {
     if (geometry_.is_sweep()) return 1;
     // A slab of a grouped layout has to start with a group.
     if (is_grouped()) return std::max(slices_in(slab_bytes_, slice_group), slice_group);
+    const int teams =
+        machine_.team_sizes.empty() ? 1 : machine_.cpu_workers / machine_.team_sizes.back();
+    const int least_slabs = std::max({2, 2 * static_cast<int>(machine_.gpus.size()), teams});
     return std::min(slices_in(slab_bytes_, tilted_group),
-                    divide_up(divide_up(slices, least_slabs_), tilted_group) * tilted_group);
+                    divide_up(divide_up(slices, least_slabs), tilted_group) * tilted_group);
   }
 
   [[nodiscard]] SlicePass make_pass(int first, int most) const {
@@ -224,17 +212,20 @@ class Planner {
   const BackprojectOptions& options_;
   const scan::Scan& scan_;
   const SliceStack& geometry_;
-  Kernel kernel_;
+  const runtime::Machine& machine_;
   int ranks_;
-  bool shares_blocks_;
-  bool has_gpu_;
-  int in_flight_;
-  int least_slabs_;
+  MemoryBudget budget_;
+  Kernel kernel_ = choose_kernel(scan_, geometry_);
+  bool shares_blocks_ = is_summing_cheaper();
+  bool has_gpu_ = !machine_.gpus.empty();
+  int in_flight_ = 2 + static_cast<int>(machine_.gpus.size());
   /// The host memory that is left for slabs and blocks.
-  double room_;
-  double block_bytes_;
-  double pass_bytes_;
-  double slab_bytes_;
+  double room_ = budget_.left_beside(fixed_bytes());
+  /// Ring removal cannot split the views, so its blocks get more.
+  double block_bytes_ = std::min(
+      {(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, budget_.gpu / 6});
+  double pass_bytes_ = std::min({32768 * mebibyte, room_ / 4, budget_.gpu / 3});
+  double slab_bytes_ = std::min({1024 * mebibyte, pass_bytes_ / in_flight_, budget_.gpu / 8});
 };
 
 }  // namespace

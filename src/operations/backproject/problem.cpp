@@ -122,9 +122,7 @@ scan::Scan open_scan(runtime::Run& run, BackprojectOptions& options,
   if (stream) options.scan.input = "the stream";
   scan::Acquisition acquisition = acquisition_of(options);
   acquisition.stream = stream;
-  scan::Scan scan = scan::open_scan(run, options.scan, acquisition);
-  run.log_stage("opened the scan");
-  return scan;
+  return scan::open_scan(run, options.scan, acquisition);
 }
 
 // Slices that follow the detector's rows are numbered by them, so that jobs which differ only in

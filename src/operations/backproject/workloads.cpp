@@ -75,24 +75,21 @@ void run_projection(Kernel kernel, Job& job, double scale) {
   job.wait();
 }
 
-Workloads workloads_of(Kernel kernel) {
-  return {{{&FilterTask::codelet}, run_filter},
-          {{&CopyTask::codelet}, run_copy},
-          {{&codelet_of(kernel)},
-           [kernel](Job& job, double scale) { run_projection(kernel, job, scale); }}};
+Workloads workloads_of(const std::vector<Kernel>& kernels) {
+  Workloads workloads = {{{&FilterTask::codelet}, run_filter}, {{&CopyTask::codelet}, run_copy}};
+  for (const Kernel kernel : kernels)
+    workloads.push_back({{&codelet_of(kernel)}, std::bind_front(run_projection, kernel)});
+  return workloads;
 }
 
 }  // namespace
 
 Workloads workloads_for(const Problem& problem) {
-  return scan::workloads_for(problem.scan, problem.options.format) + workloads_of(problem.kernel);
+  return scan::workloads_for(problem.scan, problem.options.format) + workloads_of({problem.kernel});
 }
 
 Workloads all_workloads() {
-  Workloads workloads = workloads_of(Kernel::tomography);
-  for (const Kernel kernel : {Kernel::laminography, Kernel::general})
-    workloads.push_back(workloads_of(kernel).back());
-  return workloads;
+  return workloads_of({Kernel::tomography, Kernel::laminography, Kernel::general});
 }
 
 }  // namespace asterism::backproject

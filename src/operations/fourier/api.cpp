@@ -2,12 +2,6 @@
 #include "pipeline/stream.hpp"
 
 namespace asterism {
-namespace {
-
-/// Enough that the machine alone decides the size of a batch.
-constexpr int planned_particles = 1 << 16;
-
-}  // namespace
 
 FourierResult reconstruct_fourier(Runtime& runtime, const FourierOptions& options,
                                   const RunOptions& run) {
@@ -19,9 +13,8 @@ struct FourierStream::State : pipeline::Stream<fourier::Problem, fourier::Execut
 };
 
 FourierStream::FourierStream(Runtime& runtime, FourierOptions options, int box, RunOptions run)
-    : state_(std::make_unique<State>(runtime, std::move(options),
-                                     pipeline::StreamShape{{box, box}, planned_particles},
-                                     std::move(run))) {}
+    : state_(std::make_unique<State>(runtime, std::move(options), ImageShape{box, box},
+                                     fourier::planned_particles, std::move(run))) {}
 
 FourierStream::~FourierStream() = default;
 FourierStream::FourierStream(FourierStream&&) noexcept = default;

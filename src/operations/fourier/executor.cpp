@@ -64,9 +64,9 @@ std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch parti
 }  // namespace
 
 Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
-    : ExecutorBase(run, static_cast<std::size_t>(plan.batches_in_flight),
+    : ExecutorBase(run, problem, insertion_codelet(problem.geometry),
+                   static_cast<std::size_t>(plan.batches_in_flight),
                    {0, problem.particles - images_saved(run, problem), "images"}),
-      problem_(problem),
       plan_(plan),
       saved_{images_saved(run, problem)},
       sums_(problem.parts()),

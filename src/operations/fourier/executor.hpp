@@ -22,7 +22,7 @@ struct ImagesToInsert {
 /// The executor of a Fourier reconstruction, which inserts images into this rank's sums. A round
 /// ends when a save is due. Every batch that was claimed is then in, so the sums hold the first so
 /// many particles, whichever ranks took them.
-class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResult> {
+class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, FourierResult> {
  public:
   Executor(runtime::Run& run, Problem& problem, const Plan& plan);
 
@@ -35,9 +35,6 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   void check_complete() const override { counts_of_good_images().check(problem_.reading); }
   Result summarise() override;
   void write(Result& result) override { sink_.write(std::move(sums_), result); }
-  [[nodiscard]] const runtime::Codelet& main_codelet() const override {
-    return insertion_codelet(problem_.geometry);
-  }
 
  private:
   /// The state of the checkpoint, which all ranks know after a round.
@@ -51,7 +48,6 @@ class Executor final : public pipeline::ExecutorBase<ImagesToInsert, FourierResu
   [[nodiscard]] cryo::ParticleCounts counts_of_good_images() const;
   SavedProgress save(const runtime::WorkQueue& queue);
 
-  Problem& problem_;
   Plan plan_;
   runtime::Checkpoint* checkpoint_ = run_.checkpoint();
   SavedProgress saved_;

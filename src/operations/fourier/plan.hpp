@@ -4,6 +4,9 @@
 
 namespace asterism::fourier {
 
+/// Enough particles of a stream that the machine alone decides the size of a batch.
+inline constexpr int planned_particles = 1 << 16;
+
 /// The division of a Fourier reconstruction into batches and slabs that suit a machine.
 struct Plan {
   int batch_size;

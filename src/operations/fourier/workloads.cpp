@@ -104,7 +104,7 @@ void run_superposition(Job& job, double scale) {
 CalibrationWorkload insertion_workload(FourierOptions options) {
   options.ewald.reset();
   return {{&insertion_codelet(MapGeometry(options, 16, 1))},
-          [options](Job& job, double scale) { run_batches(options, true, job, scale); }};
+          std::bind_front(run_batches, options, true)};
 }
 
 Workloads workloads_of(const FourierOptions& options, bool superposes) {
@@ -117,11 +117,8 @@ Workloads workloads_of(const FourierOptions& options, bool superposes) {
       {{&SurveyTask::codelet, &InvertYTask::codelet, &InvertZTask::codelet, &InvertXTask::codelet},
        run_inversion}};
   if (superposes) workloads.push_back({{&SuperposeTask::codelet}, run_superposition});
-  if (plain.ewald) {
-    workloads.push_back({{&SplitBeamsTask::codelet}, [plain](Job& job, double scale) {
-                           run_batches(plain, false, job, scale);
-                         }});
-  }
+  if (plain.ewald)
+    workloads.push_back({{&SplitBeamsTask::codelet}, std::bind_front(run_batches, plain, false)});
   return workloads;
 }
 

@@ -14,8 +14,7 @@ struct IntegrateStream::State : pipeline::Stream<integrate::Problem, integrate::
 
 IntegrateStream::IntegrateStream(Runtime& runtime, IntegrateOptions options,
                                  const ImageShape& shape, RunOptions run)
-    : state_(std::make_unique<State>(runtime, std::move(options),
-                                     pipeline::StreamShape{shape, frames::planned_frames},
+    : state_(std::make_unique<State>(runtime, std::move(options), shape, frames::planned_frames,
                                      std::move(run))) {}
 
 IntegrateStream::~IntegrateStream() = default;

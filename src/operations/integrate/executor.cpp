@@ -20,9 +20,8 @@ Binning shape_of(const Problem& problem, int first) {
 }  // namespace
 
 Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
-    : ExecutorBase(run, plan.batches_in_flight,
+    : ExecutorBase(run, problem, BinTask::codelet, plan.batches_in_flight,
                    {0, static_cast<std::uint64_t>(problem.source.count), "frames"}),
-      problem_(problem),
       depth_(plan.depth),
       loader_(job_, problem.source,
               {depth_, plan.batches_in_flight, problem.source.frames->about.height}),

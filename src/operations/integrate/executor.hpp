@@ -18,7 +18,7 @@ struct FramesToBin {
 
 /// The executor of an integration, which reads, decodes and bins frames, and takes each batch's
 /// sums to rank 0.
-class Executor final : public pipeline::ExecutorBase<FramesToBin, IntegrateResult> {
+class Executor final : public pipeline::ExecutorBase<const Problem, FramesToBin, IntegrateResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);
 
@@ -32,13 +32,11 @@ class Executor final : public pipeline::ExecutorBase<FramesToBin, IntegrateResul
   void check_complete() const override;
   Result summarise() override { return problem_.result(problem_.source.count); }
   void write(Result& result) override;
-  [[nodiscard]] const runtime::Codelet& main_codelet() const override { return BinTask::codelet; }
 
  private:
   /// The sums are there until a few batches later.
   runtime::Ref<double> bin(const io::Frames& frames, int first, int count);
 
-  const Problem& problem_;
   int depth_;
   std::optional<TableData> table_;
   frames::FrameLoader loader_;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/options.hpp"
-#include "detector/detector.hpp"
 #include "frames/options.hpp"
 
 namespace asterism::integrate {
@@ -40,13 +39,6 @@ void check_options(const IntegrateOptions& o) {
             "`sigma_clip` discards whole pixels, so it needs `splitting = none`");
   refuse_if(o.variance_floor && error_model_of(o) == ErrorModel::azimuthal,
             "`variance_floor` has no effect on azimuthal errors");
-}
-
-Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
-  Poni poni =
-      detector::resolve_calibration(options.calibration, options.poni, options.orientation, run);
-  if (options.wavelength) poni.wavelength = *options.wavelength / 1e10;
-  return poni;
 }
 
 Splitting splitting_of(const IntegrateOptions& options) {

@@ -22,9 +22,8 @@ std::optional<HostTable> make_host_table(runtime::Engine& engine, const Problem&
                           clip_rounds_of(problem.options) > 0;
   const bool has_user = overrides.variant != Variant::dynamic || !machine.gpus.empty();
   if (!is_forced && !(has_passes && has_user)) return std::nullopt;
-  HostTable host_table(engine, problem.layout, table_bytes);
-  if (host_table.is_whole()) return host_table;
-  if (!is_forced) return std::nullopt;
+  std::optional<HostTable> table = make_table(engine, problem.layout, table_bytes);
+  if (table || !is_forced) return table;
   fail_input("a table of the pixels' shares of {} bins needs more than the {} that is left for it",
              problem.layout.bins(), describe_bytes(table_bytes));
 }

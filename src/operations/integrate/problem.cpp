@@ -78,6 +78,14 @@ const detector::Unit& checked_unit(const IntegrateOptions& options, bool is_stre
   return detector::unit_named(options.unit);
 }
 
+// The PONI file, with what the options override.
+Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run) {
+  Poni poni =
+      detector::resolve_calibration(options.calibration, options.poni, options.orientation, run);
+  if (options.wavelength) poni.wavelength = *options.wavelength / 1e10;
+  return poni;
+}
+
 frames::Source open_frames(const runtime::Run& run, const IntegrateOptions& options, Poni& poni,
                            const detector::Detector& detector,
                            const std::optional<pipeline::StreamShape>& stream) {

@@ -13,9 +13,6 @@ namespace asterism::integrate {
 /// Refuses values out of range, and flags that would have no effect.
 void check_options(const IntegrateOptions& options);
 
-/// The PONI file, with what the options override.
-Poni resolve_poni(const IntegrateOptions& options, const RunOptions& run);
-
 Splitting splitting_of(const IntegrateOptions& options);
 ErrorModel error_model_of(const IntegrateOptions& options);
 /// 0 without sigma clipping.

@@ -6,17 +6,8 @@
 
 namespace asterism::integrate {
 
-/// The lookup table of the pixels' shares of the bins, worked out on all cores while no task runs.
-class HostTable {
- public:
-  /// Gives up once it would take more than `most_bytes`.
-  HostTable(const runtime::Engine& engine, const Layout& layout, double most_bytes);
-
-  [[nodiscard]] bool is_whole() const { return is_whole_; }
-
- private:
-  friend class TableData;
-
+/// The lookup table of the pixels' shares of the bins.
+struct HostTable {
   /// One row of tiles.
   struct Band {
     std::vector<TileStart> starts;
@@ -25,14 +16,17 @@ class HostTable {
     std::vector<BinWeight> shares;
   };
 
-  std::vector<Band> bands_;
+  std::vector<Band> bands;
   /// Where each band starts, and then the totals.
-  std::vector<TileStart> starts_;
-  std::size_t across_;
-  bool is_whole_;
+  std::vector<TileStart> starts;
+  std::size_t across;
 };
 
-/// A whole HostTable in arrays that tasks can use.
+/// On all cores, while no task runs. Gives up once it would take more than `most_bytes`.
+std::optional<HostTable> make_table(const runtime::Engine& engine, const Layout& layout,
+                                    double most_bytes);
+
+/// A HostTable in arrays that tasks can use.
 class TableData {
  public:
   TableData(runtime::Job& job, HostTable host_table);

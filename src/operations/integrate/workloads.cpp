@@ -32,9 +32,9 @@ void run_workload(runtime::Job& job, double scale) {
   std::optional<HostTable> host_table;
   {
     const runtime::PauseWorkers pause;
-    host_table.emplace(job.engine(), layout, HUGE_VAL);
+    host_table = make_table(job.engine(), layout, HUGE_VAL);
   }
-  const TableData table(job, std::move(*host_table));
+  const TableData table(job, std::move(host_table).value());
   const std::size_t pitch = layout.mask.size() * sizeof(std::uint32_t);
   Data<std::byte> counts(frames * pitch);
   // Memory that was never written is one page of zeros, which stays in the cache.

@@ -19,8 +19,7 @@ struct RegridStream::State : pipeline::Stream<regrid::Problem, regrid::Executor>
 
 RegridStream::RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,
                            RunOptions run)
-    : state_(std::make_unique<State>(runtime, std::move(options),
-                                     pipeline::StreamShape{shape, frames::planned_frames},
+    : state_(std::make_unique<State>(runtime, std::move(options), shape, frames::planned_frames,
                                      std::move(run))) {}
 
 RegridStream::~RegridStream() = default;

@@ -11,10 +11,9 @@ std::size_t size_of(int count) { return static_cast<std::size_t>(count); }
 }  // namespace
 
 Executor::Executor(runtime::Run& run, Problem& problem, Plan plan)
-    : ExecutorBase(run, plan.loading.in_flight,
+    : ExecutorBase(run, problem, ScatterTask::codelet, plan.loading.in_flight,
                    {0, plan.passes.size() * size_of(problem.source.count),
                     plan.passes.size() > 1 ? "frames of all passes" : "frames"}),
-      problem_(problem),
       plan_(std::move(plan)),
       sink_(run, job_, problem, plan_.slab_layers()) {
   if (!plan_.has_table) job_.overrides().variant = runtime::Variant::dynamic;
@@ -62,17 +61,12 @@ void Executor::add(const Batch& batch) {
   }
 }
 
-std::size_t Executor::points_per_row() const {
-  const PixelSampling sampling = plan_.geometry.sampling();
-  return size_of(sampling.width) * size_of(sampling.per_side * sampling.per_side);
-}
-
 void Executor::tabulate_pass() {
   if (table_.bytes() == 0)
-    table_ = HostBuffer(size_of(plan_.loading.most_rows) * points_per_row() * sizeof(SpherePoint));
+    table_ = HostBuffer(size_of(plan_.loading.most_rows) * points_per_row_ * sizeof(SpherePoint));
   job_.parallel_for(size_of(pass().rows.count), [&](std::size_t row) {
     tabulate_row(plan_.geometry.sampling(), pass().rows.first + static_cast<int>(row),
-                 &table_.as<SpherePoint>()[row * points_per_row()]);
+                 &table_.as<SpherePoint>()[row * points_per_row_]);
   });
 }
 
@@ -114,8 +108,7 @@ void Executor::scatter(const io::Frames& frames, const Span& numbers,
     task.first_byte = has_rows ? size_of(slab.rows.first - batch.first_row) * row_bytes : 0;
     if (plan_.has_table && has_rows)
       task.table =
-          &table_
-               .as<SpherePoint>()[size_of(slab.rows.first - pass().rows.first) * points_per_row()];
+          &table_.as<SpherePoint>()[size_of(slab.rows.first - pass().rows.first) * points_per_row_];
     job_.submit(task);
   }
 }
@@ -150,7 +143,8 @@ void Executor::write_slab(const SlabPlace& place, std::size_t turn) {
         piece_counts_[piece_turn_],
         {slab, size_of(first) * slab.plane(), size_of(sections) * slab.plane(), sink_.empty()}};
     job_.submit(average);
-    sink_.submit(average.means, average.counts, {first, sections, place.first_layer, place.layers});
+    sink_.submit(average.means, average.counts, {first, sections},
+                 {place.first_layer, place.layers});
   }
 }
 
@@ -167,7 +161,5 @@ RegridResult Executor::summarise() {
                                 run_.options());
   return {problem_.source.count, problem_.angle_step};
 }
-
-void Executor::write(Result& result) { sink_.finish(result); }
 
 }  // namespace asterism::regrid

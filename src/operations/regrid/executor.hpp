@@ -16,7 +16,7 @@ struct TurningFrames {
 
 /// The executor of a regridding, which takes frames into the slabs of a pass. A pass is a round,
 /// and is written during the next.
-class Executor final : public pipeline::ExecutorBase<TurningFrames, RegridResult> {
+class Executor final : public pipeline::ExecutorBase<Problem, TurningFrames, RegridResult> {
  public:
   Executor(runtime::Run& run, Problem& problem, Plan plan);
 
@@ -27,23 +27,20 @@ class Executor final : public pipeline::ExecutorBase<TurningFrames, RegridResult
   void end_round(const runtime::WorkQueue& queue) override;
   void check_complete() const override;
   Result summarise() override;
-  void write(Result& result) override;
-  [[nodiscard]] const runtime::Codelet& main_codelet() const override {
-    return ScatterTask::codelet;
-  }
+  void write(Result& result) override { sink_.finish(result); }
 
  private:
   [[nodiscard]] const LayerPass& pass() const { return plan_.passes[pass_]; }
-  [[nodiscard]] std::size_t points_per_row() const;
   void tabulate_pass();
   void scatter(const io::Frames& frames, const Span& numbers, const std::vector<double>& angles);
   void write_slab(const SlabPlace& place, std::size_t turn);
 
-  Problem& problem_;
   Plan plan_;
   int side_ = problem_.options.side;
   VolumeSink sink_;
   HostBuffer table_;
+  std::size_t points_per_row_ =
+      plan_.geometry.columns.size() * static_cast<std::size_t>(problem_.options.pixel_oversampling);
   runtime::Data<float> columns_{plan_.geometry.columns};
   runtime::Data<SampleRow> rows_{plan_.geometry.rows};
   runtime::Data<std::uint8_t> mask_{problem_.source.mask};

@@ -30,20 +30,21 @@ struct WriteVolumeTask {
   VolumeSink* sink;
   runtime::Ref<float> means;
   runtime::Ref<std::uint32_t> counts;
-  SlabSections piece;
+  Span sections;
+  Span layers;
   int side;
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const {
     return {reads(means), reads(counts)};
   }
-  [[nodiscard]] double work() const { return 8.0 * piece.sections * piece.layers * side; }
+  [[nodiscard]] double work() const { return 8.0 * sections.count * layers.count * side; }
 
   void run(const runtime::CpuContext& on) const {
-    const auto size = static_cast<std::size_t>(piece.layers) * static_cast<std::size_t>(side);
+    const auto size = layers.size() * static_cast<std::size_t>(side);
     // Fresh memory for each piece would cost as much as compressing it.
     thread_local io::ChunkDeflater deflater;
-    on.team.share(static_cast<std::size_t>(piece.sections), [&](std::size_t i) {
-      sink->write(piece.first_section + static_cast<int>(i), piece.first_layer,
+    on.team.share(sections.size(), [&](std::size_t i) {
+      sink->write(sections.first + static_cast<int>(i), layers.first,
                   {on.arrays[means] + i * size, size}, {on.arrays[counts] + i * size, size},
                   deflater);
     });
@@ -65,23 +66,21 @@ VolumeSink::VolumeSink(runtime::Run& run, runtime::Job& job, const Problem& prob
       counts_(run, request_for(problem.options, "`counts_into`", problem.options.counts_into)),
       preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {}
 
-void VolumeSink::open_file() {
-  file_ = &run_.create(problem_.options.output);
-  if (format_ == VolumeFormat::cxi) {
-    chunks_.emplace(*file_, lay_out_cxi(*file_, problem_, slab_layers_));
-  } else {
-    means_offset_ = write_plain_header(*file_, problem_);
-  }
-}
-
 void VolumeSink::submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts,
-                        const SlabSections& piece) {
-  if (means_.is_file() && file_ == nullptr) open_file();
+                        const Span& sections, const Span& layers) {
+  if (means_.is_file() && file_ == nullptr) {
+    file_ = &run_.create(problem_.options.output);
+    if (format_ == VolumeFormat::cxi) {
+      chunks_.emplace(*file_, lay_out_cxi(*file_, problem_, slab_layers_));
+    } else {
+      means_offset_ = write_plain_header(*file_, problem_);
+    }
+  }
   if (!stays_on_gpu_)
-    return job_.submit(WriteVolumeTask{this, means, counts, piece, problem_.options.side});
-  const Span sections{piece.first_section, piece.sections};
-  means_.store(job_, means, sections, {piece.first_layer, piece.layers});
-  counts_.store(job_, counts, sections, {piece.first_layer, piece.layers});
+    return job_.submit(
+        WriteVolumeTask{this, means, counts, sections, layers, problem_.options.side});
+  means_.store(job_, means, sections, layers);
+  counts_.store(job_, counts, sections, layers);
 }
 
 void VolumeSink::write(int section, int first_layer, std::span<const float> means,

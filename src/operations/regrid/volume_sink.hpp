@@ -24,14 +24,6 @@ std::vector<std::string> lay_out_cxi(const OutputFile& file, const Problem& prob
 std::uint64_t write_plain_header(const OutputFile& file, const Problem& problem,
                                  const std::optional<io::Statistics>& statistics = {});
 
-/// Some sections of a slab, as [z][layer][x].
-struct SlabSections {
-  int first_section;
-  int sections;
-  int first_layer;
-  int layers;
-};
-
 /// The place of finished voxels: a file, or the memory of two Sinks.
 class VolumeSink {
  public:
@@ -41,10 +33,10 @@ class VolumeSink {
   [[nodiscard]] bool is_nowhere() const { return means_.is_nowhere(); }
   [[nodiscard]] bool stays_on_gpu() const { return stays_on_gpu_; }
 
-  /// Submits the tasks that write these voxels. The first call creates the file, which lists the
-  /// problem's angles.
-  void submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts,
-              const SlabSections& piece);
+  /// Submits the tasks that write these voxels, which are as [z][layer][x]. The first call creates
+  /// the file, which lists the problem's angles.
+  void submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts, const Span& sections,
+              const Span& layers);
 
   /// From any thread, each with its own deflater: one section of a slab.
   void write(int section, int first_layer, std::span<const float> means,
@@ -54,7 +46,6 @@ class VolumeSink {
   void finish(RegridResult& result);
 
  private:
-  void open_file();
   void keep_for_preview(int section, int first_layer, std::span<const float> means);
 
   runtime::Run& run_;

@@ -8,8 +8,7 @@ namespace {
 
 // Brings a group's state up to the step that has ended, and takes the finished slices out of the
 // group. Returns the iterations that were done or spared.
-std::int64_t record_step(ActiveGroup& active, bool ends_sweep, const Problem& problem,
-                         Residuals& residuals) {
+std::int64_t record_step(ActiveGroup& active, const Problem& problem, Residuals& residuals) {
   if (active.step_length == 0) {
     for (const SliceState& slice : active.state->slices) residuals.add_all(slice.fits);
     return 0;
@@ -17,12 +16,12 @@ std::int64_t record_step(ActiveGroup& active, bool ends_sweep, const Problem& pr
   Group& shape = active.group.shape;
   const std::int64_t left = problem.schedule.iterations - active.iterations;
   const std::span<const ResidualSums> fits =
-      ends_sweep ? active.buffers->fits.fetch() : std::span<ResidualSums>();
+      active.ends_sweep ? active.buffers->fits.fetch() : std::span<ResidualSums>();
   const int stepped = std::exchange(shape.count, 0);
   for (const std::uint8_t i : std::span(shape.slices, static_cast<std::size_t>(stepped))) {
     SliceState& slice = active.state->slices[i];
-    const bool has_converged = ends_sweep && residuals.add(slice.fits.size(), fits[i]);
-    if (ends_sweep) slice.fits.push_back(fits[i]);
+    const bool has_converged = active.ends_sweep && residuals.add(slice.fits.size(), fits[i]);
+    if (active.ends_sweep) slice.fits.push_back(fits[i]);
     slice.progress =
         has_converged || left == 0 ? finished : static_cast<std::uint64_t>(active.iterations);
     if (slice.progress != finished) shape.slices[shape.count++] = i;
@@ -93,12 +92,13 @@ void warn_of_residuals(const Problem& problem, const Residuals& residuals, const
 }  // namespace
 
 Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
-    : ExecutorBase(run, 1, iterations_left(run, problem)),
-      problem_(problem),
+    : ExecutorBase(run, problem, codelet_of<UpdateArguments>(lanes_for(plan.groups.front().count)),
+                   1, iterations_left(run, problem)),
       plan_(std::move(plan)),
-      sink_(run, problem.options, problem.name, problem.header, grid_of(problem.geometry)),
-      preprocessor_(job_, problem.scan,
-                    {blocks_of(problem, plan_), plan_.groups_in_flight, plan_.read_ahead_bytes}) {
+      sink_(run, problem.name, problem.header, problem.options.format, grid_of(problem.geometry),
+            problem.options.into, problem.options.scan.input),
+      preprocessor_(job_, problem.scan, blocks_of(problem, plan_), plan_.groups_in_flight,
+                    plan_.read_ahead_bytes) {
   sink_.open();
   gather_.emplace(
       run, job_,
@@ -145,8 +145,7 @@ void Executor::step_oldest() {
   ActiveGroup active = std::move(groups_.front());
   groups_.pop_front();
   job_.wait_for_group(active.tasks);
-  limiter_.add_progress(static_cast<std::size_t>(
-      record_step(active, runner_.ends_sweep(active), problem_, residuals_)));
+  limiter_.add_progress(static_cast<std::size_t>(record_step(active, problem_, residuals_)));
   if (checkpoint_ != nullptr) {
     stops_ = checkpoint_->must_stop();
     saves_ = checkpoint_->saves_asked();
@@ -199,10 +198,6 @@ SartResult Executor::summarise() {
 void Executor::write(Result& result) {
   warn_of_residuals(problem_, residuals_, run_.options());
   result.values = sink_.finish();
-}
-
-const runtime::Codelet& Executor::main_codelet() const {
-  return codelet_of<UpdateArguments>(lanes_for(plan_.groups.front().count));
 }
 
 }  // namespace asterism::sart

@@ -11,7 +11,7 @@ namespace asterism::sart {
 /// their sweeps, and gathers them on rank 0: finished ones for the output, and any for the
 /// checkpoint. A batch is the detector rows of some groups. It bounds its groups itself, because
 /// each takes many steps.
-class Executor final : public pipeline::ExecutorBase<std::vector<Span>, SartResult> {
+class Executor final : public pipeline::ExecutorBase<const Problem, std::vector<Span>, SartResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);
 
@@ -22,14 +22,12 @@ class Executor final : public pipeline::ExecutorBase<std::vector<Span>, SartResu
   void check_complete() const override;
   Result summarise() override;
   void write(Result& result) override;
-  [[nodiscard]] const runtime::Codelet& main_codelet() const override;
 
  private:
   /// Waits for the oldest group's step, and submits its next one unless it is finished.
   void step_oldest();
   void take(runtime::Job& job, const GroupState& state, runtime::Ref<float> images);
 
-  const Problem& problem_;
   Plan plan_;
   runtime::Checkpoint* checkpoint_ = run_.checkpoint();
   runtime::CheckpointFile* file_ = checkpoint_ != nullptr ? &checkpoint_->file : nullptr;

@@ -28,9 +28,7 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
 scan::Scan open_scan(runtime::Run& run, SartOptions& options) {
   check_options(options);
   if (!options.view_order.empty()) options.order = ViewOrder::from_file;
-  scan::Scan scan = scan::open_scan(run, options.scan, acquisition_of(options));
-  run.log_stage("opened the scan");
-  return scan;
+  return scan::open_scan(run, options.scan, acquisition_of(options));
 }
 
 // Of the views, which may be binned.

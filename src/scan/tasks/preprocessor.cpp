@@ -55,16 +55,17 @@ PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double stre
           static_cast<float>(strength)};
 }
 
-Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, const Setup& setup)
+Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<Block>& blocks,
+                           int in_flight, double read_ahead_bytes)
     : job_(job),
       scan_(scan),
-      block_count_(setup.blocks.size()),
-      rows_(rows_read(scan, setup.blocks)),
+      block_count_(blocks.size()),
+      rows_(rows_read(scan, blocks)),
       responses_(checked_responses(job.engine(), scan, rows_)),
       flat_places_(flat_places_of(scan)) {
   int rows = 1;
   bool has_all_views = true;
-  for (const Block& block : setup.blocks) {
+  for (const Block& block : blocks) {
     const int most_rows = std::max(scan.needs(block.rows, block.roll).read.count, block.rows.count);
     capacity_ = std::max(capacity_, block.views.size() * static_cast<std::size_t>(most_rows) *
                                         static_cast<std::size_t>(scan.frame_width()));
@@ -75,14 +76,13 @@ Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, const Setup& set
   if (has_all_views && !scan.sinograms) {
     constexpr double most_arrays = 512;
     const double in_chunk = divide_up(scan.pages.frames->about.rows_per_chunk, rows * scan.bin);
-    blocks_per_read_ = static_cast<std::size_t>(
-        std::clamp(std::min(in_chunk, setup.read_ahead_bytes / static_cast<double>(raw_bytes)), 1.0,
-                   most_arrays));
+    blocks_per_read_ = static_cast<std::size_t>(std::clamp(
+        std::min(in_chunk, read_ahead_bytes / static_cast<double>(raw_bytes)), 1.0, most_arrays));
   }
-  raws_ = {block_count_, blocks_per_read_ - 1 + static_cast<std::size_t>(setup.in_flight),
+  raws_ = {block_count_, blocks_per_read_ - 1 + static_cast<std::size_t>(in_flight),
            raw_bytes / sizeof(std::uint16_t)};
-  spares_ = {0, static_cast<std::size_t>(setup.in_flight), capacity_};
-  for (int i = 0; i < setup.in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
+  spares_ = {0, static_cast<std::size_t>(in_flight), capacity_};
+  for (int i = 0; i < in_flight; ++i) counts_.emplace_back(std::vector<PixelCounts>(1));
 }
 
 std::size_t Preprocessor::units_per_claim(std::size_t units, int ranks) const {
@@ -108,24 +108,6 @@ void Preprocessor::read_ahead() {
   job_.submit(std::move(task));
 }
 
-void Preprocessor::submit_normalising(const Block& block, const Span& rows,
-                                      const LineIntegrals& shape, runtime::Ref<float> lines,
-                                      const runtime::ConsumerHint& consumer) {
-  const auto width = static_cast<std::size_t>(shape.width);
-  NormaliseTask task{.raw = raws_[next_],
-                     .responses = responses_,
-                     .first_response = static_cast<std::size_t>(rows.first - rows_.first) * width,
-                     .lines = lines,
-                     .counts = counts_[next_ % counts_.size()],
-                     .shape = normalisation_of(scan_, shape, rows_.size() * width),
-                     .flat_places = flat_places_,
-                     .first_view = block.views.first};
-  task.shape.takes_logarithm =
-      task.shape.is_transmission && scan_.phase_strength == 0 && scan_.bin == 1;
-  job_.submit(task, consumer);
-  pixels_ += 1.0 * shape.views * shape.rows * shape.width;
-}
-
 LineIntegrals Preprocessor::submit_next(runtime::Ref<float> lines,
                                         const runtime::ConsumerHint& consumer) {
   if (next_ == read_) read_ahead();
@@ -143,11 +125,23 @@ LineIntegrals Preprocessor::submit_next(runtime::Ref<float> lines,
   LineIntegrals shape =
       lines_of(block, scan_.frame_width(), read,
                bins ? Span{filtered.first * bin_rows, filtered.count * bin_rows} : rolled);
-  submit_normalising(block, read, shape, here, consumer);
+  const auto width = static_cast<std::size_t>(shape.width);
+  NormaliseTask task{.raw = raws_[next_],
+                     .responses = responses_,
+                     .first_response = static_cast<std::size_t>(read.first - rows_.first) * width,
+                     .lines = here,
+                     .counts = counts_[next_ % counts_.size()],
+                     .shape = normalisation_of(scan_, shape, rows_.size() * width),
+                     .flat_places = flat_places_,
+                     .first_view = block.views.first};
+  // Binning and the phase filter work on the transmission.
+  const bool takes_logarithm = task.shape.is_transmission && scan_.phase_strength == 0;
+  task.shape.takes_logarithm = takes_logarithm && !bins;
+  job_.submit(task, consumer);
+  pixels_ += 1.0 * shape.views * shape.rows * shape.width;
+
   if (bins) {
     const LineIntegrals binned = lines_of(block, scan_.width, filtered, rolled);
-    const bool takes_logarithm =
-        scan_.signal != Signal::line_integrals && scan_.phase_strength == 0;
     job_.submit(
         PixelBinningTask{{here, other, {shape, binned, scan_.bin, bin_rows, takes_logarithm}}},
         consumer);

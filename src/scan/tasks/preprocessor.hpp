@@ -15,16 +15,10 @@ namespace asterism::scan {
 /// The chain of tasks that takes the blocks of a scan, in turn, from its files to line integrals.
 class Preprocessor {
  public:
-  struct Setup {
-    /// All that any rank may queue, whole or in part.
-    std::vector<Block> blocks;
-    /// How many blocks may be under way at once.
-    int in_flight;
-    /// What may be spent on holding blocks that were compressed together.
-    double read_ahead_bytes;
-  };
-
-  Preprocessor(runtime::Job& job, const Scan& scan, const Setup& setup);
+  /// `blocks` are all that any rank may queue, whole or in part, and `in_flight` of them may be
+  /// under way at once. `read_ahead_bytes` may be spent on holding those compressed together.
+  Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<Block>& blocks, int in_flight,
+               double read_ahead_bytes);
 
   /// The elements that the lines of any block need.
   [[nodiscard]] std::size_t line_capacity() const { return capacity_; }
@@ -47,8 +41,6 @@ class Preprocessor {
 
  private:
   void read_ahead();
-  void submit_normalising(const Block& block, const Span& rows, const LineIntegrals& shape,
-                          runtime::Ref<float> lines, const runtime::ConsumerHint& consumer);
 
   runtime::Job& job_;
   const Scan& scan_;

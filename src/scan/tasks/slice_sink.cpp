@@ -53,8 +53,8 @@ std::string describe_format(const SliceFormat& format) {
 }
 
 SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
-                     const SliceFormat& format, const SliceGrid& grid,
-                     const pipeline::SinkRequest& request)
+                     const SliceFormat& format, const SliceGrid& grid, const Destination& into,
+                     const Input& input)
     : run_(run),
       name_(name),
       header_(std::move(header)),
@@ -65,7 +65,13 @@ SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHead
                  .step_x = grid.step.x,
                  .step_y = grid.step.y,
                  .radius = format.circular_mask.value_or(HUGE_VAL) * grid.radius},
-      sink_(run, request) {}
+      sink_(run, {"`into`",
+                  into,
+                  {header_.depth(), header_.height, header_.width},
+                  !name.plan.files.empty(),
+                  "returning all the slices",
+                  1,
+                  {input}}) {}
 
 void SliceSink::open() {
   if (!sink_.is_file()) return;

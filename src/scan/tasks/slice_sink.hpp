@@ -25,18 +25,10 @@ std::string describe_format(const SliceFormat& format);
 /// The place of finished slices: files, or the memory of a Sink.
 class SliceSink {
  public:
-  /// The header is that of floats. The options are those of an operation that makes slices.
-  template <class Options>
-  SliceSink(runtime::Run& run, const Options& options, const io::StackName& name,
-            const io::StackHeader& header, const SliceGrid& grid)
-      : SliceSink(run, name, header, options.format, grid,
-                  {"`into`",
-                   options.into,
-                   {header.depth(), header.height, header.width},
-                   !options.output.empty(),
-                   "returning all the slices",
-                   1,
-                   {options.scan.input}}) {}
+  /// The header is that of floats. `into` may not overlap the `input`.
+  SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
+            const SliceFormat& format, const SliceGrid& grid, const Destination& into,
+            const Input& input);
 
   [[nodiscard]] bool stays_on_gpu(runtime::Job& job) const { return sink_.stays_on_gpu(job); }
   [[nodiscard]] std::size_t slice_size() const {
@@ -60,9 +52,6 @@ class SliceSink {
   std::vector<float> finish();
 
  private:
-  SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
-            const SliceFormat& format, const SliceGrid& grid, const pipeline::SinkRequest& request);
-
   void open_with_window(double low, double high);
   void write_held_slices();
 

@@ -4,11 +4,7 @@ namespace asterism::fourier {
 
 FourierVolume::FourierVolume(runtime::Job& job, const MapGeometry& geometry, int slab_count,
                              runtime::Memory memory)
-    : job_(job),
-      geometry_(geometry),
-      memory_(memory),
-      layout_(geometry.radius, slab_count),
-      rows_(layout_.rows) {
+    : job_(job), geometry_(geometry), memory_(memory), layout_(geometry.radius, slab_count) {
   for (const BrickSlab& slab : layout_.slabs) origins_.emplace_back(slab.origins);
 }
 

@@ -54,7 +54,7 @@ class FourierVolume {
   const MapGeometry& geometry_;
   runtime::Memory memory_;
   SlabLayout layout_;
-  runtime::Data<BrickRow> rows_;
+  runtime::Data<BrickRow> rows_{layout_.rows};
   std::vector<runtime::Data<Index3>> origins_;
 };
 

@@ -3,10 +3,7 @@
 namespace asterism::fourier {
 
 Inserter::Inserter(const FourierVolume& volume, const SpectrumSampling& sampling, int usual_images)
-    : volume_(volume),
-      spectra_per_image_(sampling.spectra_per_image()),
-      polynomial_(volume.geometry().blob.polynomial()),
-      table_(volume.geometry().blob.table()) {
+    : volume_(volume), spectra_per_image_(sampling.spectra_per_image()) {
   for (const BrickSlab& slab : volume.layout().slabs) {
     const std::vector<BrickPart> shares = slab.shares(usual_images * spectra_per_image_);
     slabs_.push_back(

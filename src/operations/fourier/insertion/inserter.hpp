@@ -42,8 +42,8 @@ class Inserter {
 
   const FourierVolume& volume_;
   int spectra_per_image_;
-  BlobPolynomial polynomial_;
-  std::vector<float> table_;
+  BlobPolynomial polynomial_ = volume_.geometry().blob.polynomial();
+  std::vector<float> table_ = volume_.geometry().blob.table();
   // After the table: destroying these handles waits for the tasks that read it.
   std::vector<SlabWork> slabs_;
 };

@@ -49,13 +49,7 @@ using Covariances = std::array<ShellCovariance, last_tested_shell + 1>;
 /// The middle of the sums, which crosses the bus in place of whole slabs.
 class LowResolutionSums {
  public:
-  explicit LowResolutionSums(const FourierVolume& volume)
-      : volume_(volume),
-        padding_(volume.geometry().padding()),
-        radius_(std::clamp(volume.geometry().cutoff - 1.5 * padding_, 1.0,
-                           (last_tested_shell + 0.5) * padding_)),
-        origins_(SlabLayout(radius_, 1).slabs.front().origins),
-        origin_table_(origins_) {}
+  explicit LowResolutionSums(const FourierVolume& volume) : volume_(volume) {}
 
   /// The sum of this copy of each part.
   [[nodiscard]] std::vector<Sample> moved(std::span<const Sums> parts,
@@ -88,10 +82,11 @@ class LowResolutionSums {
 
  private:
   const FourierVolume& volume_;
-  double padding_;
-  double radius_;
-  std::vector<Index3> origins_;
-  runtime::Data<Index3> origin_table_;
+  double padding_ = volume_.geometry().padding();
+  double radius_ = std::clamp(volume_.geometry().cutoff - 1.5 * padding_, 1.0,
+                              (last_tested_shell + 0.5) * padding_);
+  std::vector<Index3> origins_ = SlabLayout(radius_, 1).slabs.front().origins;
+  runtime::Data<Index3> origin_table_{origins_};
 };
 
 SymmetryOp shifted_by(const Vec3& offset) {

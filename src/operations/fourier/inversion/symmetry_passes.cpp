@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/maths/degrees.hpp"
 #include "cryo/point_group.hpp"
@@ -49,17 +50,13 @@ std::vector<SymmetryOp> helix(const FourierOptions& options, const MapGeometry& 
 
 // Interpolation commutes with the elements that map the grid onto itself. Summing over those first
 // leaves one copy for each coset: 12 exact and 4 interpolated ones for I2, instead of 60.
-std::pair<std::vector<SymmetryOp>, std::vector<SymmetryOp>> split_group(
-    const std::vector<Matrix3>& group) {
+std::array<std::vector<SymmetryOp>, 2> split_group(const std::vector<Matrix3>& group) {
   std::vector<Matrix3> exact;
   std::copy_if(group.begin(), group.end(), std::back_inserter(exact), is_on_grid);
   std::vector<Matrix3> covered;
   std::vector<SymmetryOp> cosets;
   for (const Matrix3& element : group) {
-    const auto is_element = [&](const Matrix3& other) {
-      return cryo::same_element(element, other);
-    };
-    if (std::any_of(covered.begin(), covered.end(), is_element)) continue;
+    if (std::ranges::any_of(covered, std::bind_front(cryo::same_element, element))) continue;
     cosets.push_back(copy_of(element));
     for (const Matrix3& member : exact) covered.emplace_back(member * element);
   }
@@ -91,9 +88,7 @@ SymmetryPasses plan_symmetry_passes(const FourierOptions& options, const MapGeom
   for (std::size_t i = 1; i < group.size(); ++i) {
     if (i <= 3 || i == group.size() / 2) plan.group_tests.push_back(copy_of(group[i]));
   }
-  const auto [subgroup, cosets] = split_group(group);
-  add(subgroup);
-  add(cosets);
+  for (const std::vector<SymmetryOp>& copies : split_group(group)) add(copies);
   return plan;
 }
 

@@ -52,34 +52,31 @@ struct CurveSink::WriteTask {
     return static_cast<double>(sink->problem_.sums_of(numbers.count) * sizeof(double));
   }
 
-  void run(const runtime::CpuContext& on) const {
-    const std::size_t fields = sink->problem_.fields();
-    const std::size_t bins = sink->problem_.layout.bins();
-    // Writers of one file wait for each other, so each write should be large.
-    const std::size_t step = sink->nexus_ ? divide_up(std::size_t{1} << 16U, bins) : 1;
-    const std::size_t frames = numbers.size();
-    on.team.share(divide_up(frames, step), [&](std::size_t i) {
-      if (i == 0)
-        sink->omissions_.add_tallies({on.arrays[sums] + frames * fields * bins, tally_count});
-      sink->write(static_cast<std::size_t>(numbers.first) + i * step,
-                  std::min(step, frames - i * step),
-                  {on.arrays[sums] + i * step * fields * bins, fields, bins});
-    });
-  }
+  void run(const runtime::CpuContext& on) const { sink->write(on.team, numbers, on.arrays[sums]); }
 };
 
 void CurveSink::submit(runtime::Job& job, runtime::Ref<double> sums, const Span& frames) {
   job.submit(WriteTask{this, frames, sums});
 }
 
-void CurveSink::write(std::size_t number, std::size_t frames, const SumsView<const double>& sums) {
-  // Fresh memory for each batch would cost as much as writing it.
-  thread_local Curves curves;
-  const auto factors = std::span(factors_).subspan(number, frames);
-  omissions_.add_frames(factors, sums);
-  curves.take_sums(problem_, factors, sums);
-  if (problem_.options.sum) return add_to_totals(number, frames, curves);
-  write_curves(number, curves);
+void CurveSink::write(const runtime::Team& team, const Span& frames, const double* all_sums) {
+  const std::size_t fields = problem_.fields();
+  const std::size_t bins = problem_.layout.bins();
+  // Writers of one file wait for each other, so each write should be large.
+  const std::size_t step = nexus_ ? divide_up(std::size_t{1} << 16U, bins) : 1;
+  team.share(divide_up(frames.size(), step), [&](std::size_t i) {
+    if (i == 0) omissions_.add_tallies({all_sums + frames.size() * fields * bins, tally_count});
+    const std::size_t number = static_cast<std::size_t>(frames.first) + i * step;
+    const std::size_t count = std::min(step, frames.size() - i * step);
+    const SumsView<const double> sums{all_sums + i * step * fields * bins, fields, bins};
+    const auto factors = std::span(factors_).subspan(number, count);
+    omissions_.add_frames(factors, sums);
+    // Fresh memory for each batch would cost as much as writing it.
+    thread_local Curves curves;
+    curves.take_sums(problem_, factors, sums);
+    if (problem_.options.sum) return add_to_totals(number, count, curves);
+    write_curves(number, curves);
+  });
 }
 
 void CurveSink::add_to_totals(std::size_t number, std::size_t frames, const Curves& curves) {

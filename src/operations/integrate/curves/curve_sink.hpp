@@ -37,8 +37,8 @@ class CurveSink {
 
   [[nodiscard]] pipeline::SinkRequest request_for(std::string_view option,
                                                   const Destination& into) const;
+  void write(const runtime::Team& team, const Span& frames, const double* all_sums);
   /// From any thread. `number` counts frames.
-  void write(std::size_t number, std::size_t frames, const SumsView<const double>& sums);
   void add_to_totals(std::size_t number, std::size_t frames, const Curves& curves);
   /// `number` counts curves.
   void write_curves(std::size_t number, Curves& curves);

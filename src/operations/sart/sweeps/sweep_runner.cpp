@@ -103,13 +103,10 @@ void SweepRunner::step(ActiveGroup& active) {
   submit_for_group(job_, update);
   active.step_length = update.shape.iterations;
   active.iterations += active.step_length;
-  if (ends_sweep(active))
+  active.ends_sweep = active.iterations % problem_.scan.views() == 0 ||
+                      active.iterations == problem_.schedule.iterations;
+  if (active.ends_sweep)
     submit_for_group(job_, ResidualArguments{slice_geometry_, active.group, active.buffers->fits});
-}
-
-bool SweepRunner::ends_sweep(const ActiveGroup& active) const {
-  return active.iterations % problem_.scan.views() == 0 ||
-         active.iterations == problem_.schedule.iterations;
 }
 
 UpdateArguments SweepRunner::next_update(const ActiveGroup& active) const {

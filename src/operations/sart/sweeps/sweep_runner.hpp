@@ -25,6 +25,7 @@ struct ActiveGroup {
   /// Of the step that was submitted last, whose length is 0 if it loads from the checkpoint.
   std::size_t tasks = 0;
   int step_length = 0;
+  bool ends_sweep = false;
   /// Of those that the checkpoint has asked for.
   int saves = 0;
 };
@@ -43,8 +44,6 @@ class SweepRunner {
                     const runtime::CheckpointFile* file);
 
   void step(ActiveGroup& active);
-
-  [[nodiscard]] bool ends_sweep(const ActiveGroup& active) const;
 
  private:
   void read_measurements(ActiveGroup& active);
