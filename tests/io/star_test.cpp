@@ -5,6 +5,7 @@
 
 #include "asterism/error.hpp"
 #include "io/particles/particles.hpp"
+#include "pipeline/advice.hpp"
 #include "support/inputs/files.hpp"
 
 namespace {
@@ -53,7 +54,8 @@ class Star : public testing::Test {
 
   static std::string refusal(const std::string& text,
                              const ParticleRequest& request = {.ctf = true}) {
-    return support::message_of<asterism::InputError>([&] { read(text, request); });
+    return support::message_of<asterism::InputError>(
+        [&] { asterism::pipeline::with_advice([&] { return read(text, request); }); });
   }
 
   static void expect_the_two_particles(const std::string& text) {
@@ -115,13 +117,13 @@ TEST_F(Star, NamesTheRowAndTheValueThatItRefuses) {
 
 TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
   const std::string fifth_order = replaced(clean, "[0,0]", "[0,0,0,0,0,0,1]");
-  EXPECT_THAT(refusal(fifth_order), HasSubstr("--ignore-columns rlnOddZernike"));
+  EXPECT_THAT(refusal(fifth_order), HasSubstr("`ignored_columns` rlnOddZernike"));
   EXPECT_EQ(read(fifth_order, {.ctf = true, .ignored_columns = {"rlnOddZernike"}}).images.size(),
             2);
   for (const std::string label :
        {"rlnCtfImage", "transformMatrix", "rlnTomoVisibleFrames", "scale", "ctfEnergyLoss"}) {
     EXPECT_THAT(refusal(replaced(clean, "rlnRandomSubset", label)),
-                HasSubstr("--ignore-columns " + label));
+                HasSubstr("`ignored_columns` " + label));
   }
 }
 

@@ -112,7 +112,7 @@ def write_more_axes():
             file[path][0, :i] = 1
     expect("c_master.h5", both[:, 0], channel="0", masked=1, packed=True)
     expect("c_master.h5", both[:, 1], channel="threshold_2", masked=2, packed=True)
-    cases.append({"input": "c_master.h5", "refusal": "threshold_2; pick one with --channel"})
+    cases.append({"input": "c_master.h5", "refusal": "threshold_2; pick one with `frames.channel`"})
 
 
 def write_virtual():

@@ -5,6 +5,7 @@
 #include "frames/inputs.hpp"
 #include "io/images/npy_frames.hpp"
 #include "io/stacks/hdf5_frames.hpp"
+#include "pipeline/advice.hpp"
 #include "support/ranks.hpp"
 #include "support/refusal.hpp"
 
@@ -41,7 +42,9 @@ void check_case(const nlohmann::json& given) {
     return asterism::frames::open_inputs(
         {name},
         [&](const io::Hdf5Name& file) {
-          return open_detector_file(file, io::Content::frames, given.value("channel", ""));
+          return asterism::pipeline::with_advice([&] {
+            return open_detector_file(file, io::Content::frames, given.value("channel", ""));
+          });
         },
         {io::Content::frames},
         {.log = [&](asterism::LogLevel, std::string_view text) { warnings += text; }});
