@@ -198,7 +198,7 @@ TEST_P(EveryOperationOnTwoGpus, LeavesAThirdAlone) {
       " -o " + GetParam().outputs.front());
   const std::map<std::string, CardUse> cards = take_opened_cards();
   ASSERT_THAT(cards, ElementsAre(Key("Large"), Key("Small")));
-  EXPECT_GT(cards.at("Large").launches + cards.at("Small").launches, 0);
+  EXPECT_EQ(cards.at("Large").launches + cards.at("Small").launches > 0, GetParam().has_cuda);
 }
 
 FOR_EACH_COMMAND(EveryOperationOnTwoGpus);

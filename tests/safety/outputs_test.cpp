@@ -40,6 +40,11 @@ TEST_P(SafeOutputs, GoThroughLinksAndKeepThePermissionsOfWhatTheyReplace) {
   }
 }
 
+TEST_P(SafeOutputs, APreviewIsDrawn) {
+  result("", "--preview preview.png");
+  EXPECT_THAT(support::read_file("preview.png"), testing::StartsWith("\x89PNG"));
+}
+
 FOR_EACH_COMMAND(SafeOutputs);
 
 class SmallOutputs : public testing::Test {

@@ -21,14 +21,18 @@ inline std::vector<double> read_output(const std::string& name) {
 }
 
 struct Command {
+  /// In lower case, it is the operation's name in src/operations/list.cpp.
   std::string name;
+  /// The arguments of `asterism simulate` that make its input.
   std::string simulation;
-  /// Without -o.
+  /// With -i and without -o. It gives no warning.
   std::string line;
-  /// One of each format, and first one that read_output() knows.
+  /// One of each format, and first one that read_output() knows. Each has over 20 KiB, so that a
+  /// full disk can cut it short.
   std::vector<std::string> outputs;
-  /// Limits on memory, in MiB, under each of which it cuts its work otherwise.
+  /// Limits on memory, in MiB, under each of which it runs another number of tasks.
   std::vector<int> tight_memory;
+  bool has_cuda = true;
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Command& c) { return out << c.line; }
