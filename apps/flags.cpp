@@ -1,7 +1,5 @@
 #include "flags.hpp"
 
-#include <fmt/format.h>
-
 #include "lists.hpp"
 #include "signals.hpp"
 
@@ -19,34 +17,6 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 std::string main_flag(std::string_view flags) {
   if (flags.starts_with("-i,") || flags.starts_with("-o,")) return std::string(flags.substr(0, 2));
   return std::string(flags.substr(flags.find(',') + 1));
-}
-
-std::string default_of(const Option& row) {
-  if (!row.details.otherwise.empty()) return std::string(row.details.otherwise);
-  if (!row.details.alone.empty())
-    return fmt::format("off; {} if it stands alone", row.details.alone);
-  return std::visit(
-      Overloaded{
-          [](const Choice& one) { return std::string(one.chosen ? one.words[*one.chosen] : ""); },
-          [](int* value) { return fmt::to_string(*value); },
-          [](std::uint64_t* value) { return fmt::to_string(*value); },
-          [](double* value) { return fmt::to_string(*value); },
-          [](std::string* value) { return *value; }, [](const auto&) { return std::string(); }},
-      row.value);
-}
-
-std::string help_of(const Option& row) {
-  std::string text(row.help);
-  if (!row.details.unit.empty()) text += fmt::format(" (in {})", row.details.unit);
-  if (const std::string usual = default_of(row); !usual.empty())
-    text += fmt::format(" [{}]", usual);
-  return text;
-}
-
-std::string describe_range(const std::optional<ValueRange>& range) {
-  if (!range) return {};
-  if (range->most == ValueRange::unbounded) return fmt::format("at least {:g}", range->least);
-  return fmt::format("{:g} to {:g}", range->least, range->most);
 }
 
 }  // namespace
@@ -122,7 +92,7 @@ void Flags::add(const OptionTable& table, const std::vector<std::string>& requir
   for (const Option& row : table) {
     if (row.flags.empty() || row.help.empty()) continue;
     const std::string names = std::string(row.flags) + aliases_[row.member];
-    const std::string help = names_.put_into(help_of(row));
+    const std::string help = names_.put_into(describe_option(row));
     CLI::Option* flag = adders_.contains(row.member) ? adders_[row.member](names, help)
                                                      : add_by_type(row, names, help);
     if (!row.group.empty()) flag->group(std::string(row.group));
@@ -130,7 +100,7 @@ void Flags::add(const OptionTable& table, const std::vector<std::string>& requir
     if (!row.details.alone.empty())
       flag->expected(0, 1)->default_str(std::string(row.details.alone));
     if (std::ranges::count(required, row.member) > 0) flag->required();
-    names_.members[flag] = {row.member, describe_range(row.details.range)};
+    names_.members[flag] = {row.member, describe_range(row)};
   }
 }
 

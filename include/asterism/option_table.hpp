@@ -83,4 +83,10 @@ struct Option {
 /// It points into the struct that it describes.
 using OptionTable = std::vector<Option>;
 
+/// These are for a program's help, and are empty where the row says nothing.
+ASTERISM_API std::string describe_default(const Option& row);
+ASTERISM_API std::string describe_range(const Option& row);
+/// Its help, its unit and its default.
+ASTERISM_API std::string describe_option(const Option& row);
+
 }  // namespace asterism

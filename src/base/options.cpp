@@ -43,6 +43,40 @@ void check_ranges(const OptionTable& table, std::string_view prefix) {
   }
 }
 
+std::string describe_default(const Option& row) {
+  if (!row.details.otherwise.empty()) return std::string(row.details.otherwise);
+  if (!row.details.alone.empty())
+    return fmt::format("off; {} if it stands alone", row.details.alone);
+  return std::visit(
+      []<class T>(const T& value) -> std::string {
+        using Member = std::remove_pointer_t<T>;
+        if constexpr (std::is_same_v<T, Choice>) {
+          return std::string(value.chosen ? value.words[*value.chosen] : "");
+        } else if constexpr (std::is_same_v<Member, std::string> ||
+                             (std::is_arithmetic_v<Member> && !std::is_same_v<Member, bool>)) {
+          return fmt::to_string(*value);
+        } else {
+          return {};
+        }
+      },
+      row.value);
+}
+
+std::string describe_range(const Option& row) {
+  const std::optional<ValueRange>& range = row.details.range;
+  if (!range) return {};
+  if (range->most == ValueRange::unbounded) return fmt::format("at least {:g}", range->least);
+  return fmt::format("{:g} to {:g}", range->least, range->most);
+}
+
+std::string describe_option(const Option& row) {
+  std::string text(row.help);
+  if (!row.details.unit.empty()) text += fmt::format(" (in {})", row.details.unit);
+  if (const std::string usual = describe_default(row); !usual.empty())
+    text += fmt::format(" [{}]", usual);
+  return text;
+}
+
 std::string rename_options(
     std::string_view message,
     const std::function<std::optional<std::string>(std::string_view)>& name_of) {
