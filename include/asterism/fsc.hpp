@@ -5,16 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "asterism/input.hpp"
 #include "asterism/runtime.hpp"
 
 namespace asterism {
 
 struct FscOptions {
-  /// Two cubic maps of one size, in MRC or Spider format.
-  std::string first;
-  std::string second;
+  /// Two cubic maps of one size, in MRC or Spider format, or as arrays of [z][y][x].
+  Input first;
+  Input second;
   /// If set, a map of values from 0 to 1 that multiplies both.
-  std::string mask;
+  Input mask;
   /// In Å; otherwise from the maps' headers, where those give another size than 1.
   std::optional<double> pixel_size;
   /// If set, the curve is written as a STAR table and as an SVG plot.

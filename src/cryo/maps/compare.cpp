@@ -6,15 +6,30 @@
 #include "base/fail.hpp"
 #include "base/log.hpp"
 #include "cryo/maps/fsc.hpp"
+#include "pipeline/arrays.hpp"
 
 namespace asterism {
 namespace {
 
-io::Map read_like(const std::string& name, const io::Map& model, const std::string& model_name) {
-  io::Map map = io::read_map(name);
+io::Map read_cube(const Input& input) {
+  if (!input.array) return io::read_map(input.name);
+  const Sides& sides = input.array->sides;
+  const io::StridedImages sections = pipeline::images_of(*input.array, input.name);
+  if (sections.width < 2 || sections.height != sections.width || sections.count != sections.width)
+    fail_input("{} has the sides {}; expected a cube", input.name, fmt::join(sides, " x "));
+  io::Map map(sections.width, 0);
+  for (std::size_t z = 0; z < map.side(); ++z) {
+    pipeline::read_rows(sections, static_cast<int>(z), 0, io::PixelBuffer::of(map.section(z)));
+  }
+  io::check_finite(map, input.name);
+  return map;
+}
+
+io::Map read_like(const Input& input, const io::Map& model, const Input& model_input) {
+  io::Map map = read_cube(input);
   if (map.box() != model.box()) {
-    fail_input("{} has a box of {}; expected {}, like {}", name, map.box(), model.box(),
-               model_name);
+    fail_input("{} has a box of {}; expected {}, like {}", input.name, map.box(), model.box(),
+               model_input.name);
   }
   return map;
 }
@@ -42,18 +57,18 @@ io::Map read_mask(const FscOptions& options, const io::Map& first, double pixel_
   const io::Statistics range = io::statistics_of(mask.values());
   if (range.minimum < -0.01F || range.maximum > 1.01F || range.maximum <= 0) {
     fail_input("the mask {} runs from {} to {}; expected values from 0 to 1, not all 0",
-               options.mask, range.minimum, range.maximum);
+               options.mask.name, range.minimum, range.maximum);
   }
   const double own = stated_pixel_size(mask);
   if (!options.pixel_size && own > 0 && pixel_size > 0 && std::abs(own / pixel_size - 1) > 0.01) {
     fail_input(
         "the mask {} has a pixel size of {:.4g} Å and the maps {:.4g} Å; resample it, or give "
         "`pixel_size` if only a header is wrong",
-        options.mask, own, pixel_size);
+        options.mask.name, own, pixel_size);
   }
   if (!options.ignore_origin && is_elsewhere(mask, first)) {
     fail_input("the mask {}; resample it, or give `ignore_origin` if only a header is wrong",
-               describe_origins(options.mask, mask, options.first, first));
+               describe_origins(options.mask.name, mask, options.first.name, first));
   }
   return mask;
 }
@@ -70,7 +85,7 @@ double common_pixel_size(const FscOptions& options, const io::Map& first, const 
   if (a > 0 && b > 0 && std::abs(a / b - 1) > 0.01) {
     fail_input(
         "{} has voxels of {:.4g} Å and {} of {:.4g} Å; `pixel_size` compares them all the same",
-        options.first, a, options.second, b);
+        options.first.name, a, options.second.name, b);
   }
   return a > 0 ? a : b;
 }
@@ -104,13 +119,20 @@ void fit_voxels(const io::Map& first, const io::Map& second, MapComparison& comp
 
 }  // namespace
 
-MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const RunOptions& run) {
+MapComparison compare_maps(Runtime& runtime, const FscOptions& given, const RunOptions& run) {
+  FscOptions options = given;
   std::vector<std::filesystem::path> inputs;
-  for (const std::string& name : {options.first, options.second, options.mask}) {
-    if (!name.empty()) inputs.push_back(io::parse_map_name(name).path);
+  for (const auto& [map, option] : {std::pair(&options.first, "`first`"),
+                                    {&options.second, "`second`"},
+                                    {&options.mask, "`mask`"}}) {
+    if (map->array) {
+      map->name = option;
+    } else if (!map->empty()) {
+      inputs.push_back(io::parse_map_name(map->name).path);
+    }
   }
   check_outputs({{{options.table}, {options.plot}}}, inputs, run.overwrite);
-  const io::Map first = io::read_map(options.first);
+  const io::Map first = read_cube(options.first);
   // Both maps and both transforms; with a mask, that and two maps with random phases too.
   runtime.engine().require_memory(
       (options.mask.empty() ? 4.0 : 7.0) * static_cast<double>(first.values().size_bytes()),
@@ -124,7 +146,7 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const Ru
   }
   if (!options.ignore_origin && is_elsewhere(second, first)) {
     log(run, LogLevel::warning, "{}; they are compared voxel by voxel all the same",
-        describe_origins(options.second, second, options.first, first));
+        describe_origins(options.second.name, second, options.first.name, first));
   }
 
   MapComparison comparison{options.mask.empty()
@@ -142,7 +164,7 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& options, const Ru
   };
   write(options.table, cryo::format_fsc_table(comparison.fsc));
   write(options.plot,
-        cryo::draw_fsc(comparison.fsc, std::filesystem::path(options.first).filename()));
+        cryo::draw_fsc(comparison.fsc, std::filesystem::path(options.first.name).filename()));
   return comparison;
 }
 

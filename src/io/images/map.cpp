@@ -58,11 +58,15 @@ Map read_map(std::string_view name, MapShape shape) {
     convert_pixels(stored.data(), layout.format(), PixelBuffer::of(values));
     place_section(values, section, layout, map);
   }
+  check_finite(map, name);
+  return map;
+}
+
+void check_finite(const Map& map, std::string_view name) {
   if (const auto bad = find_non_finite(map.values())) {
     fail_input("{} holds {} in section {}; expected finite values", name, map.values()[*bad],
                *bad / map.section(0).size());
   }
-  return map;
 }
 
 Statistics statistics_of(std::span<const float> values) {

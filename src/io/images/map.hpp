@@ -55,6 +55,9 @@ enum class MapShape { cube, any };
 /// With its axes put into the order x, y, z. Refuses another shape before it reads the voxels.
 Map read_map(std::string_view name, MapShape shape = MapShape::cube);
 
+/// Refuses infinities and NaN.
+void check_finite(const Map& map, std::string_view name);
+
 Statistics statistics_of(std::span<const float> values);
 Statistics pooled(const std::vector<Statistics>& parts);
 
