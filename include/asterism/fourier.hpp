@@ -167,6 +167,8 @@ struct FourierOptions {
   /// Leaves out the images that would be refused: not finite, blank, or far from the rest.
   bool skip_bad_images = false;
 
+  /// If `input` is a table: one image for each of its rows, in place of the stacks that it names.
+  std::optional<Array> images;
   /// In place of `optics`, if the particles have several.
   std::vector<Optics> optics_groups;
   /// In place of the file `fsc_curve`: the FSC of the half maps at each shell from 0 to box / 2.

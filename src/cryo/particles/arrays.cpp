@@ -1,7 +1,10 @@
 #include "cryo/particles/dataset.hpp"
 
+#include <utility>
+
 #include "base/checks.hpp"
 #include "codelets/arrays/gpu_arrays.hpp"
+#include "cryo/particles/stacks.hpp"
 #include "cryo/particles/steps.hpp"
 #include "pipeline/arrays.hpp"
 
@@ -63,7 +66,55 @@ io::OpticsGroup convert(const Optics& given, const DatasetOptions& options) {
   return optics;
 }
 
+Stack stack_of(const io::StridedImages& array) {
+  Stack stack{{}, {array.width, array.height, array.count, array.type}, array};
+  if (array.is_on_gpu()) {
+    for (const arrays::ImageMoments& image : arrays::measure_images(array))
+      stack.levels.push_back(
+          {static_cast<float>(image.corner_mean), static_cast<float>(image.deviation)});
+  }
+  return stack;
+}
+
 }  // namespace
+
+void name_stacks(const Array& images, Dataset& data) {
+  const io::StridedImages array = pipeline::images_of(images, "`images`");
+  io::ParticleSet& set = data.set;
+  if (array.width != array.height || array.width < smallest_box ||
+      std::cmp_not_equal(array.count, set.rows)) {
+    fail_input(
+        "`images` has {} images of {} x {}; expected a square of at least {} for each of the {} "
+        "rows of {}",
+        array.count, array.width, array.height, smallest_box, set.rows, set.path.string());
+  }
+  for (const std::string& name : std::exchange(set.stacks, {})) {
+    data.stacks.push_back({.path = io::parse_image_name(name).path,
+                           .layout = {array.width, array.height, 0, array.type},
+                           .file = static_cast<std::uint32_t>(data.stacks.size())});
+  }
+  for (const io::ParticleImage& particle : set.images) {
+    int& count = data.stacks[particle.stack].layout.count;
+    count = std::max(count, static_cast<int>(index_of(particle)) + 1);
+  }
+  // The array might be that very stack, in its own order.
+  if (data.stacks.size() > 1 || data.stacks[0].layout.count > array.count) return;
+  for (const io::ParticleImage& particle : set.images) {
+    if (index_of(particle) + 1 == set.particle_of(particle).row) continue;
+    fail_input(
+        "{} names image {} of {}, so `images` might follow the rows or that stack; put the rows "
+        "into the stack's order, or number them anew",
+        data.place_of(particle), index_of(particle) + 1, data.stacks[0].path.string());
+  }
+}
+
+void replace_stacks(const Array& images, Dataset& data) {
+  data.stacks = {stack_of(pipeline::images_of(images, "`images`"))};
+  for (io::ParticleImage& particle : data.set.images) {
+    particle.stack = 0;
+    particle.image = data.set.particle_of(particle).row;
+  }
+}
 
 Dataset describe_optics(const DatasetOptions& o, int box) {
   check_range("the images' box", box, smallest_box, io::longest_side);
@@ -93,19 +144,13 @@ Dataset describe_optics(const DatasetOptions& o, int box) {
 void take_images(const DatasetOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data) {
   const io::StridedImages array = pipeline::images_of(images, "the array of images");
-  const io::ImageLayout layout{array.width, array.height, array.count, array.type};
   const int box = data.set.optics.front().box;
-  if (layout.width != box || layout.height != box || layout.count != std::ssize(particles)) {
+  if (array.width != box || array.height != box || array.count != std::ssize(particles)) {
     fail_input(
         "there are {0} images of {1} x {2}; expected one of {3} x {3} for each of {4} particles",
-        layout.count, layout.width, layout.height, box, particles.size());
+        array.count, array.width, array.height, box, particles.size());
   }
-  data.stacks = {{{}, layout, array}};
-  if (array.is_on_gpu()) {
-    for (const arrays::ImageMoments& image : arrays::measure_images(array))
-      data.stacks[0].levels.push_back(
-          {static_cast<float>(image.corner_mean), static_cast<float>(image.deviation)});
-  }
+  data.stacks = {stack_of(array)};
   data.set.rows = particles.size();
 
   for (std::uint32_t number = 0; const Particle& given : particles) {

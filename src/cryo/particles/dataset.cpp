@@ -75,7 +75,11 @@ Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& option
     fail_input("`data_folder` is {}; expected a folder", options.data_folder.string());
   }
   Dataset data{read_table(options), {}};
-  open_stacks(engine, options.data_folder, data);
+  if (options.images) {
+    name_stacks(*options.images, data);
+  } else {
+    open_stacks(engine, options.data_folder, data);
+  }
   resolve_pixel_sizes(options, data);
   check_images(data);
   choose_box(options, data);
@@ -84,6 +88,7 @@ Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& option
   check_all_particles(options, data.set);
   resolve_b_factors(options, data);
   if (options.half_maps) resolve_halves(options, data);
+  if (options.images) replace_stacks(*options.images, data);
   for (io::OpticsGroup& optics : data.set.optics)
     optics.inverted = optics.inverted != options.invert;
   return data;

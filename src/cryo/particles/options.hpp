@@ -10,6 +10,7 @@ inline constexpr int smallest_box = 4;
 /// The options by which an operation loads its particles. They are named as its own options are.
 struct DatasetOptions {
   Input input;
+  std::optional<Array> images{};
   std::vector<std::filesystem::path> passthrough{};
   std::filesystem::path data_folder{};
   std::vector<std::string> ignored_columns{};

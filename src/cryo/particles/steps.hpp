@@ -6,6 +6,11 @@
 
 namespace asterism::cryo {
 
+/// For a table whose images are in an array. The first makes stacks of the table's names alone, by
+/// which the halves are split and checked as for files. The second puts the array in their place.
+void name_stacks(const Array& images, Dataset& data);
+void replace_stacks(const Array& images, Dataset& data);
+
 /// Gives every OpticsGroup its pixel size: from the options, the metadata or the stacks' headers,
 /// in that order.
 void resolve_pixel_sizes(const DatasetOptions& options, Dataset& data);

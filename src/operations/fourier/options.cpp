@@ -77,6 +77,7 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   refuse_if(!o.input.empty() && !o.input.array &&
                 (!o.particles.empty() || o.optics.kilovolts != 0 || !o.optics_groups.empty()),
             "particles and optics go with an array of images, not with a file");
+  refuse_if(o.images && (is_stream || o.input.array), "`images` goes with a table as the input");
   if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups = {o.optics};
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
@@ -84,12 +85,13 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   if (o.ewald) check_ranges(options_of(*o.ewald), "ewald.");
   if (o.ctf == CtfMode::automatic) o.ctf = default_ctf(o, run);
   check_combinations(o);
-  runtime::Checkpoint::check_options(o.checkpoint, o.input.array.has_value());
+  runtime::Checkpoint::check_options(o.checkpoint, o.input.array || o.images);
   return o;
 }
 
 cryo::DatasetOptions dataset_options(const FourierOptions& o) {
   return {.input = o.input,
+          .images = o.images,
           .passthrough = o.passthrough,
           .data_folder = o.data_folder,
           .ignored_columns = o.ignored_columns,

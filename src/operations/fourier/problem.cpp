@@ -93,7 +93,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
       screen(options.skip_bad_images) {
   OutputPlan files = outputs.plan();
   files.files.push_back({options.checkpoint.file});
-  run.check_outputs(files, pipeline::with_sample(list_settings(*this), {options.input})
+  run.check_outputs(files, pipeline::with_sample(list_settings(*this), {images_in(options)})
                                .add("box", data.box)
                                .add("batch size", options.batch_size)
                                .add("batches in flight", options.batches_in_flight)

@@ -33,6 +33,8 @@ inline bool removes_background(const FourierOptions& options) {
 
 cryo::DatasetOptions dataset_options(const FourierOptions& options);
 
+inline Input images_in(const FourierOptions& o) { return o.images ? Input(*o.images) : o.input; }
+
 /// The opened and checked input of a Fourier reconstruction.
 struct Problem {
   Problem(runtime::Run& run, const FourierOptions& given,

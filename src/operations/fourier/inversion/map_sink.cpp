@@ -15,10 +15,13 @@ MapSink::MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& 
   const FourierOptions& o = problem.options;
   const auto add = [&](std::string_view option, const Destination& into) {
     const int box = problem.geometry.box;
-    sinks_.emplace_back(
-        run,
-        pipeline::SinkRequest{
-            option, into, {box, box, box}, !o.output.empty(), "returning the map", 1, {o.input}});
+    sinks_.emplace_back(run, pipeline::SinkRequest{option,
+                                                   into,
+                                                   {box, box, box},
+                                                   !o.output.empty(),
+                                                   "returning the map",
+                                                   1,
+                                                   {images_in(o)}});
   };
   add("`into`", o.into);
   for (std::size_t half = 0; half < 2 && wants_halves(o); ++half)
