@@ -36,12 +36,13 @@ struct RuntimeOptions {
   /// False leaves every GPU alone.
   bool use_gpus = true;
 
-  /// Each of these four takes the place of a variable, if it is set: ASTERISM_DEVICE, STARPU_SCHED,
-  /// STARPU_LIMIT_CPU_MEM (but in bytes) and STARPU_PERF_MODEL_DIR.
+  /// Each of these five takes the place of a variable, if it is set: ASTERISM_DEVICE, STARPU_SCHED,
+  /// STARPU_LIMIT_CPU_MEM (but in bytes), STARPU_PERF_MODEL_DIR and ASTERISM_CUFFT_DIR.
   std::optional<DeviceKind> device{};
   std::string scheduler{};
   std::optional<std::size_t> memory_limit{};
   std::filesystem::path cache_folder{};
+  std::filesystem::path cufft_folder{};
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.

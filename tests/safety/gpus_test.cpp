@@ -113,8 +113,10 @@ TEST_F(UnequalGpus, OneThatCannotServeIsLeftOutWithItsCause) {
 TEST_F(UnequalGpus, TheCoresDoTheJobIfNoneCanServe) {
   run_ok("ASTERISM_DEVICE=cpu" + job);
   const std::vector<double> expected = support::read_output("out.mrc");
+  for (const char* damaged : {"libcufft.so.11", "libcufft.so.12"}) support::write_file(damaged, "");
   for (const auto& [machine, cause] :
        {std::pair(with_cards(card("Old", 9000, 70)), "too old"),
+        {with_cards(card("Good")) + "ASTERISM_CUFFT_DIR=.", "cuFFT cannot be loaded"},
         {with_cards(card("Full", 0)), "out of memory"},
         {with_cards(card("New")) + "ASTERISM_TEST_DRIVER=11040", "the driver is for CUDA 11.4"}}) {
     support::fs::remove("out.mrc");

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/fail.hpp"
+#include "runtime/cuda/cufft_library.hpp"
 
 namespace asterism::runtime {
 namespace {
@@ -24,7 +25,7 @@ void check_cuda(cudaError_t status, const char* action) {
 
 CudaWorker::~CudaWorker() {
   cudaSetDevice(device_);
-  for (const auto& [shape, handle] : plans_) cufftDestroy(handle);
+  for (const auto& [shape, handle] : plans_) cufft().destroy(handle);
   cudaFree(workspace_);
 }
 
@@ -48,24 +49,25 @@ cufftHandle CudaWorker::plan(cufftType type, int height, int width, int count) {
   cufftHandle handle{};
   std::array<int, 2> sizes = {height, width};
   const std::size_t rank = height > 1 ? 2 : 1;
-  check_cufft(cufftPlanMany(&handle, static_cast<int>(rank), &sizes[2 - rank], nullptr, 1, 0,
-                            nullptr, 1, 0, type, count),
+  check_cufft(cufft().plan_many(&handle, static_cast<int>(rank), &sizes[2 - rank], nullptr, 1, 0,
+                                nullptr, 1, 0, type, count),
               "planning a transform");
   plans_.emplace(shape, handle);
-  check_cufft(cufftSetStream(handle, stream_), "planning a transform");
+  check_cufft(cufft().set_stream(handle, stream_), "planning a transform");
   // cuFFT may upload a plan's tables on the default stream, for which the worker's does not wait.
   check_cuda(cudaStreamSynchronize(cudaStreamLegacy), "planning a transform");
   return handle;
 }
 
 void CudaWorker::transform_images(cufftComplex* images, int size, int count) {
-  check_cufft(cufftExecR2C(plan(CUFFT_R2C, size, size, count), &images->x, images),
+  check_cufft(cufft().real_to_complex(plan(CUFFT_R2C, size, size, count), &images->x, images),
               "transforming images");
 }
 
 void CudaWorker::transform(cufftComplex* images, int height, int width, int count, int direction) {
-  check_cufft(cufftExecC2C(plan(CUFFT_C2C, height, width, count), images, images, direction),
-              "transforming");
+  check_cufft(
+      cufft().complex_to_complex(plan(CUFFT_C2C, height, width, count), images, images, direction),
+      "transforming");
 }
 
 }  // namespace asterism::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <future>
 #include <memory>
 #include <optional>
@@ -44,6 +45,9 @@ template <class Body>
 auto off_callers_thread(Body body) {
   return std::async(std::launch::async, body).get();
 }
+
+/// From `folder` if it is there, and otherwise from the system. Returns why it failed, or nothing.
+std::optional<std::string> load_cufft(const std::filesystem::path& folder);
 
 /// Makes it the calling thread's device. Returns why kernels cannot run on it, or nothing.
 std::optional<std::string> open_gpu(int device);

@@ -6,6 +6,8 @@ GpuCount count_gpus() { return {}; }
 
 std::vector<VisibleGpu> visible_gpus() { return {}; }
 
+std::optional<std::string> load_cufft(const std::filesystem::path& /*folder*/) { return {}; }
+
 std::optional<std::string> open_gpu(int /*device*/) { return "this build has no CUDA"; }
 
 std::size_t free_gpu_memory() { return 0; }

@@ -63,6 +63,7 @@ std::variant<ChosenGpu, std::string> try_gpu(const VisibleGpu& gpu, int sharers,
   constexpr double for_context = 512;
   constexpr double for_kernels_and_plans = 256;
   constexpr double fewest_for_arrays = 128;
+  if (std::optional<std::string> fault = load_cufft(environment.cufft_folder)) return *fault;
   if (std::optional<std::string> fault = open_gpu(gpu.number)) return *fault;
   const auto free = static_cast<double>(free_gpu_memory() >> 20U);
   double room = free - std::max(0.1 * free, for_kernels_and_plans);

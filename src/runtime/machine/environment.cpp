@@ -145,6 +145,8 @@ void apply(string_view name, string_view value, Environment& environment) {
     overrides.variant = to_choice(name, value, Variant::lookup, Variant::dynamic);
   } else if (name == "ASTERISM_DEVICE") {
     overrides.device = to_choice(name, value, DeviceKind::cpu, DeviceKind::cuda);
+  } else if (name == "ASTERISM_CUFFT_DIR") {
+    environment.cufft_folder = value;
   } else if (name == "ASTERISM_TEAM_SIZE" && value != "auto") {
     overrides.team_size = to_count(name, value, 1);
   }
@@ -202,6 +204,7 @@ Environment read_environment(const RuntimeOptions& options) {
       options.cache_folder.empty() ? find_model_folder() : options.cache_folder;
   if (!options.scheduler.empty())
     environment.scheduler = to_scheduler("`scheduler`", options.scheduler);
+  if (!options.cufft_folder.empty()) environment.cufft_folder = options.cufft_folder;
   if (options.device) environment.overrides.device = options.device;
   if (options.memory_limit) environment.host_memory = options.memory_limit;
   return environment;

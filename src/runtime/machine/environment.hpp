@@ -30,6 +30,7 @@ struct Environment {
   PlacementOverrides overrides;
   /// Empty when there is no home to keep models in.
   std::filesystem::path model_folder;
+  std::filesystem::path cufft_folder;
   /// Every STARPU_ and ASTERISM_ variable that is set, by name.
   std::map<std::string, std::string> variables;
 
