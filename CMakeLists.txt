@@ -27,6 +27,12 @@ foreach(language CXX CUDA)
   set(CMAKE_${language}_VISIBILITY_PRESET hidden)
 endforeach()
 
+# pip runs CMake directly, and not through scripts/build.
+if(SKBUILD)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/provide ${ASTERISM_MPI}
+    OUTPUT_FILE ${PROJECT_BINARY_DIR}/provided.cmake COMMAND_ERROR_IS_FATAL ANY)
+  include(${PROJECT_BINARY_DIR}/provided.cmake)
+endif()
 include(cmake/dependencies.cmake)
 if(ASTERISM_BUNDLE_STARPU)
   include(cmake/bundled_starpu.cmake)
@@ -62,7 +68,7 @@ target_compile_options(asterism_internals INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>")
 if(ASTERISM_WITH_CUDA)
   target_compile_definitions(asterism_internals INTERFACE ASTERISM_WITH_CUDA)
-  target_link_libraries(asterism_internals INTERFACE CUDA::cudart CUDA::cufft)
+  target_link_libraries(asterism_internals INTERFACE CUDA::cudart ${CMAKE_DL_LIBS})
 endif()
 
 # One file sees MPI, so that turning it on or off compiles little else.
@@ -99,9 +105,14 @@ endforeach()
 add_subdirectory(src)
 add_subdirectory(codelets)
 add_subdirectory(apps)
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
 if(ASTERISM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_executable(array_call benchmarks/array_call.cpp)
+  target_link_libraries(array_call PRIVATE asterism asterism_warnings)
   # For the linters. They are run from an installation.
   add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()

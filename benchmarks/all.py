@@ -1,19 +1,29 @@
 """Every benchmark that this machine can run, beside the peers that are installed."""
 
+import backproject
 import cluster
 import compressed
-import growth
-from harness import run_suites
-
-import backproject
 import fourier
+import growth
 import integrate
+import package
 import regrid
 import sart
+from harness import run_suites
 
 SUITES = {
     f"{module.__name__}-{name}": suite
-    for module in (fourier, backproject, sart, integrate, regrid, compressed, cluster, growth)
+    for module in (
+        fourier,
+        backproject,
+        sart,
+        integrate,
+        regrid,
+        compressed,
+        cluster,
+        growth,
+        package,
+    )
     for name, suite in module.SUITES.items()
 }
 

@@ -6,6 +6,7 @@ import shutil
 import statistics
 from collections.abc import Callable
 
+from fourier import check_map, particles
 from harness import (
     NO_GPU,
     REPORT,
@@ -17,8 +18,6 @@ from harness import (
     run_suites,
 )
 from scans import FOLDERS, simulate, time_slices
-
-from fourier import check_map, particles
 
 RANKS = 4
 EVEN_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}

@@ -4,12 +4,11 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import NO_GPU, Command, Result, print_header, print_row, run_suites
-from scans import simulate, time_slices
-
 from fourier import measure, particles, reconstruction
+from harness import NO_GPU, Command, Result, print_header, print_row, run_suites
 from integrate import FULL, time_frames
 from regrid import COUNTS, check_volume
+from scans import simulate, time_slices
 
 CORES = 2
 

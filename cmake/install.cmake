@@ -6,16 +6,31 @@ set_target_properties(asterism reconstruct_fourier asterism_tool PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS reconstruct_fourier asterism_tool DESTINATION bin)
-install(TARGETS asterism EXPORT asterism DESTINATION lib)
-install(DIRECTORY include/asterism DESTINATION include)
 install(DIRECTORY perfmodels DESTINATION share/asterism)
-install(DIRECTORY docs examples DESTINATION share/doc/asterism)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/asterism)
 if(ASTERISM_BUNDLE_STARPU)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/asterism DESTINATION lib)
+  if(SKBUILD)
+    # A wheel holds no links, so each library is there once, under the name by which it is loaded.
+    file(GLOB names RELATIVE ${bundle} ${bundle}/*.so.*)
+    list(FILTER names INCLUDE REGEX "\\.so\\.[0-9]+$")
+    foreach(name IN LISTS names)
+      file(REAL_PATH ${bundle}/${name} library)
+      install(PROGRAMS ${library} DESTINATION lib/asterism RENAME ${name})
+    endforeach()
+  else()
+    install(DIRECTORY ${bundle} DESTINATION lib)
+  endif()
   configure_file(cmake/starpu-notice.txt.in starpu-notice.txt)
   install(FILES ${PROJECT_BINARY_DIR}/starpu-notice.txt DESTINATION share/doc/asterism)
 endif()
+
+if(SKBUILD)
+  return()
+endif()
+
+install(TARGETS asterism EXPORT asterism DESTINATION lib)
+install(DIRECTORY include/asterism DESTINATION include)
+install(DIRECTORY docs examples DESTINATION share/doc/asterism)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/asterism)
 
 include(CMakePackageConfigHelpers)
 # A program that follows the manual keeps working with later releases.

@@ -1,4 +1,6 @@
-"""Runs clang-tidy on the units that have changed since they last passed: TIDY BUILD CACHE.
+"""Runs clang-tidy on the units that have changed since they last passed: TIDY BUILD CACHE [PART].
+
+With PART, only the units whose paths have that part are checked.
 
 A unit is known by its preprocessed text, its flags and the linter's settings. The paths of the
 checkout are left out of these, so that clones share what has passed.
@@ -54,6 +56,8 @@ def main() -> int:
     cache.mkdir(parents=True, exist_ok=True)
     linter = subprocess.check_output([tidy, "--version"]) + SETTINGS.read_bytes()
 
+    units = [unit for unit in list_units(build) if "".join(sys.argv[4:]) in unit.file]
+
     def check(unit: Unit) -> str:
         passed = cache / fingerprint(unit, build, linter)
         if passed.exists():
@@ -68,7 +72,7 @@ def main() -> int:
         return "clean"
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        outcomes = list(pool.map(check, list_units(build)))
+        outcomes = list(pool.map(check, units))
     counts = (f"{outcomes.count(kind)} {kind}" for kind in ("unchanged", "clean", "faulty"))
     print("==> clang-tidy's units:", ", ".join(counts), file=sys.stderr)
     return int(not outcomes or "faulty" in outcomes)

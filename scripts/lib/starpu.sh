@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Finds a StarPU that qualifies, or builds one into the cache.
 
+# shellcheck source=scripts/lib/download.sh
+source "$ASTERISM_ROOT/scripts/lib/download.sh"
+
 # The one release that Asterism is tested with. CMake reads this line too.
 STARPU_VERSION=1.4.10
 # Debian's copy lacks some files that are not free, and so has a checksum of its own.
@@ -33,18 +36,6 @@ starpu_qualifies() {
   [[ -n $mpi ]] || return 0
   pkg-config --exists starpumpi-1.4 &&
     [[ $(loaded_mpi "$(pkg-config --variable=libdir starpumpi-1.4)/libstarpumpi-1.4.so") == "$mpi" ]]
-}
-
-# Prints the Debian mirror that this machine is set up for, if any.
-debian_mirror() {
-  cat /etc/apt/sources.list /etc/apt/sources.list.d/* 2>/dev/null | grep -v '^ *#' |
-    grep -Eom 1 'https?://[^ ]+/debian/?( |$)' || true
-}
-
-download() {
-  local url=$1 checksum=$2 file=$3
-  curl --fail --location --silent --show-error --connect-timeout 20 -o "$file" "$url" &&
-    sha256sum --check --quiet <<<"$checksum  $file" >&2
 }
 
 fetch_starpu() {

@@ -1,0 +1,594 @@
+# scripts/python_reference.py writes this file from the tables of options.
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
+
+from ._types import Array, Name, Names, Progress, Range, Source, Sources, Span, Values
+
+class Fourier(TypedDict, total=False):
+    passthrough: Names | None
+    """A .cs file with the input's other fields"""
+    output: Name | None
+    """The map: .mrc or .vol"""
+    data_dir: Name | None
+    """Where to look first for the stacks"""
+    half_maps: bool | None
+    """Also write _half1, _half2, _fsc.star and _fsc.svg"""
+    prepare_fsc: Name | None
+    """Also write ROOT_1_recons.vol and ROOT_2_recons.vol"""
+    subset: int | None
+    """Only half 1 or half 2; 0 takes both. Range: 1 to 2"""
+    class_: int | None
+    """Only this class, counted from 1 in a .cs file too. Range: at least 0"""
+    weight: bool | None
+    """Weigh each row by its weight column"""
+    fom_weighting: bool | None
+    """Weigh each row by rlnParticleFigureOfMerit"""
+    ignore_columns: Names | None
+    """Treat these columns as absent"""
+    sampling: float | None
+    """The images' pixel size (in Å) [the input's]. Range: 0.001 to 1e+06"""
+    angpix: float | None
+    """The map's pixel size (in Å) [that of the first optics group]. Range: 0.001 to 1e+06"""
+    newbox: int | None
+    """The map's box [that of the first optics group]. Range: 4 to 4096"""
+    bin: int | None
+    """Make the map's voxels this many pixels wide [1]. Range: 1 to 16"""
+    invert: bool | None
+    """Negate the images, for dark particles on a light ground"""
+    keep_background: bool | None
+    """Do not subtract the mean of each image's corners before padding it"""
+    skip_bad_images: bool | None
+    """Leave out and list the images that are not finite, blank or far from the rest"""
+    interpolation: Literal["blob", "nearest", "trilinear"] | None
+    """As in Xmipp or as in RELION [blob]"""
+    blob: float | tuple[float, int] | tuple[float, int, float] | None
+    """Radius in padded voxels, order, alpha [1.9 0 15]. Range: 0.5 to 8"""
+    padding: float | tuple[float, float] | None
+    """Of the images and of the volume [2 2]. Range: 1 to 8"""
+    max_resolution: float | None
+    """The cutoff (in cycles per pixel) [0.5]. Range: 0.001 to 0.5"""
+    maxres: float | None
+    """The cutoff (in Å) [Nyquist]. Range: at least 0.001"""
+    fsc: Source | None
+    """A Wiener filter from the FSC of each shell, or from a STAR table of it"""
+    iter: int | None
+    """0 omits the division by the weights [1]"""
+    xmipp_compatible: bool | None
+    """Xmipp's map to the letter, with its scale and CTF division"""
+    ctf_mode: Literal["off", "least-squares", "divide", "automatic"] | None
+    """How to correct for the CTF and the aberrations [least-squares]"""
+    minCTF: float | None
+    """The smallest CTF to divide by; implies divide [0.01]. Range: 1e-06 to 1"""
+    phaseFlipped: bool | None
+    """The images' signs are corrected already"""
+    only_flip_phases: bool | None
+    """Correct the signs only"""
+    ctf_intact_first_peak: bool | None
+    """Leave the CTF uncorrected up to its first peak"""
+    ewald: bool | None
+    """Correct for its curvature, and so for the CTF"""
+    sym: Name | None
+    """Cn, Dn, T, O, I, I1 to I4, or a file of axes. Dnx and Dny name the two-fold axis of Dn, which
+    is y for a .cs file and otherwise x [c1]"""
+    nr_helical_asu: int | None
+    """Helical units in each box [1]. Range: 1 to 10000"""
+    helical_rise: float | None
+    """The rise of one unit (in Å) [0]. Range: -1e+06 to 1e+06"""
+    helical_twist: float | None
+    """Its twist, positive for a right-handed helix (in degrees) [0]. Range: -360 to 360"""
+    batchSize: int | None
+    """Images in a batch [by the machine]. Range: at least 0"""
+    mpiPrefetch: int | None
+    """Batches in flight [by the machine]. Range: at least 0"""
+    checkpoint: Name | None
+    """Save here at intervals, and before ending on Ctrl-C. The same call then goes on from it"""
+    checkpoint_interval: float | None
+    """The time between two saves (in seconds) [600]. Range: at least 0.001"""
+    mask_diameter: float | None
+    """The particle's diameter (in Å). Range: at least 0.001"""
+    width_mask_edge: int | None
+    """The mask's soft edge (in pixels) [3]. Range: at least 1"""
+    sectors: int | None
+    """Sectors in which the beams are masked [2]. Range: 1 to 180"""
+    reverse_curvature: bool | None
+    """For data of the other hand"""
+    skip_mask: bool | None
+    """Do not mask the beams"""
+    skip_weighting: bool | None
+    """Do not allow for the beams' overlap"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    particles: Any | None
+    """For an array of images: a column of each of rot, tilt, psi and more, or what starfile.read
+    returns"""
+    optics: Values | Sequence[Values] | None
+    """For columns of particles with a CTF: a dict of kilovolts, cs_millimetres, amplitude_contrast
+    and more, or one for each optics group"""
+    ctf: bool | None
+    """Whether to correct for the CTF and the aberrations [if the input has a CTF]"""
+    no_ctf: bool | None
+    """Leave them uncorrected"""
+    skip_gridding: bool | None
+    """Trilinear insertion, with RELION's defaults"""
+    fast: bool | None
+    """Nearest-voxel insertion, with the blob applied at the end"""
+    pad: float | None
+    """Both paddings"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Backproject(TypedDict, total=False):
+    flats: Source | None
+    """Open-beam frames, named in the same ways [from the input]"""
+    flats_after: Source | None
+    """Those taken after the views; the two series are interpolated"""
+    darks: Source | None
+    """Dark frames [from the input, or zero]"""
+    angles: Source | None
+    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    angle_unit: Literal["degrees", "radians"] | None
+    """The unit of the angles [the file's own, or degrees]"""
+    overall_angle: float | None
+    """Even steps over this angle; negative reverses (in degrees) [180 or 360, as the views show].
+    Range: -1e+06 to 1e+06"""
+    views: Range | Sequence[Range] | None
+    """Only these, counted from 0; TO is left out, and several ranges may follow [all]"""
+    image_keys: Name | None
+    """file.h5::/path of NXtomo's image_key [from the input]"""
+    sinogram: bool | None
+    """Each page is a sinogram; of line integrals, unless `transmission`, `flats` or `air_region` is
+    given"""
+    remove_zingers: float | bool | None
+    """Replace spots that exceed the median around them by this fraction [off; 0.1 if True]. Range:
+    0.001 to 100"""
+    air_region: tuple[int, int] | None
+    """Columns that never see the sample, without TO. They correct the dose, and stand for missing
+    flats"""
+    subtract_background: bool | None
+    """Take the level at the edge of each row for that of air"""
+    bin: int | None
+    """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
+    remove_rings: int | bool | None
+    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    delta_beta: float | None
+    """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
+    energy: float | None
+    """The photons' energy (in keV) [from the input]. Range: 0.01 to 2000"""
+    distance: float | None
+    """From the sample to the detector (in metres) [from the input]. Range: 1e-09 to 1000"""
+    pixel_size: float | None
+    """Makes the values per metre, not per pixel (in metres). Range: 1e-12 to 0.1"""
+    center: float | Literal["auto"] | tuple[float | Literal["auto"], float] | None
+    """Where the origin lands; pixel i covers i to i + 1 [auto, and height / 2]. Range: -1e+06 to
+    1e+06"""
+    lamino_angle: float | None
+    """Between the axis and the beam; 90 is tomography (in degrees) [90]"""
+    projection_offset: tuple[int, int] | None
+    """Of cropped frames on the detector [0,0]. Range: -1e+06 to 1e+06"""
+    roll_angle: float | Literal["auto"] | None
+    """Of the axis about the beam; auto measures it (in degrees) [0]. Range: -180 to 180"""
+    half_acquisition: bool | None
+    """A whole turn with the axis near an edge [if the file or the views show it]"""
+    no_half_acquisition: bool | None
+    """Never take the scan for one"""
+    output: Name | None
+    """.tif, .h5, .mrc, or slice-%05d.tif for a file each"""
+    output_type: Literal["float32", "uint16", "uint8"] | None
+    """The type of the stored voxels [float32]"""
+    output_window: tuple[float, float] | None
+    """The values that become 0 and the largest integer [the least and the most of all slices].
+    Range: -1e+30 to 1e+30"""
+    circular_mask: float | bool | None
+    """Set voxels to 0 beyond this fraction of the field of view's radius [off; 1 if True]. Range:
+    0.01 to 2"""
+    x_region: Range | None
+    """From the axis; TO is left out [the detector's width]"""
+    y_region: Range | None
+    """The same for the rows of a slice"""
+    region: Range | None
+    """The values of `parameter` [a slice for each detector row]"""
+    parameter: Literal["z", "x-center", "lamino-angle", "roll-angle"] | None
+    """What changes from slice to slice [z]"""
+    z: float | None
+    """Only the slice at this height, or the one that a sweep repeats [0]. Range: -1e+06 to 1e+06"""
+    filter: Literal["ramp", "shepp-logan", "cosine", "hamming", "hann", "parzen", "butterworth", "none"] | None
+    """The window of the ramp [ramp]"""
+    padding: Literal["edge", "zero"] | None
+    """Of the rows for the filter [edge]"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    transmission: bool | None
+    """The input needs no flat, only the logarithm"""
+    line_integrals: bool | None
+    """The input needs no flat and no logarithm"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Sart(TypedDict, total=False):
+    flats: Source | None
+    """Open-beam frames, named in the same ways [from the input]"""
+    flats_after: Source | None
+    """Those taken after the views; the two series are interpolated"""
+    darks: Source | None
+    """Dark frames [from the input, or zero]"""
+    angles: Source | None
+    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    angle_unit: Literal["degrees", "radians"] | None
+    """The unit of the angles [the file's own, or degrees]"""
+    overall_angle: float | None
+    """Even steps over this angle; negative reverses (in degrees) [180 or 360, as the views show].
+    Range: -1e+06 to 1e+06"""
+    views: Range | Sequence[Range] | None
+    """Only these, counted from 0; TO is left out, and several ranges may follow [all]"""
+    image_keys: Name | None
+    """file.h5::/path of NXtomo's image_key [from the input]"""
+    sinogram: bool | None
+    """Each page is a sinogram; of line integrals, unless `transmission`, `flats` or `air_region` is
+    given"""
+    remove_zingers: float | bool | None
+    """Replace spots that exceed the median around them by this fraction [off; 0.1 if True]. Range:
+    0.001 to 100"""
+    air_region: tuple[int, int] | None
+    """Columns that never see the sample, without TO. They correct the dose, and stand for missing
+    flats"""
+    subtract_background: bool | None
+    """Take the level at the edge of each row for that of air"""
+    bin: int | None
+    """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
+    remove_rings: int | bool | None
+    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    delta_beta: float | None
+    """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
+    energy: float | None
+    """The photons' energy (in keV) [from the input]. Range: 0.01 to 2000"""
+    distance: float | None
+    """From the sample to the detector (in metres) [from the input]. Range: 1e-09 to 1000"""
+    pixel_size: float | None
+    """Makes the values per metre, not per pixel (in metres). Range: 1e-12 to 0.1"""
+    geometry: Literal["parallel", "fanflat", "parallel_vec", "fanflat_vec"] | None
+    """The kind of beam [parallel]"""
+    vectors: Source | None
+    """For the vector forms: six numbers on a line for each view"""
+    detector_width: float | None
+    """Of one detector pixel [1]. Range: 1e-12 to 1e+12"""
+    source_origin: float | None
+    """From the source to the axis. Range: 1e-12 to 1e+12"""
+    origin_detector: float | None
+    """From the axis to the detector. Range: -1e+12 to 1e+12"""
+    center: float | Literal["auto"] | tuple[float | Literal["auto"], float] | None
+    """Where the axis lands; pixel i covers i to i + 1 (in detector pixels) [auto; for a fan of less
+    than a whole turn, width / 2]. Range: -1e+06 to 1e+06"""
+    roll_angle: float | Literal["auto"] | None
+    """Of the axis about the beam; auto measures it (in degrees) [0]. Range: -180 to 180"""
+    half_acquisition: bool | None
+    """A whole turn with the axis near an edge [if the file or the views show it]"""
+    no_half_acquisition: bool | None
+    """Never take the scan for one"""
+    output: Name | None
+    """.tif, .h5, .mrc, or slice-%05d.tif for a file each"""
+    output_type: Literal["float32", "uint16", "uint8"] | None
+    """The type of the stored voxels [float32]"""
+    output_window: tuple[float, float] | None
+    """The values that become 0 and the largest integer [the least and the most of all slices].
+    Range: -1e+30 to 1e+30"""
+    circular_mask: float | bool | None
+    """Set voxels to 0 beyond this fraction of the field of view's radius [off; 1 if True]. Range:
+    0.01 to 2"""
+    rows: Span | None
+    """Only the slice of this detector row, or those up to TO, which is left out [all]"""
+    size: int | tuple[int, int] | None
+    """Columns and rows of a slice [the field of view]"""
+    voxel_size: float | None
+    """The side of a voxel [1, times `bin`]. Range: 1e-12 to 1e+12"""
+    flip_rows: bool | None
+    """Give the rows backproject's order. Otherwise they have ASTRA's, its reverse"""
+    sweeps: int | None
+    """Passes over all views [1; with `tolerance`, 100]. Range: 1 to 1e+06"""
+    iterations: int | None
+    """Or single views, as ASTRA counts. Range: 1 to 1e+10"""
+    tolerance: float | None
+    """Stop a slice once its residual is this fraction of its sinogram's norm"""
+    relaxation: float | None
+    """Between 0 and 2; about 0.25 suits noisy data [1, as in ASTRA]"""
+    order: Name | Sequence[int] | None
+    """Of the views: 'golden', 'sequential', 'random', their numbers from 0, or a file of those
+    [golden]"""
+    seed: int | None
+    """For the random order [0]"""
+    min: float | None
+    """A lower bound, applied after every view. Range: -1e+38 to 1e+38"""
+    max: float | None
+    """An upper bound. Range: -1e+38 to 1e+38"""
+    mask: Source | None
+    """An image that is 0 where voxels take no part"""
+    sinogram_mask: Source | None
+    """A sinogram that is 0 where rays take no part; one, or one for each slice"""
+    start: Source | None
+    """One image, or one for each slice; an earlier output continues its run [zeros]"""
+    checkpoint: Name | None
+    """Save here at intervals, and before ending on Ctrl-C. The same call then goes on from it"""
+    checkpoint_interval: float | None
+    """The time between two saves (in seconds) [600]. Range: at least 0.001"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    transmission: bool | None
+    """The input needs no flat, only the logarithm"""
+    line_integrals: bool | None
+    """The input needs no flat and no logarithm"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Integrate(TypedDict, total=False):
+    frames: Span | None
+    """Only this frame, counted from 0, or those up to TO, which is left out [all]"""
+    channel: str | int | None
+    """Of a file with several channels: a name such as threshold_1, or a number from 0"""
+    mask: Sources | None
+    """An image that is not 0 at bad pixels, or a list of them. The detector's gaps and the files'
+    own masks also hold"""
+    valid_range: tuple[float | None, float | None] | None
+    """The least and the greatest valid value; one may be None [the file's]"""
+    dummy: float | None
+    """A value that marks a bad pixel, besides the detector's own markers. Range: -3.40282e+38 to
+    3.40282e+38"""
+    delta_dummy: float | None
+    """How far from it a value may be [0]. Range: 0 to 3.40282e+38"""
+    poni: Name | Values | None
+    """pyFAI's calibration as a file, or as a dict of distance, poni, rotation, wavelength, and
+    detector or pixel"""
+    orientation: int | None
+    """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
+    to 4"""
+    wavelength: float | None
+    """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    output: Name | None
+    """.dat, .xy, .xye or .chi for one curve; curve-%04d.dat, {name}.dat or a folder/ for many; or
+    .h5 (NeXus)"""
+    sum: bool | None
+    """Add the frames' sums up to one curve, their mean; with {name}, one for each input"""
+    npt: int | None
+    """Radial bins [1000]. Range: 1 to 1.67772e+07"""
+    npt_azim: int | None
+    """Azimuthal bins, which make a cake"""
+    unit: Name | None
+    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2 [q_nm^-1]"""
+    radial_range: tuple[float, float] | None
+    """In that unit [all that is not masked]"""
+    azimuth_range: tuple[float, float] | None
+    """It may pass 180, as 170,190 does (in degrees) [all]. Range: -720 to 720"""
+    split: Literal["no", "bbox", "full"] | None
+    """How a pixel is shared between bins [bbox; no with `sigma_clip`]"""
+    empty: float | None
+    """What an empty bin holds [0]"""
+    dark: Source | None
+    """An image to subtract; a stack or a quoted pattern is averaged"""
+    flat: Source | None
+    """An image of the pixels' sensitivities; likewise"""
+    polarization: float | None
+    """The factor from -1 to 1; 0 is an unpolarised beam [no correction]. Range: -1 to 1"""
+    no_solid_angle: bool | None
+    """Leave out the correction for the solid angle"""
+    monitor: Source | None
+    """Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, or a key or
+    counter of the headers"""
+    normalization_factor: float | None
+    """Divides every frame [1]. Range: 1e-30 to 1e+30"""
+    error_model: Literal["poisson", "azimuthal", "hybrid"] | None
+    """hybrid clips as azimuthal and reports as poisson [poisson; azimuthal with `sigma_clip`]"""
+    variance_floor: float | None
+    """The least Poisson variance of a pixel; 1 gives pyFAI's errors [0]. Range: at least 0"""
+    sigma_clip: float | bool | None
+    """Discard pixels this many standard deviations from their bin's mean [off; 5 if True]. Range:
+    at least 0"""
+    clip_rounds: int | None
+    """How often [5]. Range: 1 to 100"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    energy: float | None
+    """In place of the wavelength (in keV)"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Regrid(TypedDict, total=False):
+    frames: Span | None
+    """Only this frame, counted from 0, or those up to TO, which is left out [all]"""
+    channel: str | int | None
+    """Of a file with several channels: a name such as threshold_1, or a number from 0"""
+    mask: Sources | None
+    """An image that is not 0 at bad pixels, or a list of them. The detector's gaps and the files'
+    own masks also hold"""
+    valid_range: tuple[float | None, float | None] | None
+    """The least and the greatest valid value; one may be None [the file's]"""
+    dummy: float | None
+    """A value that marks a bad pixel, besides the detector's own markers. Range: -3.40282e+38 to
+    3.40282e+38"""
+    delta_dummy: float | None
+    """How far from it a value may be [0]. Range: 0 to 3.40282e+38"""
+    maxi: int | None
+    """At most this many frames [all]. Range: at least 1"""
+    scan: Name | None
+    """How the titles of a BLISS file's scans start ['dscan sz']"""
+    scan_len: Name | None
+    """The word before their last [1]"""
+    angles: Source | None
+    """A text or .npy file, file.h5::/path, a /path in each input, or a motor of the EDF headers or
+    BLISS scans (in degrees) [ths]"""
+    angle_step: float | None
+    """What a frame covers; without angles, also the step from 0 (in degrees) [the least gap].
+    Range: -360 to 360"""
+    distance: float | None
+    """From the sample to the detector (in metres). Range: 1e-06 to 1e+06"""
+    beam: tuple[float, float] | None
+    """Column and row; the first pixel's centre is 0,0"""
+    pixel_size: float | None
+    """The side of a pixel (in metres) [172e-6]. Range: 1e-09 to 1000"""
+    poni: Name | Values | None
+    """pyFAI's calibration as a file, or as a dict of distance, poni, rotation, wavelength, and
+    detector or pixel"""
+    orientation: int | None
+    """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
+    to 4"""
+    wavelength: float | None
+    """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    output: Name | None
+    """.cxi or .h5 with counts and a mask, .npy or .mrc"""
+    shape: int | None
+    """Voxels along each side [1024]. Range: at least 1"""
+    scale: float | None
+    """Pixels to a voxel [1]. Range: 0.1 to 1000"""
+    oversampling_img: int | None
+    """Samples along each side of a pixel [7]. Range: 1 to 64"""
+    oversampling_rot: int | None
+    """Samples across a frame's step [7]. Range: 1 to 1024"""
+    empty: float | None
+    """What a voxel without samples holds [nan; 0 in MRC]"""
+    dry_run: bool | None
+    """Check everything, and write nothing"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    energy: float | None
+    """In place of the wavelength (in keV)"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Fsc(TypedDict, total=False):
+    mask: Source | None
+    """A map from 0 to 1 that multiplies both; the FSC is corrected for it"""
+    force_mask: bool | None
+    """Keep the masked curve even if the unmasked one reaches further"""
+    ignore_origin: bool | None
+    """Take the mask and the maps voxel by voxel, wherever their headers put them"""
+    angpix: float | None
+    """The pixel size (in Å) [from the headers]"""
+    output: Name | None
+    """Write the curve as a STAR table"""
+    plot: Name | None
+    """Draw the curve"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+
+class Integrator(TypedDict, total=False):
+    channel: str | int | None
+    """Of a file with several channels: a name such as threshold_1, or a number from 0"""
+    mask: Sources | None
+    """An image that is not 0 at bad pixels, or a list of them. The detector's gaps and the files'
+    own masks also hold"""
+    valid_range: tuple[float | None, float | None] | None
+    """The least and the greatest valid value; one may be None [the file's]"""
+    dummy: float | None
+    """A value that marks a bad pixel, besides the detector's own markers. Range: -3.40282e+38 to
+    3.40282e+38"""
+    delta_dummy: float | None
+    """How far from it a value may be [0]. Range: 0 to 3.40282e+38"""
+    orientation: int | None
+    """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
+    to 4"""
+    wavelength: float | None
+    """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    sum: bool | None
+    """Add the frames' sums up to one curve, their mean; with {name}, one for each input"""
+    npt: int | None
+    """Radial bins [1000]. Range: 1 to 1.67772e+07"""
+    npt_azim: int | None
+    """Azimuthal bins, which make a cake"""
+    unit: Name | None
+    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2 [q_nm^-1]"""
+    radial_range: tuple[float, float] | None
+    """In that unit [all that is not masked]"""
+    azimuth_range: tuple[float, float] | None
+    """It may pass 180, as 170,190 does (in degrees) [all]. Range: -720 to 720"""
+    split: Literal["no", "bbox", "full"] | None
+    """How a pixel is shared between bins [bbox; no with `sigma_clip`]"""
+    empty: float | None
+    """What an empty bin holds [0]"""
+    dark: Source | None
+    """An image to subtract; a stack or a quoted pattern is averaged"""
+    flat: Source | None
+    """An image of the pixels' sensitivities; likewise"""
+    polarization: float | None
+    """The factor from -1 to 1; 0 is an unpolarised beam [no correction]. Range: -1 to 1"""
+    no_solid_angle: bool | None
+    """Leave out the correction for the solid angle"""
+    normalization_factor: float | None
+    """Divides every frame [1]. Range: 1e-30 to 1e+30"""
+    error_model: Literal["poisson", "azimuthal", "hybrid"] | None
+    """hybrid clips as azimuthal and reports as poisson [poisson; azimuthal with `sigma_clip`]"""
+    variance_floor: float | None
+    """The least Poisson variance of a pixel; 1 gives pyFAI's errors [0]. Range: at least 0"""
+    sigma_clip: float | bool | None
+    """Discard pixels this many standard deviations from their bin's mean [off; 5 if True]. Range:
+    at least 0"""
+    clip_rounds: int | None
+    """How often [5]. Range: 1 to 100"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    energy: float | None
+    """In place of the wavelength (in keV)"""

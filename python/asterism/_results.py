@@ -1,0 +1,169 @@
+"""What the operations return. Their arrays are None if `output` named a file."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, tuple | list) and len(value) > 5:
+        return f"<{len(value)} values>"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(describe, value))})"
+    if not hasattr(value, "dtype"):
+        return repr(value)
+    sides = " x ".join(map(str, value.shape))
+    device = "" if isinstance(value, np.ndarray) else f" on {value.device}"
+    return f"<{sides} {value.dtype}{device}>"
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Result:
+    def __repr__(self) -> str:
+        members = ((field.name, getattr(self, field.name)) for field in fields(self))
+        texts = (f"{name}={describe(value)}" for name, value in members if value is not None)
+        return f"{type(self).__name__}({', '.join(texts)})"
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Map(Result):
+    """A cryo-EM map.
+
+    Attributes
+    ----------
+    values, halves
+        The map as [z, y, x], and with `half_maps` the two half maps.
+    pixel_size
+        In Å; 0 if the input does not give it.
+    resolution
+        Where the FSC of the half maps falls below 0.143: in Å, or else in pixels.
+    resolution_is_limit
+        The FSC never falls that far, so that `resolution` is only the limit of the sampling.
+    skipped_rows
+        The images that `skip_bad_images` left out, counted from 1.
+    """
+
+    values: Any
+    halves: tuple[Any, Any] | None
+    box: int
+    pixel_size: float
+    particles: int
+    resolution: float | None
+    resolution_is_limit: bool
+    skipped_rows: list[int]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Slices(Result):
+    """The slices of a scan.
+
+    Attributes
+    ----------
+    values, shape
+        As [slice, row, column].
+    center, center_y, roll_angle
+        The axis, as it was given or found, in detector pixels and degrees.
+    residuals
+        Of SART: the norm of b - A x over all slices, after each sweep.
+    """
+
+    values: Any
+    shape: tuple[int, int, int]
+    center: float | None
+    center_y: float
+    roll_angle: float
+    residuals: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Curves(Result):
+    """The curves or cakes of diffraction frames.
+
+    Attributes
+    ----------
+    radial, azimuthal
+        The centres of the bins, in `unit` and in degrees. Only a cake has azimuthal ones.
+    intensity, sigma
+        The means and their standard errors. Their axes are those of the frames' stack, then the
+        azimuthal bins of a cake, and then the radial bins.
+    """
+
+    radial: Any
+    azimuthal: Any
+    intensity: Any
+    sigma: Any
+    unit: str
+    frames: int
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Volume(Result):
+    """A volume of reciprocal space.
+
+    Attributes
+    ----------
+    values, counts
+        The means as [z, y, x], and the number of samples in each.
+    samples, filled_voxels
+        The samples that fell in the volume, and the voxels that they reached.
+    """
+
+    values: Any
+    counts: Any
+    frames: int
+    angle_step: float
+    samples: int
+    filled_voxels: int
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Fsc(Result):
+    """The Fourier shell correlation of two maps.
+
+    Attributes
+    ----------
+    values
+        For each shell from 0 to box / 2. With a mask, it is corrected for the mask.
+    resolution, resolution_at_half
+        Where it falls below 0.143 and 0.5: in Å, or in pixels if `pixel_size` is 0.
+    resolution_is_limit
+        It never falls below 0.143, so that `resolution` is only the limit of the sampling.
+    correlation, scale
+        Of the voxels: Pearson's coefficient, and the slope of the first map against the second.
+    unmasked, masked, randomised
+        With a mask: the curves from which the corrected one is made.
+    """
+
+    values: NDArray[np.float64]
+    box: int
+    pixel_size: float
+    resolution: float | None
+    resolution_at_half: float | None
+    resolution_is_limit: bool
+    correlation: float
+    scale: float
+    unmasked: NDArray[np.float64] | None
+    masked: NDArray[np.float64] | None
+    randomised: NDArray[np.float64] | None
+
+    @property
+    def frequency(self) -> NDArray[np.float64]:
+        """Of each shell: per Å, or per pixel if `pixel_size` is 0."""
+        return np.arange(len(self.values), dtype=np.float64) / (self.box * (self.pixel_size or 1))
+
+
+def make_map(fields: dict[str, Any], arrays: dict[str, Any]) -> Map:
+    halves = (arrays["half1_into"], arrays["half2_into"]) if "half1_into" in arrays else None
+    return Map(values=arrays.get("into"), halves=halves, **fields)
+
+
+def make_slices(fields: dict[str, Any], arrays: dict[str, Any]) -> Slices:
+    return Slices(values=arrays.get("into"), **fields)
+
+
+def make_volume(fields: dict[str, Any], arrays: dict[str, Any]) -> Volume:
+    return Volume(values=arrays.get("into"), counts=arrays.get("counts_into"), **fields)

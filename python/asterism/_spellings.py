@@ -1,0 +1,344 @@
+"""The keywords of each operation, as far as they do not follow from its table alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _arrays, _values
+from ._errors import InputError
+from ._keywords import Keyword, Keywords, Members, Setter, Spelling
+from .lib import _core
+
+
+def sets(member: str, convert: _values.Converter) -> Setter:
+    return lambda value, name: {member: convert(value, name)}
+
+
+def switch(name: str, members: Members, text: str) -> Keyword:
+    def setter(value: Any, _: str) -> Members:
+        return members if _values.switch(value, name) else {}
+
+    return Keyword(name, "bool", text, setter)
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value.lower() == "auto"
+
+
+def as_given(value: Any, _: str) -> Any:
+    return value
+
+
+def progress(value: Any, name: str) -> Any:
+    return value if callable(value) else _values.switch(value, name)
+
+
+RUN = [
+    Keyword(
+        "out", "Array", "An array or tensor of float32 that takes the result", sets("out", as_given)
+    ),
+    Keyword(
+        "progress",
+        "Progress | bool",
+        "A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]",
+        sets("progress", progress),
+    ),
+]
+
+
+CHECKPOINT = Spelling(
+    "Name",
+    sets("checkpoint.file", _values.name),
+    "Save here at intervals, and before ending on Ctrl-C. The same call then goes on from it",
+)
+
+
+def centre(member: str, if_found: Members) -> Spelling:
+    def setter(value: Any, name: str) -> Members:
+        x, *y = _values.several(value, name, as_given, 1, 2)
+        members = dict(if_found) if is_auto(x) else {member: _values.real(x, name)}
+        return members | ({"centre_y": _values.real(y[0], name)} if y else {})
+
+    return Spelling('float | Literal["auto"] | tuple[float | Literal["auto"], float]', setter)
+
+
+def roll_angle(value: Any, name: str) -> Members:
+    return {"find_roll": True} if is_auto(value) else {"roll_angle": _values.real(value, name)}
+
+
+def views(value: Any, name: str) -> list[list[int]]:
+    is_list = isinstance(value, list | tuple) and value and _values.is_several(value[0])
+    return [_values.steps(each, name, _values.whole) for each in (value if is_list else [value])]
+
+
+def half_acquisition(value: Any, name: str) -> Members:
+    is_on = _values.switch(value, name)
+    return {"half_acquisition": is_on, "detects_half_acquisition": is_on}
+
+
+SCAN_SPELLINGS = {
+    "roll_angle": Spelling('float | Literal["auto"]', roll_angle),
+    "half_acquisition": Spelling("bool", half_acquisition),
+    "scan.views": Spelling("Range | Sequence[Range]", sets("scan.views", views)),
+}
+SCAN_KEYWORDS = [
+    switch(
+        "transmission",
+        {"scan.signal": "transmission"},
+        "The input needs no flat, only the logarithm",
+    ),
+    switch(
+        "line_integrals",
+        {"scan.signal": "line-integrals"},
+        "The input needs no flat and no logarithm",
+    ),
+    *RUN,
+]
+SCAN_PHRASES = {
+    "scan.signal = transmission": "`transmission`",
+    "scan.signal = line_integrals": "`line_integrals`",
+    "find_roll": "`roll_angle='auto'`",
+    "centre_x, centre_y": "`center=(x, y)`",
+    "parameter = x_centre": "`parameter='x-center'`",
+    "zero_padding": "`padding='zero'`",
+}
+
+BACKPROJECT = Keywords(
+    ["backproject", "run"],
+    spellings={**SCAN_SPELLINGS, "centre_x": centre("centre_x", {})},
+    more=SCAN_KEYWORDS,
+    phrases=SCAN_PHRASES,
+)
+
+
+def size(value: Any, name: str) -> list[int]:
+    sides = _values.several(value, name, _values.whole, 1, 2)
+    return [sides[0], sides[-1]]
+
+
+def order(value: Any, name: str) -> Members:
+    if not _arrays.is_name(value):
+        return {"view_order": _values.several(value, name, _values.whole, 1, 10**9)}
+    if isinstance(value, str) and value.lower() in ("golden", "sequential", "random"):
+        return {"order": value.lower()}
+    return {"order_file": _values.name(value, name)}
+
+
+SART = Keywords(
+    ["sart", "run"],
+    spellings={
+        **SCAN_SPELLINGS,
+        "centre": centre("centre", {"find_centre": True}),
+        "checkpoint.file": CHECKPOINT,
+        "detector_rows": Spelling("Span", sets("detector_rows", _values.span)),
+        "size": Spelling(
+            "int | tuple[int, int]",
+            sets("size", size),
+            "Columns and rows of a slice [the field of view]",
+        ),
+        "order": Spelling(
+            "Name | Sequence[int]",
+            order,
+            "Of the views: 'golden', 'sequential', 'random', their numbers from 0, or a file of "
+            "those [golden]",
+        ),
+    },
+    more=SCAN_KEYWORDS,
+    phrases={**SCAN_PHRASES, "view_order": "`order`", "geometry = fanflat": "`geometry='fanflat'`"},
+)
+
+
+def sources(value: Any, name: str) -> list[object]:
+    """A list of names or of arrays has several; nested lists of numbers are one array."""
+    is_list = isinstance(value, list | tuple) and all(
+        _arrays.is_name(each) or len(getattr(each, "shape", ())) >= 2 for each in value
+    )
+    if is_list and not value:
+        raise InputError(f"`{name}` is empty")
+    return [_values.source(each, name) for each in (value if is_list else [value])]
+
+
+def frames(value: Any, name: str) -> list[object]:
+    """The library takes several files, but only one array."""
+    parts = sources(value, name)
+    arrays = [part for part in parts if isinstance(part, np.ndarray)]
+    if len(arrays) < max(len(parts), 2):
+        return parts
+    if len({array.shape[-2:] for array in arrays}) > 1:
+        raise InputError(f"`{name}` has frames of several shapes")
+    return [np.concatenate([array.reshape(-1, *array.shape[-2:]) for array in arrays])]
+
+
+def masks(value: Any, name: str) -> Members:
+    first, *more = sources(value, name)
+    return {"frames.mask": first, "frames.more_masks": more}
+
+
+def poni(value: Any, name: str) -> Members:
+    if isinstance(value, Mapping):
+        return {"calibration": dict(value)}
+    return {"poni": _values.name(value, name)}
+
+
+def wavelength_for(value: Any, name: str) -> float:
+    if not 0.01 <= _values.real(value, name) <= 1e4:
+        _values.refuse(value, name, "0.01 to 10000 keV", InputError)
+    return _core.kev_angstroms / float(value)
+
+
+FRAME_SPELLINGS = {
+    "frames.inputs": Spelling("Sources", sets("frames.inputs", frames)),
+    "frames.mask": Spelling(
+        "Sources",
+        masks,
+        "An image that is not 0 at bad pixels, or a list of them. The detector's gaps and the "
+        "files' own masks also hold",
+    ),
+    "frames.range": Spelling("Span", sets("frames.range", _values.span)),
+    "frames.channel": Spelling("str | int", sets("frames.channel", lambda value, _: str(value))),
+    "frames.valid_range": Spelling(
+        "tuple[float | None, float | None]",
+        sets("frames.valid_range", _values.limits),
+        "The least and the greatest valid value; one may be None [the file's]",
+    ),
+    "poni": Spelling(
+        "Name | Values",
+        poni,
+        "pyFAI's calibration as a file, or as a dict of distance, poni, rotation, wavelength, "
+        "and detector or pixel",
+    ),
+}
+FRAME_KEYWORDS = [
+    Keyword(
+        "energy", "float", "In place of the wavelength (in keV)", sets("wavelength", wavelength_for)
+    ),
+    *RUN,
+]
+FRAME_PHRASES = {
+    "calibration": "`poni`",
+    "frames.more_masks": "`mask`",
+    "wavelength = a length": "`wavelength` or `energy`",
+    "splitting = none": "`split='no'`",
+    "angle_oversampling = 1": "`oversampling_rot=1`",
+}
+
+INTEGRATE = Keywords(
+    ["integrate", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
+)
+REGRID = Keywords(
+    ["regrid", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
+)
+
+
+def blob(value: Any, name: str) -> Members:
+    parts = {"blob_radius": _values.real, "blob_order": _values.whole, "blob_alpha": _values.real}
+    given = _values.several(value, name, as_given, 1, 3)
+    return {member: parts[member](each, name) for member, each in zip(parts, given, strict=False)}
+
+
+def padding(value: Any, name: str) -> Members:
+    given = _values.several(value, name, _values.real, 1, 2)
+    return dict(zip(("image_padding", "volume_padding"), given, strict=False))
+
+
+def pad(value: Any, name: str) -> Members:
+    return padding((value, value), name)
+
+
+def wiener_filter(value: Any, name: str) -> Members:
+    if _arrays.is_name(value):
+        return {"fsc_curve": _values.name(value, name)}
+    return {"fsc": _values.several(np.ravel(_arrays.numbers(value)), name, _values.real, 1, 10**9)}
+
+
+def min_ctf(value: Any, name: str) -> Members:
+    return {"min_ctf": _values.real(value, name), "ctf": "divide"}
+
+
+def optics(value: Any, name: str) -> list[dict[str, Any]]:
+    groups = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(group, Mapping) for group in groups):
+        _values.refuse(value, name, "a dict, or a list of them")
+    return [dict(group) for group in groups]
+
+
+def ctf(value: Any, name: str) -> Members:
+    return {"wants_ctf": _values.switch(value, name)}
+
+
+FOURIER = Keywords(
+    ["reconstruct_fourier", "ewald", "run"],
+    spellings={
+        "input": Spelling("Source", sets("input", as_given)),
+        "blob_radius": Spelling("float | tuple[float, int] | tuple[float, int, float]", blob),
+        "image_padding": Spelling("float | tuple[float, float]", padding),
+        "divide_by_weights": Spelling(
+            "int", sets("divide_by_weights", lambda value, name: _values.whole(value, name) != 0)
+        ),
+        "fsc_curve": Spelling(
+            "Source",
+            wiener_filter,
+            "A Wiener filter from the FSC of each shell, or from a STAR table of it",
+        ),
+        "checkpoint.file": CHECKPOINT,
+        "min_ctf": Spelling("float", min_ctf),
+    },
+    more=[
+        Keyword(
+            "particles",
+            "Any",
+            "For an array of images: a column of each of rot, tilt, psi and more, or what "
+            "starfile.read returns",
+            sets("particles", as_given),
+        ),
+        Keyword(
+            "optics",
+            "Values | Sequence[Values]",
+            "For columns of particles with a CTF: a dict of kilovolts, cs_millimetres, "
+            "amplitude_contrast and more, or one for each optics group",
+            sets("optics_groups", optics),
+        ),
+        Keyword(
+            "ctf",
+            "bool",
+            "Whether to correct for the CTF and the aberrations [if the input has a CTF]",
+            ctf,
+        ),
+        switch("no_ctf", {"wants_ctf": False}, "Leave them uncorrected"),
+        switch(
+            "skip_gridding",
+            {"interpolation": "trilinear", "peer": "relion"},
+            "Trilinear insertion, with RELION's defaults",
+        ),
+        switch(
+            "fast",
+            {"interpolation": "nearest"},
+            "Nearest-voxel insertion, with the blob applied at the end",
+        ),
+        Keyword("pad", "float", "Both paddings", pad),
+        *RUN,
+    ],
+    phrases={
+        "blob_radius": "the radius of `blob`",
+        "blob_order": "the order of `blob`",
+        "blob_alpha": "the alpha of `blob`",
+        "image_padding = volume_padding": "`pad`",
+        "divide_by_weights = false": "`iter=0`",
+        "ctf": "`ctf`",
+        "ctf = off": "`ctf=False`",
+        "ctf = least_squares": "`ctf_mode='least-squares'`",
+        "ctf = divide": "`ctf_mode='divide'`",
+        "ctf = least_squares or divide": "`ctf=True`",
+        "class_number = 1": "`class_=1`",
+        "peer = none": "`interpolation='trilinear'` for `skip_gridding`",
+        "optics_groups": "`optics`",
+        "images": "`input`",
+    },
+)
+
+FSC = Keywords(
+    ["fsc", "run"],
+    spellings={"report": None, "trace": None, "preview": None},
+    phrases={},
+)

@@ -1,0 +1,1 @@
+"""The compiled module, and the libraries that it loads."""
