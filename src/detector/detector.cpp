@@ -137,7 +137,7 @@ void check_values(const Poni& poni) {
     check_range(name, metres, 1e-15, 1e6);
   };
   check_length("calibration.distance", poni.distance);
-  check_length("calibration.wavelength", poni.wavelength);
+  check_range("calibration.wavelength, in metres,", poni.wavelength, 1e-15, 1e-4);
   if (poni.parallax) check_length("calibration.sensor_thickness", poni.sensor_thickness);
   check_range("calibration.orientation", poni.orientation, 1, 4);
   for (const double angle : poni.rotation) check_range("calibration.rotation", angle, -1e3, 1e3);

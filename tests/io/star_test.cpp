@@ -127,6 +127,11 @@ TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
   }
 }
 
+TEST_F(Star, HalfADefocusIsNotTakenForNone) {
+  EXPECT_THAT(refusal(replaced(clean, "rlnDefocusU", "rlnOther")), HasSubstr("rlnDefocusU"));
+  EXPECT_TRUE(asterism::io::has_ctf("in.star", {}));
+}
+
 TEST_F(Star, SelectsRows) {
   EXPECT_EQ(read(clean, {.subset = 2}).particles.at(0).row, 2);
   EXPECT_EQ(

@@ -103,7 +103,7 @@ void name_stacks(const Array& images, Dataset& data) {
     if (index_of(particle) + 1 == set.particle_of(particle).row) continue;
     fail_input(
         "{} names image {} of {}, so `images` might follow the rows or that stack; put the rows "
-        "into the stack's order, or number them anew",
+        "into the stack's order, or, in a data frame, drop the column of names",
         data.place_of(particle), index_of(particle) + 1, data.stacks[0].path.string());
   }
 }

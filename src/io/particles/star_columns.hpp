@@ -40,6 +40,7 @@ class DefocusColumns {
   explicit DefocusColumns(const StarReader& table);
 
   [[nodiscard]] bool has_defocus() const { return u_.has_value(); }
+  [[nodiscard]] bool has_defocus_v() const { return v_.has_value(); }
 
   /// Whether the current row has neither a defocus nor a phase shift.
   [[nodiscard]] bool are_zero(const StarReader& table) const;

@@ -357,7 +357,8 @@ bool star_has_ctf(const std::filesystem::path& path, const std::optional<std::st
   StarReader table(path, request.ignored_columns);
   find_particle_table(table, block);
   const DefocusColumns columns(table);
-  if (!columns.has_defocus()) return table.find({"ctfModel"}).has_value();
+  // Half a defocus counts too, so that its other half is asked for.
+  if (!columns.has_defocus()) return columns.has_defocus_v() || table.find({"ctfModel"});
   while (table.next_row()) {
     if (!columns.are_zero(table)) return true;
   }
