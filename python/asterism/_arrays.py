@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError
+from ._results import Result
 
 # DLPack's number for CUDA's default stream, for which the library waits.
 DEFAULT_STREAM = 1
@@ -55,7 +56,7 @@ def is_addressable(array: NDArray[Any]) -> bool:
 
 
 def readable(value: Any, name: str) -> object:
-    """Copies only lists, lazy arrays, and arrays whose bytes are swapped or unaligned."""
+    """Copies only lists, lazy arrays, long doubles, and swapped or unaligned bytes."""
     if is_tensor(value):
         if getattr(value, "requires_grad", False):
             raise InputError(
@@ -65,8 +66,13 @@ def readable(value: Any, name: str) -> object:
     if is_instance(value, "numpy.ma", "MaskedArray") and value.mask.any():
         raise InputError(f"`{name}` has masked elements; fill them, or give a mask by its keyword")
     array = np.asarray(value)
-    if array.dtype.kind not in "biuf" or array.itemsize > 8:
-        raise InputError(f"`{name}` has elements of type {array.dtype}; expected real numbers")
+    if array.dtype.kind not in "biuf":
+        hint = "; give its `values`" if isinstance(value, Result) else ""
+        raise InputError(
+            f"`{name}` is a {type(value).__name__} of {array.dtype}; expected real numbers{hint}"
+        )
+    if array.itemsize > 8:
+        return array.astype(np.float64)
     return array if is_addressable(array) else array.astype(array.dtype.newbyteorder("="))
 
 
@@ -78,18 +84,6 @@ def writable(value: Any) -> object:
     if not value.flags.writeable or value.dtype != np.float32 or not is_addressable(value):
         raise InputError("`out` must be a writable and aligned array of float32")
     return value
-
-
-def name_of_data_set(value: Any) -> str | None:
-    """The library reads a data set of h5py by itself if its file is on disk and read-only."""
-    if not is_instance(value, "h5py", "Dataset") or value.ndim < 3 or value.name is None:
-        return None
-    file = value.file
-    if file.mode != "r" or file.driver != "sec2" or not os.path.exists(file.filename):
-        return None
-    # The working directory may have changed, or another file taken the name.
-    is_same = os.path.samestat(os.fstat(file.id.get_vfd_handle()), os.stat(file.filename))
-    return f"{file.filename}::{value.name}" if is_same else None
 
 
 def numbers(value: Any) -> NDArray[np.float64]:

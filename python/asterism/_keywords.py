@@ -93,7 +93,8 @@ class Keywords:
         setters: dict[str, str] = {}
         for name, value in values.items():
             if name not in self.by_name:
-                close = difflib.get_close_matches(name, self.by_name, 1)
+                close = [own for own in self.by_name if name.startswith(own + "_")]
+                close += difflib.get_close_matches(name, self.by_name, 1, cutoff=0.75)
                 hint = f"; did you mean `{close[0]}`?" if close else ""
                 raise TypeError(f"there is no keyword `{name}`{hint}")
             own = {} if value is None else self.by_name[name].setter(value, name)

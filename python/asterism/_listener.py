@@ -1,6 +1,7 @@
 """Python's side of a call: where its messages and its results go."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,8 +27,9 @@ class Listener:
         self._bar = ProgressBar()
         shows_bar = has_audience() if progress is None else progress is True
         self.progress = self._bar if shows_bar else progress if callable(progress) else None
-        # What messages call the files that only pass data to the library.
-        self.aliases: dict[str, str] = {}
+        # Patterns in the library's messages, and what they become. Some messages give an option and
+        # its input's name, and an array is named after its option.
+        self.aliases = {r"(`\w+`) \1": r"\1", r"\bcalibration\.(\w+)": r"the \1 of `poni`"}
         self.kind = _arrays.ArrayKind()
         self.out: Any = None
         # The arrays that hold the results, by the members of their destinations.
@@ -40,9 +42,10 @@ class Listener:
         return f"`{self._phrases[member].strip('`')}={value.replace('_', '-')!r}`"
 
     def in_keywords(self, message: str) -> str:
-        for name, alias in self.aliases.items():
-            message = message.replace(name, alias)
-        return _core.rename_options(message, self._phrase_for)
+        message = _core.rename_options(message, self._phrase_for)
+        for pattern, alias in self.aliases.items():
+            message = re.sub(pattern, alias, message)
+        return message
 
     @contextmanager
     def call(self) -> Iterator[_core.Runtime]:

@@ -33,33 +33,35 @@ def reconstruct_fourier(input: Any, **options: Unpack[_options.Fourier]) -> Map:
     members, listener = prepare_fourier(FOURIER, {"input": input, **options})
     particles = members.pop("particles", None)
     is_table = _arrays.is_name(input) or _particles.is_star(input)
+    has_table = _arrays.is_name(particles) or _particles.is_star(particles)
     if is_table and particles is not None:
-        raise InputError("`particles` goes with an array of images, not with a table")
-    if _arrays.is_lazy(input) and not _particles.is_star(particles):
-        del options["particles"]
+        raise InputError("`particles` goes with an array of images, not with a name or a table")
+    if _arrays.is_lazy(input) and not has_table:
+        options.pop("particles", None)
         with FourierStream(**options) as stream:
             stream.add(input, particles)
             return stream.finish()
 
     with ExitStack() as files:
 
-        def name_for(tables: Any) -> str:
+        def name_for(table: Any, keyword: str) -> str:
+            if _arrays.is_name(table):
+                return _values.name(table, keyword)
             if "checkpoint.file" in members:
                 raise InputError("`checkpoint` needs the particles in a file, not in data frames")
-            name = files.enter_context(_particles.as_star_file(tables, not is_table))
-            listener.aliases[name] = "the particles' table"
+            name = files.enter_context(_particles.as_star_file(table, not is_table))
+            listener.aliases |= {rf"{name}\b": f"`{keyword}`", r" \(line \d+\)": ""}
             return name
 
-        if _particles.is_star(input):
-            members["input"] = name_for(input)
-        elif is_table:
-            members["input"] = _values.name(input, "input")
-        elif _particles.is_star(particles):
-            members["input"] = name_for(particles)
+        if is_table:
+            members["input"] = name_for(input, "input")
+        elif has_table:
+            members["input"] = name_for(particles, "particles")
             members["images"] = _arrays.readable(input, "input")
         else:
             members["input"] = _arrays.readable(input, "input")
-            members["particles"] = _particles.columns_of(particles, _arrays.count_images(input))
+            count = _arrays.count_images(input)
+            members["particles"] = _particles.columns_of(particles, count, members)
         with listener.call() as runtime:
             return make_map(_core.reconstruct_fourier(runtime, members, listener), listener.arrays)
 

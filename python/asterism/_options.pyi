@@ -143,8 +143,8 @@ class Backproject(TypedDict, total=False):
     overall_angle: float | None
     """Even steps over this angle; negative reverses (in degrees) [180 or 360, as the views show].
     Range: -1e+06 to 1e+06"""
-    views: Range | Sequence[Range] | None
-    """Only these, counted from 0; TO is left out, and several ranges may follow [all]"""
+    views: Range | list[int | Range] | Array | None
+    """Only these, counted from 0: a range, or a list of numbers or of ranges [all]"""
     image_keys: Name | None
     """file.h5::/path of NXtomo's image_key [from the input]"""
     sinogram: bool | None
@@ -241,8 +241,8 @@ class Sart(TypedDict, total=False):
     overall_angle: float | None
     """Even steps over this angle; negative reverses (in degrees) [180 or 360, as the views show].
     Range: -1e+06 to 1e+06"""
-    views: Range | Sequence[Range] | None
-    """Only these, counted from 0; TO is left out, and several ranges may follow [all]"""
+    views: Range | list[int | Range] | Array | None
+    """Only these, counted from 0: a range, or a list of numbers or of ranges [all]"""
     image_keys: Name | None
     """file.h5::/path of NXtomo's image_key [from the input]"""
     sinogram: bool | None

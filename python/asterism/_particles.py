@@ -34,9 +34,11 @@ def is_star(value: Any) -> bool:
     return is_data_frame(value) and not set(value.columns) <= set(COLUMNS)
 
 
-def columns_of(particles: Any, count: int) -> dict[str, NDArray[np.float64]]:
+def columns_of(particles: Any, count: int, members: Members) -> dict[str, NDArray[np.float64]]:
     """From a dict, a data frame or a structured array. One number stands for all particles."""
-    if particles is None or is_star(particles):
+    if is_star(particles):
+        raise InputError("a stream takes no STAR tables; give columns such as rot, tilt and psi")
+    if particles is None:
         raise InputError(f"these images need `particles` with the columns {', '.join(POSE)}")
     names = getattr(getattr(particles, "dtype", None), "names", None)
     if names is None and not hasattr(particles, "keys"):
@@ -58,6 +60,12 @@ def columns_of(particles: Any, count: int) -> dict[str, NDArray[np.float64]]:
         raise InputError(f"`particles` lacks {', '.join(missing)}, which a pose needs")
     if "defocus_u" in columns:
         columns.setdefault("defocus_v", columns["defocus_u"])
+    elif columns.keys() & {"defocus_v", "defocus_angle"}:
+        raise InputError("`particles` lacks defocus_u, which the other columns of a defocus need")
+    has_optics = any("kilovolts" in group for group in members.get("optics_groups", ()))
+    has_ctf = any(np.any(columns.get(name, 0)) for name in ("defocus_u", "phase_shift"))
+    if has_ctf and not has_optics and members.get("ctf") != "off":
+        raise InputError("`particles` has a CTF, which needs `optics` or `ctf=False`")
     return columns
 
 
@@ -79,6 +87,12 @@ def as_star_file(tables: Any, names_images: bool) -> Iterator[str]:
                 table = table.assign(
                     rlnImageName=[f"{i + 1}@images.mrcs" for i in range(len(table))]
                 )
+            table = table.astype({label: int for label in table if table[label].dtype == bool})
+            # A cell of text cannot hold the quote that encloses it.
+            texts = table.select_dtypes(exclude="number").columns.drop(
+                "rlnImageName", errors="ignore"
+            )
+            table = table.assign(**{t: table[t].astype(str).str.replace('"', "'") for t in texts})
             file.write(f"data_{block}\nloop_\n" + "".join(f"_{label}\n" for label in table.columns))
             table.to_csv(
                 file, sep=" ", header=False, index=False, na_rep="nan", quoting=csv.QUOTE_NONNUMERIC

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, Protocol
 
-from . import _cufft
+from . import _cufft, _values
 from ._errors import InputError
 from ._types import Name
 from .lib import _core
@@ -114,6 +114,7 @@ class Runtime:
     ) -> None:
         if device not in (None, "cpu", "cuda"):
             raise InputError(f"`device` is {device!r}; expected 'cpu' or 'cuda'")
+        gpus = None if gpus is None else _values.several(gpus, "gpus", _values.whole, 0, 64)
         members = {
             "cpu_workers": cpu_workers,
             "gpus": gpus,

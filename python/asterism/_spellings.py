@@ -1,5 +1,6 @@
 """The keywords of each operation, as far as they do not follow from its table alone."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -68,8 +69,24 @@ def roll_angle(value: Any, name: str) -> Members:
 
 
 def views(value: Any, name: str) -> list[list[int]]:
-    is_list = isinstance(value, list | tuple) and value and _values.is_several(value[0])
-    return [_values.steps(each, name, _values.whole) for each in (value if is_list else [value])]
+    """A list holds ranges, or the numbers of single views."""
+    is_list = _values.is_several(value) and not isinstance(value, tuple | range)
+    ranges = []
+    for each in value if is_list else [value]:
+        is_number = not (_values.is_several(each) or isinstance(each, slice))
+        ends = _values.span(each, name) if is_number else each
+        ranges.append(_values.steps(tuple(ends) if is_number else ends, name, _values.whole))
+    return ranges or _values.refuse(value, name, "at least one view", InputError)
+
+
+def output(value: Any, name: str) -> str:
+    """A path loses the slash that marks a folder."""
+    text = _values.name(value, name)
+    is_folder = isinstance(value, os.PathLike) and not os.path.splitext(text)[1]
+    return os.path.join(text, "") if is_folder else text
+
+
+FILE_OR_FOLDER = Spelling("Name", sets("output", output))
 
 
 def half_acquisition(value: Any, name: str) -> Members:
@@ -80,7 +97,12 @@ def half_acquisition(value: Any, name: str) -> Members:
 SCAN_SPELLINGS = {
     "roll_angle": Spelling('float | Literal["auto"]', roll_angle),
     "half_acquisition": Spelling("bool", half_acquisition),
-    "scan.views": Spelling("Range | Sequence[Range]", sets("scan.views", views)),
+    "scan.views": Spelling(
+        "Range | list[int | Range] | Array",
+        sets("scan.views", views),
+        "Only these, counted from 0: a range, or a list of numbers or of ranges [all]",
+    ),
+    "output": FILE_OR_FOLDER,
 }
 SCAN_KEYWORDS = [
     switch(
@@ -175,10 +197,21 @@ def masks(value: Any, name: str) -> Members:
     return {"frames.mask": first, "frames.more_masks": more}
 
 
+def require_keys(values: Mapping[str, Any], name: str, *keys: str) -> None:
+    if missing := [key for key in keys if values.get(key) is None]:
+        raise InputError(f"`{name}` lacks {' and '.join(missing)}")
+
+
 def poni(value: Any, name: str) -> Members:
-    if isinstance(value, Mapping):
-        return {"calibration": dict(value)}
-    return {"poni": _values.name(value, name)}
+    if _arrays.is_name(value):
+        return {"poni": _values.name(value, name)}
+    if not isinstance(value, Mapping) or "poni1" in value:
+        _values.refuse(value, name, "a dict of Asterism's, or a file such as pyFAI's save() writes")
+    require_keys(value, name, "distance", "poni")
+    calibration = dict(value)
+    if not _values.is_several(value.get("pixel")):
+        calibration["pixel"] = (value.get("pixel"),) * 2
+    return {"calibration": calibration}
 
 
 def wavelength_for(value: Any, name: str) -> float:
@@ -224,7 +257,10 @@ FRAME_PHRASES = {
 }
 
 INTEGRATE = Keywords(
-    ["integrate", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
+    ["integrate", "run"],
+    spellings={**FRAME_SPELLINGS, "output": FILE_OR_FOLDER},
+    more=FRAME_KEYWORDS,
+    phrases=FRAME_PHRASES,
 )
 REGRID = Keywords(
     ["regrid", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
@@ -260,6 +296,9 @@ def optics(value: Any, name: str) -> list[dict[str, Any]]:
     groups = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(group, Mapping) for group in groups):
         _values.refuse(value, name, "a dict, or a list of them")
+    for group in groups:
+        if group.keys() - {"pixel_size", "magnification"}:
+            require_keys(group, name, "kilovolts", "cs_millimetres", "amplitude_contrast")
     return [dict(group) for group in groups]
 
 

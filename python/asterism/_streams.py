@@ -109,10 +109,7 @@ class FourierStream(Stream[Map]):
 
     def add(self, images: Array, particles: Any) -> None:
         """`particles` has columns such as rot, tilt and psi, with a number for each image."""
-        columns = _particles.columns_of(particles, _arrays.count_images(images))
-        has_ctf = "optics_groups" in self._members or self._members.get("ctf") == "off"
-        if np.any(columns.get("defocus_u", 0)) and not has_ctf:
-            raise InputError("`particles` has a defocus, which needs `optics` or `ctf=False`")
+        columns = _particles.columns_of(particles, _arrays.count_images(images), self._members)
         for part, batch in _arrays.batches_of(images):
             self._add(batch, {name: column[part] for name, column in columns.items()})
 
@@ -179,8 +176,12 @@ class Integrator(Stream[None]):
         shape: tuple[int, int] | None = None,
         **options: Unpack[_options.Integrator],
     ) -> None:
-        if options.get("out") is not None:
-            raise InputError("an Integrator takes `out` with each call")
+        for name in ("out", "output", "monitor", "frames"):
+            if options.get(name) is not None:
+                raise InputError(
+                    f"an Integrator has no `{name}`; each call takes its frames, `monitor` and "
+                    "`out`, and returns the curves"
+                )
         super().__init__(*prepare(INTEGRATE, {"poni": poni, **options}, "errors_into"))
         self._shape = shape and tuple(_values.several(shape, "shape", _values.whole, 2, 2))
         self._dtype: object = None

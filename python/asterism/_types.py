@@ -18,8 +18,8 @@ Name: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = Name | Sequence[Name]
 Source: TypeAlias = Name | Array
 Sources: TypeAlias = Source | Sequence[Source]
-Range: TypeAlias = tuple[float, float] | tuple[float, float, float] | range
-Span: TypeAlias = int | tuple[int, int] | range
+Range: TypeAlias = tuple[float, float] | tuple[float, float, float] | range | slice
+Span: TypeAlias = int | tuple[int, int] | range | slice
 Values: TypeAlias = Mapping[str, Any]
 # It is given what is done, the total, and their unit.
 Progress: TypeAlias = Callable[[int, int, str], object]

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _arrays
 from ._errors import InputError
+from ._hdf5 import is_data_set, name_of
 
 Converter = Callable[[Any, str], Any]
 
@@ -18,7 +19,8 @@ Converter = Callable[[Any, str], Any]
 def refuse(
     value: object, keyword: str, expected: str, error: type[Exception] = TypeError
 ) -> NoReturn:
-    text = repr(value) if len(repr(value)) < 60 else f"a {type(value).__name__}"
+    is_plain = type(value).__module__ in ("builtins", "numpy") and len(repr(value)) < 60
+    text = repr(value) if is_plain else f"of type {type(value).__name__}"
     raise error(f"`{keyword}` is {text}; expected {expected}")
 
 
@@ -54,7 +56,9 @@ def name(value: Any, keyword: str) -> str:
 def source(value: Any, keyword: str) -> object:
     if _arrays.is_name(value):
         return name(value, keyword)
-    return _arrays.name_of_data_set(value) or _arrays.readable(value, keyword)
+    if is_data_set(value, keyword) and (own := name_of(value, keyword)):
+        return own
+    return _arrays.readable(value, keyword)
 
 
 def names(value: Any, keyword: str) -> list[str]:
@@ -75,19 +79,22 @@ def several(value: Any, keyword: str, each: Converter, least: int, most: int) ->
     return [each(one, keyword) for one in values]
 
 
+def ends_of(value: Any, keyword: str, each: Converter, least: int, most: int) -> list[Any]:
+    """A list is refused, because NumPy's users would mean its elements by it."""
+    if isinstance(value, range | slice):
+        value = (value.start or 0, value.stop, *([] if value.step in (None, 1) else [value.step]))
+    elif is_several(value) and not isinstance(value, tuple):
+        refuse(value, keyword, "a tuple (from, to) or a range")
+    return several(value, keyword, each, least, most)
+
+
 def steps(value: Any, keyword: str, each: Converter = real) -> list[Any]:
-    if isinstance(value, range):
-        value = (value.start, value.stop, value.step)
-    return [*several(value, keyword, each, 2, 3), 1][:3]
+    return [*ends_of(value, keyword, each, 2, 3), 1][:3]
 
 
 def span(value: Any, keyword: str) -> list[int]:
     """One number stands for itself alone."""
-    if isinstance(value, range):
-        if value.step != 1:
-            refuse(value, keyword, "a step of 1", InputError)
-        value = (value.start, value.stop)
-    ends = several(value, keyword, whole, 1, 2)
+    ends = ends_of(value, keyword, whole, 1, 2)
     return [*ends, ends[0] + 1][:2]
 
 

@@ -3,6 +3,7 @@
 import tracemalloc
 
 import h5py
+import hdf5plugin
 import numpy as np
 import pytest
 
@@ -37,6 +38,7 @@ WITHOUT_A_COPY = {
 WITH_A_COPY = {
     "swapped": lambda values: values.astype(">u2"),
     "unaligned": unaligned,
+    "long": lambda values: values.astype(np.longdouble),
     "list": np.ndarray.tolist,
 }
 
@@ -72,14 +74,28 @@ def test_random_strides_in_and_out(frames, assert_close, seed):
 
 
 @pytest.mark.parametrize("mode", ["r", "r+"])
-def test_data_sets_of_h5py(scan, assert_close, mode):
+@pytest.mark.parametrize("compression", ["gzip", hdf5plugin.Blosc2()])
+def test_data_sets_of_h5py(scan, assert_close, mode, compression):
     with h5py.File("own.h5", "w") as file:
-        file.create_dataset("views", data=scan.views, chunks=True, compression="gzip")
+        file.create_dataset("views", data=scan.views, chunks=True, compression=compression)
         for name in ("flats", "darks", "angles"):
             file[name] = scan.keywords[name]
     with h5py.File("own.h5", mode) as file:
         given = {name: file[name] for name in ("flats", "darks", "angles")}
         assert_close(asterism.backproject(file["views"], center=33.5, **given).values, scan.slices)
+    with pytest.raises(ValueError, match="`flats` is a data set of a file that has been closed"):
+        asterism.backproject(scan.views, **given)
+
+
+def test_angles_of_h5py_keep_their_unit(scan, assert_close):
+    with h5py.File("own.h5", "w") as file:
+        file["angles"] = np.radians(scan.keywords["angles"] + 720)
+        file["angles"].attrs["units"] = "rad"
+        with pytest.raises(ValueError, match="`angles` is in radians"):
+            asterism.backproject(scan.views, **scan.keywords | {"angles": file["angles"]})
+    with h5py.File("own.h5") as file:
+        found = asterism.backproject(scan.views, **scan.keywords | {"angles": file["angles"]})
+    assert_close(found.values, scan.slices)
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ def test_every_flag_has_its_keyword(command, name):
         ({"bin": 1.5}, TypeError, "`bin` is 1.5; expected a whole number"),
         ({"bin": True}, TypeError, "`bin` is True; expected a whole number"),
         ({"center": float("nan")}, ValueError, "`center` is nan"),
+        ({"region": [0, 2, 4]}, TypeError, r"`region` is \[0, 2, 4\]; expected a tuple"),
+        ({"views": []}, ValueError, "expected at least one view"),
         ({"centre": 3}, TypeError, "no keyword `centre`; did you mean `center`"),
         ({"filter": "none of them"}, ValueError, "expected one of 'ramp'"),
         ({"remove_rings": "yes"}, TypeError, "`remove_rings` is 'yes'"),

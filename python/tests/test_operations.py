@@ -25,6 +25,8 @@ def test_a_named_output_is_written_and_not_returned(scan, assert_close):
     result = asterism.backproject(scan.views, output=Path("out.mrc"), **scan.keywords)
     assert (result.values, result.shape) == (None, (8, 64, 64))
     assert_close(mrcfile.read("out.mrc"), scan.slices)
+    asterism.backproject(scan.views, output=Path("slices/"), **scan.keywords)
+    assert len(list(Path("slices").iterdir())) == 8
 
 
 @pytest.mark.parametrize(
@@ -35,6 +37,8 @@ def test_a_named_output_is_written_and_not_returned(scan, assert_close):
         ({"remove_rings": False, "z": 1, "padding": "zero"}, "--z 1 --padding zero"),
         ({"views": range(0, 90, 2), "x_region": (-8, 8)}, "--views 0,90,2 --x-region=-8,8"),
         ({"views": [(0, 30), (31, 90)]}, "--views 0,30 31,90"),
+        ({"views": [0, 30, 60, slice(70, 72)]}, "--views 0,61,30 70,72"),
+        ({"views": np.arange(80), "region": range(2)}, "--views 0,80 --region 0,2"),
         ({"circular_mask": True, "pixel_size": 1e-6}, "--circular-mask --pixel-size 1e-6"),
     ],
 )
@@ -84,10 +88,18 @@ def test_a_calibration_may_be_a_dict(frames, assert_close):
     poni = {
         "distance": number("Distance"),
         "poni": (number("Poni1"), number("Poni2")),
-        "pixel": (number("pixel1"), number("pixel2")),
+        "pixel": number("pixel1"),
         "wavelength": number("Wavelength"),
     }
     assert_close(asterism.integrate(frames.values, poni=poni, npt=20).intensity, frames.intensity)
+    with pytest.raises(ValueError, match="`poni` lacks poni"):
+        asterism.integrate(frames.values, poni=poni | {"poni": None})
+    with pytest.raises(ValueError, match="the wavelength of `poni`, in metres, is 1.5"):
+        asterism.integrate(frames.values, poni=poni | {"wavelength": 1.5})
+    with pytest.raises(TypeError, match="did you mean `polarization`"):
+        asterism.integrate(frames.values, poni=poni, polarization_factor=0.9)
+    with pytest.raises(ValueError, match="^`mask` has 3 rows"):
+        asterism.integrate(frames.values, poni=poni, mask=np.ones((3, 3)))
 
 
 def test_integrate_keywords_do_what_the_flags_do(frames, command, assert_close):

@@ -72,7 +72,7 @@ def test_an_array_that_may_not_follow_the_rows_is_refused(particles):
     rows = particles.tables["particles"]
     with pytest.raises(ValueError, match="might follow the rows or that stack"):
         asterism.reconstruct_fourier(particles.images, particles=with_rows(particles, rows[::-1]))
-    with pytest.raises(ValueError, match="`input` has 300 images .* 100 rows of the particles' t"):
+    with pytest.raises(ValueError, match="`input` has 300 images .* 100 rows of `particles`"):
         asterism.reconstruct_fourier(particles.images, particles=with_rows(particles, rows[:100]))
 
 
@@ -99,8 +99,30 @@ def test_a_defocus_is_never_ignored_silently(particles):
         asterism.FourierStream().add(particles.images, particles.columns)
 
 
+def test_a_part_of_a_ctf_is_refused(particles):
+    for key in ("kilovolts", "cs_millimetres", "amplitude_contrast"):
+        optics = particles.optics | {key: None}
+        with pytest.raises(ValueError, match=f"`optics` lacks {key}"):
+            asterism.reconstruct_fourier(
+                particles.images, particles=particles.columns, optics=optics
+            )
+    columns = {name: column for name, column in particles.columns.items() if name != "defocus_u"}
+    with pytest.raises(ValueError, match="lacks defocus_u"):
+        asterism.reconstruct_fourier(particles.images, particles=columns, optics=particles.optics)
+
+
+def test_cells_of_any_kind(particles, assert_close):
+    tables = {
+        "optics": particles.tables["optics"].assign(rlnCtfDataArePhaseFlipped=False),
+        "particles": particles.tables["particles"].assign(remark='it\'s "x" y', empty=""),
+    }
+    for table in (tables, particles.path):
+        found = asterism.reconstruct_fourier(particles.images, particles=table).values
+        assert_close(found, particles.map)
+
+
 def test_a_missing_value_is_refused_with_its_row(particles):
     rows = particles.tables["particles"].copy()
     rows.loc[6, "rlnAngleTilt"] = np.nan
-    with pytest.raises(ValueError, match="the particles' table.*rlnAngleTilt"):
+    with pytest.raises(ValueError, match="`particles`, row 7: rlnAngleTilt"):
         asterism.reconstruct_fourier(particles.images, particles=with_rows(particles, rows))

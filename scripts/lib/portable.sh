@@ -6,7 +6,7 @@ source "$ASTERISM_ROOT/scripts/lib/download.sh"
 
 PORTABLE_ENVIRONMENT=$ASTERISM_ROOT/python/wheel-environment.yml
 # The packages of that environment whose libraries end in the wheel.
-PORTABLE_PACKAGES=(blosc bzip2 fftw fmt isa-l libaec libgomp libhwy libjpeg-turbo liblzf liblzma
+PORTABLE_PACKAGES=(blosc bzip2 fftw fmt isa-l libaec libhwy libjpeg-turbo liblzf liblzma
   libpng libzlib lz4-c snappy zstd cli11 eigen nlohmann_json)
 
 # in_source FILE CHECKSUM LICENCE COMMAND...: runs the command in a source from Debian's pool.
@@ -59,6 +59,7 @@ collect_licences() {
       cp -rT "$folder/info/licenses" "$prefix/licences/$package"
     done
   done
+  cp -r "$prefix/share/licenses/gcc-libs" "$prefix/licences"
 }
 
 # Leaves the environment leading to them, and their folder in `prefix`.
