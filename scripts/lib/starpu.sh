@@ -81,7 +81,8 @@ compile_starpu() {
     options+=(--enable-cuda --enable-maxcudadev=8 "NVCC=$nvcc"
       --with-cuda-include-dir="$headers" --with-cuda-lib-dir="$libraries"
       ac_cv_lib_cusparse_cusparseCreate=no ac_cv_lib_cusolver_cusolverDnCreate=no
-      ac_cv_lib_cublasLt_cublasLtCreate=no "LDFLAGS=${LDFLAGS:-} -Wl,-rpath,$libraries")
+      ac_cv_lib_cublasLt_cublasLtCreate=no
+      "LDFLAGS=${LDFLAGS:-} -Wl,-rpath,$libraries -Wl,-rpath-link,$libraries")
   else
     options+=(--disable-cuda)
   fi

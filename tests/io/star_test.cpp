@@ -128,7 +128,7 @@ TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
 }
 
 TEST_F(Star, HalfADefocusIsNotTakenForNone) {
-  EXPECT_THAT(refusal(replaced(clean, "rlnDefocusU", "rlnOther")), HasSubstr("rlnDefocusU"));
+  EXPECT_THAT(refusal(replaced(clean, "rlnDefocusU", "rlnDefocusV")), HasSubstr("rlnDefocusU"));
   EXPECT_TRUE(asterism::io::has_ctf("in.star", {}));
 }
 
