@@ -18,7 +18,6 @@ dependencies:
   - fmt
   - isa-l
   - libaec
-  - libhwy
   - libjpeg-turbo
   - liblzf
   - liblzma-devel

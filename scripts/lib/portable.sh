@@ -6,7 +6,7 @@ source "$ASTERISM_ROOT/scripts/lib/download.sh"
 
 PORTABLE_ENVIRONMENT=$ASTERISM_ROOT/python/wheel-environment.yml
 # The packages of that environment whose libraries end in the wheel.
-PORTABLE_PACKAGES=(blosc bzip2 fftw fmt isa-l libaec libhwy libjpeg-turbo liblzf liblzma
+PORTABLE_PACKAGES=(blosc bzip2 fftw fmt isa-l libaec libjpeg-turbo liblzf liblzma
   libpng libzlib lz4-c snappy zstd cli11 eigen nlohmann_json)
 
 # in_source FILE CHECKSUM LICENCE COMMAND...: runs the command in a source from Debian's pool.
@@ -38,7 +38,7 @@ install_hwloc() {
     install -Dm 644 hwloc.pc "$prefix/lib/pkgconfig/hwloc.pc"
 }
 
-# The packaged builds of these three bring curl and OpenSSL, a newer C++ library, and ICU.
+# The packaged builds of these four need curl and OpenSSL, a newer C++ library, ICU, and a newer libgcc.
 build_lean_libraries() {
   in_source h/hdf5/hdf5_1.14.5+repack.orig.tar.gz \
     71cdb04c151ef4e8a7f88907adfc4f3b75afd44e96fbd55775e1c9d7c4e7c112 COPYING \
@@ -49,6 +49,9 @@ build_lean_libraries() {
     install_with_cmake -Dtiff-{contrib,docs,tests,tools}=OFF -D{cxx,jbig,lerc,libdeflate,webp}=OFF
   in_source h/hwloc/hwloc_2.12.0.orig.tar.bz2 \
     06a0a2bdc0a5714e839164683846a0e936a896213758e9d37e49e232b89c58d4 COPYING install_hwloc
+  in_source h/highway/highway_1.2.0.orig.tar.gz \
+    7e0be78b8318e8bdbf6fa545d2ecb4c90f947df03f7aadc42c1967f019e63343 LICENSE \
+    install_with_cmake -DHWY_ENABLE_{EXAMPLES,TESTS}=OFF -DCMAKE_SHARED_LINKER_FLAGS=-static-libgcc
 }
 
 collect_licences() {

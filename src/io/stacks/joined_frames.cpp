@@ -50,8 +50,9 @@ class JoinedFrames final : public Frames {
 
  private:
   [[nodiscard]] std::pair<std::shared_ptr<const Frames>, int> find(int frame) const {
-    const Member& member = std::ranges::partition_point(
-        members_, [&](const Member& one) { return one.start <= frame; })[-1];
+    const auto after = std::ranges::partition_point(
+        members_, [&](const Member& one) { return one.start <= frame; });
+    const Member& member = *std::prev(after);
     const int number = frame - member.start;
     if (member.kept) return {member.kept, number};
     const std::shared_ptr<const Frames> frames = member.reopened->get();

@@ -78,7 +78,7 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
                 (!o.particles.empty() || o.optics.kilovolts != 0 || !o.optics_groups.empty()),
             "particles and optics go with an array of images, not with a file");
   refuse_if(o.images && (is_stream || o.input.array), "`images` goes with a table as the input");
-  if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups = {o.optics};
+  if (o.optics_groups.empty() && (is_stream || o.input.array)) o.optics_groups.push_back(o.optics);
   if (o.subset == 0) o.subset.reset();
   if (o.xmipp_compatible) o.peer = Peer::xmipp;
   check_ranges_of(o);
