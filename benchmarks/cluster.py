@@ -21,6 +21,8 @@ from scans import FOLDERS, simulate, time_slices
 
 RANKS = 4
 EVEN_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+# As docs/cluster.md advises for one node. Other MPIs ignore it.
+SHARED_MEMORY = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
 # Gets what to put before the command, and its variables.
 Timer = Callable[[str, dict[str, str]], float]
 
@@ -29,7 +31,7 @@ def compare(name: str, time_run: Timer, repeats: int) -> None:
     """In turns, so that a busy host slows both alike."""
     rounds = []
     for _ in range(repeats):
-        ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU | EVEN_AS_ROOT)
+        ranked = time_run(f"mpirun -np {RANKS} ", NO_GPU | EVEN_AS_ROOT | SHARED_MEMORY)
         processes = json.loads(REPORT.read_text())["processes"]
         workers = sum(process["cpu_workers"] for process in processes)
         rounds.append((time_run("", {**NO_GPU, "STARPU_NCPU": str(workers)}), ranked))
