@@ -9,7 +9,7 @@ from typing import Any
 from . import _arrays
 from ._errors import InputError, RunError
 from ._progress import ProgressBar, has_audience
-from ._runtime import PROCESS
+from ._runtime import PROCESS, Call
 from ._types import Progress
 from .lib import _core
 
@@ -48,10 +48,10 @@ class Listener:
         return message
 
     @contextmanager
-    def call(self) -> Iterator[_core.Runtime]:
+    def call(self) -> Iterator[Call]:
         try:
-            with PROCESS.call() as runtime:
-                yield runtime
+            with PROCESS.call() as call:
+                yield call
         except (InputError, RunError) as error:
             error.args = (self.in_keywords(str(error)),)
             raise

@@ -62,8 +62,10 @@ def reconstruct_fourier(input: Any, **options: Unpack[_options.Fourier]) -> Map:
             members["input"] = _arrays.readable(input, "input")
             count = _arrays.count_images(input)
             members["particles"] = _particles.columns_of(particles, count, members)
-        with listener.call() as runtime:
-            return make_map(_core.reconstruct_fourier(runtime, members, listener), listener.arrays)
+        with listener.call() as call:
+            return make_map(
+                _core.reconstruct_fourier(call.runtime, members, listener), listener.arrays
+            )
 
 
 @BACKPROJECT.document
@@ -77,8 +79,8 @@ def backproject(input: Source, **options: Unpack[_options.Backproject]) -> Slice
         pattern. Counts need `flats`; other views need `transmission` or `line_integrals`.
     """
     members, listener = prepare(BACKPROJECT, {"input": input, **options})
-    with listener.call() as runtime:
-        return make_slices(_core.backproject(runtime, members, listener), listener.arrays)
+    with listener.call() as call:
+        return make_slices(_core.backproject(call.runtime, members, listener), listener.arrays)
 
 
 @SART.document
@@ -91,8 +93,8 @@ def sart(input: Source, **options: Unpack[_options.Sart]) -> Slices:
         As for `backproject`. With `sinogram`, it is [slice, view, column] or [view, column].
     """
     members, listener = prepare(SART, {"input": input, **options})
-    with listener.call() as runtime:
-        return make_slices(_core.sart(runtime, members, listener), listener.arrays)
+    with listener.call() as call:
+        return make_slices(_core.sart(call.runtime, members, listener), listener.arrays)
 
 
 @INTEGRATE.document
@@ -105,8 +107,10 @@ def integrate(input: Sources, **options: Unpack[_options.Integrate]) -> Curves:
         One frame or a stack of them; or a file, a folder or a pattern, or a list of those.
     """
     members, listener = prepare(INTEGRATE, {"input": input, **options}, "errors_into")
-    with listener.call() as runtime:
-        return make_curves(_core.integrate(runtime, members, listener), listener, members, input)
+    with listener.call() as call:
+        return make_curves(
+            _core.integrate(call.runtime, members, listener), listener, members, input
+        )
 
 
 @REGRID.document
@@ -119,8 +123,8 @@ def regrid(input: Sources, **options: Unpack[_options.Regrid]) -> Volume:
         The frames as [frame, row, column]; or a file, a folder or a pattern, or a list of those.
     """
     members, listener = prepare(REGRID, {"input": input, **options}, "counts_into")
-    with listener.call() as runtime:
-        return make_volume(_core.regrid(runtime, members, listener), listener.arrays)
+    with listener.call() as call:
+        return make_volume(_core.regrid(call.runtime, members, listener), listener.arrays)
 
 
 @FSC.document
@@ -136,5 +140,5 @@ def fsc(first: Source, second: Source, **options: Unpack[_options.Fsc]) -> Fsc:
     maps = {"first": first, "second": second, "mask": options.get("mask")}
     maps = {name: _arrays.numbers(v) if _arrays.is_lazy(v) else v for name, v in maps.items()}
     members, listener = prepare(FSC, {**options, **maps})
-    with listener.call() as runtime:
-        return Fsc(**_core.fsc(runtime, members, listener))
+    with listener.call() as call:
+        return Fsc(**_core.fsc(call.runtime, members, listener))

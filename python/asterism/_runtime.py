@@ -21,6 +21,14 @@ class Closable(Protocol):
     def close(self) -> None: ...
 
 
+class Call:
+    """Holds the runtime only while it lasts. A traceback keeps its frames, and so their objects."""
+
+    def __init__(self, runtime: _core.Runtime) -> None:
+        self.runtime = runtime
+        self.thread = threading.get_ident()
+
+
 class Process:
     """The runtime in use, and the calls and streams that must end before the interpreter does."""
 
@@ -34,7 +42,7 @@ class Process:
 
     def _forget_calls(self) -> None:
         self.changed = threading.Condition()
-        self._calls: dict[object, int] = {}
+        self._calls: set[Call] = set()
 
     def leave_if_exiting(self) -> None:
         """A daemon thread that was still in the library when Python ended would abort it."""
@@ -42,17 +50,20 @@ class Process:
             raise SystemExit
 
     @contextmanager
-    def call(self) -> Iterator[_core.Runtime]:
-        token = object()
+    def call(self) -> Iterator[Call]:
+        call = None
         try:
             with self.changed:
                 self.leave_if_exiting()
-                runtime = self.runtime = self.runtime or make_runtime({})
-                self._calls[token] = threading.get_ident()
-            yield runtime
+                self.runtime = self.runtime or make_runtime({})
+                call = Call(self.runtime)
+                self._calls.add(call)
+            yield call
         finally:
             with self.changed:
-                self._calls.pop(token, None)
+                if call is not None:
+                    self._calls.discard(call)
+                    del call.runtime
                 self.changed.notify_all()
 
     def replace_runtime(self, members: dict[str, Any]) -> _core.Runtime:
@@ -65,7 +76,7 @@ class Process:
     def _end(self) -> None:
         with self.changed:
             self._exiting_thread = own = threading.get_ident()
-            self.changed.wait_for(lambda: set(self._calls.values()) <= {own})
+            self.changed.wait_for(lambda: all(call.thread == own for call in self._calls))
         for stream in list(self.streams):
             stream.close()
         self.runtime = None

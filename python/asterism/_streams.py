@@ -50,13 +50,13 @@ class Stream(ABC, Generic[Result]):
         return self._native is not None
 
     def _add(self, images: Any, detail: object) -> dict[str, Any]:
-        with self._lock, self._listener.call() as runtime:
+        with self._lock, self._listener.call() as call:
             if self._has_ended:
                 raise InputError("the stream has finished, and takes no more batches")
             if self._native is None:
                 self._listener.kind = _arrays.ArrayKind.of(images)
                 first = _arrays.readable(images, "images")
-                self._native = self._native_type(runtime, self._members, self._listener, first)
+                self._native = self._native_type(call.runtime, self._members, self._listener, first)
             return self._native.add(_arrays.readable(images, "images"), detail)
 
     @abstractmethod

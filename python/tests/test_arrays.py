@@ -74,7 +74,7 @@ def test_random_strides_in_and_out(frames, assert_close, seed):
 
 
 @pytest.mark.parametrize("mode", ["r", "r+"])
-@pytest.mark.parametrize("compression", ["gzip", hdf5plugin.Blosc2()])
+@pytest.mark.parametrize("compression", ["gzip", "szip", hdf5plugin.Blosc2()])
 def test_data_sets_of_h5py(scan, assert_close, mode, compression):
     with h5py.File("own.h5", "w") as file:
         file.create_dataset("views", data=scan.views, chunks=True, compression=compression)

@@ -26,7 +26,7 @@ def test_every_flag_has_its_keyword(command, name):
     text = command(f"{name if '_' in name else 'asterism ' + name} --help")
     function = getattr(asterism, name)
     keywords = {word.removesuffix("_") for word in inspect.signature(function).parameters}
-    flags = re.findall(r"^ +((?:-[-\w]+(?:, ?)?)+)", text, re.MULTILINE)
+    flags = re.findall(r"^ +((?:-[-\w]+(?:, *)?)+)", text, re.MULTILINE)
     assert len(flags) > 5
     for aliases in flags:
         names = {word.strip(" -").replace("-", "_") for word in aliases.split(",")}

@@ -185,6 +185,20 @@ def test_long_work_shows_a_bar_in_a_notebook():
         kernel.shutdown_kernel(now=True)
 
 
+def test_a_kept_traceback_does_not_keep_the_workers(python):
+    script = f"""
+        {LINES}
+        {SHORT}
+        try:
+            asterism.backproject("missing.h5")
+        except ValueError as error:
+            kept = error
+        with asterism.Runtime(cpu_workers=1):
+            print({SHORT}.shape)
+    """
+    assert python(script) == "(2, 64, 64)\n"
+
+
 def test_a_runtime_chooses_the_workers(python):
     script = f"""
         {LINES}

@@ -32,6 +32,14 @@ install_with_cmake() {
     cmake --build own-build --target install
 }
 
+install_hdf5() {
+  # HDF5 needs a target for szip, where libaec gives it the name of a file.
+  sed -i 's/[$]{SZIP_LIBRARIES}/libaec::sz/' CMakeFilters.cmake &&
+    install_with_cmake -DHDF5_ENABLE_{THREADSAFE,Z_LIB_SUPPORT,SZIP_SUPPORT}=ON \
+      -DLIBAEC_PACKAGE_NAME=libaec -DHDF5_BUILD_{EXAMPLES,HL_LIB,TOOLS,UTILS}=OFF \
+      -DBUILD_{STATIC_LIBS,TESTING}=OFF
+}
+
 install_hwloc() {
   ./configure --prefix="$prefix" --disable-{cairo,libxml2,libudev,io,readme} CFLAGS=-O2 &&
     make -j "$(nproc)" -C include install && make -j "$(nproc)" -C hwloc install &&
@@ -41,9 +49,7 @@ install_hwloc() {
 # The packaged builds of these four need curl and OpenSSL, a newer C++ library, ICU, and a newer libgcc.
 build_lean_libraries() {
   in_source h/hdf5/hdf5_1.14.5+repack.orig.tar.gz \
-    71cdb04c151ef4e8a7f88907adfc4f3b75afd44e96fbd55775e1c9d7c4e7c112 COPYING \
-    install_with_cmake -DHDF5_ENABLE_{THREADSAFE,Z_LIB_SUPPORT,SZIP_SUPPORT}=ON \
-    -DHDF5_BUILD_{EXAMPLES,HL_LIB,TOOLS,UTILS}=OFF -DBUILD_{STATIC_LIBS,TESTING}=OFF
+    71cdb04c151ef4e8a7f88907adfc4f3b75afd44e96fbd55775e1c9d7c4e7c112 COPYING install_hdf5
   in_source t/tiff/tiff_4.7.0.orig.tar.bz2 \
     2b8b5c4e79cb2a4651796602e45d6179b7f18bc283feab417b8e881ef7e81862 LICENSE.md \
     install_with_cmake -Dtiff-{contrib,docs,tests,tools}=OFF -D{cxx,jbig,lerc,libdeflate,webp}=OFF
