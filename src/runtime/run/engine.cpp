@@ -1,5 +1,7 @@
 #include "runtime/run/engine.hpp"
 
+#include <omp.h>
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -149,6 +151,8 @@ void Engine::parallel_for(std::size_t count, const std::function<void(std::size_
       }
     }
   }
+  // Else its threads would spin for milliseconds, on the cores that the workers now need.
+  if (count > 1) omp_pause_resource_all(omp_pause_soft);
   if (inputs != nullptr) inputs->sort_from(inputs_before);
   if (error) std::rethrow_exception(error);
 }

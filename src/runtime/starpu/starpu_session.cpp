@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "base/fail.hpp"
 #include "base/scoped_variables.hpp"
@@ -86,6 +87,12 @@ void init_starpu(starpu_conf* conf) {
     fail_run("StarPU did not start: {}", std::strerror(-status));
 }
 
+// Else the caller's thread, when it wakes, would wait out the time slice of a spinning worker.
+unsigned yield_core(void* /*argument*/) {
+  std::this_thread::yield();
+  return 1;
+}
+
 void start_starpu(const Setup& setup, const GpuChoice& choice) {
   ScopedVariables variables;
   const auto conf = std::make_unique<starpu_conf>();
@@ -163,6 +170,8 @@ struct StarpuSession::Running {
     } else {
       choice = choose_gpus(setup.options, setup.environment, setup.host, setup.cache);
       start_starpu(setup, choice);
+      if (starpu_worker_get_count() >= setup.host.cores.size())
+        idle_hook = starpu_idle_hook_register(yield_core, nullptr);
     }
     profiling = starpu_profiling_status_get();
     if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
@@ -172,6 +181,7 @@ struct StarpuSession::Running {
   ~Running() {
     if (!is_the_hosts) resume_workers();
     if (profiling != STARPU_PROFILING_ENABLE) starpu_profiling_status_set(profiling);
+    if (idle_hook >= 0) starpu_idle_hook_deregister(idle_hook);
     starpu_shutdown();
   }
 
@@ -181,6 +191,7 @@ struct StarpuSession::Running {
   GpuChoice choice;
   bool is_the_hosts;
   int profiling;
+  int idle_hook = -1;
 };
 
 // All the Runtimes of a process share one StarPU. The lock keeps a start from meeting a shutdown.
