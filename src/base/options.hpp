@@ -12,7 +12,7 @@ namespace asterism {
 template <class T>
 Choice choice(T& member, std::span<const std::string_view> words) {
   std::optional own{member};
-  using Value = typename decltype(own)::value_type;
+  using Value = std::remove_cvref_t<decltype(*own)>;
   return {{words.begin(), words.end()},
           own ? std::optional(static_cast<std::size_t>(*own)) : std::nullopt,
           [&member](std::size_t word) { member = static_cast<Value>(word); }};

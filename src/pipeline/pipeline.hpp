@@ -39,7 +39,7 @@ class Pipeline {
   }
 
   /// Ends the run, and puts its outputs in place.
-  typename Executor::Result finish() {
+  Executor::Result finish() {
     executor_->wait();
     run_.log_stage("ended the last round");
     if (run_.ranks().is_root()) executor_->check_complete();

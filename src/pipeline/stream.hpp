@@ -61,7 +61,7 @@ class Stream {
     return batch;
   }
 
-  typename Executor::Result finish() {
+  Executor::Result finish() {
     // Only a rank that is alone can tell now, and so go on after the refusal.
     if (const Executor& checker = executor(); run_->ranks().count() == 1) checker.check_complete();
     typename Executor::Result result;

@@ -41,8 +41,8 @@ class Finding : public InputError {
     channel
   };
 
-  Finding(const std::string& message, Cause its_cause = Cause::other,
-          std::vector<std::string> its_details = {})
+  explicit Finding(const std::string& message, Cause its_cause = Cause::other,
+                   std::vector<std::string> its_details = {})
       : InputError(message), cause(its_cause), details(std::move(its_details)) {}
 
   /// Throws it through the table's fail(), which adds the place.

@@ -118,9 +118,8 @@ ParticleSet ParticleCollector::finish() {
 }
 
 Finding unsupported_column(std::string_view label, std::string_view meaning) {
-  return {fmt::format("{} gives {}, which is not supported", label, meaning),
-          Finding::Cause::unsupported_column,
-          {std::string(label)}};
+  return Finding(fmt::format("{} gives {}, which is not supported", label, meaning),
+                 Finding::Cause::unsupported_column, {std::string(label)});
 }
 
 }  // namespace asterism::io

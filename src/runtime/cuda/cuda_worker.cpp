@@ -25,7 +25,7 @@ void check_cuda(cudaError_t status, const char* action) {
 
 CudaWorker::~CudaWorker() {
   cudaSetDevice(device_);
-  for (const auto& [shape, handle] : plans_) cufft().destroy(handle);
+  for (const auto& [shape, handle] : plans_) destroy_plan_(handle);
   cudaFree(workspace_);
 }
 
@@ -52,6 +52,7 @@ cufftHandle CudaWorker::plan(cufftType type, int height, int width, int count) {
   check_cufft(cufft().plan_many(&handle, static_cast<int>(rank), &sizes[2 - rank], nullptr, 1, 0,
                                 nullptr, 1, 0, type, count),
               "planning a transform");
+  destroy_plan_ = cufft().destroy;
   plans_.emplace(shape, handle);
   check_cufft(cufft().set_stream(handle, stream_), "planning a transform");
   // cuFFT may upload a plan's tables on the default stream, for which the worker's does not wait.

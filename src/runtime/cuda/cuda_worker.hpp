@@ -51,6 +51,7 @@ class CudaWorker {
   void* workspace_ = nullptr;
   std::size_t workspace_bytes_ = 0;
   std::map<std::tuple<cufftType, int, int, int>, cufftHandle> plans_;
+  cufftResult (*destroy_plan_)(cufftHandle) = nullptr;
 };
 
 // A kernel that does nothing, and is compiled as all others are.

@@ -63,6 +63,7 @@ std::vector<int> worth_unpacking(const Scan& scan, std::span<const std::uint32_t
   if (stored_bytes.empty() || scan.sinograms) return scan.view_numbers;
   const std::size_t count = scan.view_numbers.size();
   std::vector<double> sizes;
+  sizes.reserve(count);
   for (const int view : scan.view_numbers)
     sizes.push_back(
         stored_bytes[static_cast<std::size_t>(scan.pages.numbers[static_cast<std::size_t>(view)])]);
