@@ -20,8 +20,11 @@ os.environ.setdefault("STARPU_NCPU", "2")
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
 
-def run_command(line):
-    return subprocess.run(shlex.split(line), check=True, capture_output=True, text=True).stdout
+def run_command(line, folder=None):
+    words = shlex.split(line)
+    outcome = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
+    assert outcome.returncode == 0, outcome.stderr
+    return outcome.stdout
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +95,7 @@ def particles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("particles")
     path = folder / "particles.star"
     run_command(f"asterism simulate particles --count 300 --box 32 --noise 0.1 -o {path}")
-    run_command(f"reconstruct_fourier -i {path} -o {folder}/map.mrc")
+    run_command(f"reconstruct_fourier -i {path} -o map.mrc", folder)
     tables = starfile.read(path)
     rows, optics = tables["particles"], tables["optics"].iloc[0]
     size = optics.rlnImagePixelSize
