@@ -27,6 +27,9 @@ void copy_images(const StridedImages& from, const int* pages, const StridedImage
 void copy_to_host(const StridedImages& from, void* to);
 void copy_from_host(const void* from, const StridedImages& to);
 
+/// to[i][y][x] = from[pages[i]][y][x], on the host.
+void gather_to_host(const StridedImages& from, const std::vector<int>& pages, float* to);
+
 /// The statistics of one image's pixels p. One that is not finite makes the sum so too.
 struct ImageMoments {
   double sum;

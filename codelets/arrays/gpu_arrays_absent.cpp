@@ -11,6 +11,8 @@ void wait_for_array(const StridedImages& /*images*/, void* /*stream*/, std::stri
 
 void copy_to_host(const StridedImages& /*from*/, void* /*to*/) {}
 void copy_from_host(const void* /*from*/, const StridedImages& /*to*/) {}
+void gather_to_host(const StridedImages& /*from*/, const std::vector<int>& /*pages*/,
+                    float* /*to*/) {}
 std::vector<ImageMoments> measure_images(const StridedImages& /*images*/) { return {}; }
 
 }  // namespace asterism::arrays

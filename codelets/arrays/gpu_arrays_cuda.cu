@@ -171,6 +171,24 @@ void copy_from_host(const void* from, const StridedImages& to) {
   });
 }
 
+void gather_to_host(const StridedImages& from, const std::vector<int>& pages, float* to) {
+  const std::size_t count = pages.size() * from.pixels();
+  const std::size_t bytes = count * sizeof(float);
+  const std::size_t page_bytes = pages.size() * sizeof(int);
+  runtime::use_gpu_directly(from.device.number, bytes + page_bytes, [&](void* scratch) {
+    int* const own_pages = static_cast<int*>(scratch) + count;
+    check_cuda(cudaMemcpyAsync(own_pages, pages.data(), page_bytes, cudaMemcpyHostToDevice,
+                               cudaStreamPerThread),
+               "reading an array");
+    launch_copy(from, own_pages,
+                StridedImages::packed(scratch, PixelType::float32, from.width, from.height,
+                                      static_cast<int>(pages.size())),
+                cudaStreamPerThread);
+    check_cuda(cudaMemcpyAsync(to, scratch, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread),
+               "reading an array");
+  });
+}
+
 std::vector<ImageMoments> measure_images(const StridedImages& images) {
   std::vector<ImageMoments> moments(static_cast<std::size_t>(images.count));
   const std::size_t bytes = moments.size() * sizeof(ImageMoments);

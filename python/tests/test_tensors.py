@@ -46,6 +46,19 @@ def test_scans(kind, scan, assert_close):
     assert_close(kind.get(out), asterism.sart(scan.views, **scan.keywords).values, 1e-3)
 
 
+@pytest.mark.parametrize("sinogram", [False, True])
+def test_a_scan_is_checked_wherever_it_is(kind, scan, assert_close, caplog, sinogram):
+    flat, dark = (scan.keywords[name].mean(axis=0) for name in ("flats", "darks"))
+    lines = -np.log((scan.views - dark) / (flat - dark))
+    lines[37] = 0
+    lines = lines.swapaxes(0, 1) if sinogram else lines
+    given = {"line_integrals": True, "angles": scan.keywords["angles"], "sinogram": sinogram}
+    result = asterism.sart(kind.put(lines), **given)
+    assert "are left out: numbers 37" in caplog.text
+    assert result.center == pytest.approx(33.5, abs=0.1)
+    assert_close(kind.get(result.values), asterism.sart(lines, **given).values, 1e-3)
+
+
 def test_frames(kind, frames, assert_close):
     values = kind.put(frames.values.astype(np.int32))
     integrator = asterism.Integrator(frames.poni, npt=20)

@@ -65,9 +65,11 @@ std::vector<float> Sampler::prepare(int view, const float* raw, bool logarithm) 
 void Sampler::visit(std::span<const int> stored_views, const Visitor& visitor,
                     bool logarithm) const {
   const std::size_t size = source_.size() * static_cast<std::size_t>(scan_->frame_width());
-  // A compressed sinogram is unpacked once for each batch.
+  // For each batch, a compressed sinogram is unpacked once, and a GPU is asked once.
   const bool is_packed = scan_->sinograms && scan_->pages.frames->about.rows_per_chunk > 1;
-  const std::size_t batch = is_packed ? std::max<std::size_t>((1U << 23U) / size, 1) : 1;
+  const std::optional<io::StridedImages> array = scan_->views_in_memory();
+  const std::size_t pixels = is_packed ? 1U << 23U : array && array->is_on_gpu() ? 1U << 19U : 0;
+  const std::size_t batch = std::max<std::size_t>(pixels / size, 1);
   engine_.parallel_for(divide_up(stored_views.size(), batch), [&](std::size_t number) {
     const auto rest = stored_views.subspan(number * batch);
     const auto views = rest.first(std::min(batch, rest.size()));

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "codelets/arrays/gpu_arrays.hpp"
+
 namespace asterism::scan {
 namespace {
 
@@ -38,6 +40,11 @@ void read_view(const Scan& scan, int number, const Span& rows, const io::PixelBu
 
 void read_views(const Scan& scan, std::span<const int> numbers, const Span& rows,
                 std::span<float> values) {
+  if (const auto views = scan.views_in_memory();
+      views && views->is_on_gpu() && numbers.size() > 1) {
+    return arrays::gather_to_host(views->part({0, views->count}, rows),
+                                  {numbers.begin(), numbers.end()}, values.data());
+  }
   const io::PixelBuffer pixels = io::PixelBuffer::of(values);
   const std::size_t size = pixels_of(scan, rows.count);
   // A few rows of a page are quicker to read one by one, unless they are compressed together.
