@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import textwrap
@@ -18,6 +19,8 @@ import starfile
 # StarPU's workers spin, and some tests start further processes.
 os.environ.setdefault("STARPU_NCPU", "2")
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+# A shell starts its background jobs with SIGINT ignored, and the tests of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def run_command(line, folder=None):
