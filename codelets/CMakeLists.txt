@@ -9,6 +9,7 @@ if(ASTERISM_SANITIZE)
     PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
-# Insertion divides and takes roots only to bound its loops, for which two ulps are plenty.
-set_source_files_properties(fourier/insertion/insert_cuda.cu TARGET_DIRECTORY asterism_objects
+# These divide and take roots only for bounds and windows, for which two ulps are plenty.
+set_source_files_properties(fourier/insertion/insert_cuda.cu fourier/insertion/insert_plain_cuda.cu
+  backproject/gridding_cuda.cu   TARGET_DIRECTORY asterism_objects
   PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")

@@ -110,8 +110,14 @@ enum class Kernel {
   /// Voxels one above the other land at most one row, and column_drift columns, apart.
   laminography,
   /// Any box.
-  general
+  general,
+  /// The Fourier method, for what `tomography` takes. Its layout has the detector's columns alone.
+  gridding
 };
+
+constexpr bool is_grouped(Kernel kernel) {
+  return kernel == Kernel::tomography || kernel == Kernel::gridding;
+}
 
 inline constexpr int whole_tile = 32;
 inline constexpr int spare_columns = 48;
@@ -119,7 +125,7 @@ inline constexpr double column_drift = 1.0 / 15;
 inline constexpr int column_border = 17;
 
 constexpr int border_of(Kernel kernel) {
-  if (kernel == Kernel::tomography) return 0;
+  if (is_grouped(kernel)) return 0;
   return kernel == Kernel::laminography ? column_border : 1;
 }
 

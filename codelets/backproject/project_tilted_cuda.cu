@@ -1,6 +1,8 @@
 // Laminography on a GPU, in full precision: texture units would keep only 8 bits of each weight.
 // A block owns a tile, and copies the window that it needs of each view to shared memory.
 
+#include <cuda_pipeline.h>
+
 #include <algorithm>
 
 #include "codelets/backproject/project.hpp"
@@ -14,7 +16,7 @@ constexpr int threads = edge * edge;
 constexpr int depth = 32;
 /// Holds the tile's diagonal at steps of a pixel. As a pitch, it spreads a warp over the banks.
 constexpr int window_side = 41;
-constexpr int stage_views = 4;
+constexpr int stage_views = 3;
 
 /// One coordinate of a tile's voxels in one view, counted from a whole place below them all.
 struct alignas(16) Local {
@@ -79,60 +81,114 @@ __device__ int split(float place, float& share) {
   return __float_as_int(rounded) - __float_as_int(no_fraction_bits);
 }
 
-template <bool rolled>
-__device__ void add_view(const float* window, float u, float v, float2 rise, float (&sums)[depth]) {
-  float across = 0;
-  const float* column = window + split(u, across) * window_side;
+/// Any rise from one voxel to the next above it, in columns and rows.
+__device__ void add_any_view(const float* window, float u, float v, float2 rise,
+                             float (&sums)[depth]) {
 #pragma unroll
   for (int k = 0; k < depth; ++k) {
-    if (rolled) column = window + split(u + k * rise.x, across) * window_side;
+    float across = 0;
     float up = 0;
-    const float* samples = column + split(v + k * rise.y, up);
+    const float* samples =
+        window + split(u + k * rise.x, across) * window_side + split(v + k * rise.y, up);
     const float low = (1 - across) * samples[0] + across * samples[window_side];
     const float high = (1 - across) * samples[1] + across * samples[window_side + 1];
     sums[k] = fmaf(up, high - low, sums[k] + low);
   }
 }
 
-template <bool rolled>
-__global__ void __launch_bounds__(threads, 3)
+/// A rise of no column and of at most one row. A voxel's lower row is then one of the two rows of
+/// the voxel below it, which halves the loads.
+__device__ void add_upright_view(const float* window, float u, float v, float rise,
+                                 float (&sums)[depth]) {
+  float across = 0;
+  float up = 0;
+  const float* samples = window + split(u, across) * window_side + split(v, up);
+  float low = (1 - across) * samples[0] + across * samples[window_side];
+#pragma unroll
+  for (int k = 0; k < depth; ++k) {
+    const float slope = fmaf(across, samples[window_side + 1], fmaf(1 - across, samples[1], -low));
+    sums[k] = fmaf(up, slope, sums[k] + low);
+    up += rise;
+    if (up >= 1) {
+      up -= 1;
+      low += slope;
+      ++samples;
+    }
+  }
+}
+
+using Stage = float[stage_views][window_side * window_side];
+
+/// Starts to copy the windows of some views. Samples beyond the block are zero.
+__device__ void start_copy(const Backprojection& b, int first_view, const Local* us,
+                           const Local* vs, int views, int window_columns, Stage& stage) {
+  const FilteredLayout& layout = b.layout;
+  const auto row = static_cast<int>(threadIdx.x % window_side);
+  const auto first_column = static_cast<int>(threadIdx.x / window_side);
+  constexpr int columns_at_once = threads / window_side;
+  for (int k = 0; k < min(stage_views, views) && first_column < columns_at_once; ++k) {
+    const float* view = b.filtered + layout.border + (first_view + k) * layout.view_size();
+    const int column = us[k].start + first_column;
+    const float* from =
+        view + (static_cast<std::ptrdiff_t>(column) * layout.pitch() + vs[k].start + row);
+    // Of this thread's columns, those from `begin` up to `end` are in the block.
+    const bool has_row =
+        static_cast<unsigned>(vs[k].start + row) < static_cast<unsigned>(layout.rows);
+    const int begin = -column;
+    const int end = has_row ? layout.columns - column : 0;
+#pragma unroll
+    for (int i = 0; i < window_side; i += columns_at_once) {
+      if (i + first_column >= window_columns) break;
+      float* to = stage[k] + threadIdx.x + i * window_side;
+      if (i >= begin && i < end) {
+        __pipeline_memcpy_async(to, from + i * layout.pitch(), sizeof(float));
+      } else {
+        *to = 0;
+      }
+    }
+  }
+  __pipeline_commit();
+}
+
+template <bool is_upright>
+__global__ void __launch_bounds__(threads, 4)
     tile_kernel(const __grid_constant__ Backprojection b, float2 rise, int window_columns) {
   __shared__ Local us[threads];
   __shared__ Local vs[threads];
-  __shared__ float windows[stage_views][window_side * window_side];
+  __shared__ Stage stages[2];
   const VoxelTile tile;
+  const auto x = static_cast<float>(tile.x);
+  const auto y = static_cast<float>(tile.y);
   float sums[depth] = {};
   for (int first = 0; first < b.layout.views; first += threads) {
     const int views = tile.locate(b, first, depth, us, vs);
-    for (int stage = 0; stage < views; stage += stage_views) {
-      const int count = min(stage_views, views - stage);
-      // A block with few rows is missed by most views of most tiles.
-      bool is_hit = false;
-      for (int k = 0; k < count; ++k)
-        is_hit |= vs[stage + k].start < b.layout.rows && vs[stage + k].start + window_side > 0;
-      if (!is_hit) continue;
-      for (auto place = threadIdx.x; place < static_cast<unsigned>(window_columns * window_side);
-           place += threads) {
-        float values[stage_views];
-#pragma unroll
-        for (int k = 0; k < stage_views; ++k) {
-          const int view = min(stage + k, views - 1);
-          values[k] = sample_at(
-              b.layout, b.filtered + b.layout.border + (first + view) * b.layout.view_size(),
-              us[view].start + static_cast<int>(place / window_side),
-              vs[view].start + static_cast<int>(place % window_side));
-        }
-#pragma unroll
-        for (int k = 0; k < stage_views; ++k) windows[k][place] = values[k];
-      }
+    // A block with few rows is missed by most views of most tiles.
+    const auto is_hit = [&](int view) {
+      return vs[view].start < b.layout.rows && vs[view].start + window_side > 0;
+    };
+    const auto next_hit = [&](int view) {
+      while (view < views && !is_hit(view)) ++view;
+      return view;
+    };
+    int view = next_hit(0);
+    start_copy(b, first + view, us + view, vs + view, views - view, window_columns, stages[0]);
+    for (int turn = 0; view < views; turn = 1 - turn) {
+      const int next = next_hit(view + stage_views);
+      __pipeline_wait_prior(0);
       __syncthreads();
+      start_copy(b, first + next, us + next, vs + next, views - next, window_columns,
+                 stages[1 - turn]);
 #pragma unroll 1
-      for (int k = 0; k < count; ++k) {
-        const auto x = static_cast<float>(tile.x);
-        const auto y = static_cast<float>(tile.y);
-        add_view<rolled>(windows[k], us[stage + k].at(x, y), vs[stage + k].at(x, y), rise, sums);
+      for (int k = 0; k < min(stage_views, views - view); ++k) {
+        const float u = us[view + k].at(x, y);
+        const float v = vs[view + k].at(x, y);
+        if constexpr (is_upright) {
+          add_upright_view(stages[turn][k], u, v, rise.y, sums);
+        } else {
+          add_any_view(stages[turn][k], u, v, rise, sums);
+        }
       }
-      __syncthreads();
+      view = next;
     }
   }
 #pragma unroll
@@ -182,7 +238,8 @@ void project_tilted_back(const Backprojection& b, runtime::CudaWorker& worker) {
   const dim3 tiles(divide_up(b.box.x.count, edge), divide_up(b.box.y.count, edge),
                    divide_up(b.box.z.count, is_tiled ? depth : 1));
   if (is_tiled) {
-    auto* kernel = at_0.u.z != 0 ? tile_kernel<true> : tile_kernel<false>;
+    const bool is_upright = at_0.u.z == 0 && at_0.v.z >= 0 && at_0.v.z <= 1;
+    auto* kernel = is_upright ? tile_kernel<true> : tile_kernel<false>;
     kernel<<<tiles, threads, 0, worker.stream()>>>(
         b, {static_cast<float>(at_0.u.z), static_cast<float>(at_0.v.z)}, static_cast<int>(columns));
   } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codelets/backproject/project.hpp"
+#include "codelets/backproject/gridding.hpp"
 #include "runtime/tasks/job.hpp"
 
 // Each holds its kernel's arguments with their pointers left empty.
@@ -49,7 +49,7 @@ struct FilterTask {
   void run(const CudaContext& on) const { filter_rows(bind(on.arrays), on.worker); }
 };
 
-/// The arguments that the three kinds of backprojection task share: a block of views, and a slab.
+/// The arguments that all kinds of backprojection task share: a block of views, and a slab.
 struct ProjectionTarget {
   Ref<float> filtered;
   /// Of the slab, in a grouped layout.
@@ -103,6 +103,36 @@ struct ProjectTask : ProjectionTarget {
   }
 };
 
+/// The task that adds a block of views to a slab by the Fourier method.
+struct GriddingTask {
+  static constexpr Codelet codelet{"backproject_fourier", 1, "point"};
+
+  ProjectionTarget target;
+  GriddingSizes sizes;
+  Ref<float> corrections;
+  Ref<GroupValues> scratch;
+
+  /// The terms and the cells of the grid, for whole groups of slices.
+  static double work_of(const GriddingSizes& sizes, int views, int slices) {
+    return static_cast<double>(sizes.scratch_size(views)) * divide_up(slices, slice_group) *
+           slice_group;
+  }
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    std::vector<Access> all = target.accesses();
+    all.insert(all.end(), {reads(corrections), writes(scratch)});
+    return all;
+  }
+  [[nodiscard]] double work() const {
+    return work_of(sizes, target.shape.layout.views, target.shape.box.z.count);
+  }
+  [[nodiscard]] Gridding bind(const runtime::TaskBuffers& arrays) const {
+    return {target.bind(arrays), sizes, arrays[corrections], arrays[scratch]};
+  }
+  void run(const CpuContext& on) const { grid_back(bind(on.arrays), on.team); }
+  void run(const CudaContext& on) const { grid_back(bind(on.arrays), on.worker); }
+};
+
 /// The task that copies some slices of a slab to an array of their own. A slab that is held for a
 /// long pass is not worth pinning, and without that it would leave a GPU at a tenth of the bus's
 /// speed, with the GPU idle meanwhile. Its slices go through a few small pinned arrays instead.
@@ -131,11 +161,13 @@ struct CopyTask {
 };
 
 inline const Codelet& codelet_of(Kernel kernel) {
+  if (kernel == Kernel::gridding) return GriddingTask::codelet;
   if (kernel == Kernel::tomography) return ProjectTask<Kernel::tomography>::codelet;
   return kernel == Kernel::laminography ? ProjectTask<Kernel::laminography>::codelet
                                         : ProjectTask<Kernel::general>::codelet;
 }
 
+/// For any kernel but `gridding`.
 inline void submit_projection(runtime::Job& job, Kernel kernel, const ProjectionTarget& target) {
   if (kernel == Kernel::tomography) return job.submit(ProjectTask<Kernel::tomography>{target});
   if (kernel == Kernel::laminography) return job.submit(ProjectTask<Kernel::laminography>{target});

@@ -1,15 +1,11 @@
-#include "codelets/integrate/bin.hpp"
+#include "codelets/integrate/run_sums.cuh"
 #include "runtime/cuda/cuda_worker.hpp"
 
-// A thread block holds one tile of a group of frames. A warp takes a run: each of its four parts
-// takes every fourth share, with a frame in each lane.
+// A thread block holds one tile of a group of frames. Each of its warps takes one run at a time.
 
 namespace asterism::integrate {
 namespace {
 
-constexpr unsigned warp_lanes = 32;
-constexpr unsigned all_lanes = 0xffffffffU;
-constexpr unsigned parts = warp_lanes / frame_group;
 constexpr unsigned threads = 256;
 // The padding puts neighbouring pixels of all the frames in different banks.
 constexpr unsigned staged_pitch = tile_pixels + parts;
@@ -55,11 +51,11 @@ __device__ unsigned stage(const Binning& b, const TilePlace& place, std::size_t 
   return unusual;
 }
 
-// Tallies what is no count among the unusual pixels. Returns whether there is any.
+// Tallies what is no count among the unusual pixels, and marks it. Returns whether there is any.
 template <class T>
 __device__ bool screen(const Binning& b, const TileWeights& tile,
                        const frames::ValidValues<T>& valid, std::size_t first_frame,
-                       unsigned unusual, const T* staged) {
+                       unsigned unusual, const T* staged, std::uint8_t* invalid) {
   __shared__ unsigned left_out[frames::rule_count];
   if (threadIdx.x < frames::rule_count) left_out[threadIdx.x] = 0;
   __syncthreads();
@@ -70,6 +66,7 @@ __device__ bool screen(const Binning& b, const TileWeights& tile,
       const frames::Rule rule = valid.rule_for(staged[lane * staged_pitch + pixel]);
       if (rule == frames::no_rule) continue;
       has_any = true;
+      invalid[pixel] |= 1U << lane;
       atomicAdd(&left_out[rule], 1U);
     }
   }
@@ -79,101 +76,40 @@ __device__ bool screen(const Binning& b, const TileWeights& tile,
   return has_any;
 }
 
-__device__ double sum_of_parts(double sum) {
-  for (unsigned apart = frame_group; apart < warp_lanes; apart *= 2)
-    sum += __shfl_xor_sync(all_lanes, sum, apart);
-  return sum;
-}
-
-// Most tiles lose no pixel, and then only the counts have to be summed.
-template <class T>
-__device__ void add_whole_run(const Binning& b, const TileWeights& tile, const BinRun& run,
-                              const T* pixels, std::size_t frame) {
-  const unsigned lane = threadIdx.x % warp_lanes;
-  const unsigned part = lane / frame_group;
-  double signal = 0;
-  double variance = 0;
-  for (unsigned first = 0; first < run.count; first += warp_lanes) {
-    const unsigned count = min(run.count - first, warp_lanes);
-    BinWeight mine = tile.shares[run.first + first + min(lane, count - 1)];
-    if (lane >= count) mine.share = 0;
-    for (unsigned i = part; i - part < count; i += parts) {
-      const double raw = pixels[__shfl_sync(all_lanes, mine.pixel, i)];
-      const double c = __shfl_sync(all_lanes, mine.share, i);
-      signal += c * raw;
-      variance += c * c * greater(raw, b.least_variance);
-    }
-  }
-  const double sums[plain_fields] = {sum_of_parts(signal) - run.darks, run.normalisations,
-                                     run.shares, sum_of_parts(variance), run.share_squares};
-#pragma unroll
-  for (unsigned field = 0; field < plain_fields; ++field) {
-    if (field % parts == part && frame < b.frames)
-      atomicAdd(&b.sums(frame, field, run.bin), sums[field]);
-  }
-}
-
 template <class T, std::size_t fields>
-__device__ void add_run(const Binning& b, const TileWeights& tile, const BinRun& run,
-                        const T* pixels, std::size_t frame, const frames::ValidValues<T>& valid,
-                        bool is_whole) {
-  const unsigned lane = threadIdx.x % warp_lanes;
-  const unsigned part = lane / frame_group;
-  const bool clips = fields == spread_fields && b.clipping.round > 0 && frame < b.frames;
-  const Bounds bounds = clips ? b.bounds[frame * b.sums.bins + run.bin] : Bounds{};
-  double sums[fields] = {};
-  for (unsigned first = 0; first < run.count; first += warp_lanes) {
-    const unsigned count = min(run.count - first, warp_lanes);
-    const BinWeight mine = tile.shares[run.first + first + min(lane, count - 1)];
-    const PixelTerms terms = tile.terms[mine.pixel];
-    for (unsigned i = part; i - part < count; i += parts) {
-      const T stored = pixels[__shfl_sync(all_lanes, mine.pixel, i)];
-      const double c = __shfl_sync(all_lanes, mine.share, i);
-      const double normalisation = __shfl_sync(all_lanes, terms.normalisation, i);
-      const double raw = stored;
-      const double signal = raw - __shfl_sync(all_lanes, terms.dark, i);
-      if (i >= count || (!is_whole && !valid.include(stored))) continue;
-      if (clips && (signal / normalisation < bounds.low || signal / normalisation > bounds.high))
-        continue;
-      sums[signal_sum] += c * signal;
-      sums[normalisation_sum] += c * normalisation;
-      sums[count_sum] += c;
-      sums[variance_sum] += c * c * greater(raw, b.least_variance);
-      sums[share_square_sum] += c * c;
-      if constexpr (fields == spread_fields) {
-        sums[signal_squares] += (c * signal) * (c * signal);
-        sums[mixed_products] += (c * signal) * (c * normalisation);
-        sums[normalisation_squares] += (c * normalisation) * (c * normalisation);
-      }
-    }
-  }
-#pragma unroll
-  for (unsigned field = 0; field < fields; ++field) {
-    const double sum = sum_of_parts(sums[field]);
-    if (field % parts == part && frame < b.frames) atomicAdd(&b.sums(frame, field, run.bin), sum);
-  }
-}
-
-template <class T, std::size_t fields>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, 4)
     bin_tiles(Binning b, WeightTable table, frames::ValidValues<T> valid, unsigned groups) {
   __shared__ T staged[frame_group * staged_pitch];
+  __shared__ std::uint8_t invalid[tile_pixels];
   const TileWeights tile = table[blockIdx.x / groups];
   if (tile.run_count == 0) return;
   const std::size_t first_frame = blockIdx.x % groups * frame_group;
+  for (unsigned pixel = threadIdx.x; pixel < tile_pixels; pixel += threads) invalid[pixel] = 0;
   const unsigned unusual =
       stage(b, b.tiling.place_of(blockIdx.x / groups), first_frame, valid.plain, staged);
-  const bool is_whole =
-      __syncthreads_or(unusual != 0) == 0 || !screen(b, tile, valid, first_frame, unusual, staged);
+  const bool is_whole = __syncthreads_or(unusual != 0) == 0 ||
+                        !screen(b, tile, valid, first_frame, unusual, staged, invalid);
 
   const std::size_t frame = first_frame + threadIdx.x % frame_group;
   const T* pixels = staged + threadIdx.x % frame_group * staged_pitch;
+  const PixelTerms* terms = tile.terms;
+  // Otherwise the compiler would work this address out anew for each share.
+  asm("" : "+l"(terms));
+  const auto least_variance = static_cast<float>(b.least_variance);
   for (unsigned r = threadIdx.x / warp_lanes; r < tile.run_count; r += threads / warp_lanes) {
-    const BinRun run = tile.runs[r];
-    if (fields == plain_fields && is_whole) {
-      add_whole_run(b, tile, run, pixels, frame);
+    const FrameRun<T> run{terms, tile.shares, tile.runs[r], pixels, invalid, least_variance};
+    const bool is_frame = frame < b.frames;
+    const bool clips = fields == spread_fields && b.clipping.round > 0 && is_frame;
+    const auto add = [&](std::size_t field, double sum) {
+      if (is_frame) atomicAdd(&b.sums(frame, field, run.run.bin), sum);
+    };
+    // Most tiles lose no pixel, and then only the counts have to be summed.
+    if (fields == plain_fields && is_whole && run.run.darks == 0) {
+      sum_run<Wanted::counts>(run, {}, add);
     } else {
-      add_run<T, fields>(b, tile, run, pixels, frame, valid, is_whole);
+      sum_run<fields == plain_fields ? Wanted::plain : Wanted::spread>(
+          run, clips ? b.bounds[frame * b.sums.bins + run.run.bin] : Bounds{-HUGE_VAL, HUGE_VAL},
+          add);
     }
   }
 }

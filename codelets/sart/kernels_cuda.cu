@@ -5,6 +5,7 @@
 #include <cooperative_groups.h>
 
 #include <algorithm>
+#include <cuda/atomic>
 
 #include "codelets/sart/tile.cuh"
 #include "runtime/cuda/cuda_worker.hpp"
@@ -60,17 +61,61 @@ __device__ __forceinline__ void load(BlockTile<edge>& tile, const LaunchSlices& 
   tile.load(number % batch.tiles_across * edge, number / batch.tiles_across * edge, value_at);
 }
 
+/// The blocks that work on one slice. Slices do not wait for each other, so that a multiprocessor
+/// has work while the blocks of one slice meet.
+class SliceBlocks {
+ public:
+  /// `arrivals` has a zero for each slice, in a cache line of its own.
+  __device__ SliceBlocks(const LaunchSlices& batch, unsigned* arrivals)
+      : count_(lesser<unsigned>(batch.tiles, gridDim.x)), arrivals_(arrivals + slice() * line) {}
+
+  static constexpr int line = 32;
+
+  [[nodiscard]] __device__ int slice() const { return static_cast<int>(blockIdx.x / count_); }
+
+  /// Calls `body(i)` for each i below `count`, on the threads of these blocks.
+  template <class Body>
+  __device__ __forceinline__ void spread(int count, Body body) const {
+    for (auto i = blockIdx.x % count_ * blockDim.x + threadIdx.x; i < count;
+         i += count_ * blockDim.x)
+      body(static_cast<int>(i));
+  }
+
+  __device__ __forceinline__ void meet() {
+    expected_ += count_;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      const cuda::atomic_ref<unsigned, cuda::thread_scope_device> arrivals(*arrivals_);
+      arrivals.fetch_add(1, cuda::memory_order_release);
+      while (static_cast<int>(arrivals.load(cuda::memory_order_relaxed) - expected_) < 0) {
+      }
+      cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+    }
+    __syncthreads();
+  }
+
+ private:
+  unsigned count_;
+  unsigned* arrivals_;
+  unsigned expected_ = 0;
+};
+
 // With eight blocks on each multiprocessor, a large GPU holds a whole slice of 2048 x 2048.
 constexpr int wanted_blocks = 8;
 
-/// `corrections` is [slice][ray], with a spare ray for each slice.
+/// `scratch` has the arrivals of SliceBlocks, and then the corrections as [slice][ray], with a
+/// spare ray for each slice.
 template <int edge, bool is_fan>
 __global__ void __launch_bounds__(2 * edge, wanted_blocks)
     update_kernel(const __grid_constant__ Update u, const __grid_constant__ LaunchSlices batch,
-                  float* corrections) {
+                  unsigned* scratch) {
   __shared__ float pixels[BlockTile<edge>::size];
   __shared__ ViewRays views[2];
   const int rays = u.slice_geometry.grid.rays;
+  SliceBlocks blocks(batch, scratch);
+  const int slice = blocks.slice();
+  float* const corrections =
+      reinterpret_cast<float*>(scratch + batch.count * SliceBlocks::line) + slice * (rays + 1);
   const bool tiles_stay = batch.items() <= gridDim.x;
   if (threadIdx.x == 0) views[0] = u.slice_geometry.views[u.view_of(0)];
   BlockTile<edge> tile(pixels, u.slice_geometry);
@@ -81,13 +126,12 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
     const ViewRays& view = views[iteration % 2];
     ViewRays& other_view = views[1 - iteration % 2];
     for (auto item = static_cast<int>(blockIdx.x); item < batch.items(); item += gridDim.x) {
-      const int slice = item / batch.tiles;
       float* image =
           u.group.images + u.group.slices[batch.first + slice] * u.slice_geometry.grid.pixels();
       if (iteration == 0 || !tiles_stay)
         load(tile, batch, item, [&](long long place) { return is_blank ? 0 : image[place]; });
       if (iteration > 0) {
-        tile.template correct<is_fan>(u, other_view, corrections + slice * (rays + 1));
+        tile.template correct<is_fan>(u, other_view, corrections);
         if (is_last || !tiles_stay) tile.store(u, image, is_blank);
       }
       if (is_last) continue;
@@ -99,17 +143,15 @@ __global__ void __launch_bounds__(2 * edge, wanted_blocks)
 
     const int number = u.view_of(iteration);
     const int next_number = u.view_of(iteration + 1);
-    cg::this_grid().sync();
+    blocks.meet();
     if (threadIdx.x == blockDim.x - 1) other_view = u.slice_geometry.views[next_number];
-    spread(batch.count * rays, [&](int i) {
-      const int slice = i / rays;
-      const int ray = i % rays;
+    blocks.spread(rays, [&](int ray) {
       const float weight = u.weight(number, ray);
-      corrections[i + slice] =
+      corrections[ray] =
           weight * u.group.misfit(u.group.slices[batch.first + slice], number, ray,
                                   view.ray(ray).stretch(), batch.take_sum(slice, 0, ray, rays));
     });
-    cg::this_grid().sync();
+    blocks.meet();
   }
 }
 
@@ -272,9 +314,9 @@ template <int edge>
 void launch(const Update& u, CudaWorker& worker) {
   const Grid& grid = u.slice_geometry.grid;
   auto* kernel = grid.is_fan ? update_kernel<edge, true> : update_kernel<edge, false>;
-  const Launcher<edge, decltype(kernel)> launcher(kernel, grid, u.group.count, 1,
-                                                  sizeof(float) * (grid.rays + 1), worker);
-  launcher.launch(u, launcher.template extra<float>(), [](const LaunchSlices&) {});
+  const Launcher<edge, decltype(kernel)> launcher(
+      kernel, grid, u.group.count, 1, sizeof(float) * (SliceBlocks::line + grid.rays + 1), worker);
+  launcher.launch(u, launcher.template extra<unsigned>(), [](const LaunchSlices&) {});
 }
 
 constexpr int most_slots = 32;

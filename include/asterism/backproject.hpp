@@ -16,6 +16,10 @@ enum class SliceParameter { z, x_centre, lamino_angle, roll_angle };
 
 enum class RampWindow { ramp, shepp_logan, cosine, hamming, hann, parzen, butterworth, none };
 
+/// `direct` sums the views at each voxel. `fourier` sums them in Fourier space, which is several
+/// times faster for large slices and differs a little. It is for tomography alone.
+enum class BackprojectMethod { direct, fourier };
+
 /// Lengths are detector pixels, of which pixel i covers i to i + 1. Angles are degrees.
 struct BackprojectOptions {
   ScanOptions scan;
@@ -52,6 +56,7 @@ struct BackprojectOptions {
   SliceFormat format;
   /// If set, the slices go there, and not into the result.
   Destination into{};
+  BackprojectMethod method = BackprojectMethod::direct;
 };
 
 ASTERISM_API OptionTable options_of(BackprojectOptions& options);

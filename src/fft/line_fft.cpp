@@ -2,6 +2,8 @@
 
 #include <fftw3.h>
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,6 +47,15 @@ fftwf_plan find_plan(LineFft::Kind kind, int length, int count) {
 }
 
 }  // namespace
+
+int smooth_length(int least) {
+  const auto power = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(least, 64))));
+  for (const int eighths : {5, 6}) {
+    const int length = power / 8 * eighths;
+    if (length >= least && length % smooth_step == 0) return length;
+  }
+  return power;
+}
 
 LineFft::LineFft(Kind kind, int length, int count) : plan_(find_plan(kind, length, count)) {}
 

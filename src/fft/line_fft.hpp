@@ -34,6 +34,11 @@ struct CacheLineAllocator {
 template <class T>
 using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
 
+inline constexpr int smooth_step = 16;
+
+/// The least multiple of smooth_step, from `least` on, that FFTs are quick at.
+int smooth_length(int least);
+
 /// Unnormalised FFTs of `count` lines, out of place, between arrays aligned to a cache line.
 /// Plans are made once for the process, and any thread may run them.
 class LineFft {

@@ -282,7 +282,6 @@ cufftResult cufftPlanMany(cufftHandle*, int, int*, int*, int, int, int*, int, in
   return CUFFT_SUCCESS;
 }
 cufftResult cufftSetStream(cufftHandle, cudaStream_t) { return CUFFT_SUCCESS; }
-cufftResult cufftExecR2C(cufftHandle, cufftReal*, cufftComplex*) { return CUFFT_SUCCESS; }
 cufftResult cufftExecC2C(cufftHandle, cufftComplex*, cufftComplex*, int) { return CUFFT_SUCCESS; }
 cufftResult cufftDestroy(cufftHandle) { return CUFFT_SUCCESS; }
 }

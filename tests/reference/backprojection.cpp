@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 #include <numeric>
 
@@ -90,6 +91,29 @@ double interpolated(const Stack& views, int view, double u, double v) {
   return sum;
 }
 
+// The terms of the frequencies 0 to 1/2, for a row that is interpolated at v.
+std::vector<std::complex<double>> terms_of(const Stack& views, int view, double v, int period) {
+  std::vector<std::complex<double>> terms(static_cast<std::size_t>(period / 2 + 1));
+  for (int column = 0; column < views.width; ++column) {
+    const double value = interpolated(views, view, column + 0.5, v);
+    for (int m = 0; std::complex<double> & term : terms)
+      term += value * std::polar(1.0, -2 * pi * m++ * (column + 0.5) / period);
+  }
+  for (int m = 1; 2 * m <= period; ++m) {
+    const double sinc = std::sin(pi * m / period) / (pi * m / period);
+    // Each stands for its negative frequency too, but the two at the ends count half.
+    terms[static_cast<std::size_t>(m)] *= sinc * sinc * (2 * m == period ? 1 : 2);
+  }
+  return terms;
+}
+
+double sum_of_terms(const std::vector<std::complex<double>>& terms, double u, int period) {
+  const std::complex<double> turn = std::polar(1.0, 2 * pi * u / period);
+  std::complex<double> sum;
+  for (auto term = terms.rbegin(); term != terms.rend(); ++term) sum = sum * turn + *term;
+  return sum.real() / period;
+}
+
 // Cubic convolution with a = -1/2, about a centre in the middle row.
 Stack upright(const Stack& views, const Slice& s) {
   const auto kernel = [](double t) {
@@ -139,11 +163,18 @@ Stack backproject(const Stack& line_integrals, const std::vector<double>& angles
           std::sin(s.tilt * radians) *
           weight_of(angles, view, s.tilt == 90 && !method.half_acquisition ? 180 : 360);
       const double phi = angles[view] * radians;
+      std::vector<std::complex<double>> terms;
+      if (method.period > 0)
+        terms = terms_of(views, static_cast<int>(view), s.centre_y + s.z, method.period);
       for (int n = 0; double& sum : sums) {
         const int j = n / method.x.count;
         const double x = method.x.from + n++ % method.x.count * method.x.step;
         const double y = method.y.from + j * method.y.step;
         const double a = x * std::cos(phi) + y * std::sin(phi);
+        if (method.period > 0) {
+          sum += weight * sum_of_terms(terms, s.centre_x + a, method.period);
+          continue;
+        }
         const double b = (x * std::sin(phi) - y * std::cos(phi)) * std::cos(s.tilt * radians) +
                          s.z * std::sin(s.tilt * radians);
         sum += weight *

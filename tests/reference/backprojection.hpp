@@ -48,6 +48,8 @@ struct Backprojection {
   std::function<double(double)> window = [](double) { return 1.0; };
   bool zero_padding = false;
   bool half_acquisition = false;
+  /// If positive, the sum of the Fourier method, with rows that repeat after so many columns.
+  int period = 0;
 };
 
 Stack backproject(const Stack& line_integrals, const std::vector<double>& angles,

@@ -53,6 +53,9 @@ void insert_nearest(const Insertion& insertion, const runtime::Team& team);
 /// `is_plain` promises flat views on square grids, and a stencil of 4.
 void insert_blob(const Insertion& insertion, const BlobPolynomial& blob, bool is_plain,
                  runtime::CudaWorker& worker);
+/// What insert_blob does with such views if the blob `is_root`.
+void insert_plain_blob(const Insertion& insertion, const BlobPolynomial& blob,
+                       runtime::CudaWorker& worker);
 void insert_trilinear(const Insertion& insertion, runtime::CudaWorker& worker);
 void insert_nearest(const Insertion& insertion, runtime::CudaWorker& worker);
 

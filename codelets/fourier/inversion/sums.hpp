@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "codelets/fourier/elementary.hpp"
+#include "base/maths/elementary.hpp"
 #include "codelets/fourier/volume.hpp"
 
 // What is done to the sums of a slab between insertion and the inverse transform.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codelets/fourier/elementary.hpp"
+#include "base/maths/elementary.hpp"
 #include "codelets/fourier/volume.hpp"
 #include "fft/line_fft.hpp"
 
@@ -82,6 +82,19 @@ ASTERISM_SHARED float ctf_phase(const Filter& filter, float u, float v) {
 ASTERISM_SHARED float added_phase(const Filter& filter, float u, float v) {
   const float* c = filter.phase;
   return u * (c[0] + u * u * c[2]) + v * ((c[1] + u * u * c[3]) + v * (u * c[4] + v * c[5]));
+}
+
+/// The share of two unit discs that overlaps when their centres are 2 t apart, for t in [0, 1].
+ASTERISM_SHARED float disc_overlap(float t) {
+  // Abramowitz and Stegun 4.4.46, for the arc cosine.
+  const float series =
+      1.5707963050F +
+      t * (-0.2145988016F +
+           t * (0.0889789874F +
+                t * (-0.0501743046F +
+                     t * (0.0308918810F +
+                          t * (-0.0170881256F + t * (0.0066700901F - t * 0.0012624911F))))));
+  return 0.636619772F * sqrtf(1 - t) * (series - t * sqrtf(1 + t));
 }
 
 /// The factor on F, the turn of its phase, and its weight.

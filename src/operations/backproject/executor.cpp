@@ -30,6 +30,12 @@ std::vector<scan::Block> blocks_of(const Plan& plan) {
   return blocks;
 }
 
+int most_views(const Plan& plan) {
+  int most = 0;
+  for (const scan::Block& block : blocks_of(plan)) most = std::max(most, block.views.count);
+  return most;
+}
+
 std::size_t most_filtered(const Plan& plan) {
   std::size_t most = 0;
   for (const SlicePass& pass : plan.passes) {
@@ -50,7 +56,9 @@ Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
       preprocessor_(job_, problem.scan, blocks_of(plan_), plan_.blocks_in_flight,
                     plan_.read_ahead_bytes),
       lines_(0, static_cast<std::size_t>(plan_.blocks_in_flight), preprocessor_.line_capacity()),
-      filtered_(0, static_cast<std::size_t>(plan_.blocks_in_flight), most_filtered(plan_)) {
+      filtered_(0, static_cast<std::size_t>(plan_.blocks_in_flight), most_filtered(plan_)),
+      scratch_(0, std::max<std::size_t>(job_.machine().gpus.size(), 1),
+               problem.gridding.scratch_size(most_views(plan_))) {
   const bool stays_on_gpu = sink_.stays_on_gpu(job_);
   if (stays_on_gpu) plan_.staged_slices = 0;
   std::size_t turns = 0;
@@ -145,9 +153,7 @@ void Executor::add(const Batch& batch) {
 
 Ref<float> Executor::filter(const SlicePass& pass, const ViewBlock& block, std::size_t slot) {
   const runtime::ConsumerHint consumer{
-      &codelet_of(problem_.kernel),
-      static_cast<double>(problem_.geometry.slice_size() * pass.slices.size() *
-                          block.source.views.size())};
+      &codelet_of(problem_.kernel), problem_.work_of(block.source.views.count, pass.slices.count)};
   const scan::LineIntegrals lines = preprocessor_.submit_next(lines_[slot], consumer);
   const RowSetting& setting = pass.setting;
   const FilterTables& tables = tables_for(setting);
@@ -182,13 +188,13 @@ void Executor::project(const SlicePass& pass, const ViewBlock& block, Ref<float>
   const int bin = problem_.options.filter == RampWindow::none ? 1 : problem_.scan.bin;
   const auto scale =
       static_cast<float>(box.tilt.sine / bin / problem_.options.scan.pixel_size.value_or(1));
-  submit_projection(job_, problem_.kernel,
-                    {filtered,
-                     (slab.first - pass.slices.first) / slice_group,
-                     views_,
-                     block.source.views.first,
-                     voxels,
-                     {.layout = block.layout, .box = box, .scale = scale, .adds = adds}});
+  const ProjectionTarget target{
+      filtered, (slab.first - pass.slices.first) / slice_group,
+      views_,   block.source.views.first,
+      voxels,   {.layout = block.layout, .box = box, .scale = scale, .adds = adds}};
+  if (problem_.kernel != Kernel::gridding) return submit_projection(job_, problem_.kernel, target);
+  if (!corrections_) corrections_.emplace(window_corrections(box, problem_.gridding));
+  job_.submit(GriddingTask{target, problem_.gridding, *corrections_, scratch_[scratch_turn_++]});
 }
 
 const Executor::FilterTables& Executor::tables_for(const RowSetting& setting) {

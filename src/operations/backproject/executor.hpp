@@ -71,6 +71,10 @@ class Executor final : public pipeline::ExecutorBase<const Problem, ViewBatch, B
   std::deque<FilterTables> tables_;
   runtime::BufferRing<float> lines_;
   runtime::BufferRing<float> filtered_;
+  /// These three are for the Fourier method.
+  runtime::BufferRing<GroupValues> scratch_;
+  std::size_t scratch_turn_ = 0;
+  std::optional<runtime::Data<float>> corrections_;
   runtime::BufferRing<float> slabs_;
   std::map<const SlicePass*, std::size_t> open_passes_;
   std::size_t slab_turn_ = 0;

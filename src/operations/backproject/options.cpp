@@ -27,6 +27,8 @@ void check_for_stream(const BackprojectOptions& o) {
             "a stream cannot find the centre before its views arrive; give `centre_x`");
   refuse_if(o.find_roll,
             "a stream cannot find the roll before its views arrive; give `roll_angle`");
+  refuse_if(o.method == BackprojectMethod::fourier,
+            "`method = fourier` needs all the views at once, which a stream does not have");
   refuse_if(!o.scan.views.empty(),
             "a stream takes every view that it is given, and cannot pick views");
 }
@@ -114,6 +116,8 @@ OptionTable options_of(BackprojectOptions& o) {
             "What changes from slice to slice");
   table.add("z", "--z", &o.z, "Only the slice at this height, or the one that a sweep repeats",
             {.range = place, .otherwise = "0"});
+  table.add("method", "--method", choice(o.method, {"direct", "fourier"}),
+            "Where the views are summed; fourier is faster for large slices of tomography");
   table.add("filter", "--filter", choice(o.filter, window_names), "The window of the ramp");
   table.add("zero_padding", "--padding", choice(o.zero_padding, {"edge", "zero"}),
             "Of the rows for the filter");

@@ -16,6 +16,9 @@ constexpr int longest_sweep_pass = 256;
 
 ViewBlock make_view_block(Kernel kernel, const RowSetting& setting, const Span& slices,
                           const scan::Block& block, const IndexRange& columns) {
+  if (kernel == Kernel::gridding)
+    return {
+        block, -setting.lead, {block.views.count, setting.extended_width, slices.count, true, 0}};
   const bool is_grouped = kernel == Kernel::tomography;
   double first = std::floor(columns.low) - (is_grouped ? 2 : 1);
   double last = std::ceil(columns.high) + (is_grouped ? spare_columns : 1);
@@ -45,7 +48,8 @@ class Planner {
   [[nodiscard]] double fixed_bytes() const {
     const Span rows =
         geometry_.footprint({0, geometry_.slices.count}, all_views()).rows.within(scan_.height);
-    return MemoryBudget::program + 16 * scan_.flat_series() * scan_.pixels_read(rows.count);
+    return MemoryBudget::program + 16 * scan_.flat_series() * scan_.pixels_read(rows.count) +
+           scratch_bytes(0);
   }
 
   [[nodiscard]] double least_bytes() const {
@@ -75,7 +79,8 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] bool is_grouped() const { return kernel_ == Kernel::tomography; }
+  [[nodiscard]] bool is_grouped() const { return backproject::is_grouped(kernel_); }
+  [[nodiscard]] bool is_gridded() const { return kernel_ == Kernel::gridding; }
   [[nodiscard]] Span all_views() const { return {0, scan_.views()}; }
   [[nodiscard]] double slice_bytes() const {
     return static_cast<double>(geometry_.slice_size() * sizeof(float));
@@ -94,7 +99,15 @@ class Planner {
                         footprint(slices, all_views()).columns);
     return scan_.pixels_read(rows) *
                (static_cast<double>(bytes_of(scan_.raw_type())) + 4.0 * scan_.line_arrays()) +
-           static_cast<double>(block.layout.size() * sizeof(float));
+           static_cast<double>(block.layout.size() * sizeof(float)) + scratch_bytes(1) -
+           scratch_bytes(0);
+  }
+
+  /// Of the Fourier method, which has some for each GPU.
+  [[nodiscard]] double scratch_bytes(int views) const {
+    return static_cast<double>(gridding_.scratch_size(views) * sizeof(GroupValues) *
+                               std::max<std::size_t>(machine_.gpus.size(), 1)) *
+           is_gridded();
   }
 
   /// The slices that fit, as a multiple of `group` if there are that many.
@@ -128,8 +141,11 @@ class Planner {
   // Enough blocks for all ranks, or for reading to overlap computing in a rank's only pass.
   [[nodiscard]] int most_views(const Span& slices) const {
     const int views = scan_.views();
-    if (shares_blocks_) return std::max(16, views / (4 * ranks_));
-    return slices.count * ranks_ >= geometry_.slices.count ? std::max(64, views / 4) : views;
+    // Each further block would cost the transform of the whole grid.
+    if (is_gridded()) return views;
+    if (shares_blocks_) return std::clamp(views / (4 * ranks_), 16, enough_views());
+    const bool is_only_pass = slices.count * ranks_ >= geometry_.slices.count;
+    return std::min(is_only_pass ? std::max(64, views / 4) : views, enough_views());
   }
 
   // So many hide the cost of fetching and storing a voxel. More would only take memory.
@@ -183,7 +199,7 @@ class Planner {
     int most_rows = footprint(pass.slices, all_views()).rows.within(scan_.height).count;
     int views = scan_.views();
     if (!scan_.ring_window) {
-      const double wanted = std::min(most_views(pass.slices), enough_views());
+      const double wanted = most_views(pass.slices);
       const auto fitting = static_cast<int>(
           std::clamp(block_bytes_ / view_bytes(pass.slices, most_rows), 1.0, wanted));
       views = divide_up(views, divide_up(views, fitting));
@@ -215,33 +231,23 @@ class Planner {
   const runtime::Machine& machine_;
   int ranks_;
   MemoryBudget budget_;
-  Kernel kernel_ = choose_kernel(scan_, geometry_);
+  Kernel kernel_ = choose_kernel(options_, scan_, geometry_);
+  GriddingSizes gridding_ =
+      is_gridded() ? gridding_sizes(options_, scan_, geometry_) : GriddingSizes{};
   bool shares_blocks_ = is_summing_cheaper();
   bool has_gpu_ = !machine_.gpus.empty();
   int in_flight_ = 2 + static_cast<int>(machine_.gpus.size());
   /// The host memory that is left for slabs and blocks.
   double room_ = budget_.left_beside(fixed_bytes());
-  /// Ring removal cannot split the views, so its blocks get more.
-  double block_bytes_ = std::min(
-      {(scan_.ring_window ? 6144 : 1024) * mebibyte, room_ / 3 / in_flight_, budget_.gpu / 6});
+  /// Ring removal cannot split the views, and the Fourier method should not, so their blocks get
+  /// more.
+  double block_bytes_ = std::min({(scan_.ring_window || is_gridded() ? 6144 : 1024) * mebibyte,
+                                  room_ / 3 / in_flight_, budget_.gpu / 6});
   double pass_bytes_ = std::min({32768 * mebibyte, room_ / 4, budget_.gpu / 3});
   double slab_bytes_ = std::min({1024 * mebibyte, pass_bytes_ / in_flight_, budget_.gpu / 8});
 };
 
 }  // namespace
-
-Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry) {
-  if (geometry.is_sweep()) return Kernel::general;
-  const VoxelBox box = geometry.box_of({0, geometry.slices.count});
-  // The grouped layout stores zeros for every column that a slice lands on beyond the detector.
-  const IndexRange columns = geometry.footprint({0, 1}, {0, scan.views()}, whole_tile).columns;
-  if (box.tilt.cosine == 0 && box.roll.cosine == 1 &&
-      columns.high - columns.low < 4 * scan.width + 256)
-    return Kernel::tomography;
-  const DetectorMap rise = box.detector_map({1, 0});
-  const bool is_steep = rise.v.z > 0 && rise.v.z <= 1 && std::abs(rise.u.z) <= column_drift;
-  return is_steep && box.z.count > 1 ? Kernel::laminography : Kernel::general;
-}
 
 void check_memory(const runtime::Engine& engine, const BackprojectOptions& options,
                   const scan::Scan& scan, const SliceStack& geometry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "operations/backproject/kernel_choice.hpp"
 #include "operations/backproject/problem.hpp"
 #include "operations/backproject/row_filter.hpp"
 #include "runtime/run/run.hpp"
@@ -35,8 +36,6 @@ struct Plan {
   /// Ranks take the blocks of each pass and sum their slabs. Otherwise they take whole passes.
   bool shares_blocks = false;
 };
-
-Kernel choose_kernel(const scan::Scan& scan, const SliceStack& geometry);
 
 /// Refuses what does not fit in host memory even one slice at a time.
 void check_memory(const runtime::Engine& engine, const BackprojectOptions& options,

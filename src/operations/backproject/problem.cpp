@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/log.hpp"
+#include "codelets/backproject/tasks.hpp"
 #include "operations/backproject/plan.hpp"
 #include "pipeline/arrays.hpp"
 #include "scan/angles.hpp"
@@ -87,6 +88,7 @@ std::string describe_geometry(const BackprojectOptions& o, const SliceStack& geo
   if (o.projection_offset != std::array{0, 0})
     text += fmt::format(", offset {}", fmt::join(o.projection_offset, ","));
   if (o.half_acquisition) text += ", half acquisition";
+  if (o.method == BackprojectMethod::fourier) text += "; Fourier method";
   text += fmt::format("; filter {}, {} padding; attenuation per ", name_of(o.filter),
                       o.zero_padding ? "zero" : "edge");
   return text + (o.scan.pixel_size ? fmt::format("metre, at pixels of {} m", *o.scan.pixel_size)
@@ -152,11 +154,17 @@ io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
 // Before the output's folder is made.
 Kernel check_slices(const runtime::Run& run, const BackprojectOptions& options,
                     const scan::Scan& scan, const SliceStack& geometry) {
+  const Kernel kernel = choose_kernel(options, scan, geometry);
   log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", geometry.slices.count,
       geometry.x.count, geometry.y.count, describe_geometry(options, geometry));
   warn_of_limits(options, scan, geometry, run.options());
   check_memory(run.engine(), options, scan, geometry);
-  return choose_kernel(scan, geometry);
+  if (!scan.is_awaited && would_gain_from_gridding(options, scan, geometry)) {
+    log(run.options(), LogLevel::info,
+        "`method = fourier` makes slices of this size with a fraction of the arithmetic, and as "
+        "near to the truth");
+  }
+  return kernel;
 }
 
 }  // namespace
@@ -168,12 +176,20 @@ Problem::Problem(runtime::Run& run, BackprojectOptions given,
       scan(open_scan(run, options, stream)),
       geometry(resolve_geometry(run, options, scan)),
       kernel(check_slices(run, options, scan, geometry)),
+      gridding(kernel == Kernel::gridding ? gridding_sizes(options, scan, geometry)
+                                          : GriddingSizes{}),
       name(name_slices(run, options, scan, geometry)),
       header(make_header(options, scan, geometry)) {
   run.check_outputs(name.plan, pipeline::with_sample({}, {options.scan.input})
                                    .add("method", header.description)
                                    .add("size", fmt::format("{} x {} x {}", header.width,
                                                             header.height, header.depth())));
+}
+
+double Problem::work_of(int views, int slices) const {
+  if (kernel == Kernel::gridding) return GriddingTask::work_of(gridding, views, slices);
+  const int depth = is_grouped(kernel) ? divide_up(slices, slice_group) * slice_group : slices;
+  return static_cast<double>(geometry.slice_size()) * views * depth;
 }
 
 }  // namespace asterism::backproject

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "asterism/backproject.hpp"
-#include "codelets/backproject/project.hpp"
+#include "codelets/backproject/gridding.hpp"
 #include "io/stacks/stack_writer.hpp"
 #include "operations/backproject/geometry.hpp"
 #include "runtime/run/run.hpp"
@@ -26,12 +26,17 @@ struct Problem {
   Problem(runtime::Run& run, BackprojectOptions given,
           std::optional<pipeline::StreamShape> its_stream = {});
 
+  /// That of the kernel's codelet, for so many views and slices.
+  [[nodiscard]] double work_of(int views, int slices) const;
+
   /// With what was found in the views filled in.
   BackprojectOptions options;
   std::optional<pipeline::StreamShape> stream;
   scan::Scan scan;
   SliceStack geometry;
   Kernel kernel;
+  /// For Kernel::gridding.
+  GriddingSizes gridding;
   io::StackName name;
   io::StackHeader header;
 };

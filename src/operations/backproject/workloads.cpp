@@ -13,6 +13,15 @@ using runtime::Workloads;
 
 constexpr int repeats = 3;
 
+std::vector<SinCos> half_turn(int views) {
+  std::vector<SinCos> turns(static_cast<std::size_t>(views));
+  for (int view = 0; SinCos & turn : turns) {
+    const double angle = std::numbers::pi * view++ / views;
+    turn = {std::cos(angle), std::sin(angle)};
+  }
+  return turns;
+}
+
 void run_filter(Job& job, double scale) {
   constexpr int width = 512;
   const int views = std::clamp(static_cast<int>(16 * scale), 2, 2048);
@@ -61,12 +70,7 @@ void run_projection(Kernel kernel, Job& job, double scale) {
                      layout.columns / 2.0,
                      layout.rows / 2.0};
 
-  std::vector<SinCos> turns(static_cast<std::size_t>(views));
-  for (int view = 0; SinCos & turn : turns) {
-    const double angle = std::numbers::pi * view++ / views;
-    turn = {std::cos(angle), std::sin(angle)};
-  }
-  const Data angles(turns);
+  const Data angles(half_turn(views));
   const Data filtered(std::vector<float>(layout.size(), 1));
   const Data<float> voxels(static_cast<std::size_t>(side * side * box.z.count));
   for (int i = 0; i < repeats; ++i)
@@ -75,10 +79,29 @@ void run_projection(Kernel kernel, Job& job, double scale) {
   job.wait();
 }
 
+void run_gridding(Job& job, double scale) {
+  const int side = 64 * std::clamp(static_cast<int>(std::ceil(std::sqrt(scale))), 1, 16);
+  const FilteredLayout layout{side, side, slice_group, true, 0};
+  const GridAxis across{-side / 2.0, 1, side};
+  const VoxelBox box{across, across, {0, 1, slice_group}, {0, 1}, {1, 0}, side / 2.0, 0};
+  const GriddingSizes sizes = GriddingSizes::fitting(box, side, 0, side);
+  const Data angles(half_turn(side));
+  const Data filtered(std::vector<float>(layout.size(), 1));
+  const Data corrections(window_corrections(box, sizes));
+  const Data<GroupValues> scratch(sizes.scratch_size(side));
+  const Data<float> voxels(layout.size());
+  const ProjectionTarget target{filtered, 0,      angles,
+                                0,        voxels, {.layout = layout, .box = box, .scale = 1}};
+  for (int i = 0; i < repeats; ++i) job.submit(GriddingTask{target, sizes, corrections, scratch});
+  job.wait();
+}
+
 Workloads workloads_of(const std::vector<Kernel>& kernels) {
   Workloads workloads = {{{&FilterTask::codelet}, run_filter}, {{&CopyTask::codelet}, run_copy}};
-  for (const Kernel kernel : kernels)
+  for (const Kernel kernel : kernels) {
     workloads.push_back({{&codelet_of(kernel)}, std::bind_front(run_projection, kernel)});
+    if (kernel == Kernel::gridding) workloads.back().run = run_gridding;
+  }
   return workloads;
 }
 
@@ -89,7 +112,8 @@ Workloads workloads_for(const Problem& problem) {
 }
 
 Workloads all_workloads() {
-  return workloads_of({Kernel::tomography, Kernel::laminography, Kernel::general});
+  return workloads_of(
+      {Kernel::tomography, Kernel::laminography, Kernel::general, Kernel::gridding});
 }
 
 }  // namespace asterism::backproject

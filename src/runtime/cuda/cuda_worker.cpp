@@ -42,15 +42,15 @@ void* CudaWorker::reserve(std::size_t bytes) {
   return workspace_;
 }
 
-cufftHandle CudaWorker::plan(cufftType type, int height, int width, int count) {
-  const std::tuple shape(type, height, width, count);
+cufftHandle CudaWorker::plan(int height, int width, int count) {
+  const std::tuple shape(height, width, count);
   if (const auto found = plans_.find(shape); found != plans_.end()) return found->second;
 
   cufftHandle handle{};
   std::array<int, 2> sizes = {height, width};
   const std::size_t rank = height > 1 ? 2 : 1;
   check_cufft(cufft().plan_many(&handle, static_cast<int>(rank), &sizes[2 - rank], nullptr, 1, 0,
-                                nullptr, 1, 0, type, count),
+                                nullptr, 1, 0, CUFFT_C2C, count),
               "planning a transform");
   destroy_plan_ = cufft().destroy;
   plans_.emplace(shape, handle);
@@ -60,15 +60,9 @@ cufftHandle CudaWorker::plan(cufftType type, int height, int width, int count) {
   return handle;
 }
 
-void CudaWorker::transform_images(cufftComplex* images, int size, int count) {
-  check_cufft(cufft().real_to_complex(plan(CUFFT_R2C, size, size, count), &images->x, images),
-              "transforming images");
-}
-
 void CudaWorker::transform(cufftComplex* images, int height, int width, int count, int direction) {
-  check_cufft(
-      cufft().complex_to_complex(plan(CUFFT_C2C, height, width, count), images, images, direction),
-      "transforming");
+  check_cufft(cufft().complex_to_complex(plan(height, width, count), images, images, direction),
+              "transforming");
 }
 
 }  // namespace asterism::runtime

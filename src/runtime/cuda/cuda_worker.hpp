@@ -36,21 +36,18 @@ class CudaWorker {
     return static_cast<T*>(reserve(count * sizeof(T)));
   }
 
-  /// Queues the forward transform, in place, of square images whose rows hold size/2 + 1 values.
-  void transform_images(cufftComplex* images, int size, int count);
-
   /// Queues the unnormalised transform, in place, of complex images; lines have a height of 1.
   void transform(cufftComplex* images, int height, int width, int count, int direction);
 
  private:
   void* reserve(std::size_t bytes);
-  cufftHandle plan(cufftType type, int height, int width, int count);
+  cufftHandle plan(int height, int width, int count);
 
   int device_;
   cudaStream_t stream_;
   void* workspace_ = nullptr;
   std::size_t workspace_bytes_ = 0;
-  std::map<std::tuple<cufftType, int, int, int>, cufftHandle> plans_;
+  std::map<std::tuple<int, int, int>, cufftHandle> plans_;
   cufftResult (*destroy_plan_)(cufftHandle) = nullptr;
 };
 

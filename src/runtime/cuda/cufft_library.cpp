@@ -29,7 +29,6 @@ std::optional<std::string> load_cufft(const std::filesystem::path& folder) {
   };
   if (library == nullptr || !find(functions.plan_many, "cufftPlanMany") ||
       !find(functions.set_stream, "cufftSetStream") ||
-      !find(functions.real_to_complex, "cufftExecR2C") ||
       !find(functions.complex_to_complex, "cufftExecC2C") ||
       !find(functions.destroy, "cufftDestroy")) {
     return fmt::format(

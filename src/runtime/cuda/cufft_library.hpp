@@ -8,7 +8,6 @@ namespace asterism::runtime {
 struct CufftLibrary {
   decltype(&cufftPlanMany) plan_many;
   decltype(&cufftSetStream) set_stream;
-  decltype(&cufftExecR2C) real_to_complex;
   decltype(&cufftExecC2C) complex_to_complex;
   decltype(&cufftDestroy) destroy;
 };

@@ -16,8 +16,8 @@ Handle::Handle(std::size_t count, std::size_t element_bytes, Memory memory)
   if (count > std::numeric_limits<std::uint32_t>::max()) {
     fail_run("an array of {} elements is more than StarPU can register", count);
   }
-  pinned_ = memory == Memory::pinned && starpu_cuda_worker_get_count() > 0 &&
-            pin_memory(home_.data(), bytes_);
+  awaits_pinning_ = is_to_be_pinned_ =
+      memory == Memory::pinned && starpu_cuda_worker_get_count() > 0;
   register_at(STARPU_MAIN_RAM, home_.data(), count, element_bytes);
 }
 
@@ -47,6 +47,8 @@ Handle::~Handle() {
   if (pinned_) unpin_memory(home_.data());
 }
 
+void Handle::pin() const { pinned_ = pin_memory(home_.data(), bytes_); }
+
 double Handle::transfer_seconds() const {
   // The bus is measured with pinned memory, and StarPU knows no other.
   constexpr double pageable_slowdown = 4;
@@ -54,7 +56,7 @@ double Handle::transfer_seconds() const {
   const auto worker = static_cast<unsigned>(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0));
   return 1e-6 *
          starpu_transfer_predict(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker), bytes_) *
-         (pinned_ ? 1 : pageable_slowdown);
+         (is_to_be_pinned_ ? 1 : pageable_slowdown);
 }
 
 void Handle::fetch() const {

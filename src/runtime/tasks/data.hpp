@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "asterism/device.hpp"
@@ -15,8 +16,8 @@ struct _starpu_data_state;  // NOLINT(bugprone-reserved-identifier): StarPU's na
 
 namespace asterism::runtime {
 
-/// The kind of an array's host memory. Pinned memory crosses the bus while kernels run, but pinning
-/// is slow: for reused buffers.
+/// The kind of an array's host memory. Pinned memory crosses the bus while kernels run, and several
+/// times as fast, but all its pages are allocated even if only a GPU uses the array.
 enum class Memory { pageable, pinned };
 
 /// An array that StarPU moves between devices. It lives within a Job, and its destructor waits
@@ -34,6 +35,11 @@ class Handle {
   /// Empty if the memory is borrowed.
   [[nodiscard]] const HostBuffer& home() const { return home_; }
 
+  /// True once, if the array is to be pinned. The caller then has pin() called before its first
+  /// use.
+  [[nodiscard]] bool takes_pinning() const { return std::exchange(awaits_pinning_, false); }
+  void pin() const;
+
   /// Waits for the tasks that write the array and brings it home.
   void fetch() const;
 
@@ -49,7 +55,9 @@ class Handle {
 
   HostBuffer home_;
   std::size_t bytes_;
-  bool pinned_ = false;
+  bool is_to_be_pinned_ = false;
+  mutable bool awaits_pinning_ = false;
+  mutable bool pinned_ = false;
   _starpu_data_state* starpu_ = nullptr;
 };
 

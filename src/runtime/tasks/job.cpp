@@ -1,8 +1,37 @@
 #include "runtime/tasks/job.hpp"
 
 #include "base/cancellation.hpp"
+#include "base/host_device.hpp"
 
 namespace asterism::runtime {
+namespace {
+
+/// The task that pins an array. Most of that time is the allocation of its pages, which the driver
+/// would do on one core.
+struct PinTask {
+  static constexpr Codelet codelet{
+      .name = "memory_pin", .version = 1, .unit = "byte", .has_cuda = false};
+
+  const Handle* handle;
+
+  [[nodiscard]] std::vector<Access> accesses() const { return {{handle, Mode::update}}; }
+  [[nodiscard]] double work() const { return static_cast<double>(handle->bytes()); }
+
+  void run(const CpuContext& on) const {
+    constexpr std::size_t piece = std::size_t{4} << 20U;
+    constexpr std::size_t page = 4096;
+    const std::size_t pieces = divide_up(handle->bytes(), piece);
+    auto& done = on.team.common<std::atomic<std::size_t>>();
+    on.team.share(pieces, [&](std::size_t i) {
+      const std::span bytes = handle->home().as<unsigned char>();
+      for (std::size_t at = i * piece; at < std::min((i + 1) * piece, handle->bytes()); at += page)
+        std::atomic_ref(bytes[at]).fetch_or(0);
+      if (++done == pieces) handle->pin();
+    });
+  }
+};
+
+}  // namespace
 
 Job::Job(Engine& engine, TaskStats& stats, const PlacementOverrides& overrides)
     : engine_(engine), session_(engine.session()), stats_(stats), overrides_(overrides) {}
@@ -36,6 +65,9 @@ const Predictions& Job::predictions_for(const Codelet& codelet) {
 
 void Job::submit_erased(std::unique_ptr<AnyTask> task,
                         const std::optional<ConsumerHint>& consumer) {
+  for (const Access& access : task->accesses) {
+    if (access.handle->takes_pinning()) submit(PinTask{access.handle});
+  }
   const Predictions& predictions = predictions_for(task->codelet);
   TransferPenalty penalty;
   if (consumer) {

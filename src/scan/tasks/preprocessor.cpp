@@ -1,23 +1,13 @@
 #include "scan/tasks/preprocessor.hpp"
 
-#include <bit>
-
 #include "base/log.hpp"
+#include "fft/line_fft.hpp"
 #include "pipeline/array_tasks.hpp"
 #include "scan/defects/defects.hpp"
 #include "scan/sampler.hpp"
 
 namespace asterism::scan {
 namespace {
-
-// A multiple of 8 that FFTs are quick at.
-int smooth_size(int least) {
-  const auto power = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(least, 64))));
-  for (const int eighths : {5, 6}) {
-    if (power / 8 * eighths >= least) return power / 8 * eighths;
-  }
-  return power;
-}
 
 Span rows_read(const Scan& scan, const std::vector<Block>& blocks) {
   Span rows;
@@ -51,8 +41,8 @@ PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double stre
   // Rows beyond the kept ones are margin already.
   const int missing =
       margin - std::min(lines.first_kept, lines.rows - lines.first_kept - lines.kept);
-  return {lines, smooth_size(lines.rows + 2 * missing), smooth_size(lines.width + 2 * margin),
-          static_cast<float>(strength)};
+  return {lines, fft::smooth_length(lines.rows + 2 * missing),
+          fft::smooth_length(lines.width + 2 * margin), static_cast<float>(strength)};
 }
 
 Preprocessor::Preprocessor(runtime::Job& job, const Scan& scan, const std::vector<Block>& blocks,

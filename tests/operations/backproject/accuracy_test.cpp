@@ -24,6 +24,8 @@ constexpr int height = 38;
 constexpr double tolerance = 1e-5;
 // The phase filter's kernel is cut off at its margin.
 constexpr double phase_tolerance = 1e-4;
+// That of the window with which the Fourier method spreads its terms.
+constexpr double gridding_tolerance = 1e-4;
 constexpr double phase_strength = pi * 1.23984198e-9 / 20 * 0.01 * 30 / 1e-12;
 
 struct Case {
@@ -207,6 +209,36 @@ std::vector<Case> cases() {
   return list;
 }
 
+// The cases of tomography that the Fourier method takes. Each period follows from the manual's
+// rule.
+std::vector<Case> fourier_cases() {
+  const std::map<std::string, int> periods = {
+      {"Tomography", 128},     {"ManyViews", 96},      {"WholeTurnBackwards", 96},
+      {"FineAndReversed", 96}, {"DistantSlices", 96},  {"Offset", 96},
+      {"ZeroPadding", 96},     {"HalfOnTheLeft", 192}, {"RolledTomography", 128},
+      {"RolledPhase", 96},     {"Rings", 96},          {"Filter_none", 96},
+      {"Filter_hann", 96}};
+  std::vector<Case> list = cases();
+  std::erase_if(list, [&](const Case& c) { return !periods.contains(c.name); });
+  for (Case& c : list) c.method.period = periods.at(c.name);
+  list.push_back(
+      {"OddAndAside",
+       "",
+       "--center 33.3 --x-region 10,41 --y-region -30,-29 --z 0.5",
+       {.x = {10, 1, 31}, .y = {-30, 1, 1}, .slices = {{0.5, 33.3, 19}}, .period = 128}});
+  // The grid is least larger than the slice here.
+  list.push_back(
+      {"TightGrid",
+       "",
+       "--center 33.3 --x-region -32,32 --y-region -32,32 --z 0.5",
+       {.x = {-32, 1, 64}, .y = {-32, 1, 64}, .slices = {{0.5, 33.3, 19}}, .period = 128}});
+  for (Case& c : list) {
+    c.kernel = "fourier";
+    c.flags += " --method fourier";
+  }
+  return list;
+}
+
 class Slices : public testing::TestWithParam<Case> {
  protected:
   void prepare() {
@@ -229,7 +261,9 @@ class Slices : public testing::TestWithParam<Case> {
                      " asterism backproject -i scan.h5 -o out.tif --report report.json " +
                      GetParam().flags);
     EXPECT_LT(support::relative_error(support::read_tiff("out.tif"), expected_),
-              has("--delta-beta") ? phase_tolerance : tolerance)
+              has("--method fourier") ? gridding_tolerance
+              : has("--delta-beta")   ? phase_tolerance
+                                      : tolerance)
         << variables;
   }
 
@@ -253,7 +287,9 @@ TEST_P(Slices, OnTheCpu) {
       expect_agreement(fmt::format(
           "STARPU_NCUDA=0 STARPU_NCPU={0} ASTERISM_TEAM_SIZE={0} ASTERISM_CPU_VARIANT={1}", team,
           variant));
-      EXPECT_THAT(placements(), testing::ElementsAre(fmt::format("cpu {} {}", team, variant)));
+      EXPECT_THAT(placements(),
+                  testing::ElementsAre(fmt::format(
+                      "cpu {} {}", team, GetParam().kernel == "fourier" ? "none" : variant)));
     }
   }
   // This leaves a megabyte or two beside the program itself.
@@ -273,6 +309,9 @@ TEST_P(Slices, OnTheGpu) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Settings, Slices, testing::ValuesIn(cases()),
+                         [](const auto& each) { return each.param.name; });
+
+INSTANTIATE_TEST_SUITE_P(FourierMethod, Slices, testing::ValuesIn(fourier_cases()),
                          [](const auto& each) { return each.param.name; });
 
 TEST(SimdTargets, AllGiveTheReferenceSlices) {
@@ -308,6 +347,20 @@ TEST(SimdTargets, AllGiveTheReferenceSlices) {
     }
     hwy::SetSupportedTargetsForTest(0);
   }
+  Backprojection method = support::whole_volume(scan.views, 18.6);
+  method.period = 80;
+  const Stack gridded =
+      reference::backproject(support::minus_log(scan.transmissions()), scan.angles, method);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    asterism::backproject_scan(runtime, {.scan = {.input = "scan.h5"},
+                                         .output = "out.tif",
+                                         .centre_x = 18.6,
+                                         .method = asterism::BackprojectMethod::fourier});
+    EXPECT_LT(support::relative_error(support::read_tiff("out.tif"), gridded), gridding_tolerance)
+        << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace

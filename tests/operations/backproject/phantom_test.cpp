@@ -37,8 +37,8 @@ class Phantom : public testing::Test {
 
   static void expect_streaming(const std::string& free, const std::string& limited) {
     simulate("--width 192 --height 160 --views 120 --overall-angle 360");
-    for (const std::string flags :
-         {"", "--remove-rings", "--lamino-angle 60", "--lamino-angle 60 --remove-rings"}) {
+    for (const std::string flags : {"", "--remove-rings", "--method fourier", "--lamino-angle 60",
+                                    "--lamino-angle 60 --remove-rings"}) {
       const Stack whole = slices("--center 96 " + flags, free);
       const double pieces = work_of("backproject_filter", "count");
       EXPECT_LT(relative_error(slices("--center 96 " + flags, limited), whole), 1e-5) << flags;
@@ -75,6 +75,37 @@ TEST_F(Phantom, ComesBackFromHalfAcquisition) {
   EXPECT_LT(relative_error(slices(inside), inner_truth()), 0.06);
   EXPECT_GT(relative_error(slices(inside + std::string("--no-half-acquisition")), inner_truth()),
             0.3);
+}
+
+TEST_F(Phantom, ComesBackAsWellByTheFourierMethod) {
+  for (const char* scan : {"--views 240 --center 61.7 --no-noise", "--views 240 --counts 20000",
+                           "--views 480 --overall-angle 360 --center 16.4 --no-noise"}) {
+    simulate(std::string("--width 128 --height 20 ") + scan);
+    const Stack direct = slices(inside);
+    const Stack gridded = slices(inside + std::string("--method fourier"));
+    EXPECT_GT(work_of("backproject_fourier"), 0);
+    EXPECT_LT(relative_error(gridded, inner_truth()), 1.1 * relative_error(direct, inner_truth()))
+        << scan;
+  }
+  // The corners go wrong if the rows repeat too soon.
+  simulate("--width 128 --height 4 --views 400 --no-noise");
+  EXPECT_LT(relative_error(slices("--method fourier"), slices("")), 0.03);
+}
+
+TEST_F(Phantom, TheFourierMethodNamesWhatItCannotDo) {
+  simulate("--width 32 --height 8 --views 30 --overall-angle 360");
+  for (const auto& [flags, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"--lamino-angle 60", "a --lamino-angle other than 90"},
+           {"--parameter x-center --region 15,17", "a sweep of --parameter"},
+           {"--center 16 --roll-angle 2 --filter none", "a roll together with --filter none"},
+           {"--x-region -16,16,2", "steps in --x-region"},
+           {"--y-region 900,910", "far beyond the detector"}}) {
+    const support::Outcome outcome =
+        support::run("asterism backproject -i scan.h5 -o out.tif --method fourier " + flags);
+    EXPECT_EQ(outcome.status, 2) << flags;
+    EXPECT_THAT(outcome.err, testing::HasSubstr("--method fourier cannot take")) << flags;
+    EXPECT_THAT(outcome.err, testing::HasSubstr(cause));
+  }
 }
 
 TEST_F(Phantom, LosesItsRings) {

@@ -8,7 +8,7 @@
 // Single-precision functions without branches or calls, so that loops over them vectorise and every
 // device gets the same values.
 
-namespace asterism::fourier {
+namespace asterism {
 
 /// For |x| < 2^22.
 ASTERISM_SHARED float nearest_whole(float x) {
@@ -46,17 +46,4 @@ ASTERISM_SHARED float power_of_two(float x) {
 #endif
 }
 
-/// The share of two unit discs that overlaps when their centres are 2 t apart, for t in [0, 1].
-ASTERISM_SHARED float disc_overlap(float t) {
-  // Abramowitz and Stegun 4.4.46, for the arc cosine.
-  const float series =
-      1.5707963050F +
-      t * (-0.2145988016F +
-           t * (0.0889789874F +
-                t * (-0.0501743046F +
-                     t * (0.0308918810F +
-                          t * (-0.0170881256F + t * (0.0066700901F - t * 0.0012624911F))))));
-  return 0.636619772F * sqrtf(1 - t) * (series - t * sqrtf(1 + t));
-}
-
-}  // namespace asterism::fourier
+}  // namespace asterism
