@@ -21,6 +21,7 @@ Runtime Program::make_runtime(RuntimeOptions options) const {
     throw RunError(failure->message);
   }
   options.verbose = console.verbose;
+  options.serves_one_operation = true;
   options.communicator = launch.value().communicator();
   return Runtime(options);
 }

@@ -43,6 +43,10 @@ struct RuntimeOptions {
   std::optional<std::size_t> memory_limit{};
   std::filesystem::path cache_folder{};
   std::filesystem::path cufft_folder{};
+
+  /// Says that the Runtime will run one operation. It then starts no GPU if the models predict that
+  /// this would take longer than it saves.
+  bool serves_one_operation = false;
 };
 
 /// The workers that operations run on. They start with the first operation and sleep between two.

@@ -4,6 +4,7 @@
 #include "frames/source.hpp"
 #include "io/stacks/frames.hpp"
 #include "runtime/models/calibration.hpp"
+#include "runtime/models/forecast.hpp"
 #include "runtime/tasks/buffer_ring.hpp"
 #include "runtime/tasks/job.hpp"
 
@@ -74,5 +75,8 @@ inline bool has_long_blocks(const io::Frames& frames) {
 /// For the codelets that feed these frames.
 runtime::Workloads workloads_for(const io::Frames& frames);
 runtime::Workloads all_workloads();
+
+/// Of reading and decoding all the frames that were asked for.
+runtime::Forecast forecast_for(const Source& source);
 
 }  // namespace asterism::frames

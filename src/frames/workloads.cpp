@@ -1,6 +1,7 @@
 #include "frames/frame_loader.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "base/maths/random.hpp"
 #include "codelets/frames/tasks.hpp"
@@ -55,6 +56,18 @@ runtime::Workloads all_workloads() {
 runtime::Workloads workloads_for(const io::Frames& frames) {
   if (!frames.about.packing) return {};
   return {all_workloads()[has_long_blocks(frames) ? 1 : 0]};
+}
+
+runtime::Forecast forecast_for(const Source& source) {
+  const io::Frames& frames = *source.frames;
+  const double bytes =
+      static_cast<double>(FrameLoader::pitch_of(source, frames.about.height)) * source.count;
+  if (!frames.about.packing) return {{}, bytes, bytes};
+  const auto sizes = frames.about.packing->stored_bytes.begin() + source.first;
+  const double stored = std::accumulate(sizes, sizes + source.count, 0.0);
+  return {{{has_long_blocks(frames) ? &DecodeLongTask::codelet : &DecodeTask::codelet, bytes}},
+          stored,
+          stored};
 }
 
 }  // namespace asterism::frames

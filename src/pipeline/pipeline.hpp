@@ -4,8 +4,9 @@
 
 namespace asterism::pipeline {
 
-/// The skeleton of every operation. It opens the Problem, calibrates the codelets that
-/// `workloads_for(problem)` names, and gives the Executor the plan of `make_plan(run, problem)`.
+/// The skeleton of every operation. It opens the Problem, starts the devices that
+/// `forecast_for(problem)` calls for, calibrates the codelets that `workloads_for(problem)` names,
+/// and gives the Executor the plan of `make_plan(run, problem)`.
 template <class Problem, class Executor>
 class Pipeline {
  public:
@@ -13,7 +14,7 @@ class Pipeline {
   template <class... Arguments>
   explicit Pipeline(runtime::Run& run, Arguments&&... arguments)
       : run_(run), problem_(run, std::forward<Arguments>(arguments)...) {
-    run.calibrate(workloads_for(problem_));
+    run.start_workers(workloads_for(problem_), forecast_for(problem_));
     executor_ = std::make_unique<Executor>(run, problem_, make_plan(run, problem_));
   }
 

@@ -5,11 +5,8 @@
 
 #include "codelets/fourier/insertion/octant_loop.cuh"
 
-#ifndef CORNERS
-#define CORNERS 1
-#endif
-#ifndef GUARD
-#define GUARD 0
+#ifndef TERMS
+#define TERMS 7
 #endif
 
 namespace asterism::fourier {
@@ -109,31 +106,26 @@ struct PlainBlobMethod {
   ShiftedRoot root;
   float per_reach = 1 / reach;
 
-  __device__ void add_sample(float z, const Sample* sample, Sample& sum) const {
+  /// Loads only a sample that counts, because the cache's rate bounds the kernel. `term` keeps its
+  /// value otherwise, or the compiler would give each load registers of its own.
+  __device__ void add_sample(float z, const Sample* sample, float4& term, Sample& sum) const {
+    asm("{.reg .pred p; setp.gt.ftz.f32 p, %4, %5; @p ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%6];}"
+        : "+f"(term.x), "+f"(term.y), "+f"(term.z), "+f"(term.w)
+        : "f"(z), "f"(root.shift), "l"(sample));
     float value = fmaf(is_depressed ? z : z + root.terms[0], z, root.terms[1]);
 #pragma unroll
     for (int k = 2; k < degree; ++k) value = fmaf(value, z, root.terms[k]);
-      // In C++ the compiler would select a weight of zero, which is one instruction more.
-#if GUARD
-    asm("{.reg .pred p; .reg .f32 a, b, c, d; setp.gt.ftz.f32 p, %3, %4;"
-        "@p ld.global.nc.v4.f32 {a, b, c, d}, [%6];"
-        "@p fma.rn.ftz.f32 %0, a, %5, %0; @p fma.rn.ftz.f32 %1, b, %5, %1;"
-        "@p fma.rn.ftz.f32 %2, c, %5, %2;}"
-        : "+f"(sum.re), "+f"(sum.im), "+f"(sum.weight)
-        : "f"(z), "f"(root.shift), "f"(value * value), "l"(sample));
-#else
-    const float4 term = __ldg(reinterpret_cast<const float4*>(sample));
+    // In C++ the compiler would select a weight of zero, which is one instruction more.
     asm("{.reg .pred p; setp.gt.ftz.f32 p, %3, %4;"
         "@p fma.rn.ftz.f32 %0, %6, %5, %0; @p fma.rn.ftz.f32 %1, %7, %5, %1;"
         "@p fma.rn.ftz.f32 %2, %8, %5, %2;}"
         : "+f"(sum.re), "+f"(sum.im), "+f"(sum.weight)
         : "f"(z), "f"(root.shift), "f"(value * value), "f"(term.x), "f"(term.y), "f"(term.z));
-#endif
   }
 
   /// From the samples around (u, v), which are `step` blob radii apart. `top` is z right there.
-  __device__ Sample gather(const Sample* centre, int pitch, float u, float v, float step,
-                           float top) const {
+  __device__ Sample gather(const Sample* centre, int pitch, float u, float v, float step, float top,
+                           float4 (&terms)[TERMS]) const {
     const SamplePlace row(u);
     const SamplePlace column(v);
     const auto first = static_cast<int>((row.bits - (SamplePlace::bits_of_zero + 1)) * pitch +
@@ -150,20 +142,19 @@ struct PlainBlobMethod {
       rooms[i] = fmaf(-xs[i], xs[i], top);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        if (!CORNERS || i % 3 != 0 || j % 3 != 0)
-          add_sample(fmaf(-ys[j], ys[j], rooms[i]), advanced(samples, i * pitch) + j, sum);
+        if (i % 3 != 0 || j % 3 != 0)
+          add_sample(fmaf(-ys[j], ys[j], rooms[i]), advanced(samples, i * pitch) + j,
+                     terms[(4 * i + j - (i > 0 ? 2 : 1) - (i == 3)) % TERMS], sum);
       }
     }
-#if CORNERS
     // Opposite corners are further apart than the blob is wide, so only the nearer can count.
 #pragma unroll
     for (int j = 0; j < 4; j += 3) {
       const float upper = fmaf(-ys[j], ys[j], rooms[0]);
       const float lower = fmaf(-ys[3 - j], ys[3 - j], rooms[3]);
       add_sample(fmaxf(upper, lower), advanced(samples, upper > lower ? j : 3 * pitch + 3 - j),
-                 sum);
+                 terms[(12 + j / 3) % TERMS], sum);
     }
-#endif
     return sum;
   }
 
@@ -192,6 +183,7 @@ struct PlainBlobMethod {
                   Columns<edge>(cut_cube<edge>(surface, origin, reach), origin, view.radius), lane,
                   octant);
 
+    float4 terms[TERMS]{};
     for (int i = lane; i < count; i += warp_size) {
       const int voxel = octant.list[i];
       const Vec3 bits = converted<float>(
@@ -200,7 +192,7 @@ struct PlainBlobMethod {
       const float side = copysignf(1, signed_u);
       const float h = height.at(bits);
       const Sample sum = gather(centre, pitch, fabsf(signed_u), side * v.at(bits), step,
-                                fmaf(-h, h, 1 + root.shift));
+                                fmaf(-h, h, 1 + root.shift), terms);
       octant.add(voxel, {root.scale * sum.re, root.scale * side * sum.im, root.scale * sum.weight});
     }
   }

@@ -45,6 +45,11 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_l
   inherit_permissions();
 }
 
+OutputFile::OutputFile(fs::path path, const std::string& hidden_name)
+    : path_(std::move(path)),
+      target_(follow_links(path_)),
+      partial_(target_.parent_path() / hidden_name) {}
+
 // Not every file system keeps owners and access lists, and only root may give a file away.
 void OutputFile::inherit_permissions() {
   struct stat old {};
@@ -88,9 +93,14 @@ void OutputFile::close() {
   }
 }
 
-void OutputFile::commit() {
+std::string OutputFile::hand_over() {
   close();
   if (mode_) chmod(partial_.c_str(), *mode_);
+  return partial_.filename();
+}
+
+void OutputFile::commit() {
+  hand_over();
   if (rename(partial_.c_str(), target_.c_str()) != 0) {
     fail_run("cannot write {}: {}", path_.string(), std::strerror(errno));
   }

@@ -6,6 +6,7 @@
 #include <list>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,8 @@ class OutputFile {
  public:
   /// Throws InputError if the file cannot be created.
   explicit OutputFile(std::filesystem::path path);
+  /// Takes over the whole file for which another process's hand_over() gave this name.
+  OutputFile(std::filesystem::path path, const std::string& hidden_name);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -29,6 +32,9 @@ class OutputFile {
   /// Frees the descriptor of a whole file that has to wait for others.
   void close();
   void commit();
+  /// Closes a whole file and returns its hidden name, so that another process can commit it. The
+  /// destructor still removes it if that has not happened.
+  std::string hand_over();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -117,13 +117,15 @@ bool ImageScreen::fits_own_stack(const Dataset& data, const io::ParticleImage& p
   return deviation <= outlier_ratio * entry->second;
 }
 
-bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle, float deviation) {
+bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle, float deviation,
+                         bool is_repeat) {
   if (std::isfinite(deviation) && deviation > 0) {
     const float ratio = typical_ > 0 ? deviation / typical_ : 1;
     if (ratio >= 1 / widest_ratio && ratio <= outlier_ratio) return true;
     if (ratio > 1 && ratio <= widest_ratio && fits_own_stack(data, particle, deviation))
       return true;
   }
+  if (is_repeat && skips_) return false;
   const Stack& stack = data.stacks[particle.stack];
   const std::span<const float> pixels = pixels_of(stack, index_of(particle));
   if (!skips_) {

@@ -29,7 +29,9 @@ class ImageScreen {
   void sample(const runtime::Engine& engine, const Dataset& data);
 
   /// From any thread. A bad image is refused or, if those are skipped, noted; then this is false.
-  bool admits(const Dataset& data, const io::ParticleImage& particle, float deviation);
+  /// A repeat is not noted again.
+  bool admits(const Dataset& data, const io::ParticleImage& particle, float deviation,
+              bool is_repeat = false);
 
   /// Refuses a batch with a bad image and changes nothing, so that a stream can go on without it.
   void check(const runtime::Engine& engine, const Dataset& batch) const;

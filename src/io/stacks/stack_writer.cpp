@@ -1,6 +1,7 @@
 #include "io/stacks/stack_writer.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/fail.hpp"
 #include "io/core/numbered_name.hpp"
@@ -104,7 +105,7 @@ std::vector<std::byte> StackWriter::mrc_header(const Statistics& statistics) con
   return bytes;
 }
 
-void StackWriter::write(int slice, std::span<const std::byte> pixels) {
+void StackWriter::write(int slice, std::span<const std::byte> pixels, std::size_t first_byte) {
   const auto number = static_cast<std::size_t>(slice);
   if (name_.format == Format::mrc) {
     std::vector<float> widened(header_.type == PixelType::float32 ? 0 : pixels.size() / 2);
@@ -118,20 +119,42 @@ void StackWriter::write(int slice, std::span<const std::byte> pixels) {
   if (name_.format != Format::tiff_series)
     return files_[0].front().write_at(pixels_at_ + number * pixels.size(), pixels);
 
-  OutputFile& file = files_[number].emplace_back(name_.plan.files[number].path);
-  const std::string directory = format_tiff_header(header_, slice, 1);
-  file.write(directory);
-  file.write_at(directory.size(), pixels);
-  file.close();
+  SliceFile& progress = series_[number];
+  std::call_once(progress.creation, [&] {
+    const std::string directory = format_tiff_header(header_, slice, 1);
+    files_[number].emplace_front(name_.plan.files[number].path).write(directory);
+    progress.pixels_at = directory.size();
+  });
+  OutputFile& file = files_[number].front();
+  file.write_at(progress.pixels_at + first_byte, pixels);
+  if ((progress.bytes_written += pixels.size()) == header_.slice_bytes()) file.close();
 }
 
-void StackWriter::write_values(int slice, std::span<const float> values) {
-  if (header_.type == PixelType::float32) return write(slice, std::as_bytes(values));
+void StackWriter::write_values(int slice, std::span<const float> values, std::size_t first_pixel) {
+  const std::size_t first_byte = first_pixel * bytes_of(header_.type);
+  if (header_.type == PixelType::float32) return write(slice, std::as_bytes(values), first_byte);
   const auto write_as = [&]<class Integer>(Integer) {
     const std::vector<Integer> levels(values.begin(), values.end());
-    write(slice, std::as_bytes(std::span(levels)));
+    write(slice, std::as_bytes(std::span(levels)), first_byte);
   };
   header_.type == PixelType::uint8 ? write_as(std::uint8_t{}) : write_as(std::uint16_t{});
+}
+
+std::string StackWriter::hand_over() {
+  std::string list;
+  for (std::size_t number = 0; number < files_.size(); ++number) {
+    for (OutputFile& file : files_[number])
+      list += fmt::format("{} {}\n", number, file.hand_over());
+  }
+  return list;
+}
+
+void StackWriter::take_over(const std::string& list) {
+  std::istringstream words(list);
+  words.imbue(std::locale::classic());
+  std::size_t number = 0;
+  for (std::string hidden_name; words >> number >> hidden_name;)
+    files_.at(number).emplace_back(name_.plan.files[number].path, hidden_name);
 }
 
 std::list<OutputFile> StackWriter::finish() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <list>
+#include <mutex>
 #include <span>
 
 #include "base/files/output_file.hpp"
@@ -29,22 +31,33 @@ class StackWriter {
  public:
   StackWriter(StackName name, StackHeader header);
 
-  /// In the header's type.
-  void write(int slice, std::span<const std::byte> pixels);
-
+  /// In the header's type, from this byte of the slice on. Only a series takes parts of slices.
+  void write(int slice, std::span<const std::byte> pixels, std::size_t first_byte = 0);
   /// For a header of integers, these must be whole numbers within its type.
-  void write_values(int slice, std::span<const float> values);
+  void write_values(int slice, std::span<const float> values, std::size_t first_pixel = 0);
+
+  /// The files of a series that this process has written, for the take_over() of another's writer.
+  std::string hand_over();
+  void take_over(const std::string& list);
 
   /// The whole files, still under their hidden names.
   std::list<OutputFile> finish();
 
  private:
+  /// The progress of one file of a series.
+  struct SliceFile {
+    std::once_flag creation;
+    std::size_t pixels_at = 0;
+    std::atomic<std::size_t> bytes_written = 0;
+  };
+
   [[nodiscard]] std::vector<std::byte> mrc_header(const Statistics& statistics) const;
 
   StackName name_;
   StackHeader header_;
   /// A list of one for each path, once it has been created.
   std::vector<std::list<OutputFile>> files_;
+  std::vector<SliceFile> series_ = std::vector<SliceFile>(files_.size());
   std::uint64_t pixels_at_ = 0;
   std::vector<Statistics> statistics_;
 };

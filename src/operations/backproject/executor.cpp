@@ -82,9 +82,9 @@ Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
     const runtime::PauseWorkers pause;
     beam_check_.emplace(run.engine(), problem.scan);
   } else {
-    sink_.open();
+    sink_.open(!plan_.shares_blocks);
   }
-  if (plan_.shares_blocks) return;
+  if (plan_.shares_blocks || sink_.is_written_by_each_rank()) return;
   gather_.emplace(
       run, job_,
       [this](runtime::Job& job, const std::string& label, const runtime::Handle* voxels) {
@@ -146,7 +146,7 @@ void Executor::add(const Batch& batch) {
     for (const Span& slab : pass->slabs) {
       const Ref<float> voxels = slabs_[turn++];
       project(*pass, block, filtered, slab, voxels, adds);
-      if (gather_ && ends_pass) write_slab(slab, voxels);
+      if (!plan_.shares_blocks && ends_pass) write_slab(slab, voxels);
     }
   }
 }
@@ -224,7 +224,8 @@ void Executor::write_slab(const Span& slab, Ref<float> voxels) {
 
 void Executor::end_round(const runtime::WorkQueue& queue) {
   limiter_.drain();
-  if (gather_) return gather_->finish();
+  if (gather_) gather_->finish();
+  if (!plan_.shares_blocks) return;
   if (problem_.stream) {
     arrivals_ = run_.ranks().sum(arrivals_);
     sink_.open();
@@ -249,6 +250,7 @@ void Executor::check_complete() const {
 
 BackprojectResult Executor::summarise() {
   preprocessor_.report(run_);
+  sink_.collect();
   const SliceStack& geometry = problem_.geometry;
   return {
       geometry.x.count,   geometry.y.count,           geometry.slices.count, geometry.centre[0], {},

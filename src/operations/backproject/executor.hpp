@@ -30,8 +30,8 @@ struct ViewBatch {
 };
 
 /// The executor of a backprojection, which adds blocks of views to slabs of slices. If the ranks
-/// take whole passes, there is one round, and finished slabs are gathered. If they share the
-/// blocks, each pass is a round that ends in a sum.
+/// take whole passes, there is one round, and finished slabs are written or gathered. If they share
+/// the blocks, each pass is a round that ends in a sum.
 class Executor final : public pipeline::ExecutorBase<const Problem, ViewBatch, BackprojectResult> {
  public:
   Executor(runtime::Run& run, const Problem& problem, Plan plan);
@@ -92,5 +92,7 @@ class Executor final : public pipeline::ExecutorBase<const Problem, ViewBatch, B
 /// For the codelets that this problem uses, and for every codelet of the operation.
 runtime::Workloads workloads_for(const Problem& problem);
 runtime::Workloads all_workloads();
+
+runtime::Forecast forecast_for(const Problem& problem);
 
 }  // namespace asterism::backproject

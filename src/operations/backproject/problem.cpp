@@ -33,6 +33,7 @@ scan::Acquisition acquisition_of(const BackprojectOptions& o) {
 
 /// Writes the axis into the options, and tells the scan how far its views will be turned.
 SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan) {
+  run.expect_at_least(least_forecast(options, scan));
   const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options));
   options.centre_x = axis.origin.x + options.projection_offset[0];
   options.centre_y = axis.origin.y + options.projection_offset[1];

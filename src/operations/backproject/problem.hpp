@@ -21,6 +21,9 @@ std::string_view name_of(RampWindow window);
 /// Refuses a range that is empty or too long.
 GridAxis axis_of(std::string_view option, const Range& range);
 
+/// Of what the run does at the least, before its centre is known.
+runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::Scan& scan);
+
 /// The opened and checked input of a backprojection.
 struct Problem {
   Problem(runtime::Run& run, BackprojectOptions given,

@@ -116,4 +116,39 @@ Workloads all_workloads() {
       {Kernel::tomography, Kernel::laminography, Kernel::general, Kernel::gridding});
 }
 
+runtime::Forecast forecast_for(const Problem& problem) {
+  const scan::Scan& scan = problem.scan;
+  const SliceStack& geometry = problem.geometry;
+  const int slices = geometry.slices.count;
+  const int rows =
+      geometry.footprint({0, slices}, {0, scan.views()}).rows.within(scan.height).count;
+  const RowSetting setting(problem.options, scan, geometry, 0);
+  const double filtered = 1.0 * scan.views() * (is_grouped(problem.kernel) ? slices : rows) *
+                          std::max(setting.length, setting.extended_width);
+  return scan::forecast_for(scan, rows, static_cast<double>(geometry.slice_size()) * slices) +
+         runtime::Forecast{{{&FilterTask::codelet, filtered},
+                            {&codelet_of(problem.kernel), problem.work_of(scan.views(), slices)}}};
+}
+
+runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::Scan& scan) {
+  const auto count_of = [](const std::optional<Range>& range, int otherwise) -> double {
+    return range ? axis_of("", *range).count : otherwise;
+  };
+  const double slices = count_of(options.region, options.z ? 1 : scan.height);
+  const double lines = scan.views() * std::min(slices, 1.0 * scan.height);
+  runtime::Forecast forecast;
+  if (options.parameter == SliceParameter::z)
+    forecast.work.push_back({&FilterTask::codelet, lines * scan.width});
+  if (options.method == BackprojectMethod::direct) {
+    // Only the models that the run will calibrate are sure to be there.
+    const Kernel kernel = options.parameter != SliceParameter::z ? Kernel::general
+                          : options.lamino_angle == 90           ? Kernel::tomography
+                                                                 : Kernel::laminography;
+    forecast.work.push_back(
+        {&codelet_of(kernel), slices * scan.views() * count_of(options.x_region, scan.width) *
+                                  count_of(options.y_region, scan.width)});
+  }
+  return forecast;
+}
+
 }  // namespace asterism::backproject

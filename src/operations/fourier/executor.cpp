@@ -17,50 +17,6 @@ std::size_t images_saved(const runtime::Run& run, const Problem& problem) {
              : 0;
 }
 
-auto in_first_half(const cryo::Dataset& data) {
-  return [&data](const io::ParticleImage& image) { return data.set.particle_of(image).half < 2; };
-}
-
-BatchBuffers make_buffers(const Problem& problem, int batch_size, bool is_on_gpu) {
-  using runtime::Data;
-  constexpr auto pinned = runtime::Memory::pinned;
-  const auto images = static_cast<std::size_t>(batch_size);
-  const std::size_t views = images * static_cast<std::size_t>(problem.sampling.spectra_per_image());
-  // Spectra stay on the device that makes them, unless only the CPU can.
-  const bool spectra_travel = problem.sampling.grids().front().beam_mask.has_value();
-  return {Data<float>(images * problem.pixels_per_image(),
-                      is_on_gpu ? runtime::Memory::pageable : pinned),
-          Data<int>(images, is_on_gpu ? pinned : runtime::Memory::pageable),
-          Data<Filter>(views, pinned),
-          Data<SliceAxes>(views, pinned),
-          Data<Surface>(views, pinned),
-          Data<Sample>(images * problem.samples_per_image(),
-                       spectra_travel ? pinned : runtime::Memory::pageable)};
-}
-
-// Sorts and cuts up the particles. A batch has one grid, and within it the particles of the first
-// half come first. For several ranks the last batches are smaller, so that all end together.
-std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch particles,
-                                     const Problem& problem, int batch_size, int ranks) {
-  const SpectrumSampling& sampling = problem.sampling;
-  sampling.sort_particles(particles);
-  // Each batch costs a pass over the volume, so they do not shrink without end.
-  const int smallest = ranks == 1 ? batch_size : divide_up(batch_size, 4);
-  std::vector<ImageBatch> batches;
-  for (auto first = particles.begin(); first != particles.end();) {
-    const std::ptrdiff_t left = particles.end() - first;
-    const auto last = first + std::min(left, std::clamp<std::ptrdiff_t>(left / (2 * ranks),
-                                                                        smallest, batch_size));
-    const auto end = std::partition_point(first, last, [&](const io::ParticleImage& particle) {
-      return sampling.grid_of(particle) == sampling.grid_of(*first);
-    });
-    if (wants_halves(problem.options)) std::stable_partition(first, end, in_first_half(data));
-    batches.emplace_back(first, end);
-    first = end;
-  }
-  return batches;
-}
-
 }  // namespace
 
 Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
@@ -78,7 +34,13 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
   // The sums are best cleared where the images are.
   if (!problem.stream && problem.data.stacks.front().memory)
     job_.keep_on(problem.data.stacks.front().memory->device);
-  for (Sums& part : sums_) part = saved_.done > 0 ? volume_.allocate() : volume_.empty_sums();
+  if (std::isfinite(plan.room_for_sums) && !job_.machine().gpus.empty() &&
+      job_.overrides().device != DeviceKind::cpu) {
+    overflow_.emplace(run, problem, plan, volume_);
+    is_cleared_ = saved_.done > 0;
+  }
+  for (Sums& part : sums_)
+    part = saved_.done > 0 || overflow_ ? volume_.allocate() : volume_.empty_sums();
   if (saved_.done == 0) return;
   checkpoint_->load_once(
       [&](const runtime::CheckpointFile& file) { load_sums(file, sums_, problem.screen); });
@@ -101,7 +63,7 @@ std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
   if (round > 0 && checkpoint_ == nullptr) return {};
   const int ranks = run_.ranks().count();
   round_ = make_batches(problem_.data, ImageBatch(problem_.data.set.images).subspan(saved_.done),
-                        problem_, plan_.batch_size, ranks);
+                        problem_, plan_.images_at_once, ranks);
   std::vector<Batch> batches;
   batches.reserve(round_.size());
   // Only a rank that is alone knows which batch it will take later.
@@ -120,41 +82,103 @@ void Executor::add(const Batch& batch) {
   problem_.screen.rows_before =
       std::exchange(rows_, rows_ + static_cast<std::uint32_t>(data.set.rows));
   counts_.add(data);
-  for (const ImageBatch images : make_batches(data, batch.images, problem_, plan_.batch_size, 1))
+  for (const ImageBatch images :
+       make_batches(data, batch.images, problem_, plan_.images_at_once, 1))
     insert(data, images, batch.upcoming);
 }
 
-void Executor::insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming) {
-  const std::size_t slot = limiter_.next(batch.size());
+const BatchBuffers& Executor::load(const cryo::Dataset& data, const Load& load) {
+  const std::size_t slot = limiter_.next(load.progress);
   const SpectrumSampling& sampling = problem_.sampling;
-  const ImageGrid& grid = sampling.grids()[sampling.grid_of(batch.front())];
+  const ImageGrid& grid = sampling.grid_for(load.images.front());
+  const auto count = static_cast<int>(load.images.size());
   const std::optional<io::StridedImages>& array = data.stacks.front().memory;
   // Only the CPU can shift pixels, and mask the beams.
   const bool is_on_gpu =
       array && !sampling.shifts_pixels() && !grid.beam_mask && job_.keep_on(array->device);
   if (slot == buffers_.size())
-    buffers_.push_back(make_buffers(problem_, plan_.batch_size, is_on_gpu));
+    buffers_.push_back(make_buffers(problem_, plan_.batch_size, is_on_gpu,
+                                    grid.beam_mask || load.is_for_both_devices));
   const BatchBuffers& buffers = buffers_[slot];
-  ReadImagesTask read{&data,           &sampling,     &problem_.screen,
-                      batch,           upcoming,      static_cast<std::size_t>(grid.box * grid.box),
-                      buffers.filters, buffers.views, buffers.surfaces};
+  ReadImagesTask read{&data,
+                      &sampling,
+                      &problem_.screen,
+                      load.is_repeat,
+                      load.images,
+                      load.upcoming,
+                      static_cast<std::size_t>(grid.box * grid.box),
+                      buffers.filters,
+                      buffers.views,
+                      buffers.surfaces};
   if (is_on_gpu) {
     read.pages = buffers.pages;
     job_.submit(read);
-    job_.submit(pipeline::LoadArrayTask{
-        array->part({0, static_cast<int>(batch.size())}, {0, grid.box}),
-        Ref<float>(buffers.images).handle, io::PixelType::float32, buffers.pages});
+    job_.submit(pipeline::LoadArrayTask{array->part({0, count}, {0, grid.box}),
+                                        Ref<float>(buffers.images).handle, io::PixelType::float32,
+                                        buffers.pages});
   } else {
     read.images = buffers.images;
     job_.submit(read);
   }
-  const auto count = static_cast<int>(batch.size());
-  const int first_count = sums_.size() > 1
-                              ? static_cast<int>(std::ranges::count_if(batch, in_first_half(data)))
-                              : count;
   inserter_->transform(buffers, grid, count);
-  inserter_->insert(buffers, grid, 0, first_count, sums_.front());
-  inserter_->insert(buffers, grid, first_count, count - first_count, sums_.back());
+  return buffers;
+}
+
+void Executor::insert(const cryo::Dataset& data, ImageBatch images, ImageBatch upcoming) {
+  const ImageGrid& grid = problem_.sampling.grid_for(images.front());
+  if (overflow_) {
+    overflow_->prefers_split(*inserter_, grid, images.size()) ? insert_split(data, images)
+                                                              : insert_in_passes(data, images);
+    is_cleared_ = true;
+    return;
+  }
+  for (const ImageBatch batch : cut_up(images, plan_.batch_size)) {
+    const BatchBuffers& buffers = load(data, {batch, upcoming});
+    for (std::size_t part = 0; part < sums_.size(); ++part)
+      inserter_->insert(buffers, grid, parts_of(data, batch, problem_)[part], sums_[part],
+                        volume_.all_slabs());
+  }
+}
+
+void Executor::insert_split(const cryo::Dataset& data, ImageBatch images) {
+  const ImageGrid& grid = problem_.sampling.grid_for(images.front());
+  const auto [below, central, above] = overflow_->split();
+  for (const ImageBatch batch : cut_up(images, plan_.batch_size)) {
+    const BatchBuffers& buffers = load(data, {.images = batch, .is_for_both_devices = true});
+    for (const auto& [slabs, device] :
+         {std::pair(central, DeviceKind::cuda), std::pair(below, DeviceKind::cpu),
+          std::pair(above, DeviceKind::cpu)}) {
+      const runtime::OnDevice placed(job_, device);
+      for (std::size_t part = 0; part < sums_.size(); ++part) {
+        if (!is_cleared_) volume_.clear(sums_[part], slabs);
+        inserter_->insert(buffers, grid, parts_of(data, batch, problem_)[part], sums_[part], slabs);
+      }
+    }
+    is_cleared_ = true;
+  }
+}
+
+void Executor::insert_in_passes(const cryo::Dataset& data, ImageBatch images) {
+  const ImageGrid& grid = problem_.sampling.grid_for(images.front());
+  const std::size_t repeats = overflow_->passes_per_image();
+  const runtime::OnDevice placed(job_, DeviceKind::cuda);
+  const std::vector<Overflow::Pass>& passes = overflow_->next_passes();
+  for (std::size_t number = 0; number < passes.size(); ++number) {
+    const auto [part, slabs] = passes[number];
+    if (number > 0) {
+      wait();
+      FourierVolume::bring_home(sums_[passes[number - 1].part], passes[number - 1].slabs);
+    }
+    if (!is_cleared_) volume_.clear(sums_[part], slabs);
+    const Span own = parts_of(data, images, problem_)[part];
+    const std::size_t turn = number % repeats;
+    for (const ImageBatch batch : cut_up(
+             images.subspan(static_cast<std::size_t>(own.first), own.size()), plan_.batch_size)) {
+      const std::size_t progress = (batch.size() + turn) / repeats;
+      inserter_->insert(load(data, {batch, {}, progress, turn > 0}), grid,
+                        {0, static_cast<int>(batch.size())}, sums_[part], slabs);
+    }
+  }
 }
 
 bool Executor::make_room() {
@@ -166,6 +190,7 @@ bool Executor::make_room() {
 void Executor::end_round(const runtime::WorkQueue& queue) {
   runtime::Ranks& ranks = run_.ranks();
   limiter_.drain();
+  if (!std::exchange(is_cleared_, true)) clear_sums();
   if (ranks.count() > 1) run_.log_stage("inserted this rank's share");
   pipeline::TreeSum sum(ranks, job_, queue);
   bool holds_sums = false;
@@ -183,8 +208,11 @@ void Executor::end_round(const runtime::WorkQueue& queue) {
   // What is left after the last image takes about as long as a save would.
   if (saved_.done == problem_.particles) return;
   if (saved_.stops) checkpoint_->stop();
-  if (holds_sums) return;
-  for (const Sums& part : sums_) volume_.clear(part);
+  if (!holds_sums) clear_sums();
+}
+
+void Executor::clear_sums() {
+  for (const Sums& part : sums_) volume_.clear(part, volume_.all_slabs());
 }
 
 Executor::SavedProgress Executor::save(const runtime::WorkQueue& queue) {
@@ -210,6 +238,7 @@ cryo::ParticleCounts Executor::counts_of_good_images() const {
 }
 
 FourierResult Executor::summarise() {
+  if (overflow_) overflow_->record();
   buffers_.clear();
   inserter_.reset();
   return {

@@ -2,16 +2,17 @@
 
 #include <deque>
 
-#include "operations/fourier/insertion/inserter.hpp"
+#include "operations/fourier/forecast.hpp"
+#include "operations/fourier/insertion/batches.hpp"
+#include "operations/fourier/insertion/overflow.hpp"
 #include "operations/fourier/inversion/map_sink.hpp"
 #include "operations/fourier/plan.hpp"
 #include "pipeline/executor.hpp"
 
 namespace asterism::fourier {
 
-using ImageBatch = std::span<io::ParticleImage>;
-
-/// A batch: some of the problem's images, or all that a stream was given at once.
+/// What a rank takes at a time: some of the problem's images, or all that a stream was given at
+/// once.
 struct ImagesToInsert {
   ImageBatch images;
   /// Those of a later batch, which the operating system can fetch meanwhile.
@@ -44,7 +45,21 @@ class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, Fo
     bool stops = false;
   };
 
-  void insert(const cryo::Dataset& data, ImageBatch batch, ImageBatch upcoming);
+  /// One trip of a batch through reading and the transform.
+  struct Load {
+    ImageBatch images;
+    ImageBatch upcoming{};
+    /// The images that it adds to the progress.
+    std::size_t progress = images.size();
+    bool is_repeat = false;
+    bool is_for_both_devices = false;
+  };
+
+  const BatchBuffers& load(const cryo::Dataset& data, const Load& load);
+  void insert(const cryo::Dataset& data, ImageBatch images, ImageBatch upcoming);
+  void insert_in_passes(const cryo::Dataset& data, ImageBatch images);
+  void insert_split(const cryo::Dataset& data, ImageBatch images);
+  void clear_sums();
   [[nodiscard]] cryo::ParticleCounts counts_of_good_images() const;
   SavedProgress save(const runtime::WorkQueue& queue);
 
@@ -56,6 +71,10 @@ class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, Fo
   std::vector<Sums> sums_;
   /// It and the buffers go before the inversion needs the memory.
   std::optional<Inserter> inserter_;
+  /// Only if the sums do not fit this rank's GPUs. Slabs are then cleared where they are first
+  /// used.
+  std::optional<Overflow> overflow_;
+  bool is_cleared_ = true;
   /// By the limiter's slot. They are made as late as possible: pinning then overlaps earlier
   /// batches.
   std::deque<BatchBuffers> buffers_;

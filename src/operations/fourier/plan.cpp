@@ -15,6 +15,9 @@ using pipeline::MemoryBudget;
 
 constexpr int smallest_batch = 8;
 constexpr int largest_batch = 4096;
+// Shares of a GPU's memory: what a plan counts on, and the least that it leaves to the batches.
+constexpr double usable_share = 0.9;
+constexpr double batches_share = 0.2;
 
 double volume_bytes(const Problem& problem) {
   return static_cast<double>(count_bricks(problem.geometry.radius) * sizeof(Brick));
@@ -32,12 +35,19 @@ double spectrum_bytes(const Problem& problem) {
   return static_cast<double>(problem.samples_per_image() * sizeof(Sample));
 }
 
-double host_bytes(const Problem& problem, double images_in_flight) {
+double map_bytes(const Problem& problem) {
+  return std::pow(problem.geometry.box, 3) * sizeof(float);
+}
+
+double inversion_bytes(const Problem& problem) {
   const MapGeometry& geometry = problem.geometry;
-  const double map = std::pow(geometry.box, 3) * sizeof(float);
   const double plane = geometry.box * (geometry.kept_radius + 1) * sizeof(Complex);
-  const double inverting = plane * (2 * (geometry.radius + brick_edge) + geometry.box) +
-                           map * 2 * static_cast<double>(problem.parts());
+  return plane * (2 * (geometry.radius + brick_edge) + geometry.box) + map_bytes(problem);
+}
+
+double host_bytes(const Problem& problem, double images_in_flight) {
+  const double inverting = inversion_bytes(problem) +
+                           map_bytes(problem) * (2 * static_cast<double>(problem.parts()) - 1);
   const double inserting = images_in_flight * (image_bytes(problem) + spectrum_bytes(problem));
   return MemoryBudget::program +
          static_cast<double>(problem.particles * sizeof(io::ParticleImage)) +
@@ -48,14 +58,17 @@ double host_bytes(const Problem& problem, double images_in_flight) {
 // Every batch carries the whole volume through the cache once, which costs a tenth of the
 // insertion when the spectra are as large as the volume. A GPU wants long kernels, but few pinned
 // bytes.
-double preferred_batch(const runtime::Machine& machine, const Problem& problem) {
+double preferred_batch(const runtime::Machine& machine, const Problem& problem, int depth) {
   if (machine.gpus.empty()) {
     return std::clamp(volume_bytes(problem) + std::min(volume_bytes(problem) / 2, 48 * mebibyte),
                       32 * mebibyte, 2048 * mebibyte) /
            spectrum_bytes(problem);
   }
-  return std::min(128 * mebibyte / image_bytes(problem),
-                  std::min(1200 * mebibyte, machine.gpu_memory() / 5) / spectrum_bytes(problem));
+  const double beside_sums = usable_share * machine.gpu_memory() -
+                             all_volumes_bytes(problem) / static_cast<double>(machine.gpus.size());
+  const double room = std::max(beside_sums, batches_share * machine.gpu_memory()) / depth;
+  return std::min({128 * mebibyte / image_bytes(problem), 1200 * mebibyte / spectrum_bytes(problem),
+                   room / (image_bytes(problem) + spectrum_bytes(problem))});
 }
 
 int count_slabs(const runtime::Machine& machine, const Problem& problem) {
@@ -85,7 +98,8 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const FourierOptions& options = problem.options;
   const int usual_depth = machine.gpus.empty() ? 2 : 3 + static_cast<int>(machine.gpus.size());
   int depth = options.batches_in_flight > 0 ? options.batches_in_flight : usual_depth;
-  double batch = options.batch_size > 0 ? options.batch_size : preferred_batch(machine, problem);
+  double batch =
+      options.batch_size > 0 ? options.batch_size : preferred_batch(machine, problem, depth);
 
   batch = std::clamp(std::min(batch, MemoryBudget::most_elements /
                                          static_cast<double>(std::max(problem.samples_per_image(),
@@ -104,9 +118,24 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const double fewest = ranks > 1 ? 2 * ranks : 1;
   batch = std::ceil(particles / std::max(fewest, std::ceil(particles / std::floor(batch))));
 
-  const bool spills = !machine.gpus.empty() && all_volumes_bytes(problem) > budget.gpu / 2;
-  return {static_cast<int>(batch), depth, count_slabs(machine, problem),
-          spills ? runtime::Memory::pinned : runtime::Memory::pageable};
+  Plan plan{static_cast<int>(batch),       depth,    static_cast<int>(batch),
+            count_slabs(machine, problem), HUGE_VAL, runtime::Memory::pageable};
+  if (machine.gpus.empty()) return plan;
+
+  const double usable = usable_share * budget.gpu * static_cast<double>(machine.gpus.size());
+  const double beside_sums =
+      std::max(inversion_bytes(problem), problem.superposes() ? volume_bytes(problem) : 0);
+  if (all_volumes_bytes(problem) + beside_sums > usable) plan.slab_memory = runtime::Memory::pinned;
+  if (const double room = usable * (1 - batches_share / usable_share);
+      all_volumes_bytes(problem) > room) {
+    plan.room_for_sums = room;
+    plan.slab_memory = runtime::Memory::pinned;
+    // Later passes should find the images in the operating system's cache.
+    constexpr double most_at_once = 16384;
+    plan.images_at_once = static_cast<int>(
+        std::max(batch, std::min(most_at_once, budget.host / 4 / image_bytes(problem))));
+  }
+  return plan;
 }
 
 }  // namespace asterism::fourier

@@ -11,8 +11,12 @@ inline constexpr int planned_particles = 1 << 16;
 struct Plan {
   int batch_size;
   int batches_in_flight;
+  /// What a rank takes at a time: one batch or, for sums that do not fit the GPUs, many.
+  int images_at_once;
   int slabs;
-  /// Slabs that do not all fit a GPU cross the bus again and again, and are pinned for it.
+  /// The bytes of sums that the GPUs hold at a time; infinite if they hold all.
+  double room_for_sums;
+  /// Slabs that have to leave a GPU, if only during the inversion, are pinned for it.
   runtime::Memory slab_memory;
 };
 

@@ -5,17 +5,20 @@
 #include "cryo/maps/fsc.hpp"
 #include "cryo/particles/dataset.hpp"
 #include "cryo/point_group.hpp"
+#include "operations/fourier/forecast.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
 #include "operations/fourier/plan.hpp"
 
 namespace asterism::fourier {
 namespace {
 
-cryo::Dataset open_dataset(const runtime::Engine& engine, const cryo::DatasetOptions& reading,
-                           const std::vector<Particle>& particles,
+cryo::Dataset open_dataset(runtime::Run& run, const FourierOptions& options,
+                           const cryo::DatasetOptions& reading,
                            const std::optional<pipeline::StreamShape>& stream) {
   if (stream) return describe_optics(reading, stream->image.width);
-  return reading.input.array ? take_arrays(reading, particles) : load_dataset(engine, reading);
+  if (reading.input.array) return take_arrays(reading, options.particles);
+  run.expect_at_least(least_forecast(options));
+  return load_dataset(run.engine(), reading);
 }
 
 // In the order in which checkpoints of format 1 list them.
@@ -81,7 +84,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
       stream(its_stream),
       refuses_defocus(given.ctf == CtfMode::automatic && options.ctf == CtfMode::off &&
                       options.peer == Peer::none),
-      data(open_dataset(run.engine(), reading, options.particles, stream)),
+      data(open_dataset(run, options, reading, stream)),
       particles(stream ? static_cast<std::size_t>(stream->count) : data.set.images.size()),
       outputs(options),
       geometry(options, map_box(options, data),

@@ -75,7 +75,7 @@ void run_batches(const FourierOptions& options, bool inserts, Job& job, double s
     if (inserts) job.submit(ClearTask{sums.front(), volume.layout().slabs.front().brick_count()});
     job.wait();
     inserter.transform(batch, sampling.grids().front(), count);
-    if (inserts) inserter.insert(batch, sampling.grids().front(), 0, count, sums);
+    if (inserts) inserter.insert(batch, sampling.grids().front(), {0, count}, sums, {0, 1});
     job.wait();
   }
 }
@@ -86,7 +86,8 @@ void run_inversion(Job& job, double scale) {
   const FourierVolume volume(job, geometry, 1);
   const Sums sums = volume.empty_sums();
   for (int i = 0; i < repeats; ++i)
-    invert_sums(volume, {&sums}, WeightNormaliser(options, geometry));
+    Inverter(volume, runtime::Memory::pageable)
+        .invert({&sums}, WeightNormaliser(options, geometry));
 }
 
 void run_superposition(Job& job, double scale) {

@@ -53,4 +53,6 @@ class Executor final : public pipeline::ExecutorBase<const Problem, FramesToBin,
 runtime::Workloads workloads_for(const Problem& problem);
 runtime::Workloads all_workloads();
 
+runtime::Forecast forecast_for(const Problem& problem);
+
 }  // namespace asterism::integrate

@@ -1,5 +1,7 @@
 #include "operations/integrate/plan.hpp"
 
+#include <numeric>
+
 #include "base/fail.hpp"
 #include "frames/frame_loader.hpp"
 #include "pipeline/memory_budget.hpp"
@@ -45,8 +47,14 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const double wanted = has_gpu && source.frames->about.packing ? 0x1p29 : 0x1p27;
   constexpr int group = frame_group;
   int depth = group * static_cast<int>(std::clamp(std::round(wanted / frame / group), 1.0, 8.0));
+  // A GPU waits for the cores that read, so no member of their team should be left without a frame.
+  const int team = machine.team_sizes.empty() ? 1 : machine.team_sizes.back();
+  const int even = std::lcm(group, team);
+  const bool is_evened =
+      has_gpu && source.frames->about.packing && depth % even != 0 && even <= 2 * depth;
+  if (is_evened) depth = std::max(depth / even, 1) * even;
   const auto whole_run = source.batches(depth).size();
-  std::size_t in_flight = std::min<std::size_t>(whole_run, has_gpu ? 6 : 3);
+  std::size_t in_flight = std::min<std::size_t>(whole_run, has_gpu ? (is_evened ? 4 : 6) : 3);
   depth = std::min(depth, divide_up(source.count, resources.ranks));
 
   const auto fixed = static_cast<double>(layout.mask.size() +

@@ -61,4 +61,16 @@ runtime::Workloads workloads_for(const Problem& problem) {
   return frames::workloads_for(*problem.source.frames) + all_workloads();
 }
 
+runtime::Forecast forecast_for(const Problem& problem) {
+  const int count = problem.source.count;
+  const BinTask task{
+      .shape = {.frames = static_cast<std::size_t>(count), .tiling = problem.layout.tiling}};
+  const auto sums = static_cast<double>(problem.sums_of(count) * sizeof(double));
+  // The spread of the pixels doubles the cost of a pass.
+  const int passes =
+      (clip_rounds_of(problem.options) + 1) * (problem.fields() == spread_fields ? 2 : 1);
+  return frames::forecast_for(problem.source) +
+         runtime::Forecast{{{&BinTask::codelet, passes * task.work()}}, sums, sums};
+}
+
 }  // namespace asterism::integrate

@@ -64,4 +64,6 @@ class Executor final : public pipeline::ExecutorBase<Problem, TurningFrames, Reg
 runtime::Workloads workloads_for(const Problem& problem);
 runtime::Workloads all_workloads();
 
+runtime::Forecast forecast_for(const Problem& problem);
+
 }  // namespace asterism::regrid

@@ -81,14 +81,7 @@ void VolumeSink::submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> c
     counts_.store(job_, counts, sections, layers);
     return;
   }
-  // A GPU has few pieces in flight, so one that a single core took would hold up all the others.
-  std::optional<int>& team_size = job_.overrides().team_size;
-  const std::optional<int> chosen = team_size;
-  if (const runtime::Machine& machine = job_.machine();
-      !chosen && !machine.gpus.empty() && !machine.team_sizes.empty())
-    team_size = machine.team_sizes.back();
   job_.submit(WriteVolumeTask{this, means, counts, sections, layers, problem_.options.side});
-  team_size = chosen;
 }
 
 void VolumeSink::write(int section, int first_layer, std::span<const float> means,

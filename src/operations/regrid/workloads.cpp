@@ -70,4 +70,22 @@ runtime::Workloads workloads_for(const Problem& problem) {
   return frames::workloads_for(*problem.source.frames) + all_workloads();
 }
 
+runtime::Forecast forecast_for(const Problem& problem) {
+  const RegridOptions& o = problem.options;
+  const io::Frames::Description& about = problem.source.frames->about;
+  const SampleGeometry geometry(o, problem.placement, about.width, about.height,
+                                problem.angle_step);
+  const ScatterTask scatter{.shape = {.sampling = geometry.sampling(),
+                                      .rows = geometry.rows_for(0, o.side).count,
+                                      .frames = problem.source.count}};
+  const double voxels = std::pow(o.side, 3);
+  const double results = voxels * (sizeof(float) + sizeof(std::uint32_t));
+  return frames::forecast_for(problem.source) +
+         runtime::Forecast{
+             {{&ScatterTask::codelet, scatter.work()}, {&AverageTask::codelet, voxels}},
+             results,
+             results,
+             voxels * (sizeof(double) + sizeof(std::uint32_t))};
+}
+
 }  // namespace asterism::regrid

@@ -99,7 +99,8 @@ Executor::Executor(runtime::Run& run, const Problem& problem, Plan plan)
             problem.options.into, problem.options.scan.input),
       preprocessor_(job_, problem.scan, blocks_of(problem, plan_), plan_.groups_in_flight,
                     plan_.read_ahead_bytes) {
-  sink_.open();
+  // A checkpoint holds the slices, and only rank 0 writes that.
+  sink_.open(checkpoint_ == nullptr);
   gather_.emplace(
       run, job_,
       [this](runtime::Job& job, const std::string& label, const runtime::Handle* images) {
@@ -153,9 +154,11 @@ void Executor::step_oldest() {
   const bool is_finished = active.group.shape.count == 0;
   active.state->commits = std::exchange(active.saves, saves_) < saves_;
   job_.begin_group();
+  const bool writes = sink_.is_written_by_each_rank();
+  if (is_finished && writes) sink_.submit(job_, active.group.images, active.state->span());
   if (is_finished || stops_ || active.state->commits)
     gather_->deliver(active.state->pack(), active.group.images,
-                     active.state->slices.size() * sink_.slice_size());
+                     writes ? 0 : active.state->slices.size() * sink_.slice_size());
   if (is_finished || stops_) return free_buffers_.push_back(active.buffers);
   runner_.step(groups_.emplace_back(std::move(active)));
 }
@@ -163,7 +166,7 @@ void Executor::step_oldest() {
 void Executor::take(runtime::Job& job, const GroupState& state, runtime::Ref<float> images) {
   if (file_ != nullptr) job.submit(SaveTask{file_, state, sink_.slice_size(), images});
   if (!state.is_finished()) return;
-  sink_.submit(job, images, state.span(), &job == &job_);
+  if (!sink_.is_written_by_each_rank()) sink_.submit(job, images, state.span(), &job == &job_);
   written_ += state.span().count;
   if (&job != &job_)
     of_other_ranks_.insert(of_other_ranks_.end(), state.slices.begin(), state.slices.end());
@@ -183,6 +186,7 @@ void Executor::check_complete() const {
 
 SartResult Executor::summarise() {
   preprocessor_.report(run_);
+  sink_.collect();
   const Grid& grid = problem_.geometry.grid;
   const scan::RotationAxis& axis = problem_.geometry.axis;
   return {grid.columns,

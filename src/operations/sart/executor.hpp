@@ -52,4 +52,6 @@ class Executor final : public pipeline::ExecutorBase<const Problem, std::vector<
 runtime::Workloads workloads_for(const Problem& problem);
 runtime::Workloads all_workloads();
 
+runtime::Forecast forecast_for(const Problem& problem);
+
 }  // namespace asterism::sart

@@ -45,6 +45,7 @@ Span resolve_rows(const SartOptions& options, const scan::Scan& scan) {
 
 ScanRays resolve_geometry(runtime::Run& run, const SartOptions& options, scan::Scan& scan,
                           const Span& rows) {
+  run.expect_at_least(least_forecast(options, scan, rows.count));
   // What is wrong wherever the axis lies is refused before the views are searched for it.
   const scan::Place size = scan.detector_size();
   if (!options.centre)

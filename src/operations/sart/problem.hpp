@@ -28,6 +28,9 @@ inline double voxel_size_of(const SartOptions& o) { return o.voxel_size.value_or
 /// As the table of options spells it.
 std::string_view name_of(SartGeometry geometry);
 
+/// Of what the run does at the least, before its centre is known.
+runtime::Forecast least_forecast(const SartOptions& options, const scan::Scan& scan, int slices);
+
 /// The opened and checked input of a SART reconstruction.
 struct Problem {
   Problem(runtime::Run& run, SartOptions given);

@@ -77,4 +77,33 @@ runtime::Workloads all_workloads() {
   return {workload_for(Lanes::slices), workload_for(Lanes::pixels)};
 }
 
+namespace {
+
+runtime::Forecast forecast_of(int slices, double pixels, double iterations, int views) {
+  const Lanes lanes = lanes_for(slices);
+  const int paid = lanes == Lanes::slices ? divide_up(slices, group_depth) * group_depth : slices;
+  return {{{&codelet_of<UpdateArguments>(lanes), paid * pixels * iterations},
+           {&codelet_of<ResidualArguments>(lanes),
+            paid * pixels * std::ceil(iterations / views) * views},
+           {&LengthsTask::codelet, pixels * views}}};
+}
+
+}  // namespace
+
+runtime::Forecast forecast_for(const Problem& problem) {
+  const int slices = problem.rows.count;
+  const auto pixels = static_cast<double>(problem.geometry.grid.pixels());
+  return scan::forecast_for(problem.scan, slices, pixels * slices) +
+         forecast_of(slices, pixels, static_cast<double>(problem.schedule.iterations),
+                     problem.scan.views());
+}
+
+runtime::Forecast least_forecast(const SartOptions& options, const scan::Scan& scan, int slices) {
+  // A fan's field of view is smaller than its detector.
+  const int side = is_fan(options) ? scan.width / 2 : scan.width;
+  const auto [columns, rows] = options.size.value_or(std::array{side, side});
+  return forecast_of(slices, 1.0 * columns * rows,
+                     static_cast<double>(options.iterations.value_or(scan.views())), scan.views());
+}
+
 }  // namespace asterism::sart

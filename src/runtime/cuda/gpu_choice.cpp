@@ -1,15 +1,17 @@
 #include "runtime/cuda/gpu_choice.hpp"
 
 #include <fmt/ranges.h>
-#include <starpu_config.h>
+#include <starpu.h>
 
 #include <algorithm>
+#include <chrono>
 #include <sstream>
 #include <variant>
 
 #include "base/fail.hpp"
 #include "base/host_device.hpp"
 #include "runtime/mpi/communicator.hpp"
+#include "runtime/tasks/task.hpp"
 
 namespace asterism::runtime {
 namespace {
@@ -87,12 +89,28 @@ void check_numbers(const std::vector<int>& demanded, const GpuCount& count) {
 
 }  // namespace
 
+GpuChoice choose_no_gpu() {
+#ifdef STARPU_SKIPS_UNUSED_CUDA
+  return {};
+#else
+  return {count_gpus().count};
+#endif
+}
+
+bool leaves_gpus_open(const RuntimeOptions& options, const Environment& environment) {
+  return built_with_cuda && most_gpus(options, environment) > 0 && !environment.gpus &&
+         demanded_gpus(options, environment).empty() && !environment.overrides.device &&
+         (options.cpu_workers > 0 || environment.cpu_workers != 0);
+}
+
 GpuChoice choose_gpus(const RuntimeOptions& options, const Environment& environment,
                       const Host& host, const CacheFolder& cache) {
-  const GpuCount count = count_gpus();
+  const auto start = std::chrono::steady_clock::now();
   const std::vector<int>& demanded = demanded_gpus(options, environment);
   const std::size_t most = most_gpus(options, environment);
-  if (most > 0 || !options.gpus.empty()) check_numbers(demanded, count);
+  const bool counts = most > 0 || !options.gpus.empty();
+  const GpuCount count = counts ? count_gpus() : GpuCount();
+  if (counts) check_numbers(demanded, count);
 
   GpuChoice choice{count.count};
   std::vector<std::string> faults;
@@ -139,6 +157,9 @@ GpuChoice choose_gpus(const RuntimeOptions& options, const Environment& environm
     fail_input("{} is 'cuda', but this process has no GPU to use",
                options.device ? "`device`" : "ASTERISM_DEVICE");
   choice.warnings = std::move(faults);
+  if (choice.gpus.empty()) choice.visible = choose_no_gpu().visible;
+  choice.start_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return choice;
 }
 

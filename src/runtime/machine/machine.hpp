@@ -16,6 +16,9 @@ struct Gpu {
   std::string name;
   /// What StarPU may allocate on it.
   std::size_t memory = 0;
+  double bus_bytes_per_second = 1e10;
+  /// What opening it took this process.
+  double start_seconds = 0;
 };
 
 /// The workers that StarPU runs.
@@ -41,6 +44,13 @@ struct Machine {
     double least = HUGE_VAL;
     for (const Gpu& gpu : gpus) least = std::min(least, static_cast<double>(gpu.memory));
     return least;
+  }
+
+  /// To all GPUs together.
+  [[nodiscard]] double bus_bytes_per_second() const {
+    double sum = 0;
+    for (const Gpu& gpu : gpus) sum += gpu.bus_bytes_per_second;
+    return sum;
   }
 
   /// Index into `gpus` of the GPU with this CUDA device number; their count if there is none.

@@ -4,12 +4,18 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <sstream>
+
 namespace asterism::runtime {
 namespace {
 
 // Policies without models take StarPU's first implementation, so that is the usual winner.
 std::pair<int, int> curve_key(const Placement& placement) {
   return {placement.team_size, placement.variant == Variant::lookup ? 1 : 0};
+}
+
+std::filesystem::path gpu_file(const Machine& machine) {
+  return "gpu/" + hardware_key(machine.cpu_name);
 }
 
 // The shared library, or the program that has this code in it and for which the loader has no name.
@@ -58,9 +64,19 @@ Models::Model& Models::find(const Codelet& codelet, const Machine& machine,
 CostCurve Models::curve(const Codelet& codelet, const Machine& machine,
                         const Placement& placement) {
   const std::lock_guard lock(mutex_);
-  const CurvesByPlacement& curves = find(codelet, machine, placement).curves;
-  const auto found = curves.find(curve_key(placement));
-  return found != curves.end() ? found->second : CostCurve();
+  CurvesByPlacement& curves = find(codelet, machine, placement).curves;
+  const auto wanted = curve_key(placement);
+  if (const auto found = curves.find(wanted); found != curves.end()) return found->second;
+  // A GPU takes a core or two from the teams, which should not need a calibration of their own.
+  for (const auto& [key, known] : curves) {
+    const double ratio = 1.0 * key.first / wanted.first;
+    if (key.second != wanted.second || std::max(ratio, 1 / ratio) > 1.2) continue;
+    CostCurve scaled;
+    for (const auto& [size_class, timing] : known.points())
+      scaled.set({timing.work, ratio * timing.seconds, timing.samples});
+    return curves[wanted] = scaled;
+  }
+  return {};
 }
 
 void Models::set(const Codelet& codelet, const Machine& machine, const Placement& placement,
@@ -84,6 +100,29 @@ void Models::learn(const Codelet& codelet, const Machine& machine, const Placeme
   } else if (found->second.settle(timing)) {
     model.changed = true;
   }
+}
+
+void Models::remember_gpu(const Machine& machine) {
+  if (machine.gpus.empty() || model_update_ == ModelUpdate::frozen) return;
+  const Gpu& gpu = machine.gpus.front();
+  const Gpu known = remembered_gpu(machine);
+  // The first start on a machine is slow, because CUDA's libraries come from the disk.
+  if (gpu.start_seconds == 0 ||
+      (known.name == gpu.name && gpu.start_seconds > 0.8 * known.start_seconds))
+    return;
+  cache_.write(gpu_file(machine), fmt::format("{:.3f} {:.0f} {}\n", gpu.start_seconds,
+                                              gpu.bus_bytes_per_second, gpu.name));
+}
+
+Gpu Models::remembered_gpu(const Machine& machine) const {
+  std::istringstream stored(cache_.read(gpu_file(machine)).value_or(""));
+  stored.imbue(std::locale::classic());
+  Gpu gpu;
+  if (stored >> gpu.start_seconds >> gpu.bus_bytes_per_second >> std::ws &&
+      getline(stored, gpu.name))
+    return gpu;
+  // As measured on an H100.
+  return {.bus_bytes_per_second = 5e10, .start_seconds = 0.23};
 }
 
 void Models::discard_stored() {

@@ -19,7 +19,7 @@ class Models {
   Models(std::filesystem::path cache, std::filesystem::path shipped, ModelUpdate model_update)
       : cache_(std::move(cache)), shipped_(std::move(shipped)), model_update_(model_update) {}
 
-  /// Empty if that placement has never been measured.
+  /// Empty if neither that placement nor a team of about its size has been measured.
   CostCurve curve(const Codelet& codelet, const Machine& machine, const Placement& placement);
 
   /// Takes a timing from calibration.
@@ -29,6 +29,12 @@ class Models {
   /// Takes a timing from a real run, as far as STARPU_CALIBRATE allows.
   void learn(const Codelet& codelet, const Machine& machine, const Placement& placement,
              const Timing& timing);
+
+  /// Keeps what is known of the machine's first GPU, if it has one, for runs that have yet to
+  /// decide whether to start it.
+  void remember_gpu(const Machine& machine);
+  /// The one that a machine with this processor had. If none is known, it is fast and has no name.
+  [[nodiscard]] Gpu remembered_gpu(const Machine& machine) const;
 
   /// From here on, stored models are not read but replaced.
   void discard_stored();

@@ -102,11 +102,48 @@ StarpuSession& Engine::session() {
   const std::lock_guard lock(mutex_);
   if (!session_) {
     const WithoutOpenMpBinding unbound;
+    const auto choose = [&] {
+      if (has_left_gpus_out_) return choose_no_gpu();
+      return opening_.valid() ? opening_.get()
+                              : choose_gpus(options_, environment_, host_, models_.cache());
+    };
     session_ = std::make_unique<StarpuSession>(
-        StarpuSession::Setup{options_, environment_, host_, models_.cache()});
+        StarpuSession::Setup{options_, environment_, host_, choose});
+    models_.remember_gpu(session_->machine());
     if (communicator_) transfers_ = communicator_->start_transfers(options_.starpu_mpi_is_running);
   }
   return *session_;
+}
+
+bool Engine::may_do_without_gpus() {
+  const std::lock_guard lock(mutex_);
+  return options_.serves_one_operation && !communicator_ && !opening_.valid() &&
+         (has_left_gpus_out_ || !is_starpu_running()) && leaves_gpus_open(options_, environment_) &&
+         machine_without_gpus().scheduler_uses_models();
+}
+
+Machine Engine::machine_without_gpus() const {
+  const int workers = count_cpu_workers(options_, environment_, host_, 0);
+  std::vector<int> sizes = {1};
+  if (environment_.scheduler == "pheft") {
+    for (const int size : choose_team_sizes(workers, environment_)) sizes.push_back(size);
+  }
+  std::ranges::sort(sizes);
+  return {host_.cpu_name, host_.simd, workers, sizes, {}, environment_.scheduler};
+}
+
+void Engine::start_without_gpus() {
+  has_left_gpus_out_ = true;
+  session();
+}
+
+void Engine::begin_opening_gpus() {
+  const std::lock_guard lock(mutex_);
+  session_.reset();
+  has_left_gpus_out_ = false;
+  opening_ = std::async(std::launch::async, [this] {
+    return choose_gpus(options_, environment_, host_, models_.cache());
+  });
 }
 
 std::shared_ptr<Communicator> Engine::borrow_communicator() {

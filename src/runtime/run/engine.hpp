@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 
@@ -27,6 +28,15 @@ class Engine {
   StarpuSession& session();
   const Machine& machine() { return session().machine(); }
 
+  /// Whether the GPUs are yet to be started, and the models may decide if they ever are.
+  [[nodiscard]] bool may_do_without_gpus();
+  /// The workers that the cores alone would give, without starting them.
+  [[nodiscard]] Machine machine_without_gpus() const;
+  /// These two are for use only while may_do_without_gpus(). The first starts the workers on the
+  /// cores alone. The second stops those, and begins to open the GPUs on another thread.
+  void start_without_gpus();
+  void begin_opening_gpus();
+
   /// The other ranks, or null. One run at a time may have them.
   std::shared_ptr<Communicator> borrow_communicator();
 
@@ -48,6 +58,8 @@ class Engine {
   Host host_;
   Models models_;
   std::mutex mutex_;
+  std::future<GpuChoice> opening_;
+  bool has_left_gpus_out_ = false;
   std::unique_ptr<StarpuSession> session_;
   /// Last, because StarPU-MPI must stop before StarPU.
   std::shared_ptr<void> transfers_;

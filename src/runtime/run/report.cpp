@@ -29,6 +29,7 @@ Json list_tasks(const TaskStats& stats, int rank) {
                                          {"unit", row.codelet->unit},
                                          {"rank", rank}});
     if (row.placement.device == DeviceKind::cuda) task["gpu"] = row.placement.gpu;
+    if (row.predicted_seconds > 0) task["predicted_seconds"] = row.predicted_seconds;
   }
   return tasks;
 }
@@ -67,7 +68,8 @@ Json list_events(const TaskStats& stats, int rank) {
 Json list_shares(const TaskStats& stats) {
   Json shares = Json::array();
   for (const TaskStats::Row& row : stats.rows())
-    shares.push_back({row.codelet->name, describe_placement(row.placement), row.work, row.seconds});
+    shares.push_back({row.codelet->name, describe_placement(row.placement), row.work, row.seconds,
+                      row.predicted_seconds});
   return shares;
 }
 
@@ -101,7 +103,8 @@ std::string format_rank_report(const TaskStats& stats, const Machine& machine, i
                  -1);
 }
 
-std::string format_report(const std::vector<std::string>& rank_reports, double wall_seconds) {
+std::string format_report(const std::vector<std::string>& rank_reports,
+                          const std::vector<Choice>& choices, double wall_seconds) {
   const Json processes = joined(rank_reports, "processes");
   Json report = {{"format", report_format},
                  {"version", version()},
@@ -110,6 +113,15 @@ std::string format_report(const std::vector<std::string>& rank_reports, double w
   for (const char* key : {"scheduler", "cpu", "simd", "cpu_workers", "gpus"})
     report[key] = processes.front().at(key);
   report["processes"] = processes;
+  report["choices"] = Json::array();
+  for (const Choice& choice : choices) {
+    Json predictions = Json::object();
+    for (const auto& [way, seconds] : choice.predictions) predictions[way] = seconds;
+    report["choices"].push_back({{"subject", choice.subject},
+                                 {"predicted_seconds", predictions},
+                                 {"chosen", choice.chosen},
+                                 {"seconds", choice.seconds}});
+  }
   report["tasks"] = joined(rank_reports, "tasks");
   return to_text(report, 2);
 }
@@ -125,6 +137,16 @@ std::string describe_machine(const Machine& machine) {
   return text + "; scheduler " + machine.scheduler;
 }
 
+std::string describe_choice(const Choice& choice) {
+  std::vector<std::string> ways;
+  ways.reserve(choice.predictions.size());
+  for (const auto& [way, seconds] : choice.predictions)
+    ways.push_back(fmt::format("{:.2f} s for {}", seconds, way));
+  if (ways.empty()) ways.emplace_back("nothing");
+  return fmt::format("{}: predicted {}; chose {}, which took {:.2f} s", choice.subject,
+                     fmt::join(ways, ", "), choice.chosen, choice.seconds);
+}
+
 std::string describe_placement(const Placement& placement) {
   if (placement.device == DeviceKind::cuda) return fmt::format("GPU {}", placement.gpu);
   std::string who =
@@ -137,23 +159,26 @@ std::vector<std::string> describe_work(const std::vector<std::string>& rank_repo
   struct Share {
     double work = 0;
     double seconds = 0;
+    double predicted = 0;
   };
   std::map<std::string, double> totals;
   std::map<std::string, nlohmann::ordered_map<std::string, Share>> shares;
   for (const Json& row : joined(rank_reports, "shares")) {
-    const auto [codelet, placement, work, seconds] =
-        row.get<std::tuple<std::string, std::string, double, double>>();
+    const auto [codelet, placement, work, seconds, predicted] =
+        row.get<std::tuple<std::string, std::string, double, double, double>>();
     totals[codelet] += work;
     shares[codelet][placement].work += work;
     shares[codelet][placement].seconds += seconds;
+    shares[codelet][placement].predicted += predicted;
   }
   std::vector<std::string> lines;
   for (const auto& [codelet, total] : totals) {
     std::vector<std::string> parts;
     for (const auto& [placement, share] : shares[codelet]) {
-      parts.push_back(fmt::format("{:.0f}% {} ({:.2f} s)",
-                                  total > 0 ? 100 * share.work / total : 100, placement,
-                                  share.seconds));
+      parts.push_back(fmt::format(
+          "{:.0f}% {} ({:.2f} s{})", total > 0 ? 100 * share.work / total : 100, placement,
+          share.seconds,
+          share.predicted > 0 ? fmt::format(", predicted {:.2f}", share.predicted) : ""));
     }
     lines.push_back(fmt::format("{}: {}", codelet, fmt::join(parts, "; ")));
   }

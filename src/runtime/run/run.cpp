@@ -120,20 +120,53 @@ void Run::warn_of_shortages() {
   log(options_, LogLevel::warning, "{}; the run goes on without it", text);
 }
 
-void Run::calibrate(const Workloads& workloads) {
+void Run::expect_at_least(const Forecast& forecast) {
+  if (!engine_.may_do_without_gpus()) return;
+  const std::optional<Choice> choice = weigh_gpu_start(engine_, forecast);
+  if (!choice || choice->chosen != "gpu") return;
+  engine_.begin_opening_gpus();
+  log_stage("began to start CUDA");
+}
+
+void Run::start_workers(const Workloads& workloads, const Forecast& forecast) {
   log_stage("checked the inputs");
+  checks_seconds_ = seconds();
+  std::size_t measured = 0;
+  double calibrating = 0;
+  const auto calibrate = [&] {
+    const double started = seconds();
+    measured += runtime::calibrate(engine_, workloads, CalibrationDepth::brief);
+    calibrating += seconds() - started;
+  };
+
+  std::optional<Choice> choice;
+  if (engine_.may_do_without_gpus()) {
+    if (!weigh_gpu_start(engine_, forecast)) {
+      engine_.start_without_gpus();
+      calibrate();
+    }
+    choice = weigh_gpu_start(engine_, forecast);
+    choice && choice->chosen == "cores" ? engine_.start_without_gpus()
+                                        : engine_.begin_opening_gpus();
+  }
   warn_of_gpus_left_out();
   log(options_, LogLevel::info, "{}{}",
       ranks_.count() > 1 ? fmt::format("{} ranks, of which the first has ", ranks_.count()) : "",
       describe_machine(engine_.machine()));
-  const double started = seconds();
   log_stage("started the workers");
-  if (runtime::calibrate(engine_, workloads, CalibrationDepth::brief) > 0) {
-    log(options_, LogLevel::info, "calibrated the missing models in {:.2f} s", seconds() - started);
-  }
+  const double waited = seconds() - checks_seconds_ - calibrating;
+  calibrate();
+  if (measured > 0)
+    log(options_, LogLevel::info, "calibrated the missing models in {:.2f} s", calibrating);
+
+  checks_seconds_ += calibrating;
+  record(choice && choice->chosen == "cores"
+             ? *choice
+             : describe_devices(engine_, forecast.part(1.0 / ranks_.count()), waited));
 }
 
 void Run::finish(const Codelet& main_codelet) {
+  choices_.front().seconds = seconds() - checks_seconds_;
   // Ranks that share a GPU or a core would teach the models their waits.
   if (ranks_.count() == 1 && !learn_from(engine_, stats_)) {
     log(options_, LogLevel::detail, "the models could not be stored in '{}'",
@@ -147,7 +180,7 @@ void Run::finish(const Codelet& main_codelet) {
 
   if (!options_.trace.empty()) create(options_.trace).write(format_trace(rank_reports));
   if (!options_.report.empty())
-    create(options_.report).write(format_report(rank_reports, seconds()));
+    create(options_.report).write(format_report(rank_reports, choices_, seconds()));
   Cancellation::check();
   // The checkpoint may go only once the outputs are on the disk.
   commit_outputs(files_, removals_, checkpoint_ ? Durability::flushed : Durability::cached);
@@ -157,6 +190,8 @@ void Run::finish(const Codelet& main_codelet) {
     const bool is_main = line.starts_with(std::string(main_codelet.name) + ':');
     log(options_, is_main ? LogLevel::info : LogLevel::detail, "{}", line);
   }
+  for (const Choice& choice : choices_)
+    log(options_, LogLevel::detail, "{}", describe_choice(choice));
   log_outputs();
 }
 

@@ -13,6 +13,7 @@
 #include "runtime/models/calibration.hpp"
 #include "runtime/mpi/ranks.hpp"
 #include "runtime/run/checkpoint.hpp"
+#include "runtime/run/device_choice.hpp"
 #include "runtime/run/engine.hpp"
 #include "runtime/run/fingerprint.hpp"
 #include "runtime/tasks/task_stats.hpp"
@@ -88,8 +89,19 @@ class Run {
   /// Starts the workers. All ranks get the same answer, and so make the same plan.
   const Resources& resources();
 
-  /// Starts the workers and gives the workloads' codelets the models that they lack.
-  void calibrate(const Workloads& workloads);
+  /// For checks that take a while: if the least that the run will do repays the start of CUDA, that
+  /// begins now, and the checks go on meanwhile.
+  void expect_at_least(const Forecast& forecast);
+
+  /// Starts the workers, with the GPUs unless the forecast says that they would not repay it, and
+  /// gives the workloads' codelets the models that they lack.
+  void start_workers(const Workloads& workloads, const Forecast& forecast);
+
+  /// For the log and the report.
+  void record(Choice choice) { choices_.push_back(std::move(choice)); }
+
+  /// Since the run began.
+  [[nodiscard]] double seconds() const;
 
   /// Logs, as a detail, when the run got this far. It may be cancelled here.
   void log_stage(std::string_view stage) const;
@@ -103,7 +115,6 @@ class Run {
   void finish(const Codelet& main_codelet);
 
  private:
-  [[nodiscard]] double seconds() const;
   void report_progress(const Progress& own);
   void warn_of_gpus_left_out();
   void warn_of_shortages();
@@ -115,6 +126,9 @@ class Run {
   std::shared_ptr<Communicator> communicator_;
   Ranks ranks_;
   TaskStats stats_;
+  /// The first is that of the devices, which was made after `checks_seconds_`.
+  std::vector<Choice> choices_;
+  double checks_seconds_ = 0;
   std::optional<Resources> resources_;
   std::optional<Progress> own_progress_;
   InputRecord inputs_;

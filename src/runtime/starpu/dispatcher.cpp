@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/fail.hpp"
+#include "runtime/models/forecast.hpp"
 #include "runtime/starpu/gpu_shortage.hpp"
 
 namespace asterism::runtime {
@@ -19,8 +20,6 @@ namespace {
 
 constexpr std::size_t most_arrays = 1024;
 constexpr double microseconds = 1e6;
-// For a codelet without a model. Reading is one, because its speed depends on the files.
-constexpr double nominal_seconds_per_unit = 2e-10;
 // StarPU refuses a task that no single worker can run, so those are priced out instead.
 constexpr double prohibitive_seconds = 1e6;
 
@@ -115,6 +114,18 @@ int can_execute(unsigned worker_id, starpu_task* task, unsigned implementation) 
   return size == *overrides.team_size ? 1 : 0;
 }
 
+// The policy's idea of when each core is free is poor behind tasks without a model. It must not
+// lead a long one onto a single core, where it would hold up every team that needs that core.
+double guess_seconds(const SubmittedTask& submitted, const Placement& placement) {
+  constexpr double gathering_seconds = 1e-4;
+  const double alone = submitted.task->work * nominal_seconds_per_byte;
+  const std::vector<int>& sizes = submitted.session.machine().team_sizes;
+  if (placement.team_size > 1) return gathering_seconds + alone / placement.team_size;
+  const bool needs_team = placement.device == DeviceKind::cpu && sizes.size() > 1 &&
+                          !submitted.overrides.team_size && alone > 4 * gathering_seconds;
+  return needs_team ? prohibitive_seconds : alone;
+}
+
 double predict(starpu_task* task, starpu_perfmodel_arch* architecture, unsigned implementation) {
   const SubmittedTask& submitted = submitted_of(task);
   const starpu_perfmodel_device& device = architecture->devices[0];
@@ -132,9 +143,8 @@ double predict(starpu_task* task, starpu_perfmodel_arch* architecture, unsigned 
 
   const auto found = submitted.predictions.find(placement);
   const double work = submitted.task->work;
-  const double seconds = found != submitted.predictions.end()
-                             ? found->second.predict(work)
-                             : work * nominal_seconds_per_unit / placement.team_size;
+  const double seconds = found != submitted.predictions.end() ? found->second.predict(work)
+                                                              : guess_seconds(submitted, placement);
   // StarPU takes a prediction of zero for a missing one.
   return std::max(1.0, (seconds + submitted.penalty.on(placement.device)) * microseconds);
 }
@@ -145,6 +155,9 @@ void task_ended(void* argument) {
     submitted->record.start = starpu_timing_timespec_to_us(&times->start_time) / microseconds;
     submitted->record.end = starpu_timing_timespec_to_us(&times->end_time) / microseconds;
   }
+  if (const auto curve = submitted->predictions.find(submitted->record.placement);
+      curve != submitted->predictions.end())
+    submitted->record.predicted_seconds = curve->second.predict(submitted->task->work);
   submitted->listener.task_ended(*submitted->task, submitted->group, submitted->record);
 }
 
@@ -247,6 +260,9 @@ void dispatch(StarpuSession& session, Submission submission) {
   task->cl =
       fits_a_gpu || machine.cpu_workers > 0 ? &codelets.anywhere : &codelets.on_driver_thread;
   attach_arrays(description.accesses, *task);
+  // Or a GPU would wait for the input of a later batch while it has these to do. Teams could
+  // deadlock if their tasks differed in priority.
+  if (!cpu_allowed && description.accumulates()) task->priority = 1;
   auto* submitted =
       new SubmittedTask{{std::move(submission)}, session, std::move(allowed), cpu_allowed};
   task->cl_arg = submitted;

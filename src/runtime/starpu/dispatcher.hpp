@@ -17,6 +17,8 @@ struct TaskRecord {
   /// Seconds since StarPU started.
   double start = 0;
   double end = 0;
+  /// Of that placement; 0 without a model.
+  double predicted_seconds = 0;
 };
 
 /// A listener that hears from tasks, on the workers' threads.

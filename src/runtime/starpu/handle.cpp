@@ -64,6 +64,13 @@ void Handle::fetch() const {
   release();
 }
 
+void Handle::evict() const {
+  fetch();
+  for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node) {
+    if (starpu_node_get_kind(node) == STARPU_CUDA_RAM) starpu_data_evict_from_node(starpu_, node);
+  }
+}
+
 std::future<void> Handle::hold() const {
   using Promise = std::promise<void>;
   auto* held = new Promise;

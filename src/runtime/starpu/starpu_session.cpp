@@ -11,7 +11,6 @@
 #include "base/fail.hpp"
 #include "base/scoped_variables.hpp"
 #include "runtime/cuda/gpu.hpp"
-#include "runtime/cuda/gpu_choice.hpp"
 #include "runtime/machine/process.hpp"
 #include "runtime/starpu/bus_model.hpp"
 
@@ -144,7 +143,9 @@ Machine describe(const Setup& setup, const GpuChoice& choice) {
     if (!machine.gpus.empty() && machine.gpus.back().device_number == device) continue;
     const unsigned node = starpu_worker_get_memory_node(static_cast<unsigned>(worker));
     machine.gpus.push_back({device, visible.at(static_cast<std::size_t>(device)).name,
-                            static_cast<std::size_t>(starpu_memory_get_total(node))});
+                            static_cast<std::size_t>(starpu_memory_get_total(node)),
+                            1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, node),
+                            choice.start_seconds});
   }
   return machine;
 }
@@ -168,7 +169,7 @@ struct StarpuSession::Running {
     if (is_the_hosts) {
       init_starpu(nullptr);
     } else {
-      choice = choose_gpus(setup.options, setup.environment, setup.host, setup.cache);
+      choice = setup.choose_gpus();
       start_starpu(setup, choice);
       if (starpu_worker_get_count() >= setup.host.cores.size())
         idle_hook = starpu_idle_hook_register(yield_core, nullptr);
@@ -235,6 +236,8 @@ CudaWorker& StarpuSession::cuda_worker(int worker_id) {
   if (!worker) worker = make_cuda_worker(worker_id);
   return *worker;
 }
+
+bool is_starpu_running() { return starpu_is_initialized() != 0; }
 
 void pause_workers() {
   const std::lock_guard lock(pause_mutex);

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "asterism/runtime.hpp"
+#include "runtime/cuda/gpu_choice.hpp"
 #include "runtime/machine/environment.hpp"
 #include "runtime/machine/host.hpp"
 #include "runtime/machine/machine.hpp"
-#include "runtime/models/cache_folder.hpp"
 
 namespace asterism::runtime {
 
@@ -30,7 +31,8 @@ class StarpuSession {
     const RuntimeOptions& options;
     const Environment& environment;
     const Host& host;
-    const CacheFolder& cache;
+    /// Only called if this session has to start StarPU.
+    std::function<GpuChoice()> choose_gpus;
   };
 
   explicit StarpuSession(const Setup& setup);
@@ -49,6 +51,8 @@ class StarpuSession {
   /// Last, because they need StarPU running.
   std::vector<std::shared_ptr<CudaWorker>> cuda_workers_;
 };
+
+bool is_starpu_running();
 
 void pause_workers();
 void resume_workers();

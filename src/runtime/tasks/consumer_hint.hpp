@@ -25,15 +25,20 @@ struct TransferPenalty {
   }
 };
 
+/// The seconds of the best placement on that kind of device; infinite if it has none.
+inline double least_seconds(const Predictions& predictions, double work, DeviceKind device) {
+  double least = HUGE_VAL;
+  for (const auto& [placement, curve] : predictions) {
+    if (placement.device == device) least = std::min(least, curve.predict(work));
+  }
+  return least;
+}
+
 /// The consumer either runs where its input is, or moves it in `transfer_seconds`.
 inline TransferPenalty transfer_penalty(const Predictions& of_consumer, double work,
                                         double transfer_seconds) {
-  double on_cpu = HUGE_VAL;
-  double on_gpu = HUGE_VAL;
-  for (const auto& [placement, curve] : of_consumer) {
-    double& best = placement.device == DeviceKind::cpu ? on_cpu : on_gpu;
-    best = std::min(best, curve.predict(work));
-  }
+  const double on_cpu = least_seconds(of_consumer, work, DeviceKind::cpu);
+  const double on_gpu = least_seconds(of_consumer, work, DeviceKind::cuda);
   if (std::isinf(on_cpu) || std::isinf(on_gpu)) return {};
   return {std::clamp(on_cpu - on_gpu, 0.0, transfer_seconds),
           std::clamp(on_gpu - on_cpu, 0.0, transfer_seconds)};

@@ -43,7 +43,10 @@ class Handle {
   /// Waits for the tasks that write the array and brings it home.
   void fetch() const;
 
-  /// The same without waiting. Later tasks that write the array wait for release().
+  /// The same, and frees its copies on the GPUs.
+  void evict() const;
+
+  /// A fetch() without waiting. Later tasks that write the array wait for release().
   [[nodiscard]] std::future<void> hold() const;
   void release() const;
 

@@ -55,7 +55,9 @@ void Job::cancel() {
 const Predictions& Job::predictions_for(const Codelet& codelet) {
   const auto [entry, is_new] = predictions_.try_emplace(&codelet);
   if (is_new) {
-    for (const Placement& placement : placements_of(codelet, machine(), overrides_)) {
+    PlacementOverrides on_any_device = overrides_;
+    on_any_device.device.reset();
+    for (const Placement& placement : placements_of(codelet, machine(), on_any_device)) {
       CostCurve curve = engine_.models().curve(codelet, machine(), placement);
       if (!curve.empty()) entry->second.emplace(placement, std::move(curve));
     }
@@ -77,12 +79,19 @@ void Job::submit_erased(std::unique_ptr<AnyTask> task,
     }
     penalty = transfer_penalty(predictions_for(*consumer->codelet), consumer->work, transfer);
   }
+  // Cores that are this much slower would add little, and would draw the sums across the bus.
+  constexpr double hopeless_ratio = 8;
+  PlacementOverrides overrides = overrides_;
+  if (!overrides.device && task->accumulates() &&
+      hopeless_ratio * least_seconds(predictions, task->work, DeviceKind::cuda) <
+          least_seconds(predictions, task->work, DeviceKind::cpu))
+    overrides.device = DeviceKind::cuda;
   {
     const std::lock_guard lock(mutex_);
     ++unfinished_[group_];
   }
   try {
-    dispatch(session_, {std::move(task), group_, overrides_, predictions, penalty, *this});
+    dispatch(session_, {std::move(task), group_, overrides, predictions, penalty, *this});
   } catch (...) {
     const std::lock_guard lock(mutex_);
     leave_group(group_);

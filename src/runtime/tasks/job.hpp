@@ -74,4 +74,18 @@ class Job final : private TaskListener {
   std::exception_ptr error_;
 };
 
+/// A scope whose tasks run on one kind of device if they can.
+class OnDevice {
+ public:
+  OnDevice(Job& job, DeviceKind device)
+      : job_(job), before_(std::exchange(job.overrides().device, device)) {}
+  ~OnDevice() { job_.overrides().device = before_; }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+
+ private:
+  Job& job_;
+  std::optional<DeviceKind> before_;
+};
+
 }  // namespace asterism::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -83,6 +84,10 @@ class AnyTask {
 
   virtual void run(const CpuContext& context) const = 0;
   virtual void run(const CudaContext& context) const = 0;
+
+  [[nodiscard]] bool accumulates() const {
+    return std::ranges::count(accesses, Mode::accumulate, &Access::mode) > 0;
+  }
 
   const Codelet& codelet;
   const std::vector<Access> accesses;

@@ -29,6 +29,7 @@ void TaskStats::record(const AnyTask& task, const TaskRecord& record) {
   row.placement = record.placement;
   row.count += 1;
   row.seconds += seconds;
+  row.predicted_seconds += record.predicted_seconds;
   row.work += task.work;
   if (task.work >= 1 && seconds > 0) {
     std::vector<Timing>& timings = row.samples[CostCurve::size_class(task.work)];

@@ -17,6 +17,8 @@ class TaskStats {
     Placement placement;
     std::size_t count = 0;
     double seconds = 0;
+    /// 0 without a model.
+    double predicted_seconds = 0;
     double work = 0;
     /// The first few timings of each size class.
     std::map<int, std::vector<Timing>> samples;

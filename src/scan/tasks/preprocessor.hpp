@@ -68,4 +68,7 @@ PhaseFilter phase_filter_for(const LineIntegrals& lines, int margin, double stre
 runtime::Workloads workloads_for(const Scan& scan, const SliceFormat& format);
 runtime::Workloads all_workloads();
 
+/// Of reading and pre-processing so many rows of all views, and of writing so many voxels.
+runtime::Forecast forecast_for(const Scan& scan, int rows, double voxels);
+
 }  // namespace asterism::scan

@@ -31,10 +31,18 @@ struct WriteSlicesTask {
   }
   void run(const runtime::CpuContext& on) const {
     const std::size_t size = sink->slice_size();
-    on.team.share(slices.size(), [&](std::size_t i) {
+    const std::size_t piece = is_finished ? sink->piece_size() : size;
+    // A file takes one writer at a time, so neighbouring items are of different slices.
+    const std::size_t open_files = std::min<std::size_t>(slices.size(), 2 * on.team.size());
+    const std::size_t round = open_files * divide_up(size, piece);
+    on.team.share(divide_up(slices.size(), open_files) * round, [&](std::size_t item) {
+      const std::size_t i = item / round * open_files + item % open_files;
+      const std::size_t first = item % round / open_files * piece;
+      if (i >= slices.size()) return;
       const int slice = slices.first + static_cast<int>(i);
       const float* values = on.arrays[voxels] + i * size;
-      if (is_finished) return sink->write(slice, {values, size});
+      if (is_finished)
+        return sink->write(slice, first, {values + first, std::min(piece, size - first)});
       sink->finish_and_write(slice, {values, values + size});
     });
   }
@@ -73,8 +81,26 @@ SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHead
                   1,
                   {input}}) {}
 
-void SliceSink::open() {
-  if (!sink_.is_file()) return;
+// The same name may lead to a disk of each node's own.
+bool SliceSink::do_all_ranks_see_folder() const {
+  runtime::Ranks& ranks = run_.ranks();
+  const std::filesystem::path& first = name_.plan.files.front().path;
+  std::optional<OutputFile> probe;
+  if (ranks.is_root()) probe.emplace(first);
+  const std::string name = ranks.broadcast(probe ? probe->partial_path().filename().string() : "");
+  std::error_code unseen;
+  const std::vector<double> seeing =
+      ranks.sum({exists(follow_links(first).parent_path() / name, unseen) ? 1.0 : 0.0});
+  return ranks.from_root([&] { return seeing.front() == ranks.count() ? 1 : 0; }) == 1;
+}
+
+void SliceSink::open(bool has_whole_slices) {
+  is_written_by_each_rank_ =
+      has_whole_slices && run_.ranks().count() > 1 && !name_.plan.files.empty() &&
+      name_.format == io::StackName::Format::tiff_series &&
+      (format_.type == OutputType::float32 || format_.window) && do_all_ranks_see_folder();
+  if (is_written_by_each_rank_) run_.log_stage("each rank writes its own slices");
+  if (!sink_.is_file() && !is_written_by_each_rank_) return;
   if (format_.type == OutputType::float32) {
     writer_.emplace(name_, header_);
     return;
@@ -114,24 +140,35 @@ void SliceSink::finish_and_write(int slice, std::vector<float> values) {
   shape.lines.values = values.data();
   runtime::Team::Shared shared;
   finish_slices(shape, runtime::Team(0, 1, shared));
-  write(slice, values);
+  write(slice, 0, values);
 }
 
-void SliceSink::write(int slice, std::span<const float> values) {
+std::size_t SliceSink::piece_size() const {
+  if (writer_ && name_.format != io::StackName::Format::tiff_series) return slice_size();
+  // Whole rows that stay in the cache from their check to their copy.
+  constexpr std::size_t pixels = std::size_t{1} << 17U;
+  const auto width = static_cast<std::size_t>(header_.width);
+  return divide_up(pixels, width) * width;
+}
+
+void SliceSink::write(int slice, std::size_t first_pixel, std::span<const float> values) {
+  const std::size_t first = static_cast<std::size_t>(slice) * slice_size() + first_pixel;
   if (io::find_non_finite(values)) fail_overflow(slice);
   if (writer_) {
-    writer_->write_values(slice, values);
+    writer_->write_values(slice, values, first_pixel);
   } else if (held_) {
-    held_->write_at(static_cast<std::size_t>(slice) * values.size_bytes(), std::as_bytes(values));
+    held_->write_at(first * sizeof(float), std::as_bytes(values));
     const auto [least, most] = std::ranges::minmax(values);
     const std::lock_guard lock(mutex_);
     least_ = std::min(least_, least);
     most_ = std::max(most_, most);
   } else {
-    sink_.write(static_cast<std::size_t>(slice) * values.size(), values);
+    sink_.write(first, values);
   }
-  if (!run_.options().preview.empty() && slice == header_.depth() / 2)
-    preview_.assign(values.begin(), values.end());
+  if (run_.options().preview.empty() || slice != header_.depth() / 2) return;
+  const std::lock_guard lock(mutex_);
+  preview_.resize(slice_size());
+  std::ranges::copy(values, &preview_[first_pixel]);
 }
 
 void SliceSink::write_held_slices() {
@@ -147,6 +184,17 @@ void SliceSink::write_held_slices() {
     finish_and_write(static_cast<int>(slice), std::move(values));
   });
   held_.reset();
+}
+
+void SliceSink::collect() {
+  if (!is_written_by_each_rank_) return;
+  runtime::Ranks& ranks = run_.ranks();
+  io::StackWriter& writer = writer_.value();
+  for (const std::string& list : ranks.gather(ranks.is_root() ? "" : writer.hand_over()))
+    writer.take_over(list);
+  preview_ = ranks.join(preview_);
+  // The run removes them unless rank 0 puts them in place.
+  if (!ranks.is_root()) run_.adopt(writer.finish());
 }
 
 std::vector<float> SliceSink::finish() {

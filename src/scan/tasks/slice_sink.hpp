@@ -35,8 +35,13 @@ class SliceSink {
     return static_cast<std::size_t>(header_.width) * static_cast<std::size_t>(header_.height);
   }
 
-  /// Creates the files. To be called once, before the first submit().
-  void open();
+  /// Creates the files. All ranks call it once, before the first submit(). `has_whole_slices`
+  /// promises that any rank could write the slices that it makes.
+  void open(bool has_whole_slices = false);
+
+  /// After open(): each rank submits its own slices, and sends none to rank 0. That needs a file
+  /// for each slice, grey levels that are known beforehand, and a folder that all ranks see.
+  [[nodiscard]] bool is_written_by_each_rank() const { return is_written_by_each_rank_; }
 
   /// Submits the tasks that finish these slices and write them. An array that is this rank's own
   /// is changed, on any device. One that has come from another may only be read, on the CPU.
@@ -44,14 +49,21 @@ class SliceSink {
               bool is_own = true);
 
   /// These two are for any thread, and refuse values that are not finite.
-  void write(int slice, std::span<const float> values);
+  void write(int slice, std::size_t first_pixel, std::span<const float> values);
   void finish_and_write(int slice, std::vector<float> values);
 
-  /// Hands the whole files, and the preview, to the run, whose job must still be there. Returns the
-  /// slices that no file or View has taken.
+  /// How many pixels of a slice write() should get at a time.
+  [[nodiscard]] std::size_t piece_size() const;
+
+  /// On all ranks, once their tasks have ended: gives rank 0 the files that the others wrote.
+  void collect();
+
+  /// On rank 0: hands the whole files, and the preview, to the run, whose job must still be there.
+  /// Returns the slices that no file or View has taken.
   std::vector<float> finish();
 
  private:
+  [[nodiscard]] bool do_all_ranks_see_folder() const;
   void open_with_window(double low, double high);
   void write_held_slices();
 
@@ -60,6 +72,7 @@ class SliceSink {
   io::StackHeader header_;
   SliceFormat format_;
   Finishing finishing_;
+  bool is_written_by_each_rank_ = false;
   std::optional<io::StackWriter> writer_;
   pipeline::Sink<float> sink_;
   /// The middle slice, if a preview is wanted.

@@ -101,4 +101,22 @@ Workloads all_workloads() {
                        {.circular_mask = 1});
 }
 
+runtime::Forecast forecast_for(const Scan& scan, int rows, double voxels) {
+  const double read = scan.views() * scan.pixels_read(rows);
+  const double kept = 1.0 * scan.views() * rows * scan.width;
+  const double bytes =
+      read * static_cast<double>(bytes_of(scan.raw_type())) + sizeof(float) * voxels;
+  runtime::Forecast forecast{
+      {{&NormaliseTask::codelet, (scan.zinger_threshold > 0 ? 2 : 1) * read}}, bytes, bytes};
+  // Phase retrieval pads its images to about twice their area.
+  if (scan.phase_strength > 0) forecast.work.push_back({&PhaseTask::codelet, 2 * read});
+  if (scan.ring_window) {
+    const RingFilter filter{{nullptr, scan.views(), rows, scan.width, 0, rows}, *scan.ring_window};
+    forecast.work.push_back({&RingTask::codelet, RingTask{{{}, filter}}.work()});
+  }
+  if (scan.bin > 1) forecast.work.push_back({&PixelBinningTask::codelet, read});
+  if (scan.most_roll > 0) forecast.work.push_back({&UnrollTask::codelet, kept});
+  return forecast;
+}
+
 }  // namespace asterism::scan

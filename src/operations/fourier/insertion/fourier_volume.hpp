@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/span.hpp"
 #include "codelets/fourier/volume_tasks.hpp"
 #include "operations/fourier/geometry.hpp"
 #include "operations/fourier/insertion/slabs.hpp"
@@ -12,6 +13,9 @@ namespace asterism::fourier {
 /// The sums of one set of particles: a handle for each slab.
 using Sums = std::vector<runtime::Data<Brick>>;
 
+/// The work of adding up these copies, for one voxel.
+double reads_per_voxel(const std::vector<SymmetryOp>& copies);
+
 /// The shape of a job's volumes, with the tables that tasks need for it.
 class FourierVolume {
  public:
@@ -21,12 +25,17 @@ class FourierVolume {
   [[nodiscard]] runtime::Job& job() const { return job_; }
   [[nodiscard]] const MapGeometry& geometry() const { return geometry_; }
   [[nodiscard]] const SlabLayout& layout() const { return layout_; }
+  [[nodiscard]] Span all_slabs() const { return {0, static_cast<int>(layout_.slabs.size())}; }
+  /// Of the arrays that may have to leave a GPU for want of room.
+  [[nodiscard]] runtime::Memory memory() const { return memory_; }
   [[nodiscard]] Ref<BrickRow> rows() const { return rows_; }
   [[nodiscard]] Ref<Index3> origins(std::size_t slab) const { return origins_[slab]; }
 
   [[nodiscard]] Sums allocate() const;
-  void clear(const Sums& sums) const;
+  void clear(const Sums& sums, Span slabs) const;
   [[nodiscard]] Sums empty_sums() const;
+  /// Frees the room that these slabs take on the GPUs.
+  static void bring_home(const Sums& sums, Span slabs);
 
   /// Replaces the sums by the sum of these copies of them.
   void superpose(Sums& sums, const std::vector<SymmetryOp>& copies) const;

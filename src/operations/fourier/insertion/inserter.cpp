@@ -11,9 +11,9 @@ Inserter::Inserter(const FourierVolume& volume, const SpectrumSampling& sampling
   }
 }
 
-double Inserter::insertion_work(const ImageGrid& grid, int images) const {
+double Inserter::insertion_work(const ImageGrid& grid, int images, Span slabs) const {
   InsertionTarget whole{.layout = grid.layout, .view_count = images * spectra_per_image_};
-  for (std::size_t i = 0; i < slabs_.size(); ++i) {
+  for (auto i = static_cast<std::size_t>(slabs.first); std::cmp_less(i, slabs.end()); ++i) {
     whole.brick_count += volume_.layout().slabs[i].brick_count();
     whole.cross_section += slabs_[i].cross_section;
   }
@@ -35,22 +35,24 @@ void Inserter::transform(const BatchBuffers& batch, const ImageGrid& grid, int i
   if (grid.beam_mask) {
     volume_.job().submit(SplitBeamsTask{task, *grid.beam_mask});
   } else {
-    volume_.job().submit(task, runtime::ConsumerHint{&insertion_codelet(volume_.geometry()),
-                                                     insertion_work(grid, images)});
+    volume_.job().submit(task,
+                         runtime::ConsumerHint{&insertion_codelet(volume_.geometry()),
+                                               insertion_work(grid, images, volume_.all_slabs())});
   }
 }
 
-void Inserter::insert(const BatchBuffers& batch, const ImageGrid& grid, int first_image, int images,
-                      const Sums& sums) const {
+void Inserter::insert(const BatchBuffers& batch, const ImageGrid& grid, Span images,
+                      const Sums& sums, Span slabs) const {
+  if (images.count == 0) return;
   runtime::Job& job = volume_.job();
   const Interpolation interpolation = volume_.geometry().interpolation;
-  for (std::size_t i = 0; i < slabs_.size() && images > 0; ++i) {
+  for (auto i = static_cast<std::size_t>(slabs.first); std::cmp_less(i, slabs.end()); ++i) {
     const InsertionTarget target{.spectra = batch.spectra,
                                  .layout = grid.layout,
                                  .views = batch.views,
                                  .surfaces = batch.surfaces,
-                                 .first_view = first_image * spectra_per_image_,
-                                 .view_count = images * spectra_per_image_,
+                                 .first_view = images.first * spectra_per_image_,
+                                 .view_count = images.count * spectra_per_image_,
                                  .shares = slabs_[i].shares,
                                  .share_count = slabs_[i].share_count,
                                  .bricks = sums[i],

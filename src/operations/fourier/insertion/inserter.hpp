@@ -27,8 +27,11 @@ class Inserter {
 
   void transform(const BatchBuffers& batch, const ImageGrid& grid, int images) const;
 
-  void insert(const BatchBuffers& batch, const ImageGrid& grid, int first_image, int images,
-              const Sums& sums) const;
+  void insert(const BatchBuffers& batch, const ImageGrid& grid, Span images, const Sums& sums,
+              Span slabs) const;
+
+  /// That of the tasks of such a call of insert().
+  [[nodiscard]] double insertion_work(const ImageGrid& grid, int images, Span slabs) const;
 
  private:
   /// The parts into which insertion splits one slab.
@@ -37,8 +40,6 @@ class Inserter {
     int share_count;
     double cross_section;
   };
-
-  [[nodiscard]] double insertion_work(const ImageGrid& grid, int images) const;
 
   const FourierVolume& volume_;
   int spectra_per_image_;

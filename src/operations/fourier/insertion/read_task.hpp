@@ -20,6 +20,8 @@ struct ReadImagesTask {
   const cryo::Dataset* data;
   const SpectrumSampling* sampling;
   cryo::ImageScreen* screen;
+  /// The screen has seen these images before.
+  bool is_repeat;
   std::span<const io::ParticleImage> particles;
   /// A later batch, which the operating system can fetch while this one is computed.
   std::span<const io::ParticleImage> upcoming;
@@ -60,7 +62,7 @@ struct ReadImagesTask {
         if (reads) reader.read(stack, cryo::index_of(particle), pixels);
         Levels levels =
             reads ? measure_levels(pixels.data(), box) : stack.levels[cryo::index_of(particle)];
-        const bool is_good = screen->admits(*data, particle, levels.deviation);
+        const bool is_good = screen->admits(*data, particle, levels.deviation, is_repeat);
         if (!is_good) {
           std::ranges::fill(pixels, 0.0F);
           particle.weight = levels.background = 0;

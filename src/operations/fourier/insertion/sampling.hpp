@@ -37,6 +37,10 @@ class SpectrumSampling {
     return groups_[particle.optics].grid;
   }
 
+  [[nodiscard]] const ImageGrid& grid_for(const io::ParticleImage& particle) const {
+    return grids_[grid_of(particle)];
+  }
+
   /// By grid, and then into the order of the files, whatever that of the rows. It is the same for
   /// every plan.
   void sort_particles(std::span<io::ParticleImage> particles) const;

@@ -7,73 +7,87 @@ namespace {
 
 using runtime::Data;
 
-std::vector<RingTotal> survey(const FourierVolume& volume, const std::vector<const Sums*>& parts,
-                              const Rings& rings) {
-  std::vector<RingTotal> totals(static_cast<std::size_t>(rings.count));
-  std::vector<Data<RingTotal>> partial_totals;
-  for (const Sums* sums : parts) {
-    for (std::size_t i = 0; i < sums->size(); ++i) {
-      volume.job().submit(SurveyTask{(*sums)[i], volume.origins(i),
-                                     volume.layout().slabs[i].brick_count(), rings,
-                                     partial_totals.emplace_back(totals)});
-    }
-  }
-  volume.job().wait();
-  for (const Data<RingTotal>& partial : partial_totals) {
-    const std::span<const RingTotal> values = partial.fetch();
-    for (std::size_t ring = 0; ring < totals.size(); ++ring) {
-      totals[ring].weight += values[ring].weight;
-      totals[ring].voxels += values[ring].voxels / static_cast<double>(parts.size());
-    }
-  }
-  return totals;
-}
-
 std::size_t product(int a, int b, int c) {
   return static_cast<std::size_t>(a) * static_cast<std::size_t>(b) * static_cast<std::size_t>(c);
 }
 
+void add_totals(std::span<const RingTotal> part, std::vector<RingTotal>& totals,
+                double voxel_share) {
+  for (std::size_t ring = 0; ring < totals.size(); ++ring) {
+    totals[ring].weight += part[ring].weight;
+    totals[ring].voxels += part[ring].voxels * voxel_share;
+  }
+}
+
 }  // namespace
 
-std::vector<MapRows> invert_sums(const FourierVolume& volume, const std::vector<const Sums*>& parts,
-                                 const WeightNormaliser& normaliser) {
-  runtime::Job& job = volume.job();
-  const MapGeometry& geometry = volume.geometry();
-  const SlabLayout& layout = volume.layout();
-  const Boxes boxes{
-      geometry.box, geometry.padded_box,
-      std::min(static_cast<int>(geometry.kept_radius + 1e-6), geometry.padded_box / 2)};
-  const Data<Divisor> divisors(
-      normaliser.divisors(survey(volume, parts, normaliser.surveyed_rings())));
+Inverter::Inverter(const FourierVolume& volume, runtime::Memory map_memory)
+    : volume_(volume), boxes_(boxes_of(volume.geometry())) {
+  const std::vector<BrickSlab>& slabs = volume.layout().slabs;
+  for (const BrickSlab& slab : slabs)
+    planes_.emplace_back(product(slab.layers * brick_edge, boxes_.box, boxes_.columns()),
+                         volume.memory());
+  const int step = divide_up(boxes_.box, static_cast<int>(slabs.size()));
+  const runtime::Machine& machine = volume.job().machine();
+  const auto teams = static_cast<std::size_t>(
+      machine.team_sizes.empty() ? 0 : machine.cpu_workers / machine.team_sizes.back());
+  bands_ = {1 + teams + machine.gpus.size(), product(boxes_.box, step, boxes_.columns()),
+            volume.memory()};
+  for (int first_y = 0; first_y < boxes_.box; first_y += step) {
+    const int height = std::min(step, boxes_.box - first_y);
+    map_rows_.push_back(
+        {first_y, height, Data<float>(product(boxes_.box, height, boxes_.box), map_memory)});
+  }
+}
 
-  std::vector<Data<Complex>> planes;
-  for (const BrickSlab& slab : layout.slabs) {
-    InvertYTask task{.rows = volume.rows(),
+const std::vector<RingTotal>& Inverter::survey(const Sums& sums, const Rings& rings) {
+  const auto [known, is_new] = surveys_.try_emplace(&sums, static_cast<std::size_t>(rings.count));
+  std::vector<RingTotal>& totals = known->second;
+  if (!is_new) return totals;
+  std::vector<Data<RingTotal>> of_slabs;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    volume_.job().submit(SurveyTask{sums[i], volume_.origins(i),
+                                    volume_.layout().slabs[i].brick_count(), rings,
+                                    of_slabs.emplace_back(totals)});
+  }
+  volume_.job().wait();
+  for (const Data<RingTotal>& of_slab : of_slabs) add_totals(of_slab.fetch(), totals, 1);
+  return totals;
+}
+
+const std::vector<MapRows>& Inverter::invert(const std::vector<const Sums*>& parts,
+                                             const WeightNormaliser& normaliser) {
+  runtime::Job& job = volume_.job();
+  const SlabLayout& layout = volume_.layout();
+  const Rings& rings = normaliser.surveyed_rings();
+  std::vector<RingTotal> totals(static_cast<std::size_t>(rings.count));
+  for (const Sums* sums : parts)
+    add_totals(survey(*sums, rings), totals, 1 / static_cast<double>(parts.size()));
+  const Data<Divisor> divisors(normaliser.divisors(totals));
+
+  for (std::size_t i = 0; i < planes_.size(); ++i) {
+    const BrickSlab& slab = layout.slabs[i];
+    InvertYTask task{.rows = volume_.rows(),
                      .divisors = divisors,
-                     .shape = {.boxes = boxes,
+                     .planes = planes_[i],
+                     .shape = {.boxes = boxes_,
                                .grid = {nullptr, layout.half_layers},
                                .quotient = normaliser.quotient(),
                                .first_z = (slab.first_layer - layout.half_layers) * brick_edge,
                                .depth = slab.layers * brick_edge}};
-    for (const Sums* sums : parts) task.bricks.push_back((*sums)[planes.size()]);
-    task.planes = planes.emplace_back(product(task.shape.depth, boxes.box, boxes.columns()));
+    for (const Sums* sums : parts) task.bricks.push_back((*sums)[i]);
     job.submit(task);
   }
 
   const AcrossSlabs<Complex> all_planes =
-      volume.across(planes, product(brick_edge, boxes.box, boxes.columns()));
-  const int step = divide_up(boxes.box, static_cast<int>(layout.slabs.size()));
-  std::vector<Data<Complex>> spectra;
-  std::vector<MapRows> map_rows;
-  for (int first_y = 0; first_y < boxes.box; first_y += step) {
-    const int height = std::min(step, boxes.box - first_y);
-    spectra.emplace_back(product(boxes.box, height, boxes.columns()));
-    map_rows.push_back({first_y, height, Data<float>(product(boxes.box, height, boxes.box))});
-    job.submit(InvertZTask{all_planes, spectra.back(), boxes, first_y, height});
-    job.submit(InvertXTask{spectra.back(), map_rows.back().values, boxes, height});
+      volume_.across(planes_, product(brick_edge, boxes_.box, boxes_.columns()));
+  for (std::size_t turn = 0; const MapRows& rows : map_rows_) {
+    const Ref<Complex> band = bands_[turn++];
+    job.submit(InvertZTask{all_planes, band, boxes_, rows.first_y, rows.height});
+    job.submit(InvertXTask{band, rows.values, boxes_, rows.height});
   }
   job.wait();
-  return map_rows;
+  return map_rows_;
 }
 
 }  // namespace asterism::fourier

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "asterism/fourier.hpp"
 #include "codelets/fourier/inversion/invert.hpp"
 #include "operations/fourier/geometry.hpp"
 #include "operations/fourier/insertion/fourier_volume.hpp"
+#include "runtime/tasks/buffer_ring.hpp"
 
 namespace asterism::fourier {
 
@@ -40,8 +42,31 @@ struct MapRows {
   runtime::Data<float> values;
 };
 
-/// Adds up the sums, divides their data by their weights, and transforms the result.
-std::vector<MapRows> invert_sums(const FourierVolume& volume, const std::vector<const Sums*>& parts,
-                                 const WeightNormaliser& normaliser);
+inline Boxes boxes_of(const MapGeometry& geometry) {
+  return {geometry.box, geometry.padded_box,
+          std::min(static_cast<int>(geometry.kept_radius + 1e-6), geometry.padded_box / 2)};
+}
+
+/// The chain of tasks that takes sums to a map. It keeps its arrays from one map to the next.
+class Inverter {
+ public:
+  /// `map_memory` is for the rows that invert() returns.
+  Inverter(const FourierVolume& volume, runtime::Memory map_memory);
+
+  /// Adds up the sums, divides their data by their weights, and transforms the result. Sums must
+  /// not change between calls, and each call overwrites the rows of the last.
+  const std::vector<MapRows>& invert(const std::vector<const Sums*>& parts,
+                                     const WeightNormaliser& normaliser);
+
+ private:
+  const std::vector<RingTotal>& survey(const Sums& sums, const Rings& rings);
+
+  const FourierVolume& volume_;
+  Boxes boxes_;
+  std::map<const Sums*, std::vector<RingTotal>> surveys_;
+  std::vector<runtime::Data<Complex>> planes_;
+  runtime::BufferRing<Complex> bands_;
+  std::vector<MapRows> map_rows_;
+};
 
 }  // namespace asterism::fourier

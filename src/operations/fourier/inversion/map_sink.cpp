@@ -38,17 +38,18 @@ std::vector<io::Map> MapSink::make_maps(std::vector<Sums> sums) {
     all.push_back(&part);
   }
   const MapCorrection correction(volume_.job(), problem_);
+  Inverter inverter(volume_, stays_on_gpu_ ? runtime::Memory::pageable : runtime::Memory::pinned);
   std::vector<io::Map> maps;
   if (stays_on_gpu_) {
-    correction.assemble_on_gpu(invert_sums(volume_, all, problem_.normaliser), sinks_.front());
+    correction.assemble_on_gpu(inverter.invert(all, problem_.normaliser), sinks_.front());
     return maps;
   }
-  maps.push_back(correction.assemble(invert_sums(volume_, all, problem_.normaliser)));
+  maps.push_back(correction.assemble(inverter.invert(all, problem_.normaliser)));
   if (all.size() == 1) return maps;
   // A Wiener filter would change their FSC.
   const WeightNormaliser unfiltered(problem_.options, problem_.geometry);
   for (const Sums* half : all)
-    maps.push_back(correction.assemble(invert_sums(volume_, {half}, unfiltered)));
+    maps.push_back(correction.assemble(inverter.invert({half}, unfiltered)));
   return maps;
 }
 

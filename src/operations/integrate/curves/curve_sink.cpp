@@ -63,7 +63,7 @@ void CurveSink::write(const runtime::Team& team, const Span& frames, const doubl
   const std::size_t fields = problem_.fields();
   const std::size_t bins = problem_.layout.bins();
   // Writers of one file wait for each other, so each write should be large.
-  const std::size_t step = nexus_ ? divide_up(std::size_t{1} << 16U, bins) : 1;
+  const std::size_t step = nexus_ ? divide_up(std::size_t{1} << 13U, bins) : 1;
   team.share(divide_up(frames.size(), step), [&](std::size_t i) {
     if (i == 0) omissions_.add_tallies({all_sums + frames.size() * fields * bins, tally_count});
     const std::size_t number = static_cast<std::size_t>(frames.first) + i * step;
