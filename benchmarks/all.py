@@ -7,6 +7,7 @@ import fourier
 import growth
 import integrate
 import package
+import placement
 import regrid
 import sart
 from harness import run_suites
@@ -19,6 +20,7 @@ SUITES = {
         sart,
         integrate,
         regrid,
+        placement,
         compressed,
         cluster,
         growth,

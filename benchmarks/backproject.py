@@ -52,6 +52,9 @@ def on_gpu(repeats: int) -> None:
     measure("1024² x 256 at 60°, 1024 views", tilted, (1024, 256), expected, repeats)
     simulate("scan/", 2048, 2048, 2048)
     measure("2048³, 2048 views", FOLDERS, (2048, 2048), 1 / 2048, 1)
+    gridding = f"asterism backproject {FOLDERS} --method fourier"
+    result = time_slices(gridding, (2048, 2048), 1 / 2048, repeats)
+    print_row("the same by the Fourier method", result.seconds, "", result.peak_bytes / 1e9)
     zingers = f"{FOLDERS} --remove-zingers"
     measure("the same with zingers removed", zingers, (2048, 2048), 1 / 2048, 1)
     measure("its middle slice", f"{FOLDERS} --z 0.5", (2048, 1), 1 / 2048, repeats)
@@ -81,6 +84,16 @@ def against_astra(repeats: int) -> None:
     print(f"\ntimes ASTRA: {astra.seconds / ours:.1f}")
 
 
+def methods(repeats: int) -> None:
+    """Two cores, 32 slices of 2048² from 1800 views."""
+    print_header("method", "seconds", "resident GB")
+    simulate("scan.h5", 2048, 32, 1800)
+    for method in ("direct", "fourier"):
+        line = f"asterism backproject -i scan.h5 --center 1024 --method {method}"
+        result = time_slices(line, (2048, 32), 1 / 2048, repeats, NO_GPU, 2)
+        print_row(method, result.seconds, result.peak_bytes / 1e9)
+
+
 def laminography(repeats: int) -> None:
     """Two cores, 128 slices of 512² at 60° from 720 views of 512 x 384."""
     print_header("flags", "seconds", "kernel, GUPS a core", "resident GB")
@@ -95,6 +108,7 @@ SUITES: dict[str, Callable[[int], None]] = {
     "gpu": on_gpu,
     "corrections": corrections,
     "astra": against_astra,
+    "methods": methods,
     "laminography": laminography,
 }
 

@@ -3,7 +3,6 @@
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,8 +23,6 @@ from harness import (
     tasks_of,
 )
 
-CPU_ONLY = {"STARPU_NCUDA": "0"}
-GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
 TRILINEAR = "--interpolation trilinear"
 
 
@@ -107,42 +104,12 @@ def scaling(repeats: int) -> None:
                 )
 
 
-def placement(repeats: int) -> None:
-    """The models' choice against either device alone, and against a run that has no models."""
-    require_gpu()
-    ways = {
-        "CPU only": CPU_ONLY,
-        "GPU only": GPU_ONLY,
-        "dmdas": {"STARPU_SCHED": "dmdas"},
-    }
-    print_header("box", "images", "default", "GPU's share", *ways, "no models")
-    for box, counts in {
-        64: (200, 200_000),
-        128: (200, 50_000),
-        256: (200, 10_000),
-        512: (200, 2000),
-    }.items():
-        for count in counts:
-            with particles(count, box):
-                least = 0.9 if count >= 4 * box else 0.3
-                default = measure(reconstruction(), repeats, least).seconds
-                share = f"{gpu_share(tasks_of(REPORT, 'fourier_insert')):.0%}"
-                others = [
-                    measure(reconstruction("", way), repeats, least).seconds
-                    for way in ways.values()
-                ]
-                with tempfile.TemporaryDirectory() as empty:
-                    cold = {"STARPU_PERF_MODEL_DIR": empty, "STARPU_CALIBRATE": "2"}
-                    uncalibrated = measure(reconstruction("", cold), 1, least).seconds
-                print_row(box, count, default, share, *others, uncalibrated)
-
-
 def large_box(_repeats: int) -> None:
     """Memory for half maps of box 512."""
     require_gpu()
     print_header("devices", "seconds", "resident GB")
     with particles(2000, 512):
-        for name, variables in {"all": {}, "CPU only": CPU_ONLY}.items():
+        for name, variables in {"all": {}, "CPU only": NO_GPU}.items():
             result = measure(reconstruction("--half-maps", variables), 1, 0.3)
             print_row(name, result.seconds, result.peak_bytes / 1e9)
 
@@ -167,7 +134,6 @@ SUITES: dict[str, Callable[[int], None]] = {
     "relion": against_relion,
     "gpu": on_gpu,
     "scaling": scaling,
-    "placement": placement,
     "large-box": large_box,
     "overheads": overheads,
 }

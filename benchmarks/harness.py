@@ -16,8 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-# StarPU starts CUDA's driver even with STARPU_NCUDA=0, which a machine without a GPU would not.
-NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+NO_GPU = {"STARPU_NCUDA": "0"}
 REPORT = Path("report.json")
 # Longer runs average their own noise, and are not repeated.
 LONG_RUN_SECONDS = 5

@@ -15,7 +15,7 @@ function(describe_test file test result)
   if(name MATCHES "(/|Skipping)Checkpoints\\.|FullCard")
     # Teams that meet thousands of times a second crawl beside any other work. FullCard takes the GPU.
     set(cores RUN_SERIAL ON)
-  elseif(name MATCHES "^cluster/commands|^library/(mpi_host|embedding)|^runtime/(environment|job|models)|/stress_test|/gpus_test|AddressLimit|Settings/.*OnTheCpu|Placements\\.")
+  elseif(name MATCHES "^cluster/commands|^library/(mpi_host|embedding)|^runtime/(environment|job|models)|/stress_test|/gpus_test|/choices_test|AddressLimit|Settings/.*OnTheCpu|Placements\\.")
     set(cores PROCESSORS 2)
   else()
     set(cores ENVIRONMENT ASTERISM_TEST_ONE_WORKER=1)

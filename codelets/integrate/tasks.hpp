@@ -24,7 +24,7 @@ struct TableRefs {
 /// The task that sums a batch of frames into bins, for one round of clipping.
 struct BinTask {
   static constexpr runtime::Codelet codelet{
-      .name = "integrate_bin", .version = 1, .unit = "pixel", .has_variants = true};
+      .name = "integrate_bin", .version = 2, .unit = "pixel", .has_variants = true};
 
   const Layout* layout;
   /// Without one, the job must keep to the CPU's dynamic variant.

@@ -182,6 +182,43 @@ TEST_F(SeveralRanks, TheyWorkOverTcpAndReportWhatTheySent) {
   EXPECT_THAT(support::read_file("trace.json"), HasSubstr("\"pid\":1"));
 }
 
+TEST_F(SeveralRanks, EachWritesItsOwnSlicesOfASeriesIfAllSeeTheFolder) {
+  run_ok("asterism simulate scan --width 64 --height 96 --views 48 -o scan.h5");
+  run_ok("mkdir elsewhere && cp scan.h5 elsewhere");
+  const auto expect_same_slices = [](bool are_sent) {
+    EXPECT_EQ(support::files_in("out"), support::files_in("one"));
+    for (const std::string& name : support::files_in("one"))
+      EXPECT_LT(support::relative_error(read_output("out/" + name), read_output("one/" + name)),
+                1e-5)
+          << name;
+    EXPECT_TRUE(support::fs::exists("out.png"));
+    const nlohmann::json ranks = support::read_json("out.json").at("processes");
+    EXPECT_EQ(ranks.at(1).at("sent_bytes") > 0, are_sent);
+    EXPECT_GT(support::work_by_rank("out.json", "scan_read").at(1), 0);
+    run_ok("rm -r out out.png");
+  };
+  for (const std::string operation : {"backproject", "sart"}) {
+    const std::string command = fmt::format(
+        "asterism {} -i scan.h5 --center 32 --report out.json --preview out.png -o ", operation);
+    run_ok("rm -rf one && " + command + "one/");
+    run_ok(on_ranks(3) + command + "out/");
+    expect_same_slices(false);
+    run_ok(with_odd_one(1, "cd elsewhere", command + "out/"));
+    expect_same_slices(true);
+  }
+}
+
+TEST_F(SeveralRanks, NoSliceOfASeriesStaysIfOneRankFails) {
+  run_ok("asterism simulate scan --width 512 --height 96 --views 48 -o scan.h5");
+  // Shared memory would need a file above the limit.
+  const support::Outcome outcome = support::run(
+      "OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo" +
+      with_odd_one(2, "ulimit -f 1000", "asterism backproject -i scan.h5 --center 256 -o out/"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("File too large (on rank 2)"));
+  EXPECT_TRUE(!support::fs::exists("out") || support::fs::is_empty("out"));
+}
+
 TEST_F(SeveralRanks, BadUsageAndAMissingFileAreSaidOnce) {
   support::expect_refusal(on_ranks(3) + "asterism sart --no-such-flag", {"--help"});
   support::expect_refusal(on_ranks(3) + "reconstruct_fourier -i absent.star", {"absent.star"});

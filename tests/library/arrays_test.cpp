@@ -116,6 +116,33 @@ TEST_P(Arrays, BackprojectTakesViewsAndReturnsSlices) {
   expect_refusal("whole images of 24 x 71", [&] { backproject_scan(runtime(), job.options); });
 }
 
+TEST_P(Arrays, TheFourierMethodTakesNoStream) {
+  support::BackprojectJob job;
+  job.options.method = asterism::BackprojectMethod::fourier;
+  expect_refusal("`method", [&] {
+    asterism::BackprojectStream(runtime(), job.options, job.views.shape(), job.count);
+  });
+}
+
+TEST_P(Arrays, ALargeDirectRunNamesTheFourierMethod) {
+  const std::vector<std::uint8_t> views(std::size_t{900} * 32 * 1024, 1);
+  for (const double tilt : {90, 60}) {
+    std::string log;
+    bool has_begun = false;
+    const asterism::BackprojectOptions options{.scan = {.input = asterism::Array(views, 1024, 32),
+                                                        .overall_angle = 180,
+                                                        .signal = asterism::Signal::line_integrals},
+                                               .centre_x = 512,
+                                               .lamino_angle = tilt};
+    asterism::RunOptions run;
+    run.log = [&](asterism::LogLevel, std::string_view line) { log += line; };
+    run.progress = [&](const asterism::Progress&) { has_begun = true; };
+    run.cancel = [&] { return has_begun; };
+    EXPECT_THROW(backproject_scan(runtime(), options, run), asterism::Cancelled);
+    EXPECT_EQ(log.find("`method = fourier`") != std::string::npos, tilt == 90) << log;
+  }
+}
+
 TEST_P(Arrays, BackprojectTakesBatchesInAnyOrder) {
   support::BackprojectJob job;
   for (const double tilt : {90, 60}) {

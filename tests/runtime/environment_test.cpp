@@ -108,8 +108,8 @@ TEST_F(Environment, AMalformedValueGetsOurError) {
         "STARPU_CALIBRATE=yes", "STARPU_CALIBRATE=3", "STARPU_MAX_WORKERSIZE=0",
         "STARPU_LIMIT_CUDA_MEM=4G", "STARPU_LIMIT_CPU_MEM=0", "STARPU_SCHED_BETA=fast",
         "STARPU_WORKERS_CPUID=a", "STARPU_SILENT=true", "STARPU_CUDA_PIPELINE=x",
-        "ASTERISM_CPU_VARIANT=table", "ASTERISM_TEAM_SIZE=0", "ASTERISM_TEAM_SIZE=999",
-        "ASTERISM_DEVICE=gpu"}) {
+        "ASTERISM_CPU_VARIANT=table", "ASTERISM_SLABS=both", "ASTERISM_TEAM_SIZE=0",
+        "ASTERISM_TEAM_SIZE=999", "ASTERISM_DEVICE=gpu"}) {
     expect_refusal(setting + command, {setting.substr(0, setting.find('='))});
   }
   expect_refusal(std::string("STARPU_NCPU=0 STARPU_NCUDA=0") + command, {"no CPU worker"});

@@ -6,57 +6,25 @@
 
 #include "asterism/fourier.hpp"
 #include "runtime/cuda/cuda_worker.hpp"
+#include "support/cards.hpp"
 #include "support/jobs/commands.hpp"
 #include "support/ranks.hpp"
 
 namespace {
 
+using support::card;
+using support::CardUse;
 using support::expect_refusal;
+using support::gpu_log;
 using support::run;
 using support::run_ok;
+using support::take_opened_cards;
+using support::with_cards;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Key;
-
-/// Free memory is in MiB, and -1 for a card that another process holds exclusively.
-std::string card(const std::string& name, int free = 39000, int capability = 120, int later = -2) {
-  return fmt::format("{} {} 40000 {} {} ", name, capability, free, later == -2 ? free : later);
-}
-
-struct CardUse {
-  int resets;
-  int launches;
-  int peak_mebibytes;
-};
-
-std::string gpu_log() {
-  return support::fs::temp_directory_path() / fmt::format("asterism-test-{}.gpus", getpid());
-}
-
-/// To put before a command. It has no models yet, as on a new machine.
-std::string with_cards(const std::string& cards) {
-  return fmt::format(
-      " env LD_PRELOAD='{}' ASTERISM_TEST_GPUS='{}' "
-      "ASTERISM_TEST_GPU_LOG='{}' "
-      "STARPU_PERF_MODEL_DIR=/dev/null/none STARPU_NCPU=1 STARPU_SCHED=eager ",
-      (support::program_folder() / "../lib/libcuda_stand_in.so").string(), cards, gpu_log());
-}
-
-/// The cards that have been opened since the last call.
-std::map<std::string, CardUse> take_opened_cards() {
-  const std::string path = gpu_log();
-  std::map<std::string, CardUse> cards;
-  std::istringstream log(support::read_file(path));
-  support::fs::remove(path);
-  for (std::string name; log >> name;) {
-    CardUse& use = cards[name];
-    log >> use.resets >> use.launches >> use.peak_mebibytes;
-    EXPECT_EQ(use.resets, 0) << name;
-  }
-  return cards;
-}
 
 class UnequalGpus : public testing::Test {
  protected:

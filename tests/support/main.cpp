@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/cuda/gpu.hpp"
 #include "support/process.hpp"
 
 // The tests must neither depend on the user's tuning nor touch the user's models.
@@ -23,6 +24,9 @@ int main(int argc, char** argv) {
   if (std::getenv("ASTERISM_TEST_ONE_WORKER") != nullptr &&
       std::getenv("ASTERISM_TEST_ALL_CORES") == nullptr)
     setenv("STARPU_NCPU", "1", 1);
+  // The tests' jobs are too small to start the GPUs unasked.
+  if (const std::size_t gpus = asterism::runtime::visible_gpus().size(); gpus > 0)
+    setenv("STARPU_NCUDA", std::to_string(gpus).c_str(), 1);
   setenv("XDG_CACHE_HOME", (support::program_folder().parent_path() / "test-cache").c_str(), 1);
   return RUN_ALL_TESTS();
 }

@@ -145,6 +145,8 @@ void apply(string_view name, string_view value, Environment& environment) {
     overrides.variant = to_choice(name, value, Variant::lookup, Variant::dynamic);
   } else if (name == "ASTERISM_DEVICE") {
     overrides.device = to_choice(name, value, DeviceKind::cpu, DeviceKind::cuda);
+  } else if (name == "ASTERISM_SLABS") {
+    environment.slab_filling = to_choice(name, value, SlabFilling::passes, SlabFilling::split);
   } else if (name == "ASTERISM_CUFFT_DIR") {
     environment.cufft_folder = value;
   } else if (name == "ASTERISM_TEAM_SIZE" && value != "auto") {

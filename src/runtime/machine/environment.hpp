@@ -28,6 +28,7 @@ struct Environment {
   std::vector<int> gpu_numbers;
   ModelUpdate model_update = ModelUpdate::settle;
   PlacementOverrides overrides;
+  std::optional<SlabFilling> slab_filling;
   /// Empty when there is no home to keep models in.
   std::filesystem::path model_folder;
   std::filesystem::path cufft_folder;

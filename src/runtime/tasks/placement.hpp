@@ -21,6 +21,13 @@ constexpr std::string_view name_of(Variant variant) {
   return variant == Variant::lookup ? "lookup" : "dynamic";
 }
 
+/// The way in which slabs that do not all fit the GPUs are filled.
+enum class SlabFilling { passes, split };
+
+constexpr std::string_view name_of(SlabFilling filling) {
+  return filling == SlabFilling::passes ? "passes" : "split";
+}
+
 /// The device, the team size and the variant with which a task runs.
 struct Placement {
   DeviceKind device = DeviceKind::cpu;

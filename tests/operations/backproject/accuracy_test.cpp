@@ -301,8 +301,10 @@ TEST_P(Slices, OnTheGpu) {
   prepare();
   expect_agreement("ASTERISM_DEVICE=cuda");
   for (const support::TaskRow& row : support::read_tasks("report.json")) {
-    EXPECT_EQ(row.device,
-              row.codelet == "scan_read" || row.codelet == "scan_write" ? "cpu" : "cuda")
+    EXPECT_EQ(row.device, row.codelet == "scan_read" || row.codelet == "scan_write" ||
+                                  row.codelet == "memory_pin"
+                              ? "cpu"
+                              : "cuda")
         << row.codelet;
   }
   expect_agreement("ASTERISM_DEVICE=cuda STARPU_LIMIT_CPU_MEM=73");

@@ -162,7 +162,9 @@ TEST_P(Accuracy, OnTheGpu) {
   prepare();
   EXPECT_LT(error_with("ASTERISM_DEVICE=cuda"), tolerance);
   for (const support::TaskRow& row : support::read_tasks("report.json")) {
-    EXPECT_EQ(row.device, row.codelet == "fourier_read" ? "cpu" : "cuda") << row.codelet;
+    EXPECT_EQ(row.device,
+              row.codelet == "fourier_read" || row.codelet == "memory_pin" ? "cpu" : "cuda")
+        << row.codelet;
   }
 }
 

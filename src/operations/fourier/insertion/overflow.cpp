@@ -82,7 +82,9 @@ bool Overflow::prefers_split(const Inserter& inserter, const ImageGrid& grid, st
                                    sending + inserting(split_calls, below, DeviceKind::cpu) +
                                        inserting(split_calls, above, DeviceKind::cpu));
 
-  const bool splits = !job.overrides().device && in_split < in_passes;
+  const std::optional<runtime::SlabFilling> forced = job.engine().environment().slab_filling;
+  const bool splits = !job.overrides().device &&
+                      (forced ? forced == runtime::SlabFilling::split : in_split < in_passes);
   seconds_in_passes_ += in_passes;
   seconds_split_ += in_split;
   lead_of_split_ += splits ? count : -count;
