@@ -105,9 +105,9 @@ __global__ void __launch_bounds__(threads, 4)
     };
     // Most tiles lose no pixel, and then only the counts have to be summed.
     if (fields == plain_fields && is_whole && run.run.darks == 0) {
-      sum_run<Wanted::counts>(run, {}, add);
+      sum_run<SummedFields::counts>(run, {}, add);
     } else {
-      sum_run<fields == plain_fields ? Wanted::plain : Wanted::spread>(
+      sum_run<fields == plain_fields ? SummedFields::plain : SummedFields::spread>(
           run, clips ? b.bounds[frame * b.sums.bins + run.run.bin] : Bounds{-HUGE_VAL, HUGE_VAL},
           add);
     }

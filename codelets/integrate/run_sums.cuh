@@ -26,7 +26,7 @@ struct FrameRun {
 };
 
 /// The fields that are summed. With `counts`, all but the signal and its variance are the run's.
-enum class Wanted { counts, plain, spread };
+enum class SummedFields { counts, plain, spread };
 
 template <class Real>
 __device__ __forceinline__ Real sum_of_parts(Real sum) {
@@ -87,25 +87,25 @@ struct CentredBounds {
   }
 };
 
-template <Wanted wanted, class Real, class T>
+template <SummedFields wanted, class Real, class T>
 __device__ __forceinline__ Term<Real> term_of(const FrameRun<T>& r, const BinWeight* share,
                                               bool exists, const CentredBounds<Real>& bounds) {
   const uint2 stored = exists ? __ldg(reinterpret_cast<const uint2*>(share)) : uint2{};
   const Real c = __uint_as_float(stored.y);
   const auto raw = static_cast<Real>(r.pixels[stored.x]);
-  if constexpr (wanted == Wanted::counts) {
+  if constexpr (wanted == SummedFields::counts) {
     return {c, exists ? raw : 0, exists ? raw : 0};
   } else {
     const float2 terms = __ldg(reinterpret_cast<const float2*>(r.terms) + stored.x);
     bool counts = exists & (r.invalid[stored.x] >> threadIdx.x % frame_group) % 2 == 0;
-    if constexpr (wanted == Wanted::spread) counts &= bounds.include(raw - terms.y, terms.x);
+    if constexpr (wanted == SummedFields::spread) counts &= bounds.include(raw - terms.y, terms.x);
     return {counts ? c : 0, counts ? raw : 0, counts ? raw - terms.y : 0, terms.x};
   }
 }
 
 /// Adds the `count` shares of a chunk. Returns false, and adds nothing, if single precision would
 /// lose a count or leave its range.
-template <Wanted wanted, class T>
+template <SummedFields wanted, class T>
 __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight* shares,
                                           unsigned count, const CentredBounds<float>& bounds,
                                           LaneTotals& totals) {
@@ -120,12 +120,12 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
     if (k % 2 == 0 && k * parts >= count) break;
     const auto [c, raw, signal, n] =
         term_of<wanted>(r, shares + part + k * parts, k * parts + part < count, bounds);
-    peak = fmaxf(peak, wanted == Wanted::counts ? fabsf(raw) : fabsf(raw) + fabsf(signal));
+    peak = fmaxf(peak, wanted == SummedFields::counts ? fabsf(raw) : fabsf(raw) + fabsf(signal));
     const float sum = fmaf(c, signal, sums[signal_sum]);
     signal_error += fmaf(c, signal, sums[signal_sum] - sum);
     sums[signal_sum] = sum;
     sums[variance_sum] += c * c * fmaxf(raw, r.least_variance);
-    if constexpr (wanted == Wanted::counts) continue;
+    if constexpr (wanted == SummedFields::counts) continue;
     signals[k] = c * signal;
     normalisations[k] = c * n;
     sums[normalisation_sum] += normalisations[k];
@@ -139,14 +139,14 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
                  is_outside(peak, 0x1p19F) | is_outside(fabsf(sums[normalisation_sum]), 0x1p30F)))
     return false;
   totals.signal += static_cast<double>(sums[signal_sum]) + signal_error;
-  if constexpr (wanted == Wanted::counts) {
+  if constexpr (wanted == SummedFields::counts) {
     totals.plain += sum_of_parts(sums[variance_sum]);
     return true;
   }
   const float normalisation = sum_of_parts(sums[normalisation_sum]);
   totals.plain += of_part(normalisation, sum_of_parts(sums[count_sum]),
                           sum_of_parts(sums[variance_sum]), sum_of_parts(sums[share_square_sum]));
-  if constexpr (wanted == Wanted::spread) {
+  if constexpr (wanted == SummedFields::spread) {
     // The squares are summed about the chunk's mean, because they will all but cancel.
     const float ratio = __fdividef(sum_of_parts(sums[signal_sum]), normalisation);
     const float mean = isfinite(ratio) ? ratio : 0;
@@ -171,7 +171,7 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
 }
 
 /// The same in double precision. Each lane goes through all the shares, for its own fields.
-template <Wanted wanted, class T>
+template <SummedFields wanted, class T>
 __device__ __forceinline__ void add_chunk_in_double(const FrameRun<T>& r, const BinWeight* shares,
                                                     unsigned count, const Bounds& given,
                                                     LaneTotals& totals) {
@@ -181,14 +181,14 @@ __device__ __forceinline__ void add_chunk_in_double(const FrameRun<T>& r, const 
     const auto [c, raw, signal, n] = term_of<wanted>(r, shares + i, true, bounds);
     const double variance = c * c * fmax(raw, static_cast<double>(r.least_variance));
     totals.signal += part_of_lane() == 0 ? c * signal : 0;
-    totals.plain += wanted == Wanted::counts ? variance : of_part(c * n, c, variance, c * c);
-    if constexpr (wanted == Wanted::spread)
+    totals.plain += wanted == SummedFields::counts ? variance : of_part(c * n, c, variance, c * c);
+    if constexpr (wanted == SummedFields::spread)
       totals.spread += c * c * of_part(0.0, signal * signal, signal * n, n * n);
   }
 }
 
 /// Calls `add(field, sum)` once for each field, on one of the frame's four lanes.
-template <Wanted wanted, class T, class Add>
+template <SummedFields wanted, class T, class Add>
 __device__ __forceinline__ void sum_run(const FrameRun<T>& r, const Bounds& bounds, Add add) {
   LaneTotals totals;
   const CentredBounds<float> centred(bounds);
@@ -200,12 +200,12 @@ __device__ __forceinline__ void sum_run(const FrameRun<T>& r, const Bounds& boun
     if (!add_chunk<wanted>(r, shares, count, centred, totals))
       add_chunk_in_double<wanted>(r, shares, count, bounds, totals);
   }
-  if constexpr (wanted == Wanted::counts)
+  if constexpr (wanted == SummedFields::counts)
     totals.plain = of_part(r.run.normalisations, r.run.shares, totals.plain, r.run.share_squares);
   const double signal = sum_of_parts(totals.signal);
   const unsigned part = part_of_lane();
   add(normalisation_sum + part, totals.plain);
-  if (part == 0 || wanted == Wanted::spread)
+  if (part == 0 || wanted == SummedFields::spread)
     add(part == 0 ? signal_sum : signal_squares + part - 1, part == 0 ? signal : totals.spread);
 }
 

@@ -2,7 +2,7 @@
 
 namespace asterism::runtime {
 
-std::optional<Choice> weigh_gpu_start(Engine& engine, const Forecast& forecast) {
+std::optional<ModelChoice> weigh_gpu_start(Engine& engine, const Forecast& forecast) {
   Machine machine = engine.machine_without_gpus();
   const std::optional<double> on_cores = predict_on_cores(engine.models(), machine, forecast);
   if (!on_cores) return std::nullopt;
@@ -10,13 +10,13 @@ std::optional<Choice> weigh_gpu_start(Engine& engine, const Forecast& forecast) 
   // Loading the kernels and ending CUDA together take half as long again as starting it.
   const double with_gpu =
       1.5 * gpu.start_seconds + predict_with_gpus(engine.models(), machine, forecast);
-  return Choice{
+  return ModelChoice{
       "devices", {{"cores", *on_cores}, {"gpu", with_gpu}}, with_gpu < *on_cores ? "gpu" : "cores"};
 }
 
-Choice describe_devices(Engine& engine, const Forecast& forecast, double waited) {
+ModelChoice describe_devices(Engine& engine, const Forecast& forecast, double waited) {
   const Machine& machine = engine.machine();
-  Choice choice{"devices", {}, machine.gpus.empty() ? "cores" : "gpu"};
+  ModelChoice choice{"devices", {}, machine.gpus.empty() ? "cores" : "gpu"};
   if (const std::optional<double> on_cores = predict_on_cores(engine.models(), machine, forecast))
     choice.predictions.emplace_back("cores", *on_cores);
   if (!machine.gpus.empty())

@@ -10,7 +10,7 @@
 namespace asterism::runtime {
 
 /// A decision that a run left to the models, for its log and its report.
-struct Choice {
+struct ModelChoice {
   /// What was decided, such as "devices".
   std::string subject;
   /// The seconds of each way that has a prediction.
@@ -22,9 +22,9 @@ struct Choice {
 
 /// The choice between "cores" and "gpu" for a process that has yet to start CUDA. Nothing if the
 /// cores lack a model.
-std::optional<Choice> weigh_gpu_start(Engine& engine, const Forecast& forecast);
+std::optional<ModelChoice> weigh_gpu_start(Engine& engine, const Forecast& forecast);
 
 /// The same two ways for the workers that have started, of which `waited` seconds went to the GPUs.
-Choice describe_devices(Engine& engine, const Forecast& forecast, double waited);
+ModelChoice describe_devices(Engine& engine, const Forecast& forecast, double waited);
 
 }  // namespace asterism::runtime

@@ -104,7 +104,7 @@ std::string format_rank_report(const TaskStats& stats, const Machine& machine, i
 }
 
 std::string format_report(const std::vector<std::string>& rank_reports,
-                          const std::vector<Choice>& choices, double wall_seconds) {
+                          const std::vector<ModelChoice>& choices, double wall_seconds) {
   const Json processes = joined(rank_reports, "processes");
   Json report = {{"format", report_format},
                  {"version", version()},
@@ -114,7 +114,7 @@ std::string format_report(const std::vector<std::string>& rank_reports,
     report[key] = processes.front().at(key);
   report["processes"] = processes;
   report["choices"] = Json::array();
-  for (const Choice& choice : choices) {
+  for (const ModelChoice& choice : choices) {
     Json predictions = Json::object();
     for (const auto& [way, seconds] : choice.predictions) predictions[way] = seconds;
     report["choices"].push_back({{"subject", choice.subject},
@@ -137,7 +137,7 @@ std::string describe_machine(const Machine& machine) {
   return text + "; scheduler " + machine.scheduler;
 }
 
-std::string describe_choice(const Choice& choice) {
+std::string describe_choice(const ModelChoice& choice) {
   std::vector<std::string> ways;
   ways.reserve(choice.predictions.size());
   for (const auto& [way, seconds] : choice.predictions)

@@ -14,7 +14,7 @@ std::string format_rank_report(const TaskStats& stats, const Machine& machine, i
 
 /// JSON: the machines, rank 0's choices, and the tasks by rank, codelet and placement.
 std::string format_report(const std::vector<std::string>& rank_reports,
-                          const std::vector<Choice>& choices, double wall_seconds);
+                          const std::vector<ModelChoice>& choices, double wall_seconds);
 
 /// JSON in the Trace Event format, with a process for each rank and a track for each worker.
 std::string format_trace(const std::vector<std::string>& rank_reports);
@@ -27,7 +27,7 @@ std::string describe_machine(const Machine& machine);
 std::vector<std::string> describe_work(const std::vector<std::string>& rank_reports);
 
 /// "devices: predicted 3.10 s for cores, 0.52 s for gpu; chose gpu, which took 0.60 s"
-std::string describe_choice(const Choice& choice);
+std::string describe_choice(const ModelChoice& choice);
 
 /// "team of 4, lookup" or "GPU 0"
 std::string describe_placement(const Placement& placement);

@@ -122,7 +122,7 @@ void Run::warn_of_shortages() {
 
 void Run::expect_at_least(const Forecast& forecast) {
   if (!engine_.may_do_without_gpus()) return;
-  const std::optional<Choice> choice = weigh_gpu_start(engine_, forecast);
+  const std::optional<ModelChoice> choice = weigh_gpu_start(engine_, forecast);
   if (!choice || choice->chosen != "gpu") return;
   engine_.begin_opening_gpus();
   log_stage("began to start CUDA");
@@ -139,7 +139,7 @@ void Run::start_workers(const Workloads& workloads, const Forecast& forecast) {
     calibrating += seconds() - started;
   };
 
-  std::optional<Choice> choice;
+  std::optional<ModelChoice> choice;
   if (engine_.may_do_without_gpus()) {
     if (!weigh_gpu_start(engine_, forecast)) {
       engine_.start_without_gpus();
@@ -190,7 +190,7 @@ void Run::finish(const Codelet& main_codelet) {
     const bool is_main = line.starts_with(std::string(main_codelet.name) + ':');
     log(options_, is_main ? LogLevel::info : LogLevel::detail, "{}", line);
   }
-  for (const Choice& choice : choices_)
+  for (const ModelChoice& choice : choices_)
     log(options_, LogLevel::detail, "{}", describe_choice(choice));
   log_outputs();
 }

@@ -98,7 +98,7 @@ class Run {
   void start_workers(const Workloads& workloads, const Forecast& forecast);
 
   /// For the log and the report.
-  void record(Choice choice) { choices_.push_back(std::move(choice)); }
+  void record(ModelChoice choice) { choices_.push_back(std::move(choice)); }
 
   /// Since the run began.
   [[nodiscard]] double seconds() const;
@@ -127,7 +127,7 @@ class Run {
   Ranks ranks_;
   TaskStats stats_;
   /// The first is that of the devices, which was made after `checks_seconds_`.
-  std::vector<Choice> choices_;
+  std::vector<ModelChoice> choices_;
   double checks_seconds_ = 0;
   std::optional<Resources> resources_;
   std::optional<Progress> own_progress_;

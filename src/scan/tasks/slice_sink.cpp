@@ -7,6 +7,7 @@
 #include "codelets/scan/tasks.hpp"
 #include "io/images/images.hpp"
 #include "io/plots/png.hpp"
+#include "pipeline/shared_folder.hpp"
 
 namespace asterism::scan {
 namespace {
@@ -81,24 +82,12 @@ SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHead
                   1,
                   {input}}) {}
 
-// The same name may lead to a disk of each node's own.
-bool SliceSink::do_all_ranks_see_folder() const {
-  runtime::Ranks& ranks = run_.ranks();
-  const std::filesystem::path& first = name_.plan.files.front().path;
-  std::optional<OutputFile> probe;
-  if (ranks.is_root()) probe.emplace(first);
-  const std::string name = ranks.broadcast(probe ? probe->partial_path().filename().string() : "");
-  std::error_code unseen;
-  const std::vector<double> seeing =
-      ranks.sum({exists(follow_links(first).parent_path() / name, unseen) ? 1.0 : 0.0});
-  return ranks.from_root([&] { return seeing.front() == ranks.count() ? 1 : 0; }) == 1;
-}
-
 void SliceSink::open(bool has_whole_slices) {
   is_written_by_each_rank_ =
       has_whole_slices && run_.ranks().count() > 1 && !name_.plan.files.empty() &&
       name_.format == io::StackName::Format::tiff_series &&
-      (format_.type == OutputType::float32 || format_.window) && do_all_ranks_see_folder();
+      (format_.type == OutputType::float32 || format_.window) &&
+      pipeline::do_all_ranks_see_folder_of(run_.ranks(), name_.plan.files.front().path);
   if (is_written_by_each_rank_) run_.log_stage("each rank writes its own slices");
   if (!sink_.is_file() && !is_written_by_each_rank_) return;
   if (format_.type == OutputType::float32) {
@@ -188,13 +177,8 @@ void SliceSink::write_held_slices() {
 
 void SliceSink::collect() {
   if (!is_written_by_each_rank_) return;
-  runtime::Ranks& ranks = run_.ranks();
-  io::StackWriter& writer = writer_.value();
-  for (const std::string& list : ranks.gather(ranks.is_root() ? "" : writer.hand_over()))
-    writer.take_over(list);
-  preview_ = ranks.join(preview_);
-  // The run removes them unless rank 0 puts them in place.
-  if (!ranks.is_root()) run_.adopt(writer.finish());
+  pipeline::collect_series(run_, writer_.value());
+  preview_ = run_.ranks().join(preview_);
 }
 
 std::vector<float> SliceSink::finish() {

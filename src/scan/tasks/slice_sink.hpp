@@ -63,7 +63,6 @@ class SliceSink {
   std::vector<float> finish();
 
  private:
-  [[nodiscard]] bool do_all_ranks_see_folder() const;
   void open_with_window(double low, double high);
   void write_held_slices();
 

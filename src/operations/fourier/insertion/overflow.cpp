@@ -92,10 +92,10 @@ bool Overflow::prefers_split(const Inserter& inserter, const ImageGrid& grid, st
 }
 
 void Overflow::record() const {
-  runtime::Choice choice{"slabs",
-                         {{"passes", seconds_in_passes_}, {"split", seconds_split_}},
-                         lead_of_split_ > 0 ? "split" : "passes",
-                         run_.seconds() - started_};
+  runtime::ModelChoice choice{"slabs",
+                              {{"passes", seconds_in_passes_}, {"split", seconds_split_}},
+                              lead_of_split_ > 0 ? "split" : "passes",
+                              run_.seconds() - started_};
   std::erase_if(choice.predictions, [](const auto& way) { return std::isinf(way.second); });
   run_.record(std::move(choice));
 }
