@@ -1,10 +1,10 @@
 """The default placement against either device alone, and the error of the models."""
 
-import ctypes
 import json
 import math
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,25 +37,14 @@ FREE_GIGABYTES = (None, 8, 3)
 
 @contextmanager
 def card_with_free(gigabytes: int | None) -> Iterator[None]:
-    """This process holds the rest of the first GPU's memory, through CUDA's driver."""
     if gigabytes is None:
         yield
         return
-    driver = ctypes.CDLL("libcuda.so.1")
-
-    def call(name: str, *arguments: object) -> None:
-        if status := getattr(driver, name)(*arguments):
-            sys.exit(f"{name} failed with {status}")
-
-    context = ctypes.c_void_p()
-    free, total, held = ctypes.c_size_t(), ctypes.c_size_t(), ctypes.c_uint64()
-    call("cuInit", 0)
-    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-    call("cuCtxSetCurrent", context)
-    call("cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
-    call("cuMemAlloc_v2", ctypes.byref(held), ctypes.c_size_t(free.value - gigabytes * 10**9))
-    yield
-    call("cuDevicePrimaryCtxRelease_v2", 0)
+    words = [sys.executable, str(Path(__file__).with_name("hold_card.py")), str(gigabytes)]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout is not None
+        require(holder.stdout.readline(), f"a GPU with over {gigabytes} GB free")
+        yield
 
 
 @dataclass(frozen=True)
@@ -155,40 +144,41 @@ def compare(jobs: list[Job], repeats: int) -> None:
 
 def maps(repeats: int) -> None:
     """Fourier reconstruction."""
-    compare([map_job(200, 64), map_job(8000, 256), map_job(400, 440, "--half-maps")], repeats)
+    jobs = [map_job(200, 64), map_job(3000, 128), map_job(8000, 256)]
+    compare([*jobs, map_job(400, 440, "--half-maps")], repeats)
 
 
 def tomography(repeats: int) -> None:
     """Backprojection."""
-    sizes = ((256, 32, 360), (1024, 256, 1024))
+    sizes = ((256, 32, 360), (512, 128, 720), (1024, 256, 1024))
     compare([scan_job("backproject", *size) for size in sizes], repeats)
 
 
 def sart(repeats: int) -> None:
     """Two sweeps of SART."""
-    sizes = ((256, 16, 360), (512, 256, 720))
+    sizes = ((256, 16, 360), (256, 64, 360), (512, 128, 720))
     compare([scan_job("sart --sweeps 2", *size) for size in sizes], repeats)
 
 
 def curves(repeats: int) -> None:
     """Integration of Eiger 4M frames."""
-    compare([curves_job(10), curves_job(2000)], repeats)
+    compare([curves_job(10), curves_job(200), curves_job(1000)], repeats)
 
 
 def volumes(repeats: int) -> None:
     """Regridding."""
-    compare([volume_job(256, 100, 2), volume_job(768, 400, 4)], repeats)
+    compare([volume_job(256, 100, 2), volume_job(384, 200, 4), volume_job(768, 400, 4)], repeats)
 
 
 def stream(_repeats: int) -> None:
-    """Half maps of box 440 from a stream of 50 calls with 48 images each, with 3 GB free."""
+    """A map of box 440 from a stream of 150 calls with 16 images each, with 3 GB free."""
     require_gpu()
     require(shutil.which("stream_call"), "a build with the tests")
     print_header("devices", "seconds", "slabs", "insertions on the GPU")
     norms = []
     with card_with_free(3):
         for name, variables in {"default": {}, "cores": NO_GPU, "GPU": GPU_ONLY}.items():
-            result = Command(f"stream_call 440 48 50 {REPORT}", variables).run()
+            result = Command(f"stream_call 440 16 150 {REPORT}", variables).run()
             norms.append(float(re.findall(r"norm (\S+)", result.output)[0]))
             share = gpu_share(tasks_of(REPORT, "fourier_insert"))
             print_row(name, result.seconds, choice_of("slabs").get("chosen", ""), f"{share:.0%}")

@@ -1,5 +1,5 @@
 // The stream of benchmarks/placement.py: stream_call BOX IMAGES CALLS REPORT
-// It makes half maps from that many calls, each with that many images of noise, and prints the
+// It makes a map from that many calls, each with that many images of noise, and prints the
 // map's norm.
 
 #include <algorithm>
@@ -21,19 +21,16 @@ int main(int count, char** words) try {
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::ranges::generate(images, [&] { return uniform(random); });
 
-  asterism::FourierOptions options;
-  options.half_maps = true;
   asterism::RunOptions run;
   run.report = arguments.at(3);
   run.overwrite = true;
   asterism::Runtime runtime;
-  asterism::FourierStream stream(runtime, options, box, run);
+  asterism::FourierStream stream(runtime, {}, box, run);
   for (int calls = std::stoi(arguments.at(2)); calls > 0; --calls) {
-    for (int number = 0; asterism::Particle & particle : particles) {
+    for (asterism::Particle& particle : particles) {
       particle = {.rot = 180 * uniform(random),
                   .tilt = std::acos(uniform(random)) * 180 / M_PI,
-                  .psi = 180 * uniform(random),
-                  .half = 1 + number++ % 2};
+                  .psi = 180 * uniform(random)};
     }
     stream.add(asterism::Array(images, box, box), particles);
   }

@@ -1,5 +1,7 @@
 #include "codelets/backproject/gridding.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 namespace asterism::backproject {

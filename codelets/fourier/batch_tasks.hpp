@@ -79,9 +79,12 @@ struct InsertionTarget {
     return {reads(spectra), reads(views), reads(surfaces), reads(shares), accumulates(bricks)};
   }
 
-  /// In voxels that the views reach. Carrying a brick's voxel to and from memory costs a fraction.
+  /// In voxels that the views reach. Carrying a voxel of a brick that they touch to and from memory
+  /// costs a fraction. A plane touches a layer of bricks that is about 1.5 of them thick.
   [[nodiscard]] double work(double thickness) const {
-    return view_count * cross_section * thickness + 0.25 * brick_count * brick_voxels;
+    const double voxels = 1.0 * brick_count * brick_voxels;
+    const double touches = view_count * cross_section * (1.5 * brick_edge + thickness) / voxels;
+    return view_count * cross_section * thickness + 0.25 * voxels * (1 - std::exp(-touches));
   }
 
   [[nodiscard]] Insertion bind(const runtime::TaskBuffers& arrays) const {

@@ -1,13 +1,9 @@
 // The usual insertion on a GPU: flat views on square grids, 4 x 4 samples for a voxel, and a blob
-// that is the square of a polynomial. The count of its instructions bounds it.
+// that is the square of a polynomial. Its loads and its instructions both nearly bound it.
 
 #include <array>
 
 #include "codelets/fourier/insertion/octant_loop.cuh"
-
-#ifndef TERMS
-#define TERMS 7
-#endif
 
 namespace asterism::fourier {
 namespace {
@@ -15,6 +11,7 @@ namespace {
 using namespace octants;
 
 constexpr int degree = BlobPolynomial::root_terms - 1;
+constexpr int loads_in_flight = 4;
 
 /// The blob as scale · (z⁷ + terms[0] z⁶ + ... + terms[6])², with z = t + shift.
 struct ShiftedRoot {
@@ -125,7 +122,7 @@ struct PlainBlobMethod {
 
   /// From the samples around (u, v), which are `step` blob radii apart. `top` is z right there.
   __device__ Sample gather(const Sample* centre, int pitch, float u, float v, float step, float top,
-                           float4 (&terms)[TERMS]) const {
+                           float4 (&terms)[loads_in_flight]) const {
     const SamplePlace row(u);
     const SamplePlace column(v);
     const auto first = static_cast<int>((row.bits - (SamplePlace::bits_of_zero + 1)) * pitch +
@@ -136,6 +133,7 @@ struct PlainBlobMethod {
     const float xs[] = {x + step, x, x - step, x - 2 * step};
     const float ys[] = {y + step, y, y - step, y - 2 * step};
     float rooms[4];
+    int loads = 0;
     Sample sum{};
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
@@ -144,7 +142,7 @@ struct PlainBlobMethod {
       for (int j = 0; j < 4; ++j) {
         if (i % 3 != 0 || j % 3 != 0)
           add_sample(fmaf(-ys[j], ys[j], rooms[i]), advanced(samples, i * pitch) + j,
-                     terms[(4 * i + j - (i > 0 ? 2 : 1) - (i == 3)) % TERMS], sum);
+                     terms[loads++ % loads_in_flight], sum);
       }
     }
     // Opposite corners are further apart than the blob is wide, so only the nearer can count.
@@ -153,7 +151,7 @@ struct PlainBlobMethod {
       const float upper = fmaf(-ys[j], ys[j], rooms[0]);
       const float lower = fmaf(-ys[3 - j], ys[3 - j], rooms[3]);
       add_sample(fmaxf(upper, lower), advanced(samples, upper > lower ? j : 3 * pitch + 3 - j),
-                 terms[(12 + j / 3) % TERMS], sum);
+                 terms[loads++ % loads_in_flight], sum);
     }
     return sum;
   }
@@ -183,7 +181,7 @@ struct PlainBlobMethod {
                   Columns<edge>(cut_cube<edge>(surface, origin, reach), origin, view.radius), lane,
                   octant);
 
-    float4 terms[TERMS]{};
+    float4 terms[loads_in_flight]{};
     for (int i = lane; i < count; i += warp_size) {
       const int voxel = octant.list[i];
       const Vec3 bits = converted<float>(

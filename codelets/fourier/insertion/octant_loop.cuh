@@ -14,10 +14,7 @@ inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffffU;
 // The most warps that leave a thread the 80 registers which the blob needs.
 inline constexpr int warps_per_block = 2;
-#ifndef BPS
-#define BPS 12
-#endif
-inline constexpr int blocks_per_sm = BPS;
+inline constexpr int blocks_per_sm = 12;
 inline constexpr int edge = brick_edge / 2;
 inline constexpr int voxels = edge * edge * edge;
 

@@ -127,7 +127,8 @@ void StackWriter::write(int slice, std::span<const std::byte> pixels, std::size_
   });
   OutputFile& file = files_[number].front();
   file.write_at(progress.pixels_at + first_byte, pixels);
-  if ((progress.bytes_written += pixels.size()) == header_.slice_bytes()) file.close();
+  if (progress.bytes_written.fetch_add(pixels.size()) + pixels.size() == header_.slice_bytes())
+    file.close();
 }
 
 void StackWriter::write_values(int slice, std::span<const float> values, std::size_t first_pixel) {

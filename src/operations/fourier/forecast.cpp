@@ -39,7 +39,8 @@ runtime::Forecast forecast_maps(const Problem& problem) {
                               {&InvertXTask::codelet, lines * geometry.box * geometry.box}},
                              2 * map_bytes,
                              map_bytes,
-                             voxels / brick_voxels * sizeof(Brick) + plane_bytes};
+                             voxels / brick_voxels * sizeof(Brick) + plane_bytes,
+                             problem.options.output.empty() ? 0 : map_bytes};
   for (const std::vector<SymmetryOp>& pass : problem.symmetry_passes.passes)
     forecast.work.push_back({&SuperposeTask::codelet, voxels * reads_per_voxel(pass)});
   return forecast;

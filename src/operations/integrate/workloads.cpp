@@ -1,5 +1,6 @@
 #include "detector/radial_geometry.hpp"
 #include "frames/frame_loader.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "operations/integrate/executor.hpp"
 #include "operations/integrate/table.hpp"
 
@@ -70,7 +71,12 @@ runtime::Forecast forecast_for(const Problem& problem) {
   const int passes =
       (clip_rounds_of(problem.options) + 1) * (problem.fields() == spread_fields ? 2 : 1);
   return frames::forecast_for(problem.source) +
-         runtime::Forecast{{{&BinTask::codelet, passes * task.work()}}, sums, sums};
+         runtime::Forecast{
+             {{&BinTask::codelet, passes * task.work()}},
+             sums,
+             sums,
+             0,
+             io::is_hdf5_name(problem.options.output) && !problem.options.sum ? sums : 0};
 }
 
 }  // namespace asterism::integrate

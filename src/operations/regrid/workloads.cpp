@@ -85,7 +85,8 @@ runtime::Forecast forecast_for(const Problem& problem) {
              {{&ScatterTask::codelet, scatter.work()}, {&AverageTask::codelet, voxels}},
              results,
              results,
-             voxels * (sizeof(double) + sizeof(std::uint32_t))};
+             voxels * (sizeof(double) + sizeof(std::uint32_t)),
+             o.output.empty() ? 0 : voxels * sizeof(float)};
 }
 
 }  // namespace asterism::regrid

@@ -4,8 +4,12 @@
 
 namespace asterism::runtime {
 
+double seconds_of_bytes(const Machine& machine, double shared, double serial) {
+  return (shared / std::max(machine.cpu_workers, 1) + serial) * nominal_seconds_per_byte;
+}
+
 Forecast Forecast::part(double share) const {
-  Forecast result{work, share * file_bytes, share * bus_bytes, share * host_bytes};
+  Forecast result{work, share * file_bytes, share * bus_bytes, share * host_bytes, serial_bytes};
   for (Work& each : result.work) each.amount *= share;
   return result;
 }
@@ -15,6 +19,7 @@ Forecast operator+(Forecast first, const Forecast& second) {
   first.file_bytes += second.file_bytes;
   first.bus_bytes += second.bus_bytes;
   first.host_bytes += second.host_bytes;
+  first.serial_bytes += second.serial_bytes;
   return first;
 }
 
@@ -37,8 +42,8 @@ std::optional<double> predict(Models& models, const Machine& machine, const Fore
 
 std::optional<double> predict_on_cores(Models& models, const Machine& machine,
                                        const Forecast& forecast) {
-  double seconds = (forecast.file_bytes + forecast.host_bytes) * nominal_seconds_per_byte /
-                   std::max(machine.cpu_workers, 1);
+  double seconds =
+      seconds_of_bytes(machine, forecast.file_bytes + forecast.host_bytes, forecast.serial_bytes);
   for (const Forecast::Work& work : forecast.work) {
     const std::optional<double> own = predict(models, machine, work, DeviceKind::cpu);
     if (!own) return std::nullopt;
@@ -48,8 +53,7 @@ std::optional<double> predict_on_cores(Models& models, const Machine& machine,
 }
 
 double predict_with_gpus(Models& models, const Machine& machine, const Forecast& forecast) {
-  double on_cores =
-      forecast.file_bytes * nominal_seconds_per_byte / std::max(machine.cpu_workers, 1);
+  double on_cores = seconds_of_bytes(machine, forecast.file_bytes, forecast.serial_bytes);
   double on_gpus = 0;
   for (const Forecast::Work& work : forecast.work) {
     const DeviceKind device = work.codelet->has_cuda ? DeviceKind::cuda : DeviceKind::cpu;

@@ -11,6 +11,9 @@ namespace asterism::runtime {
 /// speed depends on the files.
 inline constexpr double nominal_seconds_per_byte = 4e-10;
 
+/// The time of such tasks, for bytes that all cores share and for those that only one can take.
+double seconds_of_bytes(const Machine& machine, double shared, double serial = 0);
+
 /// The work of a whole run, from which the models predict its time on each kind of device.
 struct Forecast {
   /// All the tasks of one codelet, in its unit.
@@ -26,6 +29,9 @@ struct Forecast {
   double bus_bytes = 0;
   /// Allocated on the host only if the cores do the work.
   double host_bytes = 0;
+
+  /// Written to a single file, which takes one writer at a time. Not among `file_bytes`.
+  double serial_bytes = 0;
 
   /// This share of it all.
   [[nodiscard]] Forecast part(double share) const;

@@ -171,6 +171,30 @@ TEST_P(Accuracy, OnTheGpu) {
 INSTANTIATE_TEST_SUITE_P(Settings, Accuracy, testing::ValuesIn(cases()),
                          [](const auto& each) { return each.param.name; });
 
+// The GPU's FFT has a pass for each factor, and keeps the longest lines outside shared memory.
+TEST(ImageSizes, GiveTheSameMapOnTheGpu) {
+  REQUIRE_GPU();
+  const support::Scratch scratch;
+  for (const auto& [box, flags] :
+       std::vector<std::pair<int, std::string>>{{37, ""},
+                                                {45, "--padding 1 2"},
+                                                {66, ""},
+                                                {70, ""},
+                                                {128, "--bin 2"},
+                                                {256, "--bin 4"},
+                                                {440, "--bin 8"},
+                                                {384, "--bin 8 --padding 8 2"}}) {
+    support::run_ok(
+        fmt::format("asterism simulate particles -n 9 --box {} -o in.star --overwrite", box));
+    const auto map_on = [line = " reconstruct_fourier -i in.star -o map.mrc " +
+                                flags](const std::string& device) {
+      support::call_ok("ASTERISM_DEVICE=" + device + line);
+      return support::read_cube("map.mrc");
+    };
+    EXPECT_LT(support::relative_error(map_on("cuda"), map_on("cpu")), tolerance) << box;
+  }
+}
+
 // Timings decide between the variants, and with few images a voxel may have only the blob's tail.
 TEST(BlobVariants, GiveOneMapFromFewImages) {
   const support::Scratch scratch;

@@ -58,8 +58,8 @@ bool Overflow::prefers_split(const Inserter& inserter, const ImageGrid& grid, st
                             : predict(insertion_codelet(problem_.geometry), calls * work, device);
   };
   const double bus = machine.bus_bytes_per_second();
-  const double reading = count * grid.box * grid.box * sizeof(float) *
-                         runtime::nominal_seconds_per_byte / std::max(machine.cpu_workers, 1);
+  const double reading =
+      runtime::seconds_of_bytes(machine, count * grid.box * grid.box * sizeof(float));
   const double transforming =
       predict(TransformTask::codelet,
               count * problem_.sampling.spectra_per_image() * grid.padded_box * grid.padded_box,
