@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 NO_GPU = {"STARPU_NCUDA": "0"}
+GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
 REPORT = Path("report.json")
 # Longer runs average their own noise, and are not repeated.
 LONG_RUN_SECONDS = 5

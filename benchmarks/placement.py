@@ -15,6 +15,7 @@ from typing import Any
 
 from fourier import check_map
 from harness import (
+    GPU_ONLY,
     LONG_RUN_SECONDS,
     NO_GPU,
     REPORT,
@@ -31,7 +32,6 @@ from integrate import check_curve
 from regrid import COUNTS, check_volume
 from scans import FOLDERS, check_middle
 
-GPU_ONLY = {"ASTERISM_DEVICE": "cuda"}
 FREE_GIGABYTES = (None, 8, 3)
 
 

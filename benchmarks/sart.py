@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from harness import (
+    GPU_ONLY,
     NO_GPU,
     REPORT,
-    gpu_share,
     print_header,
     print_row,
     require_gpu,
@@ -22,22 +22,21 @@ def milliseconds(codelet: str, count: int) -> float:
 def measure(name: str, flags: str, shape: tuple[int, int], sweeps: int, repeats: int) -> None:
     """Prints what a further sweep adds to the whole process, and what its tasks take."""
     line = f"asterism sart {FOLDERS} {flags} --size {shape[0]} --report {REPORT} --sweeps"
-    first = time_slices(f"{line} 1", shape, 1 / shape[0], repeats).seconds
-    many = time_slices(f"{line} {sweeps}", shape, 1 / shape[0], repeats).seconds
+    first = time_slices(f"{line} 1", shape, 1 / shape[0], repeats, GPU_ONLY).seconds
+    many = time_slices(f"{line} {sweeps}", shape, 1 / shape[0], repeats, GPU_ONLY).seconds
     print_row(
         name,
         first,
         1e3 * (many - first) / ((sweeps - 1) * shape[1]),
         milliseconds("sart_update", sweeps * shape[1]),
         milliseconds("sart_residual", sweeps * shape[1]),
-        f"{gpu_share(tasks_of(REPORT, 'sart_update')):.0%}",
     )
 
 
 def on_gpu(repeats: int) -> None:
-    """The whole machine. Milliseconds are for one slice and one sweep."""
+    """On the GPU, even if the cores would be sooner. Milliseconds are for one slice and one sweep."""
     require_gpu()
-    print_header("job", "one sweep, s", "a further one, ms", "update, ms", "residual, ms", "on GPU")
+    print_header("job", "one sweep, s", "a further one, ms", "update, ms", "residual, ms")
     for side, views, sweeps in ((512, 720, 101), (2048, 1800, 21)):
         simulate("scan/", side, 1, views)
         name = f"{side}², {views} views"
