@@ -203,6 +203,8 @@ class Backproject(TypedDict, total=False):
     """What changes from slice to slice [z]"""
     z: float | None
     """Only the slice at this height, or the one that a sweep repeats [0]. Range: -1e+06 to 1e+06"""
+    method: Literal["direct", "fourier"] | None
+    """Where the views are summed; fourier is faster for large slices of tomography [direct]"""
     filter: Literal["ramp", "shepp-logan", "cosine", "hamming", "hann", "parzen", "butterworth", "none"] | None
     """The window of the ramp [ramp]"""
     padding: Literal["edge", "zero"] | None
