@@ -10,10 +10,11 @@ namespace asterism::apps {
 
 void add_backproject(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand(
-      "backproject", "Tomography and laminography, from the raw scan to slices");
+      "backproject", "Tomography, laminography and cone beams, from the raw scan to slices");
   command.footer(
       "Examples:\n  asterism backproject -i scan.h5 --remove-rings -o slices.tif\n  asterism "
-      "backproject -i scan.nx --lamino-angle 60 --region -40,40,1 -o slices/");
+      "backproject -i scan.nx --lamino-angle 60 --region -40,40,1 -o slices/\n  asterism "
+      "backproject -i scan.xtekct -o slices.tif");
   const auto options = std::make_shared<BackprojectOptions>();
   BackprojectOptions& o = *options;
   Flags flags(command, program);
@@ -29,7 +30,8 @@ void add_backproject(CLI::App& app, Program& program) {
     Runtime runtime = program.make_runtime();
     const BackprojectResult result = backproject_scan(runtime, *options, program.run);
     if (!program.is_root()) return;
-    if (!options->centre_x && options->parameter != SliceParameter::x_centre)
+    if (!options->centre_x && options->beam.vectors.empty() &&
+        options->parameter != SliceParameter::x_centre)
       print_centre(result.centre_x, result.centre_y, result.roll_angle);
     if (options->find_roll) fmt::print("roll: {:.9g}\n", result.roll_angle);
   });

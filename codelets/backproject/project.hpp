@@ -1,23 +1,10 @@
 #pragma once
 
+#include "base/grid_axis.hpp"
+#include "base/maths/sin_cos.hpp"
 #include "codelets/backproject/filtered.hpp"
 
 namespace asterism::backproject {
-
-/// An angle, as its cosine and sine.
-struct SinCos {
-  double cosine;
-  double sine;
-};
-
-/// Evenly spaced places, in detector pixels.
-struct GridAxis {
-  double from;
-  double step;
-  int count;
-
-  [[nodiscard]] ASTERISM_SHARED double at(int i) const { return from + i * step; }
-};
 
 /// A detector coordinate as a function of a voxel's indices. Double, so that a kernel's floats need
 /// only span its own tile.
@@ -112,7 +99,11 @@ enum class Kernel {
   /// Any box.
   general,
   /// The Fourier method, for what `tomography` takes. Its layout has the detector's columns alone.
-  gridding
+  gridding,
+  /// Views that are given as vectors, and in which a voxel's column does not depend on its z.
+  cone,
+  /// Any views that are given as vectors.
+  vectors
 };
 
 constexpr bool is_grouped(Kernel kernel) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codelets/backproject/cone.hpp"
 #include "codelets/backproject/gridding.hpp"
 #include "runtime/tasks/job.hpp"
 
@@ -133,6 +134,52 @@ struct GriddingTask {
   void run(const CudaContext& on) const { grid_back(bind(on.arrays), on.worker); }
 };
 
+/// The task that weighs the pixels of a block of views that are given as vectors.
+struct ConeWeightingTask {
+  static constexpr Codelet codelet{"backproject_weigh", 1, "pixel"};
+
+  Ref<float> lines;
+  Ref<WeightedView> views;
+  int first_view;
+  ConeWeighting shape;
+
+  [[nodiscard]] std::vector<Access> accesses() const { return {reads(views), updates(lines)}; }
+  [[nodiscard]] double work() const {
+    return 1.0 * shape.lines.views * shape.lines.kept * shape.lines.width;
+  }
+  [[nodiscard]] ConeWeighting bind(const runtime::TaskBuffers& arrays) const {
+    ConeWeighting bound = shape;
+    bound.lines.values = arrays[lines];
+    bound.views = arrays[views] + first_view;
+    return bound;
+  }
+  void run(const CpuContext& on) const { weigh_cone(bind(on.arrays), on.team); }
+  void run(const CudaContext& on) const { weigh_cone(bind(on.arrays), on.worker); }
+};
+
+/// The task that backprojects such a block into a slab.
+template <Kernel kernel>
+struct ConeTask {
+  static constexpr Codelet codelet{
+      kernel == Kernel::cone ? "backproject_cone" : "backproject_vectors", 1, "update"};
+
+  ProjectionTarget target;
+  Ref<projector::PixelMap> maps;
+  bool is_fan;
+
+  [[nodiscard]] std::vector<Access> accesses() const {
+    std::vector<Access> all = target.accesses();
+    all.push_back(reads(maps));
+    return all;
+  }
+  [[nodiscard]] double work() const { return target.work(); }
+  [[nodiscard]] ConeBackprojection bind(const runtime::TaskBuffers& arrays) const {
+    return {target.bind(arrays), arrays[maps] + target.first_view, is_fan, kernel == Kernel::cone};
+  }
+  void run(const CpuContext& on) const { project_cone_back(bind(on.arrays), on.team); }
+  void run(const CudaContext& on) const { project_cone_back(bind(on.arrays), on.worker); }
+};
+
 /// The task that copies some slices of a slab to an array of their own. A slab that is held for a
 /// long pass is not worth pinning, and without that it would leave a GPU at a tenth of the bus's
 /// speed, with the GPU idle meanwhile. Its slices go through a few small pinned arrays instead.
@@ -162,12 +209,21 @@ struct CopyTask {
 
 inline const Codelet& codelet_of(Kernel kernel) {
   if (kernel == Kernel::gridding) return GriddingTask::codelet;
+  if (kernel == Kernel::cone) return ConeTask<Kernel::cone>::codelet;
+  if (kernel == Kernel::vectors) return ConeTask<Kernel::vectors>::codelet;
   if (kernel == Kernel::tomography) return ProjectTask<Kernel::tomography>::codelet;
   return kernel == Kernel::laminography ? ProjectTask<Kernel::laminography>::codelet
                                         : ProjectTask<Kernel::general>::codelet;
 }
 
-/// For any kernel but `gridding`.
+/// For `cone` and `vectors`.
+inline void submit_cone(runtime::Job& job, Kernel kernel, const ProjectionTarget& target,
+                        Ref<projector::PixelMap> maps, bool is_fan) {
+  if (kernel == Kernel::cone) return job.submit(ConeTask<Kernel::cone>{target, maps, is_fan});
+  job.submit(ConeTask<Kernel::vectors>{target, maps, is_fan});
+}
+
+/// For the first three kernels.
 inline void submit_projection(runtime::Job& job, Kernel kernel, const ProjectionTarget& target) {
   if (kernel == Kernel::tomography) return job.submit(ProjectTask<Kernel::tomography>{target});
   if (kernel == Kernel::laminography) return job.submit(ProjectTask<Kernel::laminography>{target});

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "asterism/geometry.hpp"
 #include "asterism/runtime.hpp"
 #include "asterism/scan.hpp"
 
@@ -57,6 +58,8 @@ struct BackprojectOptions {
   /// If set, the slices go there, and not into the result.
   Destination into{};
   BackprojectMethod method = BackprojectMethod::direct;
+  /// For fans, cones and vectors. The regions and `z` then count voxels of its `voxel_size`.
+  BeamOptions beam{};
 };
 
 ASTERISM_API OptionTable options_of(BackprojectOptions& options);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "asterism/geometry.hpp"
 #include "asterism/runtime.hpp"
 
 namespace asterism {
@@ -41,7 +42,7 @@ struct ScanSimulation {
   int width = 256;
   int height = 64;
   int views = 360;
-  /// By default the detector's middle, and 180 degrees for tomography or else 360.
+  /// By default the detector's middle, and 180 degrees for parallel tomography or else 360.
   std::optional<double> centre_x;
   std::optional<double> overall_angle;
   double lamino_angle = 90;
@@ -52,6 +53,11 @@ struct ScanSimulation {
   /// The deviation of the errors in gain, one for each column, that the flats do not show.
   double stripes = 0;
   std::uint64_t seed = 1;
+  /// These four are as in a CircularScan. A fan and a cone need both distances.
+  BeamShape beam = BeamShape::parallel;
+  double detector_width = 1;
+  std::optional<double> source_origin;
+  std::optional<double> origin_detector;
 };
 
 ASTERISM_API OptionTable options_of(ScanSimulation& options);

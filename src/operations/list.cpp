@@ -5,14 +5,19 @@
 #include "operations/integrate/executor.hpp"
 #include "operations/regrid/executor.hpp"
 #include "operations/sart/executor.hpp"
+#include "operations/solve/executor.hpp"
 
 namespace asterism {
 
 std::vector<Operation> all_operations() {
   return {
-      {"fourier", fourier::all_workloads}, {"backproject", backproject::all_workloads},
-      {"sart", sart::all_workloads},       {"integrate", integrate::all_workloads},
+      {"fourier", fourier::all_workloads},
+      {"backproject", backproject::all_workloads},
+      {"sart", sart::all_workloads},
+      {"integrate", integrate::all_workloads},
       {"regrid", regrid::all_workloads},
+      {"forward", projector::all_workloads},
+      {"solve", [] { return runtime::Workloads{solvers::difference_workload()}; }},
   };
 }
 

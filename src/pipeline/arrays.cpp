@@ -49,6 +49,25 @@ io::PixelType pixel_type_of(Element element) {
   return element == Element::boolean ? io::PixelType::uint8 : static_cast<io::PixelType>(element);
 }
 
+bool reshape(ArrayLayout& array, const Sides& sides) {
+  const auto without_ones = [](Sides some) {
+    std::erase(some, 1);
+    return some;
+  };
+  if (without_ones(array.sides) != without_ones(sides) ||
+      (!array.strides.empty() && array.strides.size() != array.sides.size()))
+    return false;
+  Sides strides(array.strides.empty() ? 0 : sides.size());
+  for (std::size_t to = 0, from = 0; to < strides.size(); ++to) {
+    if (sides[to] == 1) continue;
+    while (array.sides[from] == 1) ++from;
+    strides[to] = array.strides[from++];
+  }
+  array.sides = sides;
+  array.strides = strides;
+  return true;
+}
+
 StridedImages images_of(const Array& array, std::string_view name) {
   if (array.size() == 0 || array.spare_values > 0) {
     fail_input("{} has {} values; expected one or more whole images of {} x {}", name, array.size(),

@@ -14,6 +14,10 @@ namespace asterism::pipeline {
 
 io::PixelType pixel_type_of(Element element);
 
+/// Gives an array these sides if its own differ from them only by sides of 1, and says whether they
+/// do.
+bool reshape(ArrayLayout& array, const Sides& sides);
+
 /// Refuses an array that is empty or malformed, and waits for the work on its stream.
 io::StridedImages images_of(const Array& array, std::string_view name);
 

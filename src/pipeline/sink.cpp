@@ -6,41 +6,32 @@
 #include "pipeline/array_tasks.hpp"
 
 namespace asterism::pipeline {
-namespace {
 
-Sides without_ones(Sides sides) {
-  std::erase(sides, 1);
-  return sides;
-}
-
-/// The View with the result's own sides, from which it may differ by sides of 1.
-View with_result_sides(const View& given, const SinkRequest& request, Element element) {
-  if (without_ones(given.sides) != without_ones(request.sides) || given.element != element ||
-      (!given.strides.empty() && given.strides.size() != given.sides.size())) {
-    fail_input("{} has the sides {} in {}; expected {} in {}", request.option,
-               fmt::join(given.sides, " x "), name_of(pixel_type_of(given.element)),
-               fmt::join(request.sides, " x "), name_of(pixel_type_of(element)));
+io::StridedImages make_result(const Destination& destination, std::string_view option,
+                              const Sides& sides, Element element, const std::vector<Input>& inputs,
+                              std::shared_ptr<const void>& owner) {
+  View view = destination.make(sides, element);
+  if (!reshape(view, sides) || view.element != element) {
+    fail_input("{} has the sides {} in {}; expected {} in {}", option, fmt::join(view.sides, " x "),
+               name_of(pixel_type_of(view.element)), fmt::join(sides, " x "),
+               name_of(pixel_type_of(element)));
   }
-  View view = given;
-  view.sides = request.sides;
-  if (given.strides.empty()) return view;
-  view.strides.assign(view.sides.size(), 0);
   std::vector<std::pair<std::int64_t, std::int64_t>> axes;
-  for (std::size_t to = 0, from = 0; to < view.sides.size(); ++to) {
-    if (view.sides[to] == 1) continue;
-    while (given.sides[from] == 1) ++from;
-    view.strides[to] = given.strides[from++];
-    axes.emplace_back(std::abs(view.strides[to]), view.sides[to]);
+  for (std::size_t i = 0; i < view.strides.size(); ++i) {
+    if (sides[i] > 1) axes.emplace_back(std::abs(view.strides[i]), sides[i]);
   }
   std::ranges::sort(axes);
   for (std::int64_t span = 0; const auto& [stride, side] : axes) {
-    if (stride <= span) fail_input("{} has strides by which its elements overlap", request.option);
+    if (stride <= span) fail_input("{} has strides by which its elements overlap", option);
     span += (side - 1) * stride;
   }
-  return view;
+  const io::StridedImages images = images_of(view, option);
+  if (!inputs.empty() && inputs[0].array &&
+      overlap(images, images_of(*inputs[0].array, inputs[0].name)))
+    fail_input("{} overlaps the input array, which the result would destroy", option);
+  owner = view.owner;
+  return images;
 }
-
-}  // namespace
 
 template <class T>
 Sink<T>::Sink(runtime::Run& run, const SinkRequest& request)
@@ -55,13 +46,8 @@ Sink<T>::Sink(runtime::Run& run, const SinkRequest& request)
     run.engine().require_memory(request.vectors * static_cast<double>(size_ * sizeof(T)),
                                 request.purpose);
   } else {
-    const View view = with_result_sides(request.destination.make(request.sides, element_of<T>()),
-                                        request, element_of<T>());
-    view_ = images_of(view, request.option);
-    owner_ = view.owner;
-    if (!request.inputs.empty() && request.inputs[0].array &&
-        overlap(*view_, images_of(*request.inputs[0].array, request.inputs[0].name)))
-      fail_input("{} overlaps the input array, which the result would destroy", request.option);
+    view_ = make_result(request.destination, request.option, request.sides, element_of<T>(),
+                        request.inputs, owner_);
   }
 }
 

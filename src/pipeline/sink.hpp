@@ -24,6 +24,12 @@ struct SinkRequest {
   bool is_of_each_rank = false;
 };
 
+/// Asks a destination for its View, and refuses one that does not fit the result or that overlaps
+/// the first input. `owner` then keeps it alive.
+io::StridedImages make_result(const Destination& destination, std::string_view option,
+                              const Sides& sides, Element element, const std::vector<Input>& inputs,
+                              std::shared_ptr<const void>& owner);
+
 /// The place of one array of results: a file, which the operation writes in its own format; memory,
 /// which is the caller's View or else a vector for the result; or nowhere, on all ranks but 0.
 /// T is float or std::uint32_t.

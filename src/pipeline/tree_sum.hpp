@@ -9,7 +9,7 @@ namespace asterism::pipeline {
 inline constexpr runtime::Codelet add_codelet{
     .name = "ranks_add", .version = 1, .unit = "byte", .has_cuda = false};
 
-/// The task that adds another rank's piece of a slab to this rank's.
+/// The task that adds another rank's piece of a slab to this rank's, or puts it in its place.
 template <class Number>
 struct AddTask {
   static constexpr const runtime::Codelet& codelet = add_codelet;
@@ -18,6 +18,7 @@ struct AddTask {
   runtime::Ref<Number> slab;
   std::size_t first;
   std::size_t count;
+  bool replaces = false;
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const {
     return {reads(piece), updates(slab)};
@@ -31,7 +32,7 @@ struct AddTask {
       Number* sums = on.arrays[slab] + first;
       const std::size_t end = std::min((part + 1) * step, count);
 #pragma omp simd
-      for (std::size_t i = part * step; i < end; ++i) sums[i] += terms[i];
+      for (std::size_t i = part * step; i < end; ++i) sums[i] = (replaces ? 0 : sums[i]) + terms[i];
     });
   }
 };
@@ -48,7 +49,7 @@ class TreeSum {
   /// rank's slab now holds the sum.
   template <class Number, class T>
   bool add_up(runtime::Ref<T> slab) {
-    constexpr std::size_t piece_size = (std::size_t{32} << 20U) / sizeof(Number);
+    constexpr std::size_t piece_size = piece_bytes / sizeof(Number);
     const int own = ranks_.own();
     if (active_ranks_ == 1 || own >= active_ranks_) return own == 0;
     const auto all = slab.handle->home().template as<const Number>();
@@ -56,15 +57,39 @@ class TreeSum {
       const std::size_t count = std::min(piece_size, all.size() - first);
       for (int child = 2 * own + 1; child < std::min(2 * own + 3, active_ranks_); ++child)
         job_.submit(AddTask<Number>{{buffers_.receive(child).array}, {slab.handle}, first, count});
-      if (own == 0) continue;
-      job_.wait();
-      slab.handle->fetch();
-      ranks_.send((own - 1) / 2, {}, std::as_bytes(all.subspan(first, count)));
+      if (own > 0) send((own - 1) / 2, *slab.handle, std::as_bytes(all.subspan(first, count)));
     }
     return own == 0;
   }
 
+  /// The same, and the sum then goes down the tree, so that every active rank has it.
+  template <class Number, class T>
+  void add_up_for_all(runtime::Ref<T> slab) {
+    constexpr std::size_t piece_size = piece_bytes / sizeof(Number);
+    const int own = ranks_.own();
+    add_up<Number>(slab);
+    if (active_ranks_ == 1 || own >= active_ranks_) return;
+    const auto all = slab.handle->home().template as<const Number>();
+    for (std::size_t first = 0; first < all.size(); first += piece_size) {
+      const std::size_t count = std::min(piece_size, all.size() - first);
+      if (own > 0) {
+        job_.submit(AddTask<Number>{
+            {buffers_.receive((own - 1) / 2).array}, {slab.handle}, first, count, true});
+      }
+      for (int child = 2 * own + 1; child < std::min(2 * own + 3, active_ranks_); ++child)
+        send(child, *slab.handle, std::as_bytes(all.subspan(first, count)));
+    }
+  }
+
  private:
+  static constexpr std::size_t piece_bytes = std::size_t{32} << 20U;
+
+  void send(int to, const runtime::Handle& slab, std::span<const std::byte> piece) {
+    job_.wait();
+    slab.fetch();
+    ranks_.send(to, {}, piece);
+  }
+
   runtime::Ranks& ranks_;
   runtime::Job& job_;
   int active_ranks_;

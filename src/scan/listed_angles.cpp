@@ -110,7 +110,36 @@ void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stor
       list.name, most - least);
 }
 
+std::vector<double> spread_evenly(double overall_angle, int views) {
+  std::vector<double> angles(static_cast<std::size_t>(views));
+  for (int view = 0; double& angle : angles) angle = overall_angle * view++ / views;
+  return angles;
+}
+
+bool is_surely_in_degrees(const ScanOptions& options) {
+  return options.overall_angle && std::abs(*options.overall_angle) > 6.3 && !options.angle_unit;
+}
+
+io::StoredAngles read_angles(const Input& input) {
+  return input.array ? io::StoredAngles{pipeline::numbers_in(input), {}}
+                     : pipeline::with_advice([&] { return io::read_stored_angles(input.name); });
+}
+
 }  // namespace
+
+std::vector<double> angles_of(const ScanOptions& options, int views, const RunOptions& run) {
+  const io::StoredAngles stored =
+      options.overall_angle ? io::StoredAngles{spread_evenly(*options.overall_angle, views), {}}
+                            : read_angles(options.angles);
+  ListedAngles list{.name = options.overall_angle ? "`scan.overall_angle`" : options.angles.name,
+                    .degrees = stored.values};
+  if (!is_surely_in_degrees(options)) convert_to_degrees(options, stored, list, run);
+  for (const double angle : list.degrees) {
+    if (!(std::abs(angle) < 1e9))
+      fail_input("{} has the angle {}; expected finite ones", list.name, angle);
+  }
+  return list.degrees;
+}
 
 std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::ScanFile& file,
                                         const Scan& scan, const RunOptions& run) {
@@ -120,13 +149,10 @@ std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::Sc
   io::StoredAngles angles;
   if (options.overall_angle) {
     list.name = "`scan.overall_angle`";
-    for (int view = 0; view < views; ++view)
-      list.degrees.push_back(*options.overall_angle * view / views);
-    if (std::abs(*options.overall_angle) > 6.3 && !options.angle_unit) return list;
+    list.degrees = spread_evenly(*options.overall_angle, views);
+    if (is_surely_in_degrees(options)) return list;
   } else if (!stored.empty()) {
-    angles = stored.array
-                 ? io::StoredAngles{pipeline::numbers_in(stored), {}}
-                 : pipeline::with_advice([&] { return io::read_stored_angles(stored.name); });
+    angles = read_angles(stored);
     list.degrees = angles.values;
     list.file = io::Hdf5Name(stored.name).file;
     match_to_views(file, scan, list);

@@ -183,6 +183,9 @@ void resolve_phase(const ScanOptions& options, const io::ScanSetup& setup, doubl
 
 Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition& acquisition) {
   check_options(options);
+  if (!options.input.array && io::extension_of(options.input.name) == "xtekct")
+    fail_input("{} describes a cone-beam scan, which backproject and solve take",
+               options.input.name);
   Scan scan{.signal = signal_of(options),
             .ring_window = options.ring_window,
             .zinger_threshold = static_cast<float>(options.zinger_threshold.value_or(0)),
@@ -238,6 +241,9 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   mend_dead_rows(run, scan);
   if (!scan.is_awaited) check_not_counts(options, scan);
   resolve_views(run, options, acquisition, file, scan);
+  if (acquisition.is_reversed) {
+    for (double& angle : scan.angles) angle = 0 - angle;
+  }
 
   const std::string range =
       fmt::format(" from {:.6g} to {:.6g} degrees", scan.angles.front(), scan.angles.back());

@@ -1,6 +1,7 @@
 #include "scan/options.hpp"
 
 #include "base/options.hpp"
+#include "io/core/image_layout.hpp"
 #include "io/core/text.hpp"
 
 namespace asterism::scan {
@@ -49,6 +50,26 @@ void check_options(const SliceFormat& format, const std::string& output) {
   const auto [low, high] = *format.window;
   if (!(static_cast<float>(high) - static_cast<float>(low) > 1e-30F))
     fail_input("`format.window` is {},{}; expected the lower value first", low, high);
+}
+
+void check_tilt(std::string_view option, double degrees) {
+  if (!(degrees > 0 && degrees < 180))
+    fail_input("{} is {}; expected degrees between 0 and 180, where 90 is tomography", option,
+               degrees);
+}
+
+GridAxis axis_of(std::string_view option, const Range& range) {
+  for (const double value : {range.from, range.to, range.step})
+    check_range(option, value, -furthest_place, furthest_place);
+  // A step that was rounded to a few digits must not add a slice.
+  const double count = std::ceil((range.to - range.from) / range.step - 1e-4);
+  if (range.step == 0 || !(count >= 1)) {
+    fail_input("{} is {},{},{}, which is empty; expected from,to,step with 'to' beyond 'from'",
+               option, range.from, range.to, range.step);
+  }
+  if (count > io::longest_side)
+    fail_input("{} has {:.0f} values; the most is {}", option, count, io::longest_side);
+  return {range.from, range.step, static_cast<int>(count)};
 }
 
 }  // namespace asterism::scan

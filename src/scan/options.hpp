@@ -1,14 +1,19 @@
 #pragma once
 
 #include "asterism/scan.hpp"
+#include "base/grid_axis.hpp"
 #include "base/options.hpp"
 
 namespace asterism::scan {
 
+/// In pixels, of any place that an option gives.
+inline constexpr double furthest_place = 1e6;
+
 /// The rows of an operation's table for the axis, and for the output.
 template <class Options>
 void add_axis_options(TableBuilder& table, Options& o) {
-  table.add("centre_y", "--center", &o.centre_y, "", {.range = {{-1e6, 1e6}}});
+  table.add("centre_y", "--center", &o.centre_y, "",
+            {.range = {{-furthest_place, furthest_place}}});
   table.add("roll_angle", "--roll-angle", &o.roll_angle,
             "Of the axis about the beam; auto measures it",
             {.unit = "degrees", .range = {{-180, 180}}, .form = "DEGREES|auto"});
@@ -31,6 +36,10 @@ void add_output_options(TableBuilder& table, Options& o) {
 /// These two refuse what is wrong whatever the scan, beyond the ranges.
 void check_options(const ScanOptions& options);
 void check_options(const SliceFormat& format, const std::string& output);
+
+void check_tilt(std::string_view option, double degrees);
+/// Refuses a range that is empty or too long.
+GridAxis axis_of(std::string_view option, const Range& range);
 
 /// What the pixels hold. Sinograms that have nothing to divide by hold line integrals.
 Signal signal_of(const ScanOptions& options);

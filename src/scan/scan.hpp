@@ -42,6 +42,12 @@ struct Acquisition {
   bool find_roll = false;
   bool half_acquisition = false;
   bool detects_half_acquisition = true;
+  /// Every angle is negated.
+  bool is_reversed = false;
+  /// What a scanner's file says. It serves if the views do not show the centre.
+  std::optional<double> stated_centre{};
+  /// From a fan's source to the detector, in pixels. With it, a short scan shows its centre.
+  std::optional<double> source_distance{};
   /// A fan's centre is to be found even if the views are no whole turn.
   bool insists_on_centre = false;
   /// Of a fan.

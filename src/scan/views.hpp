@@ -22,6 +22,10 @@ struct ListedAngles {
 std::optional<ListedAngles> list_angles(const ScanOptions& options, const io::ScanFile& file,
                                         const Scan& scan, const RunOptions& run);
 
+/// For a scan that is yet to be made: the degrees that the options list, or so many over their
+/// overall angle.
+std::vector<double> angles_of(const ScanOptions& options, int views, const RunOptions& run);
+
 /// Gives the scan the view numbers that the options ask for, and refuses any that has no data.
 void pick_views(const ScanOptions& options, Scan& scan);
 

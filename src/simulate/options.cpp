@@ -43,12 +43,22 @@ OptionTable options_of(ScanSimulation& s) {
   table.add("centre_x", "--center", &s.centre_x, "The column of the axis",
             {.otherwise = "width / 2"});
   table.add("overall_angle", "--overall-angle", &s.overall_angle, "What the views cover",
-            {.unit = "degrees", .range = {{-1e6, 1e6}}, .otherwise = "180; 360 with a tilt"});
+            {.unit = "degrees",
+             .range = {{-1e6, 1e6}},
+             .otherwise = "180; 360 with a tilt, a fan or a cone"});
   table.add("lamino_angle", "--lamino-angle", &s.lamino_angle,
             "Between the axis and the beam; 90 is tomography",
             {.unit = "degrees", .range = {{0, 180}}});
   table.add("roll_angle", "--roll-angle", &s.roll_angle, "Of the axis about the beam",
             {.unit = "degrees", .range = {{-180, 180}}});
+  table.add("beam", "--geometry", choice(s.beam, {"parallel", "fanflat", "cone"}),
+            "The kind of beam");
+  table.add("detector_width", "--detector-width", &s.detector_width,
+            "Of one pixel, in the unit of the distances", {.range = {{1e-12, 1e12}}});
+  table.add("source_origin", "--source-origin", &s.source_origin, "From the source to the axis",
+            {.range = {{1e-12, 1e12}}});
+  table.add("origin_detector", "--origin-detector", &s.origin_detector,
+            "From the axis to the detector", {.range = {{-1e12, 1e12}}});
   table.add("counts", "--counts", &s.counts, "In the open beam", {.range = {{1, 60000}}});
   table.add("stripes", "--stripes", &s.stripes, "Errors in the columns' gains, which make rings",
             {.range = {{0, 1}}});

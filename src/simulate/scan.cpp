@@ -4,7 +4,6 @@
 
 #include "base/cancellation.hpp"
 #include "base/log.hpp"
-#include "base/maths/degrees.hpp"
 #include "base/maths/random.hpp"
 #include "base/options.hpp"
 #include "io/core/text.hpp"
@@ -12,6 +11,7 @@
 #include "io/stacks/stack_writer.hpp"
 #include "runtime/run/engine.hpp"
 #include "runtime/run/fingerprint.hpp"
+#include "simulate/spheres.hpp"
 
 namespace asterism {
 namespace scan {
@@ -22,34 +22,11 @@ using Files = std::list<OutputFile>;
 constexpr int reference_frames = 10;
 constexpr float dark_level = 100;
 
-struct Sphere {
-  double x;
-  double y;
-  double z;
-  double radius;
-  /// Per pixel, on top of any sphere around it.
-  double attenuation;
-};
-
-/// A body of attenuation 1 / width, with a spiral of denser and lighter spheres that spares its
-/// axis.
-std::vector<Sphere> make_phantom(const ScanSimulation& s) {
-  const double width = s.width;
-  std::vector<Sphere> spheres = {{0, 0, 0, 0.42 * width, 1 / width}};
-  for (int i = 0; i < 12; ++i) {
-    const double distance = (0.12 + 0.016 * i) * width;
-    spheres.push_back({distance * std::cos(2.4 * i), distance * std::sin(2.4 * i),
-                       0.3 * std::min(1.0 * s.height, width / 2) * std::sin(1.7 * i),
-                       (0.02 + 0.01 * (i % 4)) * width, (i % 3 == 0 ? -0.8 : 1 + i % 3) / width});
-  }
-  return spheres;
-}
-
 class Camera {
  public:
   enum class Kind { view, flat, dark };
 
-  explicit Camera(const ScanSimulation& s) : s_(s), spheres_(make_phantom(s)) {
+  explicit Camera(const ScanSimulation& s) : phantom(s), s_(s) {
     Random random(s.seed, 0);
     for (int x = 0; x < s.width; ++x)
       stripes_.push_back(1 + static_cast<float>(s.stripes) * random.noise());
@@ -61,24 +38,19 @@ class Camera {
                              (1 + 0.02F * random.noise()));
       }
     }
-    for (int view = 0; view < s.views; ++view)
-      angles.push_back(s.overall_angle.value_or(s.lamino_angle == 90 ? 180 : 360) * view / s.views);
   }
 
   [[nodiscard]] std::vector<std::uint16_t> expose(Kind kind, std::size_t frame) const {
     const auto width = static_cast<std::size_t>(s_.width);
     std::vector<std::uint16_t> pixels(open_beam_.size());
-    std::vector<float> row(width);
     Random random(s_.seed, 1 + 3 * frame + static_cast<std::size_t>(kind));
-    const std::vector<Sphere> shadows =
-        kind == Kind::view ? projected(angles[frame]) : std::vector<Sphere>();
+    const std::vector<float> lines =
+        kind == Kind::view ? phantom.line_integrals(frame) : std::vector<float>();
     for (std::size_t y = 0; y < static_cast<std::size_t>(s_.height); ++y) {
-      std::fill(row.begin(), row.end(), 0.0F);
-      for (const Sphere& shadow : shadows)
-        add_chords(shadow, static_cast<double>(y) + 0.5, row.data());
       for (std::size_t x = 0; x < width; ++x) {
         float counts = kind == Kind::dark ? 0 : open_beam_[y * width + x];
-        if (kind == Kind::view) counts *= std::max(stripes_[x], 0.0F) * std::exp(-row[x]);
+        if (kind == Kind::view)
+          counts *= std::max(stripes_[x], 0.0F) * std::exp(-lines[y * width + x]);
         if (s_.noise) counts += std::sqrt(counts + 4) * random.noise();
         pixels[y * width + x] =
             static_cast<std::uint16_t>(std::clamp(counts + dark_level + 0.5F, 0.0F, 65535.0F));
@@ -87,56 +59,10 @@ class Camera {
     return pixels;
   }
 
-  [[nodiscard]] std::vector<float> slice(double z) const {
-    std::vector<float> values;
-    for (int j = 0; j < s_.width; ++j) {
-      for (int i = 0; i < s_.width; ++i) {
-        double sum = 0;
-        for (const Sphere& p : spheres_) {
-          const double squared = std::pow(i - (s_.width - 1) / 2.0 - p.x, 2) +
-                                 std::pow(j - (s_.width - 1) / 2.0 - p.y, 2) + std::pow(z - p.z, 2);
-          sum += p.attenuation * std::clamp(p.radius + 0.5 - std::sqrt(squared), 0.0, 1.0);
-        }
-        values.push_back(static_cast<float>(sum));
-      }
-    }
-    return values;
-  }
-
-  std::vector<double> angles;
+  SpherePhantom phantom;
 
  private:
-  // With x and y on the detector.
-  [[nodiscard]] std::vector<Sphere> projected(double angle) const {
-    const double tilt = s_.lamino_angle * radians_per_degree;
-    const double roll = s_.roll_angle * radians_per_degree;
-    const double turn = angle * radians_per_degree;
-    std::vector<Sphere> shadows = spheres_;
-    for (Sphere& p : shadows) {
-      const double a = p.x * std::cos(turn) + p.y * std::sin(turn);
-      const double b =
-          (p.x * std::sin(turn) - p.y * std::cos(turn)) * std::cos(tilt) + p.z * std::sin(tilt);
-      p.x = s_.centre_x.value_or(s_.width / 2.0) + a * std::cos(roll) - b * std::sin(roll);
-      p.y = s_.height / 2.0 + a * std::sin(roll) + b * std::cos(roll);
-    }
-    return shadows;
-  }
-
-  void add_chords(const Sphere& shadow, double v, float* row) const {
-    const auto room =
-        static_cast<float>(shadow.radius * shadow.radius - (v - shadow.y) * (v - shadow.y));
-    if (room <= 0) return;
-    const auto middle = static_cast<float>(shadow.x - 0.5);
-    const auto factor = static_cast<float>(2 * shadow.attenuation);
-    const int end = std::min(s_.width, static_cast<int>(middle + std::sqrt(room)) + 1);
-    for (int x = std::max(0, static_cast<int>(middle - std::sqrt(room))); x < end; ++x) {
-      const float across = static_cast<float>(x) - middle;
-      row[x] += factor * std::sqrt(std::max(room - across * across, 0.0F));
-    }
-  }
-
   const ScanSimulation& s_;
-  std::vector<Sphere> spheres_;
   std::vector<float> open_beam_;
   std::vector<float> stripes_;
 };
@@ -158,7 +84,7 @@ Files write_dxchange(const runtime::Engine& engine, const ScanSimulation& s, con
     writer.add_text("/implements", "exchange");
     writer.add_group("/exchange", "");
     writer.add_text("/exchange/title", description);
-    writer.add_numbers("/exchange/theta", camera.angles, "degrees");
+    writer.add_numbers("/exchange/theta", camera.phantom.angles, "degrees");
     for (const Series& series : all)
       offsets.push_back(
           writer.reserve(series.dataset, io::PixelType::uint16,
@@ -206,15 +132,20 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
   const runtime::Engine& engine = runtime.engine();
   // The open beam, and for each core a frame of counts or a slice of the truth.
   const double pixels = 1.0 * s.width * s.height;
-  const double per_core = std::max(2 * pixels, s.truth.empty() ? 0 : 4.0 * s.width * s.width);
+  const double per_core = std::max(6 * pixels, s.truth.empty() ? 0 : 4.0 * s.width * s.width);
   engine.require_memory(4 * pixels + per_core * engine.host().usable_cores, "simulating this scan");
   const scan::Camera camera(s);
-  const std::string description = fmt::format(
+  std::string description = fmt::format(
       "Asterism {} simulate scan: seed {}, centre {}, lamino angle {}, roll {}", version(), s.seed,
       s.centre_x.value_or(s.width / 2.0), s.lamino_angle, s.roll_angle);
+  if (s.source_origin && s.origin_detector) {
+    description += fmt::format(", {}, detector pixels of {}, source at {}, detector at {}",
+                               s.beam == BeamShape::fan ? "fanflat" : "cone", s.detector_width,
+                               *s.source_origin, *s.origin_detector);
+  }
   const std::vector<double> at_rest(scan::reference_frames);
   const std::vector<scan::Series> all = {
-      {Kind::view, "projections/", "/exchange/data", camera.angles},
+      {Kind::view, "projections/", "/exchange/data", camera.phantom.angles},
       {Kind::flat, "flats/", "/exchange/data_white", at_rest},
       {Kind::dark, "darks/", "/exchange/data_dark", at_rest}};
 
@@ -255,11 +186,14 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
     io::StackHeader header{.width = s.width,
                            .height = s.width,
                            .parameter = "z",
-                           .unit = "1/pixel",
+                           .unit = s.detector_width == 1 ? "1/pixel" : "",
                            .description = description};
-    for (int row = 0; row < s.height; ++row) header.values.push_back(row - (s.height - 1) / 2.0);
+    // The rows of a stack of fans are not magnified.
+    const double step = s.beam == BeamShape::fan ? s.detector_width / camera.phantom.voxel_size : 1;
+    for (int row = 0; row < s.height; ++row)
+      header.values.push_back(step * (row - (s.height - 1) / 2.0));
     scan::write_stack(engine, truth, header, files,
-                      [&](std::size_t i) { return camera.slice(header.values[i]); });
+                      [&](std::size_t i) { return camera.phantom.slice(header.values[i]); });
   }
   commit_outputs(files, removals);
   log(run, LogLevel::info, "wrote {} with {} views of {} x {}", s.output, s.views, s.width,

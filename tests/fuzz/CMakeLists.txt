@@ -13,8 +13,8 @@ find_package(BZip2 REQUIRED)
 file(GLOB readers ${root}/src/base/*.cpp ${root}/src/base/files/*.cpp ${root}/src/io/core/*.cpp
   ${root}/src/io/codecs/*.cpp ${root}/src/io/diffraction/*.cpp ${root}/src/io/images/*.cpp
   ${root}/src/io/particles/*.cpp)
-set(others cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni io/stacks/frames
-  io/stacks/image_files io/stacks/joined_frames runtime/machine/environment
+set(others cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni
+  io/beamline/xtekct io/stacks/frames io/stacks/image_files io/stacks/joined_frames runtime/machine/environment
   runtime/mpi/message_thread runtime/mpi/ranks runtime/mpi/shared_errors runtime/run/checkpoint_file
   runtime/run/fingerprint)
 list(TRANSFORM others REPLACE .+ ${root}/src/\\0.cpp)

@@ -188,6 +188,18 @@ Files poni() {
               place};
 }
 
+Files xtekct() {
+  const std::string common =
+      "[XTekCT]\r\nName=a\r\nSrcToObject=4\r\nSrcToDetector=40,5\r\nDetectorPixelsX="
+      "64\r\nDetectorPixelsY=24\r\n"
+      "DetectorPixelSizeX=0.2\r\nDetectorPixelSizeY=0.2\r\nWhiteLevel=60000\r\nProjections="
+      "12\r\nAngularStep=-30\r\n";
+  return {common + "CentreOfRotationTop=0.1\r\nCoefX2=1\r\nUnits=mm\r\n[Xrays]\r\nName=b\r\n",
+          common +
+              "ObjectRoll=1\nObjectOffsetX=2\nVoxelsX=8\nVoxelsY=8\nVoxelsZ=8\nVoxelSizeX="
+              "1\nVoxelSizeY=1\nVoxelSizeZ=1\n"};
+}
+
 Files numbers() { return {"\uFEFFangle\r\n0\r\n1.5 # a remark\r\n", "[1, 2e3; -4]\n'5' 6\n"}; }
 
 Files lz4() {

@@ -25,6 +25,7 @@ Files mar345();
 Files bruker();
 Files bzip2();
 Files poni();
+Files xtekct();
 Files numbers();
 /// The first byte gives the elements' size in bits 0 and 1, and the shuffling in bit 2.
 Files lz4();

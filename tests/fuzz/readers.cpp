@@ -10,6 +10,7 @@
 #include "fuzz/examples.hpp"
 #include "io/beamline/poni.hpp"
 #include "io/beamline/scan_file.hpp"
+#include "io/beamline/xtekct.hpp"
 #include "io/codecs/lz4_chunk.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/number_table.hpp"
@@ -222,6 +223,8 @@ const std::map<std::string, Reader>& readers() {
       {"bzip2", {read_frames, "in.edf.bz2", examples::bzip2}},
       {"filters", {read_filtered_chunk, "chunk", examples::chunks}},
       {"poni", {[](const std::string& file) { io::read_poni(file); }, "in.poni", examples::poni}},
+      {"xtekct",
+       {[](const std::string& file) { io::read_xtekct(file); }, "in.xtekct", examples::xtekct}},
       {"numbers",
        {[](const std::string& file) { io::read_number_lines(file); }, "in.txt", examples::numbers}},
       {"angles", {read_angle_columns, "in.txt", angle_examples}},

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "io/images/images.hpp"
 
 namespace asterism::io {
 namespace {
@@ -74,6 +75,15 @@ void Frames::fail_damaged(int frame) const {
 std::shared_ptr<Frames> open_plain_frames(std::string name, const std::filesystem::path& path,
                                           const ImageLayout& layout) {
   return std::make_shared<PlainFrames>(std::move(name), path, layout);
+}
+
+void FrameSet::read_finite(int i, std::span<float> values) const {
+  read(i, 0, PixelBuffer::of(values));
+  if (const auto at = find_non_finite(values)) {
+    const auto width = static_cast<std::size_t>(frames->about.width);
+    fail_input("{} has {} in image {}, row {}, column {}; expected finite values",
+               frames->about.name, values[*at], i, *at / width, *at % width);
+  }
 }
 
 FrameSet FrameSet::all_of(std::shared_ptr<const Frames> frames) {

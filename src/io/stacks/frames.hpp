@@ -163,6 +163,8 @@ struct FrameSet {
   void read(int i, int first_row, const PixelBuffer& pixels) const {
     frames->read(numbers[static_cast<std::size_t>(i)], first_row, pixels);
   }
+  /// A whole image. Refuses values that are not finite.
+  void read_finite(int i, std::span<float> values) const;
 };
 
 }  // namespace asterism::io

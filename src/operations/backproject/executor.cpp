@@ -157,6 +157,15 @@ Ref<float> Executor::filter(const SlicePass& pass, const ViewBlock& block, std::
   const scan::LineIntegrals lines = preprocessor_.submit_next(lines_[slot], consumer);
   const RowSetting& setting = pass.setting;
   const FilterTables& tables = tables_for(setting);
+  if (const ConeViews* cone = setting.cone) {
+    job_.submit(ConeWeightingTask{lines_[slot],
+                                  tables.weighted_views,
+                                  block.source.views.first,
+                                  {lines, block.source.rows.first, problem_.scan.height,
+                                   cone->vectors.geometry.beam == BeamShape::parallel,
+                                   cone->weights.redundancy}},
+                consumer);
+  }
   // Level slices are interpolated between the rows before the filter, once for all views' sums.
   const Linear rows = problem_.geometry.box_of(pass.slices).detector_map({1, 0}).v;
   const bool is_grouped = block.layout.is_grouped;
@@ -186,12 +195,18 @@ void Executor::project(const SlicePass& pass, const ViewBlock& block, Ref<float>
   box.v_origin -= block.source.rows.first;
   // The ramp gives attenuation per pixel of the views.
   const int bin = problem_.options.filter == RampWindow::none ? 1 : problem_.scan.bin;
-  const auto scale =
-      static_cast<float>(box.tilt.sine / bin / problem_.options.scan.pixel_size.value_or(1));
+  const ConeViews* cone = pass.setting.cone;
+  const auto scale = static_cast<float>(
+      cone != nullptr ? 1 / cone->vectors.value_length
+                      : box.tilt.sine / bin / problem_.options.scan.pixel_size.value_or(1));
   const ProjectionTarget target{
       filtered, (slab.first - pass.slices.first) / slice_group,
       views_,   block.source.views.first,
       voxels,   {.layout = block.layout, .box = box, .scale = scale, .adds = adds}};
+  if (cone != nullptr) {
+    return submit_cone(job_, problem_.kernel, target, tables_for(pass.setting).maps,
+                       cone->vectors.geometry.beam == BeamShape::fan);
+  }
   if (problem_.kernel != Kernel::gridding) return submit_projection(job_, problem_.kernel, target);
   if (!corrections_) corrections_.emplace(window_corrections(box, problem_.gridding));
   job_.submit(GriddingTask{target, problem_.gridding, *corrections_, scratch_[scratch_turn_++]});
@@ -200,10 +215,15 @@ void Executor::project(const SlicePass& pass, const ViewBlock& block, Ref<float>
 const Executor::FilterTables& Executor::tables_for(const RowSetting& setting) {
   const auto known = std::ranges::find(tables_, setting, &FilterTables::setting);
   if (known != tables_.end()) return *known;
+  const ConeWeights* cone = setting.cone != nullptr ? &setting.cone->weights : nullptr;
   return tables_.emplace_back(FilterTables{
-      setting, runtime::Data(scan::Coverage(problem_.scan.angles, setting.period).weights),
+      setting,
+      runtime::Data(cone != nullptr ? cone->view_weights
+                                    : scan::Coverage(problem_.scan.angles, setting.period).weights),
       runtime::Data(setting.column_weights(problem_.scan.width)),
-      runtime::Data(filter_response(problem_.options.filter, setting.length))});
+      runtime::Data(filter_response(problem_.options.filter, setting.length)),
+      runtime::Data(cone != nullptr ? cone->views : std::vector<WeightedView>()),
+      runtime::Data(cone != nullptr ? cone->maps : std::vector<projector::PixelMap>())});
 }
 
 void Executor::write_slab(const Span& slab, Ref<float> voxels) {

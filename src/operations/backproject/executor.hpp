@@ -52,6 +52,9 @@ class Executor final : public pipeline::ExecutorBase<const Problem, ViewBatch, B
     runtime::Data<float> view_weights;
     runtime::Data<float> column_weights;
     runtime::Data<float> response;
+    /// These two are a cone's.
+    runtime::Data<WeightedView> weighted_views;
+    runtime::Data<projector::PixelMap> maps;
   };
 
   /// The turn of the pass's first slab in the ring, and whether it has been given one before.

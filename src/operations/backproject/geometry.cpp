@@ -6,26 +6,12 @@
 namespace asterism::backproject {
 namespace {
 
-// Exact at right angles, so that tomography is recognised.
-SinCos sin_cos_of(double degrees) {
-  const double radians = std::remainder(degrees, 360) * radians_per_degree;
-  const auto snapped = [](double value) { return std::abs(value) < 1e-14 ? 0 : value; };
-  return {snapped(std::cos(radians)), snapped(std::sin(radians))};
-}
-
 void include(const Linear& linear, const std::array<int, 3>& sides, IndexRange& reach) {
   reach.low = std::min(reach.low, linear.first + linear.below(sides[0], sides[1], sides[2]));
   reach.high = std::max(reach.high, linear.first + linear.above(sides[0], sides[1], sides[2]));
 }
 
 }  // namespace
-
-Span IndexRange::within(int size) const {
-  constexpr double no_weight = 1e-7;
-  const auto first = static_cast<int>(std::clamp(std::floor(low + no_weight), 0.0, size - 1.0));
-  const auto last = static_cast<int>(std::clamp(std::ceil(high - no_weight), 0.0, size - 1.0));
-  return {first, last - first + 1};
-}
 
 SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan, double centre_x)
     : centre{centre_x,
@@ -41,13 +27,42 @@ SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan
   const double bin = scan.bin;
   field_of_view = width * bin;
   const GridAxis across{-(width - 1) / 2.0 * bin, bin, width};
-  x = options.x_region ? axis_of("`x_region`", *options.x_region) : across;
-  y = options.y_region ? axis_of("`y_region`", *options.y_region) : across;
+  x = options.x_region ? scan::axis_of("`x_region`", *options.x_region) : across;
+  y = options.y_region ? scan::axis_of("`y_region`", *options.y_region) : across;
   slices = {(0.5 - axis.y) * bin, bin, scan.height};
   if (options.z) slices = {*options.z, 1, 1};
-  if (options.region) slices = axis_of("`region`", *options.region);
+  if (options.region) slices = scan::axis_of("`region`", *options.region);
   for (const double angle : scan.angles) views.push_back(sin_cos_of(angle));
   check();
+}
+
+SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan,
+                       projector::ScanPlacement o)
+    : centre{o.centre_x.value(), o.centre_y.value()}, options_(options), scan_(scan) {
+  if (is_sweep()) {
+    slices = scan::axis_of("`region`", std::exchange(o.region, std::nullopt).value());
+    o.z = o.z.value_or(0);
+  }
+  for (int slice = 0; slice < (is_sweep() ? slices.count : 1); ++slice) {
+    o.centre_x = swept_or(slice, SliceParameter::x_centre, centre[0]);
+    o.lamino_angle = swept_or(slice, SliceParameter::lamino_angle, o.lamino_angle);
+    o.roll_angle = swept_or(slice, SliceParameter::roll_angle, o.roll_angle);
+    cones_.push_back({{o, scan, options.scan.pixel_size}});
+  }
+  const projector::ScanVectors& usual = cones_[cones_.size() / 2].vectors;
+  field_of_view = usual.field_of_view;
+  x = usual.slices[0];
+  y = usual.slices[1];
+  if (!is_sweep()) slices = usual.slices[2];
+}
+
+std::optional<int> SliceStack::first_row() const {
+  if (is_sweep()) return std::nullopt;
+  const VoxelBox box = box_of({0, 1});
+  const GridAxis rows = cones_.empty() ? GridAxis{-box.v_origin, 1, 0} : cones_[0].vectors.whole[2];
+  const double first = std::floor((box.z.from - rows.from) / rows.step + 1e-6);
+  return box.z.step == rows.step && first >= 0 ? std::optional(static_cast<int>(first))
+                                               : std::nullopt;
 }
 
 void SliceStack::check() const {
@@ -90,11 +105,15 @@ scan::Roll SliceStack::whole_roll_of(int slice) const {
 }
 
 scan::Roll SliceStack::roll_of(int slice) const {
-  const scan::Roll roll = whole_roll_of(slice);
+  const scan::Roll roll = cones_.empty() ? whole_roll_of(slice) : cone_of(slice)->vectors.roll;
   return roll.is_none() || options_.filter == RampWindow::none ? scan::Roll{} : roll;
 }
 
 VoxelBox SliceStack::box_of(const Span& span) const {
+  const GridAxis z = is_sweep() ? GridAxis{options_.z.value_or(0), 1, 1}
+                                : GridAxis{slices.at(span.first), slices.step, span.count};
+  if (!cones_.empty())
+    return {x, y, z, {0, 1}, {1, 0}, (scan_.width - 1) / 2.0, (scan_.height - 1) / 2.0};
   const auto binned = [&](const GridAxis& axis) {
     return GridAxis{axis.from / scan_.bin, axis.step / scan_.bin, axis.count};
   };
@@ -103,8 +122,7 @@ VoxelBox SliceStack::box_of(const Span& span) const {
   const scan::Place origin = is_undone ? roll.after : roll.before;
   return {binned(x),
           binned(y),
-          binned(is_sweep() ? GridAxis{options_.z.value_or(0), 1, 1}
-                            : GridAxis{slices.at(span.first), slices.step, span.count}),
+          binned(z),
           sin_cos_of(swept_or(span.first, SliceParameter::lamino_angle, options_.lamino_angle)),
           is_undone ? SinCos{1, 0} : SinCos{roll.cosine, roll.sine},
           origin.x - 0.5,
@@ -115,6 +133,10 @@ Footprint SliceStack::footprint(const Span& span, const Span& some_views, int ti
   Footprint footprint;
   for (int first = span.first; first < span.end(); first += is_sweep() ? 1 : span.count) {
     const VoxelBox box = box_of({first, span.count});
+    if (const ConeViews* cone = cone_of(first)) {
+      cone->vectors.add_footprint({box.x, box.y, box.z}, some_views, footprint);
+      continue;
+    }
     const std::array sides = {divide_up(x.count, tile) * tile, divide_up(y.count, tile) * tile,
                               box.z.count};
     for (int view = some_views.first; view < some_views.end(); ++view) {

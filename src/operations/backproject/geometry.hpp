@@ -2,23 +2,16 @@
 
 #include "asterism/backproject.hpp"
 #include "codelets/backproject/project.hpp"
-#include "scan/scan.hpp"
+#include "operations/backproject/cone_weights.hpp"
 
 namespace asterism::backproject {
 
-/// The lowest and the highest array index at which some voxels land.
-struct IndexRange {
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
+using projector::Footprint;
 
-  /// The indices that interpolation needs, within 0 to size - 1; at least one.
-  [[nodiscard]] Span within(int size) const;
-};
-
-/// The part of the detector on which some voxels land.
-struct Footprint {
-  IndexRange columns;
-  IndexRange rows;
+/// The views of a scan as vectors, which any beam but a plain parallel one needs.
+struct ConeViews {
+  projector::ScanVectors vectors;
+  ConeWeights weights{vectors};
 };
 
 /// The geometry of the slices: where they are, and how they stand to the frames.
@@ -26,14 +19,22 @@ class SliceStack {
  public:
   /// `centre_x` is on the uncropped detector. The options leave nothing to be found.
   SliceStack(const BackprojectOptions& options, const scan::Scan& scan, double centre_x);
+  /// For a beam that is not plain. The placement has adopted the axis.
+  SliceStack(const BackprojectOptions& options, const scan::Scan& scan,
+             projector::ScanPlacement placement);
 
   [[nodiscard]] bool is_sweep() const { return options_.parameter != SliceParameter::z; }
   [[nodiscard]] std::size_t slice_size() const {
     return static_cast<std::size_t>(x.count) * static_cast<std::size_t>(y.count);
   }
 
-  /// A sweep's slices each have their own box. Lengths are the views' pixels, and the origin is in
-  /// their array indices.
+  /// Null for a plain parallel beam.
+  [[nodiscard]] const ConeViews* cone_of(int slice) const {
+    return cones_.empty() ? nullptr : &cones_[is_sweep() ? static_cast<std::size_t>(slice) : 0];
+  }
+
+  /// A sweep's slices each have their own box. Lengths are the views' pixels, or a cone's voxels,
+  /// and the origin is in the views' array indices.
   [[nodiscard]] VoxelBox box_of(const Span& span) const;
 
   /// What is undone of the views before they are filtered. Without a filter nothing is, and the box
@@ -45,6 +46,9 @@ class SliceStack {
 
   /// The column of the axis in the views, of which the middle is width / 2.
   [[nodiscard]] double centre_of(int slice) const { return box_of({slice, 1}).u_origin + 0.5; }
+
+  /// The row of the views whose number the first slice has, if each further one has the next.
+  [[nodiscard]] std::optional<int> first_row() const;
 
   /// Of the default slices, in detector pixels like the axes.
   double field_of_view = 0;
@@ -64,6 +68,8 @@ class SliceStack {
 
   const BackprojectOptions& options_;
   const scan::Scan& scan_;
+  /// One for each slice of a sweep.
+  std::vector<ConeViews> cones_;
 };
 
 }  // namespace asterism::backproject

@@ -7,6 +7,12 @@ namespace asterism::backproject {
 namespace {
 
 Kernel direct_kernel(const scan::Scan& scan, const SliceStack& geometry) {
+  if (geometry.cone_of(0) != nullptr) {
+    for (int slice = 0; slice < geometry.slices.count; ++slice) {
+      if (!geometry.cone_of(slice)->weights.is_upright) return Kernel::vectors;
+    }
+    return Kernel::cone;
+  }
   if (geometry.is_sweep()) return Kernel::general;
   const VoxelBox box = geometry.box_of({0, geometry.slices.count});
   // The grouped layout stores zeros for every column that a slice lands on beyond the detector.
@@ -21,6 +27,8 @@ Kernel direct_kernel(const scan::Scan& scan, const SliceStack& geometry) {
 
 // Empty if there is none.
 std::string_view obstacle_to_gridding(const scan::Scan& scan, const SliceStack& geometry) {
+  if (geometry.cone_of(0) != nullptr)
+    return "a `beam.geometry` other than parallel, or lengths that are not in pixels";
   if (geometry.is_sweep()) return "a sweep of `parameter`";
   const VoxelBox box = geometry.box_of({0, 1});
   if (box.tilt.cosine != 0) return "a `lamino_angle` other than 90";

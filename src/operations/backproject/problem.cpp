@@ -6,6 +6,7 @@
 #include "codelets/backproject/tasks.hpp"
 #include "operations/backproject/plan.hpp"
 #include "pipeline/arrays.hpp"
+#include "projector/geometry/options.hpp"
 #include "scan/angles.hpp"
 #include "scan/axis/axis.hpp"
 #include "scan/tasks/slice_sink.hpp"
@@ -17,29 +18,34 @@ bool is_tilted(const BackprojectOptions& options) {
   return options.parameter == SliceParameter::lamino_angle || options.lamino_angle != 90;
 }
 
-scan::Acquisition acquisition_of(const BackprojectOptions& o) {
-  const auto [left, top] = o.projection_offset;
-  scan::Acquisition acquisition{.beam = is_tilted(o) ? scan::Beam::tilted : scan::Beam::parallel,
-                                .offset = o.projection_offset,
-                                .roll = usual_value(o, SliceParameter::roll_angle, o.roll_angle),
-                                .find_roll = o.find_roll,
-                                .half_acquisition = o.half_acquisition,
-                                .detects_half_acquisition = o.detects_half_acquisition};
-  if (o.centre_x || o.parameter == SliceParameter::x_centre)
-    acquisition.centre_x = usual_value(o, SliceParameter::x_centre, o.centre_x.value_or(0)) - left;
-  if (o.centre_y) acquisition.centre_y = *o.centre_y - top;
+/// With the middle value of a sweep.
+scan::Acquisition acquisition_of(const BackprojectOptions& o, projector::ScanPlacement placement) {
+  placement.roll_angle = usual_value(o, SliceParameter::roll_angle, placement.roll_angle);
+  if (o.parameter == SliceParameter::x_centre) placement.centre_x = usual_value(o, o.parameter, 0);
+  scan::Acquisition acquisition = projector::acquisition_of(placement);
+  if (acquisition.beam == scan::Beam::parallel && is_tilted(o))
+    acquisition.beam = scan::Beam::tilted;
   return acquisition;
 }
 
 /// Writes the axis into the options, and tells the scan how far its views will be turned.
-SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options, scan::Scan& scan) {
+SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options,
+                            projector::ScanPlacement& placement, scan::Scan& scan) {
   run.expect_at_least(least_forecast(options, scan));
-  const scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options));
-  options.centre_x = axis.origin.x + options.projection_offset[0];
-  options.centre_y = axis.origin.y + options.projection_offset[1];
+  scan::RotationAxis axis = scan::resolve_axis(run, scan, acquisition_of(options, placement));
+  placement.adopt(axis);
+  options.centre_x = placement.centre_x;
+  options.centre_y = placement.centre_y;
   options.roll_angle = axis.roll;
   options.half_acquisition = axis.half_acquisition;
-  SliceStack geometry(options, scan, *options.centre_x);
+  SliceStack geometry = projector::is_plain(options.beam)
+                            ? SliceStack(options, scan, options.centre_x.value())
+                            : SliceStack(options, scan, placement);
+  if (const ConeViews* cone = geometry.cone_of(geometry.slices.count / 2)) {
+    log(run.options(), LogLevel::info, "the views are {}", cone->weights.describe());
+    cone->weights.check_coverage(cone->vectors, axis.outline, run.options());
+    axis = cone->vectors.completed(axis, scan);
+  }
   for (int slice = 0; slice < (geometry.is_sweep() ? geometry.slices.count : 1); ++slice)
     scan.most_roll = std::max(scan.most_roll, std::abs(geometry.roll_of(slice).sine));
   if (!is_tilted(options) && options.filter != RampWindow::none) {
@@ -57,15 +63,16 @@ SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options, scan
 void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
                     const SliceStack& geometry, const RunOptions& run) {
   const bool needs_whole_turn = is_tilted(options) || options.half_acquisition;
-  const double missing = scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing;
-  if (options.half_acquisition) scan::check_whole_turn(scan.angles);
+  const bool is_plain = projector::is_plain(options.beam);
+  const double missing =
+      is_plain ? scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing : 0;
+  if (is_plain && options.half_acquisition) scan::check_whole_turn(scan.angles);
   if (missing > 0)
     log(run, LogLevel::warning,
         "the views miss {:.4g} degrees of the {} that are needed, so the slices will be smeared",
         missing, needs_whole_turn ? 360 : 180);
   for (const int slice : {0, geometry.slices.count - 1}) {
-    const IndexRange rows = geometry.footprint({slice, 1}, {0, scan.views()}).rows;
-    if (rows.high > -1 && rows.low < scan.height) continue;
+    if (geometry.footprint({slice, 1}, {0, scan.views()}).rows.meets(scan.height)) continue;
     log(run, LogLevel::warning,
         "some slices, such as number {}, lie beyond the detector's rows and are zero", slice);
     break;
@@ -79,26 +86,32 @@ std::string describe_geometry(const BackprojectOptions& o, const SliceStack& geo
   const auto fixed = [&](SliceParameter parameter, double value) {
     return o.parameter == parameter ? "swept" : fmt::format("{:.9g}", value);
   };
-  std::string text = fmt::format(
-      "x {}, y {}, {} {}; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
-      range(geometry.x), range(geometry.y), name_of(o.parameter), range(geometry.slices),
-      fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
-      fixed(SliceParameter::lamino_angle, o.lamino_angle),
-      fixed(SliceParameter::roll_angle, o.roll_angle));
+  std::string text = fmt::format("x {}, y {}, {} {}", range(geometry.x), range(geometry.y),
+                                 name_of(o.parameter), range(geometry.slices));
+  if (!projector::has_vectors(o.beam)) {
+    text += fmt::format("; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
+                        fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
+                        fixed(SliceParameter::lamino_angle, o.lamino_angle),
+                        fixed(SliceParameter::roll_angle, o.roll_angle));
+  }
   if (geometry.is_sweep()) text += fmt::format(", z {}", o.z.value_or(0));
   if (o.projection_offset != std::array{0, 0})
     text += fmt::format(", offset {}", fmt::join(o.projection_offset, ","));
   if (o.half_acquisition) text += ", half acquisition";
   if (o.method == BackprojectMethod::fourier) text += "; Fourier method";
-  text += fmt::format("; filter {}, {} padding; attenuation per ", name_of(o.filter),
-                      o.zero_padding ? "zero" : "edge");
-  return text + (o.scan.pixel_size ? fmt::format("metre, at pixels of {} m", *o.scan.pixel_size)
-                                   : "pixel");
+  text +=
+      fmt::format("; filter {}, {} padding; ", name_of(o.filter), o.zero_padding ? "zero" : "edge");
+  if (const ConeViews* cone = geometry.cone_of(0))
+    return text + projector::describe_beam(o.beam) + ", " + cone->vectors.describe_units();
+  return text + "attenuation per " +
+         (o.scan.pixel_size ? fmt::format("metre, at pixels of {} m", *o.scan.pixel_size)
+                            : "pixel");
 }
 
 io::StackHeader make_header(const BackprojectOptions& options, const scan::Scan& scan,
                             const SliceStack& geometry) {
-  const double pixel = scan.pixel_size.value_or(0);
+  const ConeViews* cone = geometry.cone_of(0);
+  const double pixel = cone != nullptr ? cone->vectors.voxel_metres : scan.pixel_size.value_or(0);
   const bool is_angle = options.parameter == SliceParameter::lamino_angle ||
                         options.parameter == SliceParameter::roll_angle;
   io::StackHeader header{
@@ -114,16 +127,34 @@ io::StackHeader make_header(const BackprojectOptions& options, const scan::Scan&
                       version(), scan.views(), scan.angles.front(), scan.angles.back(),
                       describe_steps(scan, options.scan), describe_geometry(options, geometry)) +
           scan::describe_format(options.format)};
+  if (cone != nullptr) {
+    header.unit = cone->vectors.value_unit;
+    if (!geometry.is_sweep()) header.parameter_unit = "voxel";
+  }
   for (int slice = 0; slice < geometry.slices.count; ++slice)
     header.values.push_back(geometry.slices.at(slice));
   return header;
 }
 
+/// Writes what a scanner's file says into the options.
+projector::ScanPlacement resolve_placement(const runtime::Run& run, BackprojectOptions& options,
+                                           bool is_stream) {
+  check_options(options, is_stream);
+  auto placement = projector::ScanPlacement::of(options);
+  projector::resolve_options(options.scan, placement, run.options());
+  options.beam = placement.beam;
+  options.lamino_angle = placement.lamino_angle;
+  refuse_if(!projector::is_plain(options.beam) && options.filter == RampWindow::none,
+            "`filter = none` needs a parallel beam with lengths in pixels; a Projector's adjoint "
+            "takes any");
+  return placement;
+}
+
 scan::Scan open_scan(runtime::Run& run, BackprojectOptions& options,
+                     const projector::ScanPlacement& placement,
                      const std::optional<pipeline::StreamShape>& stream) {
-  check_options(options, stream.has_value());
   if (stream) options.scan.input = "the stream";
-  scan::Acquisition acquisition = acquisition_of(options);
+  scan::Acquisition acquisition = acquisition_of(options, placement);
   acquisition.stream = stream;
   return scan::open_scan(run, options.scan, acquisition);
 }
@@ -133,11 +164,7 @@ scan::Scan open_scan(runtime::Run& run, BackprojectOptions& options,
 io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
                           const scan::Scan& scan, SliceStack placed) {
   GridAxis& slices = placed.slices;
-  const VoxelBox box = placed.box_of({0, 1});
-  const double row = box.z.from + box.v_origin;
-  const double first = std::floor(row + 1e-6);
-  const bool follows_rows = !placed.is_sweep() && box.z.step == 1 && first >= 0;
-  const Span numbers{follows_rows ? static_cast<int>(first) : 0, slices.count};
+  const Span numbers{placed.first_row().value_or(0), slices.count};
   slices = {std::round(1e6 * (slices.from - numbers.first * slices.step)) / 1e6, slices.step, 1};
   runtime::RunFingerprint settings;
   // Jobs that each find their own window cannot share a folder.
@@ -174,8 +201,9 @@ Problem::Problem(runtime::Run& run, BackprojectOptions given,
                  std::optional<pipeline::StreamShape> its_stream)
     : options(std::move(given)),
       stream(its_stream),
-      scan(open_scan(run, options, stream)),
-      geometry(resolve_geometry(run, options, scan)),
+      placement(resolve_placement(run, options, stream.has_value())),
+      scan(open_scan(run, options, placement, stream)),
+      geometry(resolve_geometry(run, options, placement, scan)),
       kernel(check_slices(run, options, scan, geometry)),
       gridding(kernel == Kernel::gridding ? gridding_sizes(options, scan, geometry)
                                           : GriddingSizes{}),

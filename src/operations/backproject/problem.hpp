@@ -18,9 +18,6 @@ double usual_value(const BackprojectOptions& options, SliceParameter parameter, 
 std::string_view name_of(SliceParameter parameter);
 std::string_view name_of(RampWindow window);
 
-/// Refuses a range that is empty or too long.
-GridAxis axis_of(std::string_view option, const Range& range);
-
 /// Of what the run does at the least, before its centre is known.
 runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::Scan& scan);
 
@@ -35,6 +32,7 @@ struct Problem {
   /// With what was found in the views filled in.
   BackprojectOptions options;
   std::optional<pipeline::StreamShape> stream;
+  projector::ScanPlacement placement;
   scan::Scan scan;
   SliceStack geometry;
   Kernel kernel;

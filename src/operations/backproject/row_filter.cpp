@@ -36,12 +36,14 @@ RowSetting::RowSetting(const BackprojectOptions& options, const scan::Scan& scan
                        const SliceStack& geometry, int slice)
     : period(geometry.box_of({slice, 1}).tilt.cosine != 0 || options.half_acquisition ? 360 : 180),
       extended_width(scan.width),
-      roll(geometry.roll_of(slice)) {
-  if (options.half_acquisition) {
-    axis = geometry.centre_of(slice);
-    scan::check_overlap(*axis, scan.width);
-    extended_width += static_cast<int>(std::ceil(std::abs(scan.width - 2 * *axis)));
-    lead = 2 * *axis < scan.width ? extended_width - scan.width : 0;
+      roll(geometry.roll_of(slice)),
+      cone(geometry.cone_of(slice)) {
+  if (cone != nullptr ? cone->vectors.is_offset : options.half_acquisition) {
+    const double column = cone != nullptr ? cone->vectors.axis_column : geometry.centre_of(slice);
+    scan::check_overlap(column, scan.width);
+    extended_width += static_cast<int>(std::ceil(std::abs(scan.width - 2 * column)));
+    lead = 2 * column < scan.width ? extended_width - scan.width : 0;
+    if (cone == nullptr) axis = column;
   }
   length = options.filter == RampWindow::none
                ? 0

@@ -17,6 +17,8 @@ struct RowSetting {
   /// Of the convolution; 0 for none.
   int length;
   scan::Roll roll;
+  /// If it is set, the views are weighted by that, and `period` and `axis` have no say.
+  const ConeViews* cone;
 
   RowSetting(const BackprojectOptions& options, const scan::Scan& scan, const SliceStack& geometry,
              int slice);

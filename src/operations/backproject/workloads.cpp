@@ -2,6 +2,7 @@
 
 #include "codelets/backproject/tasks.hpp"
 #include "operations/backproject/executor.hpp"
+#include "projector/geometry/options.hpp"
 #include "scan/tasks/preprocessor.hpp"
 
 namespace asterism::backproject {
@@ -96,12 +97,60 @@ void run_gridding(Job& job, double scale) {
   job.wait();
 }
 
+void run_weighting(Job& job, double scale) {
+  constexpr int side = 128;
+  const int views = std::clamp(static_cast<int>(32 * scale), 2, 2048);
+  const scan::LineIntegrals shape{nullptr, views, side, side, 0, side};
+  const Data lines(std::vector<float>(static_cast<std::size_t>(views * side * side), 1));
+  const Data weighted(std::vector<WeightedView>(static_cast<std::size_t>(views),
+                                                {.ray = {{0, 1, 0}, {1e-3F, 0, 0}, {0, 0, 1e-3F}},
+                                                 .along_rows = {1, 0, 0},
+                                                 .velocity = {1, 0, 0}}));
+  for (int i = 0; i < repeats; ++i)
+    job.submit(ConeWeightingTask{lines, weighted, 0, {shape, 0, side}});
+  job.wait();
+}
+
+void run_cone(Kernel kernel, Job& job, double scale) {
+  constexpr int depth = 128;
+  // One core makes about this many updates in a millisecond.
+  const double updates = scale * (kernel == Kernel::cone ? 2e6 : 3e5);
+  const int side = 16 * std::clamp(static_cast<int>(std::sqrt(updates / depth / 16) / 16), 1, 32);
+  const int views = std::clamp(static_cast<int>(updates / depth / side / side), 4, 256);
+  CircularScan circle{.beam = BeamShape::cone,
+                      .columns = side,
+                      .rows = depth,
+                      .source_origin = 3.0 * std::max(side, depth)};
+  for (int view = 0; view < views; ++view) circle.angles.push_back(90.0 * view / views);
+  std::vector<projector::PixelMap> maps;
+  for (const ViewGeometry& view : geometry_of(circle).views)
+    maps.push_back(projector::PlacedView(circle.beam, view).pixel_map());
+  const FilteredLayout layout{views, side, depth, false, border_of(kernel)};
+  const GridAxis across{-side / 2.0, 1, side};
+  const VoxelBox box{across,     across,     {-depth / 2.0, 1, depth}, {0, 1}, {1, 0},
+                     side / 2.0, depth / 2.0};
+  const Data angles(half_turn(views));
+  const Data matrices(maps);
+  const Data filtered(std::vector<float>(layout.size(), 1));
+  const Data<float> voxels(static_cast<std::size_t>(side * side * depth));
+  for (int i = 0; i < repeats; ++i)
+    submit_cone(job, kernel,
+                {filtered, 0, angles, 0, voxels, {.layout = layout, .box = box, .scale = 1}},
+                matrices, false);
+  job.wait();
+}
+
+bool is_cone(Kernel kernel) { return kernel == Kernel::cone || kernel == Kernel::vectors; }
+
 Workloads workloads_of(const std::vector<Kernel>& kernels) {
   Workloads workloads = {{{&FilterTask::codelet}, run_filter}, {{&CopyTask::codelet}, run_copy}};
   for (const Kernel kernel : kernels) {
     workloads.push_back({{&codelet_of(kernel)}, std::bind_front(run_projection, kernel)});
     if (kernel == Kernel::gridding) workloads.back().run = run_gridding;
+    if (is_cone(kernel)) workloads.back().run = std::bind_front(run_cone, kernel);
   }
+  if (std::ranges::any_of(kernels, is_cone))
+    workloads.push_back({{&ConeWeightingTask::codelet}, run_weighting});
   return workloads;
 }
 
@@ -112,8 +161,8 @@ Workloads workloads_for(const Problem& problem) {
 }
 
 Workloads all_workloads() {
-  return workloads_of(
-      {Kernel::tomography, Kernel::laminography, Kernel::general, Kernel::gridding});
+  return workloads_of({Kernel::tomography, Kernel::laminography, Kernel::general, Kernel::gridding,
+                       Kernel::cone, Kernel::vectors});
 }
 
 runtime::Forecast forecast_for(const Problem& problem) {
@@ -132,7 +181,7 @@ runtime::Forecast forecast_for(const Problem& problem) {
 
 runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::Scan& scan) {
   const auto count_of = [](const std::optional<Range>& range, int otherwise) -> double {
-    return range ? axis_of("", *range).count : otherwise;
+    return range ? scan::axis_of("", *range).count : otherwise;
   };
   const double slices = count_of(options.region, options.z ? 1 : scan.height);
   const double lines = scan.views() * std::min(slices, 1.0 * scan.height);
@@ -141,9 +190,11 @@ runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::
     forecast.work.push_back({&FilterTask::codelet, lines * scan.width});
   if (options.method == BackprojectMethod::direct) {
     // Only the models that the run will calibrate are sure to be there.
-    const Kernel kernel = options.parameter != SliceParameter::z ? Kernel::general
-                          : options.lamino_angle == 90           ? Kernel::tomography
-                                                                 : Kernel::laminography;
+    Kernel kernel = options.parameter != SliceParameter::z ? Kernel::general
+                    : options.lamino_angle == 90           ? Kernel::tomography
+                                                           : Kernel::laminography;
+    if (!projector::is_plain(options.beam))
+      kernel = options.lamino_angle == 90 ? Kernel::cone : Kernel::vectors;
     forecast.work.push_back(
         {&codelet_of(kernel), slices * scan.views() * count_of(options.x_region, scan.width) *
                                   count_of(options.y_region, scan.width)});

@@ -1,13 +1,7 @@
 #include "operations/sart/masks_and_start.hpp"
 
-#include <cstdlib>
-
 #include "base/fail.hpp"
-#include "base/log.hpp"
-#include "io/images/images.hpp"
-#include "io/stacks/oriented_frames.hpp"
-#include "io/stacks/stack_header.hpp"
-#include "scan/scan.hpp"
+#include "scan/slice_title.hpp"
 
 namespace asterism::sart {
 namespace {
@@ -52,38 +46,10 @@ std::vector<std::uint8_t> read_mask(const SliceImages& image, const std::string&
   return mask;
 }
 
-// A start that Asterism wrote says how its rows are ordered, and where its run left off.
-std::int64_t continue_from(const std::string& title, const SartOptions& options,
-                           io::FrameSet& start, const RunOptions& run) {
-  const auto value_of = [&](std::string_view key) -> std::optional<std::int64_t> {
-    const std::size_t at = title.find(key);
-    if (at == std::string::npos) return std::nullopt;
-    return std::max(0LL, std::strtoll(&title[at + key.size()], nullptr, 10));
-  };
-  const bool is_backprojected = title.find(" backproject:") != std::string::npos;
-  const std::optional<std::int64_t> is_flipped = is_backprojected ? 1 : value_of("flip_rows=");
-  if (is_flipped && (*is_flipped != 0) != options.flip_rows) {
-    log(run, LogLevel::info,
-        "`start` {} was written with its rows in the other order, and is flipped",
-        options.start.name);
-    start.frames = io::orient_frames(start.frames, {.reverses_rows = true});
-  }
-  if (value_of(" window=") && title.find("Asterism") != std::string::npos)
-    fail_input("`start` {} holds the grey levels of `format.type`; expected float32 slices",
-               options.start.name);
-  return value_of("order_position=").value_or(0);
-}
-
 }  // namespace
 
 void SliceImages::read(int slice, std::span<float> values) const {
-  const int page = are_shared() ? 0 : first_page + slice;
-  frames.read(page, 0, io::PixelBuffer::of(values));
-  if (const auto at = io::find_non_finite(values)) {
-    const auto width = static_cast<std::size_t>(frames.frames->about.width);
-    fail_input("{} has {} in image {}, row {}, column {}; expected finite values",
-               frames.frames->about.name, values[*at], page, *at / width, *at % width);
-  }
+  frames.read_finite(are_shared() ? 0 : first_page + slice, values);
 }
 
 void SliceImages::read(int slice, std::span<std::uint8_t> mask) const {
@@ -119,9 +85,10 @@ MasksAndStart::MasksAndStart(const SartOptions& options, const scan::Scan& scan,
     const std::vector<std::filesystem::path>& more = images->frames.frames->about.files;
     files.insert(files.end(), more.begin(), more.end());
   }
-  if (starts.exist() && !options.start.array)
-    order_position = continue_from(io::read_title(starts.frames.frames->about.files[0]), options,
-                                   starts.frames, run);
+  if (!starts.exist()) return;
+  const scan::SliceTitle title("`start`", options.start, starts.frames);
+  starts.frames = title.prepare(starts.frames, options.flip_rows, run);
+  order_position = title.value_of("order_position=").value_or(0);
 }
 
 std::string describe_continuation(const SartOptions& options, int order_position) {

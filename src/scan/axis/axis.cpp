@@ -33,7 +33,6 @@ class AxisFinder {
     if (searches) {
       origin.x = find_centre(origin, roll, axis.outline);
       axis.origin = scan_.on_detector(origin);
-      log_centre(axis.origin);
     }
     if (lean) {
       log(run_, LogLevel::warning,
@@ -68,7 +67,7 @@ class AxisFinder {
   [[nodiscard]] bool must_search() const {
     if (given_.centre_x || given_.beam == Beam::vectors) return false;
     if (given_.beam != Beam::fan || given_.insists_on_centre || given_.half_acquisition ||
-        opposites_.is_whole_turn())
+        given_.source_distance || opposites_.is_whole_turn())
       return true;
     log(run_, LogLevel::info,
         "a fan's centre cannot be found from less than a whole turn, so it is the detector's "
@@ -93,7 +92,7 @@ class AxisFinder {
               : "no line, within 45 degrees of the columns, about which opposite views mirror each "
                 "other");
     }
-    const double degrees = std::round(1000 * roll->degrees) / 1000 + 0.0;
+    const double degrees = std::round(1000 * roll->degrees) / 1000 + 90.0 * scan_.right_angles;
     log(run_, LogLevel::info, "found a roll of {} degrees, give or take {:.2g}", degrees,
         roll->error);
     return degrees;
@@ -122,12 +121,14 @@ class AxisFinder {
 
   [[nodiscard]] double find_centre(Place origin, double roll, const Outline& outline) const {
     const bool is_parallel = given_.beam == Beam::parallel;
-    if (!is_parallel && !opposites_.is_whole_turn())
+    const bool is_short_fan = !is_parallel && !opposites_.is_whole_turn();
+    if (is_short_fan && !given_.source_distance)
       refuse_centre("the views are no whole turn, so the axis cannot be found", {});
     const Sampler sampler = Sampler::around(engine_, scan_, origin, roll,
                                             is_parallel && opposites_.span() < 200 ? 256 : 64);
     sampler.require_beam();
-    CentreEstimate found = centre_from_mirrors(sampler, opposites_, given_.beam);
+    CentreEstimate found = is_short_fan ? centre_from_conjugates(sampler, *given_.source_distance)
+                                        : centre_from_mirrors(sampler, opposites_, given_.beam);
     const CentreEstimate& of_mass = outline.centre_of_mass;
     log(run_, LogLevel::detail,
         "the centre is {:.2f} within {:.2g} by mirror images, and {:.2f} within {:.2g} by mass",
@@ -140,7 +141,15 @@ class AxisFinder {
           std::abs(found.column - middle) < std::min(found.error + 0.03, 0.2))
         found.column = middle;
       const Roll& turn = sampler.roll();
-      return std::round(100 * (turn.before.x + (found.column - turn.after.x) / turn.cosine)) / 100;
+      origin.x =
+          std::round(100 * (turn.before.x + (found.column - turn.after.x) / turn.cosine)) / 100;
+      log_centre(scan_.on_detector(origin));
+      return origin.x;
+    }
+    if (given_.stated_centre) {
+      log(run_, LogLevel::warning,
+          "the views do not show the axis to half a pixel, so the stated centre serves");
+      return scan_.on_frames({*given_.stated_centre, scan_.on_detector(origin).y}).x;
     }
     if (is_parallel && opposites_.span() < 179 - opposites_.step()) {
       refuse_centre(

@@ -23,6 +23,10 @@ inline constexpr double centre_tolerance = 0.5;
 /// may have it anywhere, and a half turn in the middle two thirds.
 CentreEstimate centre_from_mirrors(const Sampler& sampler, const Opposites& opposites, Beam beam);
 
+/// The same for a fan of less than a whole turn, from the rays that it measures twice. The distance
+/// is that from the source to the detector, in pixels.
+CentreEstimate centre_from_conjugates(const Sampler& sampler, double source_distance);
+
 /// Mirror images alone if they are good, since they do not need the values to be linear.
 CentreEstimate combined(const CentreEstimate& of_mirrors, const CentreEstimate& of_mass);
 

@@ -10,7 +10,8 @@
 
 namespace asterism::scan {
 
-inline const OutputKind slices_kind{"slices", {"Asterism backproject:", "Asterism sart:"}};
+inline const OutputKind slices_kind{"slices",
+                                    {"Asterism backproject:", "Asterism sart:", "Asterism solve:"}};
 
 /// The places of a slice's voxels from the axis, and the radius of the field of view, in one unit.
 struct SliceGrid {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "base/maths/golden_order.hpp"
 #include "base/maths/random.hpp"
 #include "pipeline/arrays.hpp"
 
@@ -41,21 +42,11 @@ std::vector<int> read_order(const SartOptions& options, const scan::Scan& scan) 
   return order;
 }
 
-// Entry k is the rank of the fraction of k times the golden ratio.
-std::vector<int> golden_order(std::vector<int> by_fraction) {
-  const auto fraction = [](int k) { return std::fmod(0.6180339887 * k, 1); };
-  std::stable_sort(by_fraction.begin(), by_fraction.end(),
-                   [&](int a, int b) { return fraction(a) < fraction(b); });
-  std::vector<int> order(by_fraction.size());
-  for (int rank = 0; const int k : by_fraction) order[static_cast<std::size_t>(k)] = rank++;
-  return order;
-}
-
 std::vector<int> make_order(const SartOptions& options, const scan::Scan& scan) {
   if (options.order == ViewOrder::from_file) return read_order(options, scan);
   std::vector<int> order(scan.angles.size());
   std::iota(order.begin(), order.end(), 0);
-  if (options.order == ViewOrder::golden) return golden_order(order);
+  if (options.order == ViewOrder::golden) return golden_order(order.size());
   if (options.order == ViewOrder::random) {
     Random random(options.seed.value_or(0), 0);
     for (std::size_t i = order.size(); i > 1; --i)

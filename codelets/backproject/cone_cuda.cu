@@ -1,0 +1,101 @@
+// Cone-beam backprojection on a GPU. A warp owns consecutive voxels of one column, and a block a
+// patch of columns, which share their pixels in the first-level cache.
+
+#include "codelets/backproject/cone.hpp"
+#include "codelets/projector/resampling.cuh"
+#include "runtime/cuda/cuda_worker.hpp"
+
+namespace asterism::backproject {
+namespace {
+
+using projector::ColumnPair;
+using projector::warp;
+
+constexpr int patch = 4;
+
+__device__ ColumnPair pair_at(const ConeBackprojection& b, int view, float column, float weight) {
+  const FilteredLayout& layout = b.common.layout;
+  return ColumnPair::at(column, b.view_at(view), layout.pitch(), layout.columns, layout.rows,
+                        weight);
+}
+
+template <bool is_upright, int each>
+__global__ void __launch_bounds__(warp* patch* patch, 2)
+    cone_kernel(const __grid_constant__ ConeBackprojection b) {
+  const VoxelBox& box = b.common.box;
+  const auto i = static_cast<int>(blockIdx.x * patch + threadIdx.y);
+  const auto j = static_cast<int>(blockIdx.y * patch + threadIdx.z);
+  const int k = static_cast<int>(blockIdx.z) * warp * each;
+  if (i >= box.x.count || j >= box.y.count) return;
+  const auto lane = static_cast<int>(threadIdx.x);
+  const auto x = static_cast<float>(box.x.at(i));
+  const auto y = static_cast<float>(box.y.at(j));
+  const int views = b.common.layout.views;
+
+  float sums[each] = {};
+  if constexpr (is_upright) {
+    const auto z = static_cast<float>(box.z.at(k));
+    for (int first = 0; first < views; first += warp) {
+      // Each lane finds where the column lands in one view, for all.
+      const ConeBackprojection::Landing own =
+          b.landing_of(b.maps[min(first + lane, views - 1)], x, y, z);
+      for (int n = 0; n < min(warp, views - first); ++n) {
+        const ColumnPair pair =
+            pair_at(b, first + n, __shfl_sync(~0U, own.column, n), __shfl_sync(~0U, own.weight, n));
+        const float rise = __shfl_sync(~0U, own.rise, n);
+        const float row = fmaf(static_cast<float>(lane), rise, __shfl_sync(~0U, own.row, n));
+#pragma unroll
+        for (int m = 0; m < each; ++m)
+          sums[m] = add_between(pair, fmaf(m * warp, rise, row), sums[m]);
+      }
+    }
+  } else {
+    const auto z = static_cast<float>(box.z.at(min(k + lane, box.z.count - 1)));
+    for (int view = 0; view < views; ++view) {
+      const ConeBackprojection::Landing own =
+          b.landing_of(projector::PixelMap(b.maps[view]), x, y, z);
+      sums[0] = add_between(pair_at(b, view, own.column, own.weight), own.row, sums[0]);
+    }
+  }
+#pragma unroll
+  for (int m = 0; m < each; ++m) b.common.store(i, j, k + m * warp + lane, sums[m]);
+}
+
+__global__ void weighting_kernel(const __grid_constant__ ConeWeighting w) {
+  const auto x = static_cast<int>(blockIdx.y * blockDim.x + threadIdx.x);
+  if (x >= w.lines.width) return;
+  const WeightedView view = w.views[blockIdx.x];
+  const float factor = w.of_column(view, x);
+  for (auto line = static_cast<int>(blockIdx.z); line < w.lines.kept; line += gridDim.z)
+    w.lines.kept_row(static_cast<int>(blockIdx.x), line)[x] *= factor * w.of_pixel(view, x, line);
+}
+
+}  // namespace
+
+void project_cone_back(const ConeBackprojection& b, runtime::CudaWorker& worker) {
+  const VoxelBox& box = b.common.box;
+  const auto launch = [&](auto* kernel, int each) {
+    const dim3 blocks(divide_up(box.x.count, patch), divide_up(box.y.count, patch),
+                      divide_up(box.z.count, warp * each));
+    kernel<<<blocks, dim3(warp, patch, patch), 0, worker.stream()>>>(b);
+  };
+  if (b.is_upright) {
+    projector::with_places_each(box.z.count, [&](auto places) {
+      launch(cone_kernel<true, decltype(places)::value>, places);
+    });
+  } else {
+    launch(cone_kernel<false, 1>, 1);
+  }
+  runtime::check_cuda(cudaGetLastError(), "backprojecting a cone");
+}
+
+void weigh_cone(const ConeWeighting& w, runtime::CudaWorker& worker) {
+  constexpr int threads = 128;
+  constexpr int lines_each = 32;
+  const dim3 blocks(w.lines.views, divide_up(w.lines.width, threads),
+                    divide_up(w.lines.kept, lines_each));
+  weighting_kernel<<<blocks, threads, 0, worker.stream()>>>(w);
+  runtime::check_cuda(cudaGetLastError(), "weighting a cone");
+}
+
+}  // namespace asterism::backproject

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace asterism {
+
+/// An angle, as its cosine and sine.
+struct SinCos {
+  double cosine;
+  double sine;
+};
+
+}  // namespace asterism

@@ -1,0 +1,78 @@
+#include "projector/geometry/placement.hpp"
+
+#include "base/checks.hpp"
+#include "io/core/text.hpp"
+#include "projector/geometry/nikon.hpp"
+#include "projector/geometry/options.hpp"
+#include "projector/geometry/vectors.hpp"
+#include "scan/options.hpp"
+
+namespace asterism::projector {
+namespace {
+
+void check_with_vectors(const ScanOptions& scan, const ScanPlacement& o) {
+  const auto refuse = std::bind_front(refuse_option, std::cref(o.beam));
+  refuse(o.centre_x || o.centre_y, "`centre_x`");
+  refuse(o.projection_offset != std::array{0, 0}, "`projection_offset`");
+  refuse(o.lamino_angle != 90, "`lamino_angle`");
+  refuse(o.roll_angle != 0 || o.find_roll, "`roll_angle`");
+  refuse(!scan.angles.empty(), "`scan.angles`");
+  refuse(scan.overall_angle.has_value(), "`scan.overall_angle`");
+  refuse(scan.angle_unit.has_value(), "`scan.angle_unit`");
+}
+
+}  // namespace
+
+void ScanPlacement::adopt(const scan::RotationAxis& axis) {
+  centre_x = axis.origin.x + projection_offset[0];
+  centre_y = axis.origin.y + projection_offset[1];
+  roll_angle = axis.roll;
+  half_acquisition = axis.half_acquisition;
+}
+
+void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run) {
+  refuse_if(o.find_roll && o.roll_angle != 0, "`roll_angle` is both given and to be found");
+  if (o.x_region) scan::axis_of("`x_region`", *o.x_region);
+  if (o.y_region) scan::axis_of("`y_region`", *o.y_region);
+  if (o.region) scan::axis_of("`region`", *o.region);
+  if (!scan.input.array && io::extension_of(scan.input.name) == "xtekct")
+    adopt_nikon_settings(scan, o, run);
+  check_options(o.beam);
+  scan::check_tilt("`lamino_angle`", o.lamino_angle);
+  refuse_option(o.beam, o.beam.geometry == ScanGeometry::fanflat && o.lamino_angle != 90,
+                "`lamino_angle`");
+  if (has_vectors(o.beam)) check_with_vectors(scan, o);
+  const double aspect = o.beam.detector_height.value_or(o.beam.detector_width.value_or(1)) /
+                        o.beam.detector_width.value_or(1);
+  refuse_if(std::abs(aspect - 1) > 0.01 && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
+            "a `roll_angle` other than a right angle needs square pixels; give the views' vectors");
+}
+
+scan::Acquisition acquisition_of(const ScanPlacement& o) {
+  const auto [left, top] = o.projection_offset;
+  scan::Acquisition acquisition{
+      .beam = o.lamino_angle != 90 ? scan::Beam::tilted : scan::Beam::parallel,
+      .offset = o.projection_offset,
+      .roll = o.roll_angle,
+      .find_roll = o.find_roll,
+      .half_acquisition = o.half_acquisition,
+      .detects_half_acquisition = o.detects_half_acquisition,
+      .is_reversed = o.beam.reverses_rotation};
+  if (o.centre_x) acquisition.centre_x = *o.centre_x - left;
+  if (o.centre_y) acquisition.centre_y = *o.centre_y - top;
+  if (o.stated_centre) acquisition.stated_centre = *o.stated_centre - left;
+  if (has_vectors(o.beam)) {
+    acquisition.beam = scan::Beam::vectors;
+    const ProjectionGeometry geometry{shape_of(o.beam), 1, 1, read_vectors(o.beam)};
+    acquisition.magnification =
+        vector_of(geometry.views[0].column_step).norm() / pixel_at_origin(geometry)[0];
+  } else if (o.beam.source_origin && o.beam.origin_detector) {
+    const double distance = *o.beam.source_origin + *o.beam.origin_detector;
+    acquisition.beam = scan::Beam::fan;
+    acquisition.magnification = distance / *o.beam.source_origin;
+    acquisition.source_distance = distance / o.beam.detector_width.value_or(1);
+  }
+  return acquisition;
+}
+
+}  // namespace asterism::projector

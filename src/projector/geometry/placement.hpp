@@ -1,0 +1,87 @@
+#pragma once
+
+// What `backproject` and `solve` share between their options and an opened scan.
+
+#include "asterism/geometry.hpp"
+#include "scan/axis/axis.hpp"
+#include "scan/options.hpp"
+
+namespace asterism::projector {
+
+/// The options of an operation that place a scan's rays and its slices. BackprojectOptions explains
+/// them.
+struct ScanPlacement {
+  BeamOptions beam;
+  std::optional<double> centre_x;
+  std::optional<double> centre_y;
+  std::array<int, 2> projection_offset{};
+  double lamino_angle = 90;
+  double roll_angle = 0;
+  bool find_roll = false;
+  bool half_acquisition = false;
+  bool detects_half_acquisition = true;
+  std::optional<Range> x_region;
+  std::optional<Range> y_region;
+  std::optional<Range> region;
+  std::optional<double> z;
+  /// The centre that a scanner's file states, which serves if the views do not show one.
+  std::optional<double> stated_centre{};
+  /// The length of the beam's unit in metres, if that file says it.
+  std::optional<double> metres_per_unit{};
+  /// The voxels along x, y and z that it asks for, and their sides.
+  std::optional<VolumeGeometry> stated_volume{};
+
+  template <class Options>
+  static ScanPlacement of(const Options& o) {
+    return {o.beam,
+            o.centre_x,
+            o.centre_y,
+            o.projection_offset,
+            o.lamino_angle,
+            o.roll_angle,
+            o.find_roll,
+            o.half_acquisition,
+            o.detects_half_acquisition,
+            o.x_region,
+            o.y_region,
+            o.region,
+            o.z};
+  }
+
+  /// Takes what resolve_axis() has found.
+  void adopt(const scan::RotationAxis& axis);
+};
+
+/// The rows of an operation's table for its scan, its geometry, its output and the sides of a
+/// slice.
+template <class Options>
+void add_placement_options(TableBuilder& table, Options& o) {
+  constexpr ValueRange place{-scan::furthest_place, scan::furthest_place};
+  table.nest("scan", options_of(o.scan));
+
+  table.heading("Geometry (lengths in detector pixels, angles in degrees)");
+  table.add("centre_x", "--center", &o.centre_x,
+            "Where the origin lands; pixel i covers i to i + 1",
+            {.range = place, .otherwise = "auto, and height / 2", .form = "X[,Y]|auto[,Y]"});
+  table.add("lamino_angle", "--lamino-angle", &o.lamino_angle,
+            "Between the axis and the beam; 90 is tomography", {.unit = "degrees"});
+  table.add("projection_offset", "--projection-offset", &o.projection_offset,
+            "Of cropped frames on the detector",
+            {.range = place, .otherwise = "0,0", .form = "X,Y"});
+  scan::add_axis_options(table, o);
+  table.nest("beam", options_of(o.beam));
+  scan::add_output_options(table, o);
+
+  table.heading("Slices");
+  table.add("x_region", "--x-region", &o.x_region, "In voxels from the axis; TO is left out",
+            {.otherwise = "the detector's width"});
+  table.add("y_region", "--y-region", &o.y_region, "The same for the rows of a slice");
+}
+
+/// If the input is a scanner's file of settings, puts what that says in the place of both sets of
+/// options, where they do not say otherwise. Then refuses what is wrong whatever the scan.
+void resolve_options(ScanOptions& scan, ScanPlacement& placement, const RunOptions& run);
+
+scan::Acquisition acquisition_of(const ScanPlacement& placement);
+
+}  // namespace asterism::projector

@@ -1,0 +1,36 @@
+#include "scan/slice_title.hpp"
+
+#include <cstdlib>
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "io/stacks/oriented_frames.hpp"
+#include "io/stacks/stack_header.hpp"
+
+namespace asterism::scan {
+
+SliceTitle::SliceTitle(std::string_view option, const Input& input, const io::FrameSet& slices)
+    : name_(fmt::format("{} {}", option, input.name)),
+      text_(input.array ? "" : io::read_title(slices.frames->about.files[0])) {}
+
+io::FrameSet SliceTitle::prepare(io::FrameSet slices, bool is_backprojects_order,
+                                 const RunOptions& run) const {
+  if (value_of(" window=") && value_of("Asterism"))
+    fail_input("{} holds the grey levels of `format.type`; expected float32 slices", name_);
+  const std::optional<std::int64_t> is_flipped =
+      value_of(" backproject:") || value_of(" solve:") ? 1 : value_of("flip_rows=");
+  if (is_flipped && (*is_flipped != 0) != is_backprojects_order) {
+    log(run, LogLevel::info, "{} was written with its rows in the other order, and is flipped",
+        name_);
+    slices.frames = io::orient_frames(slices.frames, {.reverses_rows = true});
+  }
+  return slices;
+}
+
+std::optional<std::int64_t> SliceTitle::value_of(std::string_view key) const {
+  const std::size_t at = text_.find(key);
+  if (at == std::string::npos) return std::nullopt;
+  return std::max(0LL, std::strtoll(&text_[at + key.size()], nullptr, 10));
+}
+
+}  // namespace asterism::scan

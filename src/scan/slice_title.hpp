@@ -1,0 +1,26 @@
+#pragma once
+
+#include "scan/scan.hpp"
+
+namespace asterism::scan {
+
+/// The title of slices that are read again. It says how they are stored, if Asterism wrote them.
+class SliceTitle {
+ public:
+  /// `option` is what messages call the input, of which these are the slices.
+  SliceTitle(std::string_view option, const Input& input, const io::FrameSet& slices);
+
+  /// Refuses grey levels. Reverses the rows if they are not in the wanted order, which is that of
+  /// backproject or else that of sart.
+  [[nodiscard]] io::FrameSet prepare(io::FrameSet slices, bool is_backprojects_order,
+                                     const RunOptions& run) const;
+
+  /// The number after this key, if the title has it.
+  [[nodiscard]] std::optional<std::int64_t> value_of(std::string_view key) const;
+
+ private:
+  std::string name_;
+  std::string text_;
+};
+
+}  // namespace asterism::scan
