@@ -41,9 +41,10 @@ void Console::progress(const Progress& progress) {
 
   const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
   const double seconds = std::chrono::duration<double>(now - start_).count();
-  const std::string text = fmt::format(
-      "{:3.0f}%  {} of {} {}, {:.0f}/s, {:.0f} s left", 100 * share, progress.done, progress.total,
-      progress.unit, static_cast<double>(progress.done) / seconds, seconds * (1 - share) / share);
+  const double rate = static_cast<double>(progress.done) / seconds;
+  const std::string text = fmt::format("{:3.0f}%  {} of {} {}, {:.{}f}/s, {:.0f} s left",
+                                       100 * share, progress.done, progress.total, progress.unit,
+                                       rate, rate < 10 ? 2 : 0, seconds * (1 - share) / share);
   if (!on_terminal) return log(LogLevel::info, text);
   constexpr int width = 20;
   const std::string filled(static_cast<std::size_t>(width * share), '#');

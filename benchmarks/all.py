@@ -3,6 +3,7 @@
 import backproject
 import cluster
 import compressed
+import cone
 import fourier
 import growth
 import integrate
@@ -18,6 +19,7 @@ SUITES = {
         fourier,
         backproject,
         sart,
+        cone,
         integrate,
         regrid,
         placement,

@@ -1,4 +1,4 @@
-"""ASTRA on the CPU, as its users would script it: FBP|SART SCAN.h5 SLICES.raw.
+"""ASTRA, as its users would script it: FBP|SART|SART_CUDA SCAN.h5 SLICES.raw.
 
 SART makes one sweep, in golden order.
 """
@@ -26,10 +26,12 @@ def main() -> None:
     sinogram = astra.data2d.create("-sino", beam)
     image = astra.data2d.create("-vol", grid)
     settings = astra.astra_dict(method)
-    settings["ProjectorId"] = astra.create_projector("linear", beam, grid)
+    kind = "cuda" if method.endswith("_CUDA") else "linear"
+    settings["ProjectorId"] = astra.create_projector(kind, beam, grid)
     settings["ProjectionDataId"] = sinogram
     settings["ReconstructionDataId"] = image
-    if method == "SART":
+    is_sart = method.startswith("SART")
+    if is_sart:
         golden = np.argsort(np.argsort(0.6180339887 * np.arange(len(angles)) % 1))
         settings["option"] = {"ProjectionOrder": "custom", "ProjectionOrderList": golden.tolist()}
     algorithm = astra.algorithm.create(settings)
@@ -37,7 +39,7 @@ def main() -> None:
         for row in range(rows):
             astra.data2d.store(sinogram, lines[:, row])
             astra.data2d.store(image, 0)
-            astra.algorithm.run(algorithm, len(angles) if method == "SART" else 1)
+            astra.algorithm.run(algorithm, len(angles) if is_sart else 1)
             slices.write(astra.data2d.get(image).tobytes())
 
 

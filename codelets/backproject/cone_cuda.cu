@@ -11,7 +11,8 @@ namespace {
 using projector::ColumnPair;
 using projector::warp;
 
-constexpr int patch = 4;
+constexpr int patch_x = 8;
+constexpr int patch_y = 4;
 
 __device__ ColumnPair pair_at(const ConeBackprojection& b, int view, float column, float weight) {
   const FilteredLayout& layout = b.common.layout;
@@ -20,16 +21,15 @@ __device__ ColumnPair pair_at(const ConeBackprojection& b, int view, float colum
 }
 
 template <bool is_upright, int each>
-__global__ void __launch_bounds__(warp* patch* patch, 2)
+__global__ void __launch_bounds__(warp* patch_x* patch_y)
     cone_kernel(const __grid_constant__ ConeBackprojection b) {
   const VoxelBox& box = b.common.box;
-  const auto i = static_cast<int>(blockIdx.x * patch + threadIdx.y);
-  const auto j = static_cast<int>(blockIdx.y * patch + threadIdx.z);
+  const auto i = static_cast<int>(blockIdx.x * patch_x + threadIdx.y);
+  const auto j = static_cast<int>(blockIdx.y * patch_y + threadIdx.z);
   const int k = static_cast<int>(blockIdx.z) * warp * each;
-  if (i >= box.x.count || j >= box.y.count) return;
   const auto lane = static_cast<int>(threadIdx.x);
-  const auto x = static_cast<float>(box.x.at(i));
-  const auto y = static_cast<float>(box.y.at(j));
+  const auto x = static_cast<float>(box.x.at(min(i, box.x.count - 1)));
+  const auto y = static_cast<float>(box.y.at(min(j, box.y.count - 1)));
   const int views = b.common.layout.views;
 
   float sums[each] = {};
@@ -44,9 +44,7 @@ __global__ void __launch_bounds__(warp* patch* patch, 2)
             pair_at(b, first + n, __shfl_sync(~0U, own.column, n), __shfl_sync(~0U, own.weight, n));
         const float rise = __shfl_sync(~0U, own.rise, n);
         const float row = fmaf(static_cast<float>(lane), rise, __shfl_sync(~0U, own.row, n));
-#pragma unroll
-        for (int m = 0; m < each; ++m)
-          sums[m] = add_between(pair, fmaf(m * warp, rise, row), sums[m]);
+        add_column(pair, row, rise, sums);
       }
     }
   } else {
@@ -57,8 +55,18 @@ __global__ void __launch_bounds__(warp* patch* patch, 2)
       sums[0] = add_between(pair_at(b, view, own.column, own.weight), own.row, sums[0]);
     }
   }
+
+  // The slab has x fastest, so the warps exchange their sums to store whole sectors.
+  __shared__ float exchange[patch_y][patch_x][warp * each + warp / patch_x];
 #pragma unroll
-  for (int m = 0; m < each; ++m) b.common.store(i, j, k + m * warp + lane, sums[m]);
+  for (int m = 0; m < each; ++m) exchange[threadIdx.z][threadIdx.y][m * warp + lane] = sums[m];
+  __syncthreads();
+#pragma unroll
+  for (int m = 0; m < each; ++m) {
+    const int z = m * warp + static_cast<int>(threadIdx.y) * (warp / patch_x) + lane / patch_x;
+    b.common.store(static_cast<int>(blockIdx.x) * patch_x + lane % patch_x, j, k + z,
+                   exchange[threadIdx.z][lane % patch_x][z]);
+  }
 }
 
 __global__ void weighting_kernel(const __grid_constant__ ConeWeighting w) {
@@ -75,9 +83,9 @@ __global__ void weighting_kernel(const __grid_constant__ ConeWeighting w) {
 void project_cone_back(const ConeBackprojection& b, runtime::CudaWorker& worker) {
   const VoxelBox& box = b.common.box;
   const auto launch = [&](auto* kernel, int each) {
-    const dim3 blocks(divide_up(box.x.count, patch), divide_up(box.y.count, patch),
+    const dim3 blocks(divide_up(box.x.count, patch_x), divide_up(box.y.count, patch_y),
                       divide_up(box.z.count, warp * each));
-    kernel<<<blocks, dim3(warp, patch, patch), 0, worker.stream()>>>(b);
+    kernel<<<blocks, dim3(warp, patch_x, patch_y), 0, worker.stream()>>>(b);
   };
   if (b.is_upright) {
     projector::with_places_each(box.z.count, [&](auto places) {

@@ -41,8 +41,8 @@ __device__ void add_rising(const Projecting& p, const float* pixels, const Passi
 }
 
 template <RayKind kind, int each>
-__device__ void add_column(const Projecting& p, const float* pixels, const Passing& passing, int z,
-                           float (&sums)[each]) {
+__device__ void add_passing(const Projecting& p, const float* pixels, const Passing& passing, int z,
+                            float (&sums)[each]) {
   if constexpr (kind == RayKind::level) {
     const int row = z - static_cast<int>(passing.height);
 #pragma unroll
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(threads, 2) upright_kernel(const __grid_consta
       for (int column = __shfl_sync(~0U, near.first, view - first); column < end; ++column) {
         const Passing passing(p, ColumnRays(p.rays[p.line_of(view, column)]), x, y);
         if (passing.weight > 0)
-          add_column<kind>(p, p.weighted_column(view, column), passing, z, sums);
+          add_passing<kind>(p, p.weighted_column(view, column), passing, z, sums);
       }
     }
   }

@@ -27,14 +27,12 @@ __global__ void __launch_bounds__(warp* block_columns)
     const ColumnPair pair = voxels_at(p, rays, k);
     const float height = rays.height_at(static_cast<float>(k), p.first_slice);
     const float rise = rays.rise_at(static_cast<float>(k));
+    if constexpr (kind == RayKind::level) {
 #pragma unroll
-    for (int n = 0; n < each; ++n) {
-      if constexpr (kind == RayKind::level) {
+      for (int n = 0; n < each; ++n)
         sums[n] = add_sample(pair, static_cast<int>(height) + row + n * warp, sums[n]);
-      } else {
-        sums[n] =
-            add_between(pair, fmaf(static_cast<float>(row + n * warp), rise, height), sums[n]);
-      }
+    } else {
+      add_column(pair, fmaf(static_cast<float>(row), rise, height), rise, sums);
     }
   }
 

@@ -24,19 +24,39 @@ __device__ inline float add_sample(const ColumnPair& pair, int index, float sum)
               fmaf(pair.lower_share, __ldg(pair.lower + index), sum));
 }
 
-/// sum + the pair at a place between its samples.
+/// sum + the pair at a place between its samples, which may lie beyond them unless it `is_inside`.
+template <bool is_inside = false>
 __device__ inline float add_between(const ColumnPair& pair, float place, float sum) {
   float below = 0;
   const int index = round_down(place, below);
   const float* lower = pair.lower + index;
   const float* upper = pair.upper + index;
-  const bool has_low = static_cast<unsigned>(index) < static_cast<unsigned>(pair.count);
-  const bool has_high = static_cast<unsigned>(index + 1) < static_cast<unsigned>(pair.count);
+  const bool has_low =
+      is_inside || static_cast<unsigned>(index) < static_cast<unsigned>(pair.count);
+  const bool has_high =
+      is_inside || static_cast<unsigned>(index + 1) < static_cast<unsigned>(pair.count);
   const float low = fmaf(pair.upper_share, has_low ? __ldg(upper) : 0,
                          pair.lower_share * (has_low ? __ldg(lower) : 0));
   const float slope = fmaf(pair.upper_share, has_high ? __ldg(upper + 1) : 0,
                            fmaf(pair.lower_share, has_high ? __ldg(lower + 1) : 0, -low));
   return fmaf(place - below, slope, sum + low);
+}
+
+/// sums[n] += the pair at first + n · warp · step. All lanes of the warp call it together.
+template <int each>
+__device__ inline void add_column(const ColumnPair& pair, float first, float step,
+                                  float (&sums)[each]) {
+  const auto place_of = [&](int n) { return fmaf(static_cast<float>(n * warp), step, first); };
+  const float last = place_of(each - 1);
+  // Most columns need no check of their ends, which would be a third of the work.
+  if (__all_sync(~0U, fminf(first, last) >= 0 &&
+                          fmaxf(first, last) < static_cast<float>(pair.count - 1))) {
+#pragma unroll
+    for (int n = 0; n < each; ++n) sums[n] = add_between<true>(pair, place_of(n), sums[n]);
+  } else {
+#pragma unroll
+    for (int n = 0; n < each; ++n) sums[n] = add_between(pair, place_of(n), sums[n]);
+  }
 }
 
 /// Calls `launch` with the number of places that each thread should take of a column of `count`.

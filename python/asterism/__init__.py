@@ -5,8 +5,9 @@ the command that does the same.
 """
 
 from ._errors import InputError, RunError
-from ._operations import backproject, fsc, integrate, reconstruct_fourier, regrid, sart
-from ._results import Curves, Fsc, Map, Slices, Volume
+from ._operations import backproject, forward, fsc, integrate, reconstruct_fourier, regrid, sart, solve
+from ._projector import Projector
+from ._results import Curves, Fsc, Map, Slices, Views, Volume
 from ._runtime import Runtime
 from ._streams import BackprojectStream, FourierStream, Integrator, RegridStream
 from .lib._core import version as __version__
@@ -19,16 +20,20 @@ __all__ = [
     "InputError",
     "Integrator",
     "Map",
+    "Projector",
     "RegridStream",
     "RunError",
     "Runtime",
     "Slices",
+    "Views",
     "Volume",
     "__version__",
     "backproject",
+    "forward",
     "fsc",
     "integrate",
     "reconstruct_fourier",
     "regrid",
     "sart",
+    "solve",
 ]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from . import _arrays, _particles, _values
 from ._calls import make_curves, prepare, prepare_fourier
 from ._errors import InputError
-from ._results import Curves, Fsc, Map, Slices, Volume, make_map, make_slices, make_volume
-from ._spellings import BACKPROJECT, FOURIER, FSC, INTEGRATE, REGRID, SART
+from ._results import Curves, Fsc, Map, Slices, Views, Volume, make_map, make_slices, make_volume
+from ._spellings import BACKPROJECT, FORWARD, FOURIER, FSC, INTEGRATE, REGRID, SART, SOLVE
 from ._streams import FourierStream
 from .lib import _core
 
@@ -70,7 +70,7 @@ def reconstruct_fourier(input: Any, **options: Unpack[_options.Fourier]) -> Map:
 
 @BACKPROJECT.document
 def backproject(input: Source, **options: Unpack[_options.Backproject]) -> Slices:
-    """Reconstructs slices of tomography or laminography by filtered backprojection.
+    """Reconstructs slices of tomography, laminography or a cone beam by filtered backprojection.
 
     Parameters
     ----------
@@ -95,6 +95,35 @@ def sart(input: Source, **options: Unpack[_options.Sart]) -> Slices:
     members, listener = prepare(SART, {"input": input, **options})
     with listener.call() as call:
         return make_slices(_core.sart(call.runtime, members, listener), listener.arrays)
+
+
+@SOLVE.document
+def solve(input: Source, **options: Unpack[_options.Solve]) -> Slices:
+    """Reconstructs a volume iteratively, for any beam: by SIRT, OS-SART, CGLS or total variation.
+
+    Parameters
+    ----------
+    input : Source
+        As for `backproject`.
+    """
+    members, listener = prepare(SOLVE, {"input": input, **options})
+    with listener.call() as call:
+        return make_slices(_core.solve(call.runtime, members, listener), listener.arrays)
+
+
+@FORWARD.document
+def forward(input: Source, **options: Unpack[_options.Forward]) -> Views:
+    """Computes the line integrals of a volume. For a loop, or for gradients, use `Projector`.
+
+    Parameters
+    ----------
+    input : Source
+        The volume as [z, y, x]; or a file, a folder or a pattern of slices.
+    """
+    members, listener = prepare(FORWARD, {"input": input, **options})
+    with listener.call() as call:
+        fields = _core.forward(call.runtime, members, listener)
+        return Views(values=listener.arrays.get("into"), **fields)
 
 
 @INTEGRATE.document

@@ -183,6 +183,25 @@ class Backproject(TypedDict, total=False):
     """A whole turn with the axis near an edge [if the file or the views show it]"""
     no_half_acquisition: bool | None
     """Never take the scan for one"""
+    geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
+    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    vectors: Source | None
+    """For the vector forms: twelve numbers on a line for each view"""
+    detector_width: float | None
+    """Of one detector pixel [1]. Range: 1e-12 to 1e+12"""
+    detector_height: float | None
+    """Of one detector pixel [its width]. Range: 1e-12 to 1e+12"""
+    source_origin: float | None
+    """From the source to the axis. Range: 1e-12 to 1e+12"""
+    origin_detector: float | None
+    """From the axis to the detector. Range: -1e+12 to 1e+12"""
+    source_offset: float | None
+    """How far the source lies beside the axis, towards the last column [0]. Range: -1e+12 to
+    1e+12"""
+    voxel_size: float | None
+    """The side of a voxel [the width of a pixel at the axis]. Range: 1e-12 to 1e+12"""
+    reverse_rotation: bool | None
+    """Negate every angle"""
     output: Name | None
     """.tif, .h5, .mrc, or slice-%05d.tif for a file each"""
     output_type: Literal["float32", "uint16", "uint8"] | None
@@ -194,7 +213,7 @@ class Backproject(TypedDict, total=False):
     """Set voxels to 0 beyond this fraction of the field of view's radius [off; 1 if True]. Range:
     0.01 to 2"""
     x_region: Range | None
-    """From the axis; TO is left out [the detector's width]"""
+    """In voxels from the axis; TO is left out [the detector's width]"""
     y_region: Range | None
     """The same for the rows of a slice"""
     region: Range | None
@@ -353,6 +372,238 @@ class Sart(TypedDict, total=False):
     """An array or tensor of float32 that takes the result"""
     progress: Progress | bool | None
     """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Solve(TypedDict, total=False):
+    flats: Source | None
+    """Open-beam frames, named in the same ways [from the input]"""
+    flats_after: Source | None
+    """Those taken after the views; the two series are interpolated"""
+    darks: Source | None
+    """Dark frames [from the input, or zero]"""
+    angles: Source | None
+    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    angle_unit: Literal["degrees", "radians"] | None
+    """The unit of the angles [the file's own, or degrees]"""
+    overall_angle: float | None
+    """Even steps over this angle; negative reverses (in degrees) [180 or 360, as the views show].
+    Range: -1e+06 to 1e+06"""
+    views: Range | list[int | Range] | Array | None
+    """Only these, counted from 0: a range, or a list of numbers or of ranges [all]"""
+    image_keys: Name | None
+    """file.h5::/path of NXtomo's image_key [from the input]"""
+    sinogram: bool | None
+    """Each page is a sinogram; of line integrals, unless `transmission`, `flats` or `air_region` is
+    given"""
+    remove_zingers: float | bool | None
+    """Replace spots that exceed the median around them by this fraction [off; 0.1 if True]. Range:
+    0.001 to 100"""
+    air_region: tuple[int, int] | None
+    """Columns that never see the sample, without TO. They correct the dose, and stand for missing
+    flats"""
+    subtract_background: bool | None
+    """Take the level at the edge of each row for that of air"""
+    bin: int | None
+    """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
+    remove_rings: int | bool | None
+    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    delta_beta: float | None
+    """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
+    energy: float | None
+    """The photons' energy (in keV) [from the input]. Range: 0.01 to 2000"""
+    distance: float | None
+    """From the sample to the detector (in metres) [from the input]. Range: 1e-09 to 1000"""
+    pixel_size: float | None
+    """Makes the values per metre, not per pixel (in metres). Range: 1e-12 to 0.1"""
+    center: float | Literal["auto"] | tuple[float | Literal["auto"], float] | None
+    """Where the origin lands; pixel i covers i to i + 1 [auto, and height / 2]. Range: -1e+06 to
+    1e+06"""
+    lamino_angle: float | None
+    """Between the axis and the beam; 90 is tomography (in degrees) [90]"""
+    projection_offset: tuple[int, int] | None
+    """Of cropped frames on the detector [0,0]. Range: -1e+06 to 1e+06"""
+    roll_angle: float | Literal["auto"] | None
+    """Of the axis about the beam; auto measures it (in degrees) [0]. Range: -180 to 180"""
+    half_acquisition: bool | None
+    """A whole turn with the axis near an edge [if the file or the views show it]"""
+    no_half_acquisition: bool | None
+    """Never take the scan for one"""
+    geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
+    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    vectors: Source | None
+    """For the vector forms: twelve numbers on a line for each view"""
+    detector_width: float | None
+    """Of one detector pixel [1]. Range: 1e-12 to 1e+12"""
+    detector_height: float | None
+    """Of one detector pixel [its width]. Range: 1e-12 to 1e+12"""
+    source_origin: float | None
+    """From the source to the axis. Range: 1e-12 to 1e+12"""
+    origin_detector: float | None
+    """From the axis to the detector. Range: -1e+12 to 1e+12"""
+    source_offset: float | None
+    """How far the source lies beside the axis, towards the last column [0]. Range: -1e+12 to
+    1e+12"""
+    voxel_size: float | None
+    """The side of a voxel [the width of a pixel at the axis]. Range: 1e-12 to 1e+12"""
+    reverse_rotation: bool | None
+    """Negate every angle"""
+    output: Name | None
+    """.tif, .h5, .mrc, or slice-%05d.tif for a file each"""
+    output_type: Literal["float32", "uint16", "uint8"] | None
+    """The type of the stored voxels [float32]"""
+    output_window: tuple[float, float] | None
+    """The values that become 0 and the largest integer [the least and the most of all slices].
+    Range: -1e+30 to 1e+30"""
+    circular_mask: float | bool | None
+    """Set voxels to 0 beyond this fraction of the field of view's radius [off; 1 if True]. Range:
+    0.01 to 2"""
+    x_region: Range | None
+    """In voxels from the axis; TO is left out [the detector's width]"""
+    y_region: Range | None
+    """The same for the rows of a slice"""
+    region: Range | None
+    """The heights of the slices [a slice for each detector row]"""
+    z: float | None
+    """Only the slice at this height. Range: -1e+06 to 1e+06"""
+    algorithm: Literal["sirt", "os-sart", "cgls", "tv"] | None
+    """The solver; tv also keeps the total variation small, which suits noise and few views [os-
+    sart]"""
+    iterations: int | None
+    """Passes over all views [10 for os-sart and cgls, and otherwise 100; with `tolerance`, ten
+    times that]. Range: 1 to 1e+06"""
+    tolerance: float | None
+    """Stop once the residual is this fraction of the data's norm"""
+    relaxation: float | None
+    """For sirt and os-sart; below 2 they converge [1]. Range: 0 to 10"""
+    subsets: int | None
+    """For os-sart: into how many the views are divided [one for 20 views, and at least 10]. Range:
+    1 to 1e+06"""
+    tv_weight: float | None
+    """A factor on the weight that suits the noise; more gives flatter slices [1]. Range: 1e-06 to
+    1e+06"""
+    min: float | None
+    """A lower bound on the voxels. Range: -1e+38 to 1e+38"""
+    max: float | None
+    """An upper bound. Range: -1e+38 to 1e+38"""
+    start: Source | None
+    """Slices like those of the output, such as backproject's [zeros]"""
+    checkpoint: Name | None
+    """Save here at intervals, and before ending on Ctrl-C. The same call then goes on from it"""
+    checkpoint_interval: float | None
+    """The time between two saves (in seconds) [600]. Range: at least 0.001"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    transmission: bool | None
+    """The input needs no flat, only the logarithm"""
+    line_integrals: bool | None
+    """The input needs no flat and no logarithm"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Forward(TypedDict, total=False):
+    output: Name | None
+    """The line integrals: .tif, .h5, .mrc, or view-%05d.tif for a file each"""
+    detector: tuple[int, int] | None
+    """Its pixels [the longer side of a slice, and the number of slices]. Range: 1 to 65536"""
+    views: int | None
+    """How many views, in even steps [as many as columns]. Range: 1 to 1.67772e+07"""
+    overall_angle: float | None
+    """Their range; negative reverses (in degrees) [180 for parallel tomography, and otherwise 360].
+    Range: -1e+06 to 1e+06"""
+    angles: Source | None
+    """Or a text file, file.txt::COLUMN, or file.h5::/path"""
+    angle_unit: Literal["degrees", "radians"] | None
+    """The unit of the angles [the file's own, or degrees]"""
+    center: float | tuple[float, float] | None
+    """Where the middle of the volume lands; pixel i covers i to i + 1 [the middle]. Range: -1e+06
+    to 1e+06"""
+    lamino_angle: float | None
+    """Between the axis and the beam; 90 is tomography (in degrees) [90]"""
+    roll_angle: float | None
+    """Of the axis about the beam (in degrees) [0]. Range: -180 to 180"""
+    geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
+    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    vectors: Source | None
+    """For the vector forms: twelve numbers on a line for each view"""
+    detector_width: float | None
+    """Of one detector pixel [1]. Range: 1e-12 to 1e+12"""
+    detector_height: float | None
+    """Of one detector pixel [its width]. Range: 1e-12 to 1e+12"""
+    source_origin: float | None
+    """From the source to the axis. Range: 1e-12 to 1e+12"""
+    origin_detector: float | None
+    """From the axis to the detector. Range: -1e+12 to 1e+12"""
+    source_offset: float | None
+    """How far the source lies beside the axis, towards the last column [0]. Range: -1e+12 to
+    1e+12"""
+    voxel_size: float | None
+    """The side of a voxel [the width of a pixel at the axis]. Range: 1e-12 to 1e+12"""
+    reverse_rotation: bool | None
+    """Negate every angle"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Projector(TypedDict, total=False):
+    detector: tuple[int, int] | None
+    """Its pixels [the longer side of a slice, and the number of slices]. Range: 1 to 65536"""
+    views: int | None
+    """How many views, in even steps [as many as columns]. Range: 1 to 1.67772e+07"""
+    overall_angle: float | None
+    """Their range; negative reverses (in degrees) [180 for parallel tomography, and otherwise 360].
+    Range: -1e+06 to 1e+06"""
+    angles: Source | None
+    """Or a text file, file.txt::COLUMN, or file.h5::/path"""
+    angle_unit: Literal["degrees", "radians"] | None
+    """The unit of the angles [the file's own, or degrees]"""
+    center: float | tuple[float, float] | None
+    """Where the middle of the volume lands; pixel i covers i to i + 1 [the middle]. Range: -1e+06
+    to 1e+06"""
+    lamino_angle: float | None
+    """Between the axis and the beam; 90 is tomography (in degrees) [90]"""
+    roll_angle: float | None
+    """Of the axis about the beam (in degrees) [0]. Range: -180 to 180"""
+    geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
+    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    vectors: Source | None
+    """For the vector forms: twelve numbers on a line for each view"""
+    detector_width: float | None
+    """Of one detector pixel [1]. Range: 1e-12 to 1e+12"""
+    detector_height: float | None
+    """Of one detector pixel [its width]. Range: 1e-12 to 1e+12"""
+    source_origin: float | None
+    """From the source to the axis. Range: 1e-12 to 1e+12"""
+    origin_detector: float | None
+    """From the axis to the detector. Range: -1e+12 to 1e+12"""
+    source_offset: float | None
+    """How far the source lies beside the axis, towards the last column [0]. Range: -1e+12 to
+    1e+12"""
+    voxel_size: float | None
+    """The side of a voxel [the width of a pixel at the axis]. Range: 1e-12 to 1e+12"""
+    reverse_rotation: bool | None
+    """Negate every angle"""
 
 class Integrate(TypedDict, total=False):
     frames: Span | None

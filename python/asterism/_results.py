@@ -68,7 +68,7 @@ class Slices(Result):
     center, center_y, roll_angle
         The axis, as it was given or found, in detector pixels and degrees.
     residuals
-        Of SART: the norm of b - A x over all slices, after each sweep.
+        Of `sart` and `solve`: the norm of b - A x over all slices, after each pass over the views.
     """
 
     values: Any
@@ -77,6 +77,20 @@ class Slices(Result):
     center_y: float
     roll_angle: float
     residuals: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Views(Result):
+    """The line integrals of a volume.
+
+    Attributes
+    ----------
+    values, shape
+        As [view, row, column].
+    """
+
+    values: Any
+    shape: tuple[int, int, int]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -171,6 +171,31 @@ SART = Keywords(
 )
 
 
+SOLVE = Keywords(
+    ["solve", "run"],
+    spellings={**SCAN_SPELLINGS, "centre_x": centre("centre_x", {}), "checkpoint.file": CHECKPOINT},
+    more=SCAN_KEYWORDS,
+    phrases=SCAN_PHRASES,
+)
+
+
+def given_centre(value: Any, name: str) -> Members:
+    places = _values.several(value, name, _values.real, 1, 2)
+    return dict(zip(("centre_x", "centre_y"), places, strict=False))
+
+
+VIEW_SPELLINGS = {"centre_x": Spelling("float | tuple[float, float]", given_centre)}
+FORWARD = Keywords(
+    ["forward", "run"],
+    spellings={**VIEW_SPELLINGS, "output": FILE_OR_FOLDER},
+    more=RUN,
+    phrases={"format.type": "`output_type`"},
+)
+PROJECTOR = Keywords(
+    ["forward"], spellings={**VIEW_SPELLINGS, "input": None, "output": None}, phrases={}
+)
+
+
 def sources(value: Any, name: str) -> list[object]:
     """A list of names or of arrays has several; nested lists of numbers are one array."""
     is_list = isinstance(value, list | tuple) and all(

@@ -187,6 +187,17 @@ void Members::fill(SartOptions& o) {
   fill(o.into, "into");
 }
 
+void Members::fill(SolveOptions& o) {
+  fill(options_of(o));
+  fill(o.scan);
+  fill(o.into, "into");
+}
+
+void Members::fill(ForwardOptions& o) {
+  fill(options_of(o));
+  fill(o.into, "into");
+}
+
 void Members::fill(IntegrateOptions& o) {
   fill(options_of(o));
   fill(o.frames);

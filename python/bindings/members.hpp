@@ -7,8 +7,10 @@
 #include "asterism/fourier.hpp"
 #include "asterism/fsc.hpp"
 #include "asterism/integrate.hpp"
+#include "asterism/projector.hpp"
 #include "asterism/regrid.hpp"
 #include "asterism/sart.hpp"
+#include "asterism/solve.hpp"
 #include "call.hpp"
 
 namespace asterism::python {
@@ -22,6 +24,8 @@ class Members {
   void fill(FourierOptions& options);
   void fill(BackprojectOptions& options);
   void fill(SartOptions& options);
+  void fill(SolveOptions& options);
+  void fill(ForwardOptions& options);
   void fill(IntegrateOptions& options);
   void fill(RegridOptions& options);
   void fill(FscOptions& options);

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include "projector.hpp"
 #include "results.hpp"
 #include "streams.hpp"
 
@@ -55,6 +56,8 @@ NB_MODULE(_core, module) {
   add_operation(module, "reconstruct_fourier", reconstruct_fourier);
   add_operation(module, "backproject", backproject_scan);
   add_operation(module, "sart", reconstruct_sart);
+  add_operation(module, "solve", solve_scan);
+  add_operation(module, "forward", project_volume);
   add_operation(module, "integrate", integrate_frames);
   add_operation(module, "regrid", regrid_frames);
   add_operation(module, "fsc", compare_maps);
@@ -62,6 +65,7 @@ NB_MODULE(_core, module) {
       .def("__init__",
            [](Runtime* self, nb::handle values) { new (self) Runtime(runtime_options(values)); });
   add_streams(module);
+  add_projector(module);
 }
 
 }  // namespace asterism::python

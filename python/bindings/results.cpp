@@ -33,6 +33,16 @@ nb::object fields_of(const SartResult& result) {
                 "roll_angle"_a = result.roll_angle, "residuals"_a = array_of(result.residuals));
 }
 
+nb::object fields_of(const SolveResult& result) {
+  return record("shape"_a = nb::make_tuple(result.slices, result.height, result.width),
+                "center"_a = result.centre_x, "center_y"_a = result.centre_y,
+                "roll_angle"_a = result.roll_angle, "residuals"_a = array_of(result.residuals));
+}
+
+nb::object fields_of(const ForwardResult& result) {
+  return record("shape"_a = nb::make_tuple(result.views, result.rows, result.columns));
+}
+
 nb::object fields_of(const IntegrateResult& result) {
   return record("frames"_a = result.frames, "radial"_a = array_of(result.radial),
                 "azimuthal"_a = result.azimuthal.empty() ? nb::none() : array_of(result.azimuthal));

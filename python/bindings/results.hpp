@@ -9,6 +9,8 @@ namespace asterism::python {
 nb::object fields_of(const FourierResult& result);
 nb::object fields_of(const BackprojectResult& result);
 nb::object fields_of(const SartResult& result);
+nb::object fields_of(const SolveResult& result);
+nb::object fields_of(const ForwardResult& result);
 nb::object fields_of(const IntegrateResult& result);
 nb::object fields_of(const RegridResult& result);
 nb::object fields_of(const MapComparison& result);

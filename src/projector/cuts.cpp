@@ -33,12 +33,13 @@ ProjectorCuts cut_projector(const runtime::Resources& resources, const RayTables
   // A task may fill half of a GPU, and that of the gradient has five slabs.
   const double piece_bytes = std::min({4096 * mebibyte, budget.gpu / 12, budget.host / 64});
   const int slices = tables.volume.size[2];
-  // A warp takes 32 slices, and several of those share the work on their column.
-  const int depth =
-      even_part(slices,
-                std::min({piece_bytes / sizeof(float) / tables.slice_size(), 256.0,
-                          std::max(32.0, 1.0 * divide_up(slices, std::max(gpus, 1)))}),
-                32);
+  // A warp takes 32 slices, and the fewer rays leave a slab the less it checks. A core keeps its
+  // columns in the nearest cache.
+  const int depth = even_part(
+      slices,
+      std::min({piece_bytes / sizeof(float) / tables.slice_size(), gpus > 0 ? HUGE_VAL : 256.0,
+                std::max(32.0, 1.0 * divide_up(slices, std::max(gpus, 1)))}),
+      32);
   ProjectorCuts cuts;
   for (int first = 0; first < slices; first += depth)
     cuts.slabs.push_back({first, std::min(depth, slices - first)});

@@ -65,6 +65,11 @@ std::array<std::vector<std::string>, 3> find_candidates(const Hdf5File& file,
                 Finding::Cause::unknown_layout, likely);
 }
 
+/// Whether it is what `asterism forward` writes.
+bool holds_own_views(const Hdf5File& file) {
+  return file.text("/entry/title").find(" forward: ") != std::string::npos;
+}
+
 std::string find_scan(const Hdf5File& file, const std::string& root) {
   std::vector<std::string> groups = {root};
   for (const std::string& entry : file.groups_in(root)) {
@@ -80,6 +85,7 @@ std::string find_scan(const Hdf5File& file, const std::string& root) {
   for (const std::string& group : {root == "/" ? "/exchange" : root + "/exchange", root}) {
     if (file.has_link(group + "/data") && !file.is_group(group + "/data")) return group;
   }
+  if (holds_own_views(file)) return "/entry/data";
   refuse_unknown_layout(file, root);
 }
 
@@ -212,7 +218,8 @@ ScanFile read_scan_file(const std::string& name, const std::string& image_keys) 
     open_exchange(file, data, scan);
   }
   const std::string of_sample = is_nxtomo(file, entry) ? entry + "/sample/rotation_angle" : "";
-  for (const std::string& path : {of_sample, beside + "rotation_angle", beside + "theta"}) {
+  const std::string of_own = holds_own_views(file) ? beside + "angle" : "";
+  for (const std::string& path : {of_sample, beside + "rotation_angle", beside + "theta", of_own}) {
     if (scan.angles.empty() && file.has_link(path)) scan.angles = file.name_of(path);
   }
   return scan;

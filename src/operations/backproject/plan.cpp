@@ -149,7 +149,10 @@ class Planner {
   }
 
   // So many hide the cost of fetching and storing a voxel. More would only take memory.
-  [[nodiscard]] int enough_views() const { return has_gpu_ ? 2048 : 1024; }
+  // A cone's blocks have whole frames, and its updates are dearer.
+  [[nodiscard]] int enough_views() const {
+    return (has_gpu_ ? 2048 : 1024) / (geometry_.cone_of(0) != nullptr ? 8 : 1);
+  }
 
   // Tilted slices all need much the same rows, so a pass takes as many as fit. Level ones need only
   // their own, so a pass is only as deep as keeps the tasks long and the margins cheap.

@@ -38,9 +38,9 @@ TEST_P(Cones, WholeTurnsShortScansAndOffsetDetectorsAreRecognisedAndGiveTheDensi
       {{.angles = even_angles(180, -360), .source_origin = 3, .origin_detector = 12, .pixel = 0.1},
        "the views are a whole turn\n"},
       {{.shape = Rays::Shape::fan, .rows = 16}, "the views are a whole turn\n"},
-      {{.angles = even_angles(120, 210), .centre = 31.2},
-       "a short scan of 208.2 degrees, with Parker's weights"},
-      {{.angles = even_angles(150, -270)}, "a short scan of 268.2 degrees, with Parker's weights"},
+      {{.angles = even_angles(105, 210), .centre = 31.2},
+       "a short scan of 208 degrees, with Parker's weights"},
+      {{.angles = even_angles(135, -270)}, "a short scan of 268 degrees, with Parker's weights"},
       {{.columns = 42, .centre = 10}, "an offset detector, with Wang's weights"},
       {{.columns = 42, .centre = 32.4}, "an offset detector, with Wang's weights"}};
   for (const auto& [scan, words] : scans) {
@@ -175,10 +175,8 @@ class ConeRefusals : public testing::Test, protected support::ScanRuns {};
 TEST_F(ConeRefusals, NameTheirCause) {
   const ConeScan scan{.rows = 4};
   const std::string line = "backproject" + scan.write();
-  expect_refused(
-      line +
-          "--source-origin 20 --center 32 --voxel-size 1 --x-region -32,32,1 --y-region -32,32,1",
-      {"lies inside the volume"});
+  expect_refused(line + "--center 32 --x-region -200,200,1 --y-region -200,200,1",
+                 {"lies inside the volume"});
   expect_refused(line + "--method fourier",
                  {"--method fourier cannot take a --geometry other than parallel"});
   expect_refused(line + "--filter none", {"--filter none needs a parallel beam"});

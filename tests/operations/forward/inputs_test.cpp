@@ -86,11 +86,10 @@ TEST_F(Forward, GivesBackprojectionTheViewsOfItsSlices) {
   const support::Stack truth = scan.truth_for(support::filled(64, 64, 64, 0));
   support::write_tiff("truth.tif", truth);
   support::run_ok("asterism forward -i truth.tif --views 180 -o views.h5" + scan.beam_flags());
-  EXPECT_LT(support::error_inside(
-                clean_slices("backproject -i views.h5 --line-integrals --overall-angle 360" +
-                             scan.beam_flags()),
-                truth),
-            0.08);
+  EXPECT_LT(
+      support::error_inside(
+          clean_slices("backproject -i views.h5 --line-integrals" + scan.beam_flags()), truth),
+      0.08);
 }
 
 TEST_F(Forward, RefusesWhatItCannotUse) {

@@ -61,7 +61,10 @@ TEST_F(Solve, RefusesWhatItCannotUse) {
   expect_refused("solve --subsets 31" + flags, {"expected at most the 30 views"});
   expect_refused("solve --min 2 --max 1" + flags, {"--min is 2, above --max"});
   expect_refused("solve --region -3,4,3" + flags, {"the step of --region is 3", "--bin"});
-  expect_refused("solve --x-region 0,1,0.0001" + flags, {"solve needs all of it"});
+  support::write_tiff("wide.tif", support::BallScan{.width = 128, .centre = 64}.line_integrals());
+  expect_refused(
+      "solve -i wide.tif --line-integrals --overall-angle 180 --center 64 --x-region 0,1,0.0011",
+      {"solve needs all of it"});
   expect_refused("solve --voxel-size 1 --x-region -32,32,1 --y-region -32,32,1" + flags,
                  {"lies inside the volume"});
 }
@@ -82,7 +85,7 @@ TEST_F(Solve, ResumesFromACheckpointOnAnyRanksWithTheSameResult) {
         "/proc/$pid/task/*/children || true) {}; wait $pid",
         support::on_ranks(before), line, before > 0 ? "" : "$pid"));
     ASSERT_FALSE(support::fs::exists("cut.tif"));
-    expect_refused(line + "--min -1 --algorithm sirt --checkpoint run.ckpt",
+    expect_refused(line + "--reverse-rotation --checkpoint run.ckpt",
                    {"is from other input or settings"});
     variables = support::on_ranks(after);
     // Conjugate gradients amplify rounding.
