@@ -49,7 +49,8 @@ class Projections : public support::OnEachDevice {
     const std::vector<float> ax = apply(a, x, false);
     const std::vector<float> ty = apply(a, y, true);
     // The values are noise, so the rounding of a ray's place shows in full.
-    const double tolerance = std::numeric_limits<float>::epsilon() * std::max(voxels.size[2], 170);
+    const double tolerance =
+        double{std::numeric_limits<float>::epsilon()} * std::max(voxels.size[2], 170);
     EXPECT_LT(relative_error(ax, joseph(x, voxels, rays).values), tolerance);
     EXPECT_LT(relative_error(ty, joseph(y, voxels, rays, true).values), tolerance);
     EXPECT_NEAR(std::inner_product(ax.begin(), ax.end(), y.values.begin(), 0.0) /
