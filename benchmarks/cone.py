@@ -28,7 +28,9 @@ def beam_of(side: int) -> str:
 def rate_of(codelet: str) -> float:
     """Billions of updates in a second of its tasks."""
     tasks = tasks_of(REPORT, codelet)
-    return float(1e-9 * sum(task["work"] for task in tasks) / sum(task["seconds"] for task in tasks))
+    return float(
+        1e-9 * sum(task["work"] for task in tasks) / sum(task["seconds"] for task in tasks)
+    )
 
 
 def against_astra(_: int) -> None:
@@ -56,7 +58,12 @@ def from_files(repeats: int) -> None:
     simulate("scan/", 1024, 1024, 1440, beam_of(1024))
     line = f"asterism backproject {FOLDERS} {beam_of(1024)} --report {REPORT}"
     result = time_slices(line, (1024, 1024), 1 / 1024, repeats)
-    print_row("1024³ from 1440 views", result.seconds, result.peak_bytes / 1e9, rate_of("backproject_cone"))
+    print_row(
+        "1024³ from 1440 views",
+        result.seconds,
+        result.peak_bytes / 1e9,
+        rate_of("backproject_cone"),
+    )
 
 
 def on_cores(repeats: int) -> None:
@@ -66,7 +73,12 @@ def on_cores(repeats: int) -> None:
         simulate("scan/", 256, 256, views, beam_of(256))
         line = f"asterism backproject {FOLDERS} {beam_of(256)} --report {REPORT}"
         result = time_slices(line, (256, 256), 1 / 256, repeats if views < 1000 else 1, NO_GPU, 2)
-        print_row(f"FDK, {views} views", result.seconds, result.peak_bytes / 1e9, rate_of("backproject_cone"))
+        print_row(
+            f"FDK, {views} views",
+            result.seconds,
+            result.peak_bytes / 1e9,
+            rate_of("backproject_cone"),
+        )
     simulate("scan/", 256, 256, 120, beam_of(256))
     line = f"asterism solve {FOLDERS} {beam_of(256)} --algorithm cgls --report {REPORT}"
     result = time_slices(line, (256, 256), 1 / 256, 1, NO_GPU, 2)
@@ -74,7 +86,11 @@ def on_cores(repeats: int) -> None:
     print_row("CGLS, 120 views", result.seconds, result.peak_bytes / 1e9, rates)
 
 
-SUITES: dict[str, Callable[[int], None]] = {"astra": against_astra, "files": from_files, "cores": on_cores}
+SUITES: dict[str, Callable[[int], None]] = {
+    "astra": against_astra,
+    "files": from_files,
+    "cores": on_cores,
+}
 
 if __name__ == "__main__":
     run_suites(SUITES, __doc__)

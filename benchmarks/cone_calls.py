@@ -61,7 +61,9 @@ class Ball:
         import astra
 
         angles = np.arange(self.views) * 2 * np.pi / self.views
-        beam = astra.create_proj_geom("cone", 1.5, 1.5, self.side, self.side, angles, self.source, self.source / 2)
+        beam = astra.create_proj_geom(
+            "cone", 1.5, 1.5, self.side, self.side, angles, self.source, self.source / 2
+        )
         grid = astra.create_vol_geom(self.side, self.side, self.side)
         settings = astra.astra_dict(name)
         settings["ProjectionDataId"] = astra.data3d.link("-sino", beam, views)
@@ -150,7 +152,12 @@ def time_sirt_of_slices(is_ours: bool) -> float:
     return seconds
 
 
-JOBS = {"fdk": time_fdk, "forward": time_forward, "sirt": time_sirt, "sirt-slices": time_sirt_of_slices}
+JOBS = {
+    "fdk": time_fdk,
+    "forward": time_forward,
+    "sirt": time_sirt,
+    "sirt-slices": time_sirt_of_slices,
+}
 
 if __name__ == "__main__":
     print(JOBS[sys.argv[1]](sys.argv[2] == "asterism"))

@@ -34,7 +34,7 @@ def measure(name: str, flags: str, shape: tuple[int, int], sweeps: int, repeats:
 
 
 def on_gpu(repeats: int) -> None:
-    """On the GPU, even if the cores would be sooner. Milliseconds are for one slice and one sweep."""
+    """On the GPU, even if the cores would be sooner. Times are for one slice and one sweep."""
     require_gpu()
     print_header("job", "one sweep, s", "a further one, ms", "update, ms", "residual, ms")
     for side, views, sweeps in ((512, 720, 101), (2048, 1800, 21)):

@@ -71,8 +71,8 @@ HWY_NOINLINE void add_upright(const Projecting& p, int view, TileSums& tile) {
   const PixelMap map = p.lines[view].map;
 #pragma omp simd
   for (int n = 0; n < tile_size; ++n) {
-    const Steps near = columns_near(p, map, lesser(tile.x + n % tile_edge, p.nx - 1),
-                                    lesser(tile.y + n / tile_edge, p.ny - 1));
+    const StepRange near = columns_near(p, map, lesser(tile.x + n % tile_edge, p.nx - 1),
+                                        lesser(tile.y + n / tile_edge, p.ny - 1));
     firsts[n] = near.first;
     ends[n] = near.end;
   }

@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(threads, 2) upright_kernel(const __grid_consta
   float sums[each] = {};
   for (int first = 0; first < p.views; first += warp) {
     // Each lane finds the columns of one view for all.
-    const Steps near = columns_near(p, p.lines[min(first + lane, p.views - 1)].map, x, y);
+    const StepRange near = columns_near(p, p.lines[min(first + lane, p.views - 1)].map, x, y);
     for (int view = first; view < min(first + warp, p.views); ++view) {
       const int end = __shfl_sync(~0U, near.end, view - first);
       for (int column = __shfl_sync(~0U, near.first, view - first); column < end; ++column) {

@@ -19,7 +19,7 @@ namespace {
 constexpr int tile_columns = 16;
 
 /// sums[i] += the pair at i + shift, for these i.
-HWY_INLINE void add_level(const ColumnPair& pair, int shift, Steps rows, float* sums) {
+HWY_INLINE void add_level(const ColumnPair& pair, int shift, StepRange rows, float* sums) {
   const int end = std::min(rows.end, pair.count - shift);
 #pragma omp simd
   for (int i = std::max(rows.first, -shift); i < end; ++i)
@@ -27,14 +27,14 @@ HWY_INLINE void add_level(const ColumnPair& pair, int shift, Steps rows, float* 
 }
 
 template <RayKind kind>
-HWY_NOINLINE void project_upright(const Projecting& p, int view, const Steps& columns,
+HWY_NOINLINE void project_upright(const Projecting& p, int view, const StepRange& columns,
                                   ColumnResampler& resampler, fft::AlignedVector<float>& sums) {
-  const Steps rows{p.first_row, p.first_row + p.row_count};
+  const StepRange rows{p.first_row, p.first_row + p.row_count};
   const std::ptrdiff_t pitch = whole_vectors(p.rows);
   const ColumnRays* rays = p.rays + p.line_of(view, columns.first);
   const int count = columns.end - columns.first;
-  Steps planes[tile_columns];
-  Steps all{p.nx + p.ny, 0};
+  StepRange planes[tile_columns];
+  StepRange all{p.nx + p.ny, 0};
   for (int n = 0; n < count; ++n) {
     planes[n] = planes_of(p, rays[n], rows.first, rows.end - 1);
     all = {std::min(all.first, planes[n].first), std::max(all.end, planes[n].end)};
@@ -62,7 +62,7 @@ HWY_NOINLINE void project_upright(const Projecting& p, int view, const Steps& co
   }
 }
 
-HWY_NOINLINE void project_general(const Projecting& p, int view, const Steps& columns) {
+HWY_NOINLINE void project_general(const Projecting& p, int view, const StepRange& columns) {
   for (int row = p.first_row; row < p.first_row + p.row_count; ++row) {
     for (int column = columns.first; column < columns.end; ++column)
       p.pixels[p.line_of(view, column) * p.rows + row] += ray_sum(p, p.lines[view], column, row);
@@ -80,7 +80,7 @@ void forward_kernel(RayKind kind, const Projecting& p, const runtime::Team& team
              [&](std::size_t item) HWY_ATTR {
                const auto view = static_cast<int>(item % views);
                const int first = static_cast<int>(item / views) * tile_columns;
-               const Steps columns{first, std::min(first + tile_columns, p.columns)};
+               const StepRange columns{first, std::min(first + tile_columns, p.columns)};
                if (kind == RayKind::general) return project_general(p, view, columns);
                if (kind == RayKind::level)
                  return project_upright<RayKind::level>(p, view, columns, resampler, sums);

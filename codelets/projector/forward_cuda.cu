@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(warp* block_columns)
   const int end_row = min(first_row + warp * each, p.first_row + p.row_count);
   const int row = first_row + static_cast<int>(threadIdx.x);
   const ColumnRays rays = p.rays[p.line_of(view, column)];
-  const Steps planes = planes_of(p, rays, first_row, end_row - 1);
+  const StepRange planes = planes_of(p, rays, first_row, end_row - 1);
 
   float sums[each] = {};
   for (int k = planes.first; k < planes.end; ++k) {

@@ -49,7 +49,7 @@ ASTERISM_SHARED float ray_sum(const Projecting& p, const ViewLines& view, int co
   float step[2];
   int side[2];
   std::ptrdiff_t stride[2];
-  Steps planes{0, along(a, p.nx, p.ny, p.depth)};
+  StepRange planes{0, along(a, p.nx, p.ny, p.depth)};
   for (int n = 0; n < 2; ++n) {
     const int b = a + 1 + n;
     const float moment = n == 0 ? -along(a + 2, m) : along(a + 1, m);
@@ -102,8 +102,8 @@ ASTERISM_SHARED float weight_of(const ViewLines& view, float column, float row,
 
 /// The columns, or rows, from `first` to `end` of `count` whose rays may pass within a voxel of
 /// this.
-ASTERISM_SHARED Steps pixels_near(const LinearForm& form, const LinearForm& of_depth,
-                                  const Float3& voxel, int count, int first, int end) {
+ASTERISM_SHARED StepRange pixels_near(const LinearForm& form, const LinearForm& of_depth,
+                                      const Float3& voxel, int count, int first, int end) {
   const float depth = of_depth.level(voxel.x, voxel.y) + of_depth.z * voxel.z;
   const float place = (form.level(voxel.x, voxel.y) + form.z * voxel.z) / depth;
   const float x = fabsf(form.x - place * of_depth.x);
@@ -121,8 +121,8 @@ ASTERISM_SHARED Steps pixels_near(const LinearForm& form, const LinearForm& of_d
 
 /// The pixels of one view that may see a voxel.
 struct PixelBox {
-  Steps columns;
-  Steps rows;
+  StepRange columns;
+  StepRange rows;
 
   ASTERISM_SHARED static PixelBox near(const Projecting& p, const PixelMap& map,
                                        const Float3& voxel) {

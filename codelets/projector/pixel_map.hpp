@@ -33,7 +33,7 @@ struct PixelMap {
 };
 
 /// The whole numbers from `first` up to `end`, which is left out.
-struct Steps {
+struct StepRange {
   int first;
   int end;
 

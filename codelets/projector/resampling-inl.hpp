@@ -72,7 +72,8 @@ class ColumnResampler {
 
   /// sums[i] += the pair at first + i · step, for these i. The sums are aligned, and those of whole
   /// vectors around them may change.
-  HWY_INLINE void add(const ColumnPair& pair, float first, float step, Steps steps, float* sums) {
+  HWY_INLINE void add(const ColumnPair& pair, float first, float step, StepRange steps,
+                      float* sums) {
     steps.keep(first, step, -1, static_cast<float>(pair.count));
     if (steps.first >= steps.end) return;
     steps.first -= steps.first % lanes;
@@ -111,7 +112,7 @@ class ColumnResampler {
   }
 
   template <int windows>
-  HWY_INLINE void add_mixed(int count, float first, float step, Steps steps, float* sums) {
+  HWY_INLINE void add_mixed(int count, float first, float step, StepRange steps, float* sums) {
     const float* samples = mixed();
     Vector numbers = hn::Iota(d, static_cast<float>(steps.first));
     for (int i = steps.first; i < steps.end; i += lanes) {

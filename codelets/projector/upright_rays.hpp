@@ -28,10 +28,10 @@ struct ColumnPair {
 };
 
 /// The planes at which some of these rows of a column may be within the slab.
-ASTERISM_SHARED Steps planes_of(const Projecting& p, const ColumnRays& rays, int first_row,
-                                int last_row) {
+ASTERISM_SHARED StepRange planes_of(const Projecting& p, const ColumnRays& rays, int first_row,
+                                    int last_row) {
   constexpr float far = 1e9F;
-  Steps planes{0, rays.axis == 0 ? p.nx : p.ny};
+  StepRange planes{0, rays.axis == 0 ? p.nx : p.ny};
   planes.keep(rays.across, rays.across_step, -1, static_cast<float>(rays.axis == 0 ? p.ny : p.nx));
   // The rise changes its sign only at the source, which is outside the volume.
   const bool rises = rays.rise_at(0.5F * static_cast<float>(planes.first + planes.end - 1)) > 0;
@@ -54,7 +54,7 @@ ASTERISM_SHARED ColumnPair voxels_at(const Projecting& p, const ColumnRays& rays
 }
 
 /// The columns of a view whose rays may pass within a voxel of the column of voxels (x, y).
-ASTERISM_SHARED Steps columns_near(const Projecting& p, const PixelMap& map, int x, int y) {
+ASTERISM_SHARED StepRange columns_near(const Projecting& p, const PixelMap& map, int x, int y) {
   const float depth = map.depth.level(centred(x, p.nx), centred(y, p.ny));
   const float column = map.column.level(centred(x, p.nx), centred(y, p.ny)) / depth;
   const float reach = greater(fabsf(map.column.x - column * map.depth.x),

@@ -5,7 +5,16 @@ the command that does the same.
 """
 
 from ._errors import InputError, RunError
-from ._operations import backproject, forward, fsc, integrate, reconstruct_fourier, regrid, sart, solve
+from ._operations import (
+    backproject,
+    forward,
+    fsc,
+    integrate,
+    reconstruct_fourier,
+    regrid,
+    sart,
+    solve,
+)
 from ._projector import Projector
 from ._results import Curves, Fsc, Map, Slices, Views, Volume
 from ._runtime import Runtime

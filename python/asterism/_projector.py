@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Projector:
-    """The matrix A that takes a volume to its line integrals: `A(x)`, and `A.T(y)` for its transpose.
+    """The matrix A that takes a volume to its line integrals: `A(x)`, and `A.T(y)` back.
 
     Both take NumPy arrays or tensors, and return the same kind on the same device. PyTorch's
     gradients pass through them.
@@ -44,7 +44,9 @@ class Projector:
         volume_shape : tuple[int, int, int]
             The number of voxels along z, y and x.
         """
-        self.volume_shape = tuple(_values.several(volume_shape, "volume_shape", _values.whole, 3, 3))
+        self.volume_shape = tuple(
+            _values.several(volume_shape, "volume_shape", _values.whole, 3, 3)
+        )
         self._listener = Listener(PROJECTOR.phrases, False)
         self._lock = threading.RLock()
         members = PROJECTOR.members_for(options)
@@ -65,7 +67,9 @@ class Projector:
     def _multiply(self, values: Any, out: Any, is_transposed: bool) -> Any:
         if out is None and _arrays.is_instance(values, "torch", "Tensor"):
             return _autograd.linear_function().apply(values, self._apply, is_transposed)
-        return self._apply(values if _arrays.is_tensor(values) else np.asanyarray(values), is_transposed, out)
+        return self._apply(
+            values if _arrays.is_tensor(values) else np.asanyarray(values), is_transposed, out
+        )
 
     def _apply(self, values: Any, is_transposed: bool, out: Any = None) -> Any:
         shapes = (self.volume_shape, self.projection_shape)
@@ -81,7 +85,9 @@ class Projector:
                 raise InputError("the projector is closed")
             for index in np.ndindex(batch):
                 given, result = (values[index], out[index]) if batch else (values, out)
-                self._native.apply(_arrays.readable(given, name), _arrays.writable(result), is_transposed)
+                self._native.apply(
+                    _arrays.readable(given, name), _arrays.writable(result), is_transposed
+                )
         return out
 
     @property

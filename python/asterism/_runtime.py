@@ -69,7 +69,9 @@ class Process:
     def replace_runtime(self, members: dict[str, Any]) -> _core.Runtime:
         with self.changed:
             if self._calls or any(stream.is_running for stream in self.streams):
-                raise InputError("a call, a stream or a projector still uses the present workers; end it first")
+                raise InputError(
+                    "a call, a stream or a projector still uses the present workers; end it first"
+                )
             self.runtime = make_runtime(members)
             return self.runtime
 

@@ -98,7 +98,9 @@ def test_gradients(device, random, assert_close):
         accuracy = {"eps": 0.1, "atol": 1e-4, "rtol": 1e-4, "nondet_tol": 1e-5}
         assert torch.autograd.gradcheck(a, x, **accuracy)
         assert torch.autograd.gradcheck(a.T, y, **accuracy)
-        assert torch.autograd.gradgradcheck(lambda values: a(values) ** 2, x, fast_mode=True, **accuracy)
+        assert torch.autograd.gradgradcheck(
+            lambda values: a(values) ** 2, x, fast_mode=True, **accuracy
+        )
         a(x).sum().backward()
         assert x.grad.device.type == device
         assert_close(x.grad.cpu(), a.T(np.ones(a.projection_shape)))

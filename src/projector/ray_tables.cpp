@@ -10,7 +10,7 @@ int level_axis_of(const Vector3& direction) {
 }
 
 /// From where it meets the first plane across that axis to the next, in array indices.
-Ray through_planes(const Ray& ray, int axis, const Vector3& last_voxel) {
+PixelRay through_planes(const PixelRay& ray, int axis, const Vector3& last_voxel) {
   const Vector3 step = ray.direction / ray.direction[axis];
   const Vector3 origin = ray.origin + last_voxel;
   return {origin - origin[axis] * step, step};
@@ -47,8 +47,8 @@ RayKind RayTables::kind_of(const PlacedView& view) const {
   if (!view.is_upright(projections.columns, volume.size[2] + 1)) return RayKind::general;
   bool is_level = true;
   for (int column = 0; column < projections.columns; ++column) {
-    const Ray lowest = view.ray(column - side, -top);
-    const Ray highest = view.ray(column - side, top + 1);
+    const PixelRay lowest = view.ray(column - side, -top);
+    const PixelRay highest = view.ray(column - side, top + 1);
     const int axis = level_axis_of(lowest.direction);
     const double run = std::abs(lowest.direction[axis]);
     if (std::abs(lowest.direction.z()) > run ||
@@ -84,8 +84,8 @@ std::vector<ViewLines> RayTables::lines_of(const ViewSeries& views) const {
                          float3_of(scale * (of_ray(view.ray(1, 0)) - middle)),
                          float3_of(scale * (of_ray(view.ray(0, 1)) - middle))};
     };
-    all.push_back({view.pixel_map(), linear([](const Ray& ray) { return ray.direction; }),
-                   linear([](const Ray& ray) { return ray.origin.cross(ray.direction); })});
+    all.push_back({view.pixel_map(), linear([](const PixelRay& ray) { return ray.direction; }),
+                   linear([](const PixelRay& ray) { return ray.origin.cross(ray.direction); })});
   }
   return all;
 }
@@ -101,8 +101,8 @@ std::vector<ColumnRays> RayTables::rays_of(const ViewSeries& views) const {
     for (int index = 0; index < projections.columns; ++index) {
       const double column = index - (projections.columns - 1) / 2.0;
       const int axis = level_axis_of(view.ray(column, first_row).direction);
-      const Ray first = through_planes(view.ray(column, first_row), axis, last_voxel());
-      const Ray second = through_planes(view.ray(column, first_row + 1), axis, last_voxel());
+      const PixelRay first = through_planes(view.ray(column, first_row), axis, last_voxel());
+      const PixelRay second = through_planes(view.ray(column, first_row + 1), axis, last_voxel());
       const Float3 origin = float3_of(first.origin);
       const Float3 step = float3_of(first.direction);
       ColumnRays& rays = all.emplace_back(ColumnRays{

@@ -34,7 +34,7 @@ void for_common_runs(const Span& a, const Span& b, int most, Visit visit) {
 }
 
 /// The task that reads images from their files.
-struct ReadImagesTask {
+struct ReadFloatsTask {
   static constexpr runtime::Codelet codelet{
       .name = "projector_read", .version = 1, .unit = "byte", .has_cuda = false};
 
@@ -84,7 +84,7 @@ Ref<float> ImageTransfers::read(const io::FrameSet& images, const Span& numbers)
                   pipeline::LoadArrayTask{array->part(numbers, {0, array->height}), stage.handle,
                                           io::PixelType::float32});
   } else {
-    job_.submit(ReadImagesTask{&images, numbers, stage});
+    job_.submit(ReadFloatsTask{&images, numbers, stage});
   }
   return stage;
 }

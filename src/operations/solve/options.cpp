@@ -1,5 +1,7 @@
 #include "operations/solve/problem.hpp"
 
+#include "projector/geometry/options.hpp"
+
 namespace asterism::solve {
 namespace {
 

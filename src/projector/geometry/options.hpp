@@ -3,8 +3,35 @@
 #include <string>
 
 #include "asterism/geometry.hpp"
+#include "scan/options.hpp"
 
 namespace asterism::projector {
+
+/// The rows of an operation's table for its scan, its geometry, its output and the sides of a
+/// slice.
+template <class Options>
+void add_placement_options(TableBuilder& table, Options& o) {
+  constexpr ValueRange place{-scan::furthest_place, scan::furthest_place};
+  table.nest("scan", options_of(o.scan));
+
+  table.heading("Geometry (lengths in detector pixels, angles in degrees)");
+  table.add("centre_x", "--center", &o.centre_x,
+            "Where the origin lands; pixel i covers i to i + 1",
+            {.range = place, .otherwise = "auto, and height / 2", .form = "X[,Y]|auto[,Y]"});
+  table.add("lamino_angle", "--lamino-angle", &o.lamino_angle,
+            "Between the axis and the beam; 90 is tomography", {.unit = "degrees"});
+  table.add("projection_offset", "--projection-offset", &o.projection_offset,
+            "Of cropped frames on the detector",
+            {.range = place, .otherwise = "0,0", .form = "X,Y"});
+  scan::add_axis_options(table, o);
+  table.nest("beam", options_of(o.beam));
+  scan::add_output_options(table, o);
+
+  table.heading("Slices");
+  table.add("x_region", "--x-region", &o.x_region, "In voxels from the axis; TO is left out",
+            {.otherwise = "the detector's width"});
+  table.add("y_region", "--y-region", &o.y_region, "The same for the rows of a slice");
+}
 
 BeamShape shape_of(const BeamOptions& beam);
 inline bool has_vectors(const BeamOptions& beam) {

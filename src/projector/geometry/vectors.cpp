@@ -69,7 +69,7 @@ PlacedView::PlacedView(BeamShape its_beam, const ViewGeometry& view, const Vecto
   if (is_parallel) matrix.row(2) << 0, 0, 0, 1;
 }
 
-Ray PlacedView::ray(double column, double row) const {
+PixelRay PlacedView::ray(double column, double row) const {
   const Vector3 pixel = detector + column * column_step + row * row_step;
   if (beam == BeamShape::parallel) return {pixel, source};
   const Vector3 origin = source + (beam == BeamShape::fan ? row : 0) * row_step;

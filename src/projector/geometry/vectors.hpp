@@ -21,7 +21,7 @@ inline Float3 float3_of(const Vector3& v) {
 inline constexpr double negligible = 1e-5;
 
 /// A straight line.
-struct Ray {
+struct PixelRay {
   Vector3 origin;
   Vector3 direction;
 };
@@ -38,7 +38,7 @@ struct PlacedView {
   PlacedView(BeamShape its_beam, const ViewGeometry& view, const Vector3& origin = Vector3::Zero(),
              const Vector3& unit = Vector3::Ones());
 
-  [[nodiscard]] Ray ray(double column, double row) const;
+  [[nodiscard]] PixelRay ray(double column, double row) const;
   /// Where a point lands, and its depth, as in a PixelMap.
   [[nodiscard]] Vector3 landing_of(const Vector3& point) const;
   [[nodiscard]] PixelMap pixel_map() const;
