@@ -89,8 +89,7 @@ class SliceBlocks {
       arrivals.fetch_add(1, cuda::memory_order_release);
       while (static_cast<int>(arrivals.load(cuda::memory_order_relaxed) - expected_) < 0) {
       }
-      // Only once, because it empties the cache that other slices use.
-      static_cast<void>(arrivals.load(cuda::memory_order_acquire));
+      cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
     }
     __syncthreads();
   }
