@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
+#include "scan/options.hpp"
 
 namespace asterism::backproject {
 namespace {

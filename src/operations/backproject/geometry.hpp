@@ -19,9 +19,8 @@ class SliceStack {
  public:
   /// `centre_x` is on the uncropped detector. The options leave nothing to be found.
   SliceStack(const BackprojectOptions& options, const scan::Scan& scan, double centre_x);
-  /// For a beam that is not plain. The placement has adopted the axis.
-  SliceStack(const BackprojectOptions& options, const scan::Scan& scan,
-             projector::ScanPlacement placement);
+  /// For a beam that is not plain. `o` has adopted the axis.
+  SliceStack(const BackprojectOptions& options, const scan::Scan& scan, projector::ScanPlacement o);
 
   [[nodiscard]] bool is_sweep() const { return options_.parameter != SliceParameter::z; }
   [[nodiscard]] std::size_t slice_size() const {

@@ -1,5 +1,6 @@
 #include "operations/solve/executor.hpp"
 
+#include "base/checks.hpp"
 #include "base/log.hpp"
 #include "base/maths/quantile.hpp"
 #include "codelets/projector/tasks.hpp"
