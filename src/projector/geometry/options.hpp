@@ -46,7 +46,7 @@ inline bool is_plain(const BeamOptions& beam) {
 std::string_view name_of(ScanGeometry geometry);
 
 /// Refuses what is wrong whatever the scan, beyond the ranges.
-void check_options(const BeamOptions& beam);
+void check_options(const BeamOptions& o);
 /// Refuses an option that is given although the geometry has no use for it.
 void refuse_option(const BeamOptions& beam, bool is_given, std::string_view option);
 
@@ -57,6 +57,6 @@ CircularScan circular_scan_of(const BeamOptions& beam, int columns, int rows,
                               std::vector<double> angles);
 
 /// For logs, headers and checkpoints.
-std::string describe_beam(const BeamOptions& beam);
+std::string describe_beam(const BeamOptions& o);
 
 }  // namespace asterism::projector

@@ -53,8 +53,8 @@ struct ScanPlacement {
 
 /// If the input is a scanner's file of settings, puts what that says in the place of both sets of
 /// options, where they do not say otherwise. Then refuses what is wrong whatever the scan.
-void resolve_options(ScanOptions& scan, ScanPlacement& placement, const RunOptions& run);
+void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run);
 
-scan::Acquisition acquisition_of(const ScanPlacement& placement);
+scan::Acquisition acquisition_of(const ScanPlacement& o);
 
 }  // namespace asterism::projector

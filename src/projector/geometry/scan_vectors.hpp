@@ -13,9 +13,8 @@ VolumeGeometry volume_of(const VolumeAxes& axes);
 /// The rays of a scan's views, as they are once they are binned and upright, and the slices that
 /// are asked for. Lengths are in the unit of the regions, which is the side of an unbinned voxel.
 struct ScanVectors {
-  /// The placement has adopted the axis.
-  ScanVectors(const ScanPlacement& placement, const scan::Scan& scan,
-              std::optional<double> pixel_size);
+  /// `o` has adopted the axis.
+  ScanVectors(const ScanPlacement& o, const scan::Scan& scan, std::optional<double> pixel_size);
 
   void add_footprint(const VolumeAxes& box, const Span& views, Footprint& footprint) const;
 
