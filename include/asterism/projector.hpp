@@ -44,7 +44,8 @@ struct ViewAngles {
   std::optional<int> views;
 };
 
-/// The middle of the volume lies at the origin. The geometry is that of BackprojectOptions.
+/// The middle of the volume lies at the origin, unless it is a file of Asterism's that says
+/// otherwise. The geometry is that of BackprojectOptions.
 struct ForwardOptions {
   /// The slices, as [z][y][x].
   Input input;

@@ -35,6 +35,9 @@ struct SolveOptions {
   SliceFormat format;
   Destination into{};
 
+  /// Says that there is nothing outside the regions, so that only their voxels are unknowns.
+  bool is_sample_in_regions = false;
+
   Algorithm algorithm = Algorithm::os_sart;
   /// Passes over all views: by default 10 for OS-SART and CGLS, and otherwise 100. With a
   /// tolerance, ten times as many.

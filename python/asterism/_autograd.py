@@ -17,7 +17,8 @@ def linear_function() -> Any:
         @staticmethod
         def forward(context: Any, values: Any, apply: Apply, is_transposed: bool) -> Any:
             context.operator = (apply, not is_transposed)
-            result = apply(values.detach(), is_transposed)
+            is_unknown = values.dtype == sys.modules["torch"].bfloat16
+            result = apply(values.float() if is_unknown else values.detach(), is_transposed)
             return result.to(values.dtype) if values.is_floating_point() else result
 
         @staticmethod

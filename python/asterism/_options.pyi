@@ -464,6 +464,8 @@ class Solve(TypedDict, total=False):
     """The heights of the slices [a slice for each detector row]"""
     z: float | None
     """Only the slice at this height. Range: -1e+06 to 1e+06"""
+    sample_in_regions: bool | None
+    """There is nothing outside the regions, so only their voxels are unknowns"""
     algorithm: Literal["sirt", "os-sart", "cgls", "tv"] | None
     """The solver; tv also keeps the total variation small, which suits noise and few views [os-
     sart]"""

@@ -104,6 +104,7 @@ def test_gradients(device, random, assert_close):
         a(x).sum().backward()
         assert x.grad.device.type == device
         assert_close(x.grad.cpu(), a.T(np.ones(a.projection_shape)))
+        assert a(x.bfloat16()).dtype == torch.bfloat16
 
 
 def test_solve_equals_the_command(scan, command, assert_close):

@@ -85,6 +85,16 @@ std::vector<Stop> find_stops(const std::vector<double>& angles, double period) {
   });
 }
 
+bool is_short_scan(const std::vector<double>& angles) {
+  const std::vector<Stop> stops = find_stops(angles, 360);
+  if (stops.size() < 2) return true;
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < stops.size(); ++i)
+    steps.push_back(stops[i].angle - stops[i - 1].angle);
+  const double widest = 360 + stops.front().angle - stops.back().angle;
+  return widest >= 20 && widest > 2.5 * quantile(steps, 0.9);
+}
+
 Coverage::Coverage(const std::vector<double>& angles, double period) : weights(angles.size()) {
   const std::vector<Stop> stops = find_stops(angles, period);
   std::vector<double> gaps = gaps_after(stops, period);

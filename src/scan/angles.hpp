@@ -16,6 +16,9 @@ struct Stop {
 /// angles rise from there without wrapping.
 std::vector<Stop> find_stops(const std::vector<double>& angles, double period);
 
+/// Whether a turn lacks a range of at least 20 degrees, which is no mere step between its views.
+bool is_short_scan(const std::vector<double>& angles);
+
 /// The coverage of a half turn or a whole one by some views.
 struct Coverage {
   /// Each view's share of the circle; they sum to pi.

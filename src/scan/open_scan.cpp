@@ -241,8 +241,9 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   mend_dead_rows(run, scan);
   if (!scan.is_awaited) check_not_counts(options, scan);
   resolve_views(run, options, acquisition, file, scan);
-  if (acquisition.is_reversed) {
-    for (double& angle : scan.angles) angle = 0 - angle;
+  for (double& angle : scan.angles) {
+    angle += acquisition.angle_offset;
+    if (acquisition.is_reversed) angle = 0 - angle;
   }
 
   const std::string range =

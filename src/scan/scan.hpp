@@ -42,12 +42,17 @@ struct Acquisition {
   bool find_roll = false;
   bool half_acquisition = false;
   bool detects_half_acquisition = true;
-  /// Every angle is negated.
+  /// It is added to every angle, and then they are negated if they are reversed.
+  double angle_offset = 0;
   bool is_reversed = false;
   /// What a scanner's file says. It serves if the views do not show the centre.
   std::optional<double> stated_centre{};
   /// From a fan's source to the detector, in pixels. With it, a short scan shows its centre.
   std::optional<double> source_distance{};
+  /// For such a fan: its axis is at right angles to the beam, and how far its source lies beside
+  /// the axis, over its distance.
+  bool is_upright = true;
+  double source_slant = 0;
   /// A fan's centre is to be found even if the views are no whole turn.
   bool insists_on_centre = false;
   /// Of a fan.

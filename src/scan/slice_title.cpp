@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "io/core/text.hpp"
 #include "io/stacks/oriented_frames.hpp"
 #include "io/stacks/stack_header.hpp"
 
@@ -32,5 +33,24 @@ std::optional<std::int64_t> SliceTitle::value_of(std::string_view key) const {
   if (at == std::string::npos) return std::nullopt;
   return std::max(0LL, std::strtoll(&text_[at + key.size()], nullptr, 10));
 }
+
+std::optional<double> SliceTitle::real_of(std::string_view key, std::size_t from) const {
+  const std::size_t at = text_.find(key, from);
+  if (at == std::string::npos || !value_of("Asterism")) return std::nullopt;
+  const std::size_t first = at + key.size();
+  return io::to_number(
+      std::string_view(text_).substr(first, text_.find_first_of(" ,;", first) - first));
+}
+
+bool SliceTitle::is_per_metre() const { return value_of("attenuation per metre").has_value(); }
+
+std::optional<GridAxis> SliceTitle::axis(std::string_view name) const {
+  const std::string key = fmt::format(" {} from ", name);
+  const std::optional<double> from = real_of(key);
+  const std::optional<double> step = real_of(" by ", text_.find(key));
+  return from && step ? std::optional(GridAxis{*from, *step, 0}) : std::nullopt;
+}
+
+std::optional<double> SliceTitle::voxel_size() const { return real_of(" voxels of "); }
 
 }  // namespace asterism::scan

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/grid_axis.hpp"
 #include "scan/scan.hpp"
 
 namespace asterism::scan {
@@ -18,7 +19,16 @@ class SliceTitle {
   /// The number after this key, if the title has it.
   [[nodiscard]] std::optional<std::int64_t> value_of(std::string_view key) const;
 
+  [[nodiscard]] bool is_per_metre() const;
+  /// The first place and the step along "x", "y" or "z", in voxels. The count is 0.
+  [[nodiscard]] std::optional<GridAxis> axis(std::string_view name) const;
+  /// In the unit of the beam's lengths. Without it, a voxel is as wide as a pixel.
+  [[nodiscard]] std::optional<double> voxel_size() const;
+
  private:
+  /// The number after the first such key from this place on.
+  [[nodiscard]] std::optional<double> real_of(std::string_view key, std::size_t from = 0) const;
+
   std::string name_;
   std::string text_;
 };

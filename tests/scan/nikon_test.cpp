@@ -59,7 +59,13 @@ TEST_F(NikonScans, GiveTheSampleInMillimetresWithItsHand) {
   EXPECT_NEAR(printed("centre"), 33, 0.1);
   EXPECT_NEAR(support::density_of(found, truth_for(found)), 1, 0.005);
   EXPECT_LT(error_inside(found, truth_for(found)), 0.06);
-  EXPECT_GT(error_inside(slices("backproject --reverse-rotation" + input), truth_for(found)), 0.12);
+  expect_refused("backproject --reverse-rotation" + input, {"leave out --reverse-rotation"});
+  std::string listed = "Projections\tFrames\r\n120\t1\r\nProjection\tAngle(deg)\tTime(s)\r\n";
+  for (int view = 0; view < 120; ++view)
+    listed += fmt::format("{}\t{}\t{}\r\n", view + 1, 25 + 3 * view, view / 2.0);
+  support::write_file("_ctdata.txt", listed);
+  EXPECT_LT(support::relative_error(slices("backproject --angles _ctdata.txt" + input), found),
+            1e-5);
   EXPECT_LT(error_inside(slices("backproject --roll-angle auto" + input), truth_for(found)), 0.06);
   EXPECT_LT(error_inside(clean_slices("solve --iterations 4" + input), truth_for(found)), 0.06);
 }
@@ -74,6 +80,10 @@ TEST_F(NikonScans, HaveTheStatedVolumeAndTheCentreThatTheViewsShow) {
   EXPECT_NEAR(printed("centre"), 30.5, 0.1);
   ASSERT_EQ(found.values.size(), 56 * 56 * 20);
   EXPECT_LT(error_inside(found, truth_for(found)), 0.06);
+  write(
+      "VoxelsX=9\nVoxelsY=9\nVoxelsZ=9\nVoxelSizeX=0.02\nVoxelSizeY=0.02\nVoxelSizeZ=0.02\nOffsetX="
+      "0.3\n");
+  EXPECT_EQ(slices("backproject" + input).width, 64);
 }
 
 TEST_F(NikonScans, ThatCannotBeUsedAsTheyAreSayWhy) {

@@ -52,6 +52,11 @@ AngleTable read_table(const std::filesystem::path& path) {
     const auto is_number = [](std::string_view field) {
       return to_number(field) || lower_case(field) == "nan" || lower_case(field) == "inf";
     };
+    // Nikon's _ctdata.txt has a table of one row before that of the angles.
+    if (table.rows.size() == 1 && !table.heading.empty() &&
+        std::ranges::none_of(fields, is_number) &&
+        lower_case(text).find("angle") != std::string::npos)
+      table = {.name = table.name};
     if (table.rows.empty() && std::ranges::none_of(fields, is_number)) {
       // Names may have blanks in them, as in "Tilt angle (deg)".
       const auto names = split_at(text, text.find_first_of(",;\t") < text.size() ? ",;\t" : " ");

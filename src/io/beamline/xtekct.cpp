@@ -120,7 +120,10 @@ NikonSettings read_xtekct(const fs::path& path) {
   if (!keys.has("ObjectRoll"))
     s.object_roll = -std::atan2(top - bottom, s.pixels[1] * s.pixel_size[1]) / radians_per_degree;
 
-  if (keys.has("VoxelsX")) {
+  // The signs of these are not known, and the whole field of view holds any such volume.
+  const bool is_moved =
+      keys.or_zero("OffsetX") != 0 || keys.or_zero("OffsetY") != 0 || keys.or_zero("OffsetZ") != 0;
+  if (keys.has("VoxelsX") && !is_moved) {
     s.volume = {{keys.count("VoxelsX"), keys.count("VoxelsY"), keys.count("VoxelsZ")},
                 {keys.length("VoxelSizeX"), keys.length("VoxelSizeY"), keys.length("VoxelSizeZ")}};
   }

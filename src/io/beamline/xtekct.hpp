@@ -32,6 +32,7 @@ struct NikonSettings {
   int projections;
   double initial_angle;
   double angular_step;
+  /// If the file has one around the origin.
   std::optional<VolumeGeometry> volume;
   /// The keys and values of corrections that would change the counts. Empty if there are none.
   std::string corrections;

@@ -6,6 +6,7 @@
 #include "base/log.hpp"
 #include "base/maths/degrees.hpp"
 #include "scan/angles.hpp"
+#include "scan/axis/axis.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -85,8 +86,7 @@ ConeWeights::ConeWeights(const projector::ScanVectors& vectors) {
   view_weights = coverage.weights;
   missing_ = coverage.missing;
   if (!vectors.is_offset) return;
-  refuse_if(orbit.is_short() && missing_ > 20,
-            "`half_acquisition` needs a whole turn, and the views are a short scan");
+  scan::check_whole_turn(orbit.angles);
   redundancy = {Redundancy::Kind::offset, static_cast<float>(-std::ranges::min(
                                               edges_, {}, [](double e) { return std::abs(e); }))};
 }
@@ -111,6 +111,9 @@ void ConeWeights::weigh_short_scan(const std::vector<double>& angles) {
   period_ = 180 + 2 * std::min(std::abs(edges_[0]), std::abs(edges_[1])) / radians_per_degree;
   // The last view stands for the step after it, too.
   missing_ = std::max(period_ - span - span / static_cast<double>(stops.size()), 0.0);
+  // Gaps between its ends count as they do in a whole turn.
+  const scan::Coverage coverage(angles, 360);
+  missing_ += std::max(coverage.missing - (360 - span - coverage.step) - 1e-6, 0.0);
 }
 
 std::string ConeWeights::describe() const {

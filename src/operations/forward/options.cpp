@@ -42,9 +42,6 @@ std::vector<double> angles_of(const ForwardOptions& o, int columns, const RunOpt
         o.beam.geometry == ScanGeometry::parallel && o.lamino_angle == 90 ? 180 : 360;
   std::vector<double> angles = scan::angles_of(given, o.scan.views.value_or(columns), run);
   if (angles.empty()) fail_input("{} has no angles", given.angles.name);
-  if (o.beam.reverses_rotation) {
-    for (double& angle : angles) angle = 0 - angle;
-  }
   return angles;
 }
 
@@ -59,6 +56,9 @@ PlannedViews::PlannedViews(const ForwardOptions& o, const std::array<int, 3>& si
   } else {
     angles = angles_of(o, std::clamp(columns, 1, io::longest_side), run);
     CircularScan circle = projector::circular_scan_of(o.beam, columns, rows, angles);
+    if (o.beam.reverses_rotation) {
+      for (double& angle : circle.angles) angle = -angle;
+    }
     circle.centre_x = o.centre_x.value_or(circle.centre_x);
     circle.centre_y = o.centre_y.value_or(circle.centre_y);
     circle.lamino_angle = o.lamino_angle;
@@ -67,7 +67,9 @@ PlannedViews::PlannedViews(const ForwardOptions& o, const std::array<int, 3>& si
   }
   const double side =
       o.beam.voxel_size ? *o.beam.voxel_size : projector::pixel_at_origin(projections)[0];
-  volume = {size, {side, side, side}};
+  volume = {
+      size,
+      {side, side, projector::slice_spacing(projections, side, o.beam.voxel_size.has_value())}};
 }
 
 }  // namespace forward

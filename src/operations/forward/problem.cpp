@@ -1,5 +1,7 @@
 #include "operations/forward/problem.hpp"
 
+#include <fmt/ranges.h>
+
 #include "base/checks.hpp"
 #include "base/log.hpp"
 #include "pipeline/memory_budget.hpp"
@@ -18,6 +20,41 @@ io::FrameSet open_slices(const Input& input, const RunOptions& run) {
   const io::FrameSet slices = scan::open_frames(input, {}, run);
   for (const int page : slices.numbers) slices.frames->require(page);
   return scan::SliceTitle("`input`", input, slices).prepare(slices, true, run);
+}
+
+/// Slices that Asterism made lie where their title says, unless the options give their voxels'
+/// size.
+PlannedViews plan_views(ForwardOptions& o, const io::FrameSet& slices, const RunOptions& run) {
+  const std::array size = {slices.frames->about.width, slices.frames->about.height, slices.size()};
+  const scan::SliceTitle title("`input`", o.input, slices);
+  if (o.beam.voxel_size) return {o, size, run};
+  if (title.is_per_metre())
+    fail_input(
+        "{} holds attenuation per metre; give `beam.voxel_size` and all other lengths in metres",
+        o.input.name);
+  PlannedViews views(o, size, run);
+  const std::array axes = {title.axis("x"), title.axis("y"), title.axis("z")};
+  if (!std::ranges::all_of(axes, &std::optional<GridAxis>::has_value)) return views;
+  const double unit = title.voxel_size().value_or(views.volume.voxel_size[0]);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const GridAxis axis = axes[i].value_or(GridAxis{});
+    views.volume.voxel_size[i] = unit * axis.step;
+    views.volume.centre[i] = unit * (axis.from + axis.step * (size[i] - 1) / 2);
+  }
+  log(run, LogLevel::info, "{} says that its voxels are {:.6g}, around ({:.6g})", o.input.name,
+      fmt::join(views.volume.voxel_size, " x "), fmt::join(views.volume.centre, ", "));
+  if (!o.detector) {
+    const auto [width, height] = projector::pixel_at_origin(views.projections);
+    const auto pixels = [&](std::size_t i, double side) {
+      return static_cast<int>(std::clamp<double>(
+          std::round(size[i] * std::abs(views.volume.voxel_size[i]) / side), 1, io::longest_side));
+    };
+    o.detector = {std::max(pixels(0, width), pixels(1, width)), pixels(2, height)};
+  }
+  const VolumeGeometry volume = views.volume;
+  views = {o, size, run};
+  views.volume = volume;
+  return views;
 }
 
 io::StackHeader make_header(const ForwardOptions& o, const PlannedViews& views) {
@@ -51,6 +88,9 @@ runtime::RunFingerprint list_settings(const Problem& problem) {
   runtime::RunFingerprint settings;
   settings.add("method", problem.header.description)
       .add("detector", fmt::format("{} x {}", problem.header.width, problem.header.height))
+      .add("voxels",
+           fmt::format("{:.9g} around {:.9g}", fmt::join(problem.views.volume.voxel_size, " "),
+                       fmt::join(problem.views.volume.centre, " ")))
       .add("views", projector::checksum_of(problem.tables.projections));
   return pipeline::with_sample(settings, {problem.options.input});
 }
@@ -79,8 +119,7 @@ io::StackName name_views(runtime::Run& run, const Problem& problem) {
 Problem::Problem(runtime::Run& run, ForwardOptions given)
     : options(std::move(given)),
       slices(open_slices(options.input, run.options())),
-      views(options, {slices.frames->about.width, slices.frames->about.height, slices.size()},
-            run.options()),
+      views(plan_views(options, slices, run.options())),
       tables(views.volume, views.projections),
       header(make_header(options, views)),
       name(name_views(run, *this)) {

@@ -16,7 +16,7 @@ struct PlannedViews {
 
   VolumeGeometry volume;
   ProjectionGeometry projections;
-  /// Empty for the vector forms.
+  /// As they were given. The vector forms have none.
   std::vector<double> angles;
 };
 

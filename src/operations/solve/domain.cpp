@@ -39,63 +39,56 @@ ProjectionGeometry with_rows(ProjectionGeometry geometry, const Span& rows) {
   return geometry;
 }
 
-/// The heights of the rays within this distance of the z axis.
-IndexRange heights_within(const ProjectionGeometry& geometry, double radius) {
-  IndexRange heights;
-  for (const ViewGeometry& given : geometry.views) {
-    const projector::PlacedView view(geometry.beam, given);
-    for (const double row : {-0.5, 0.5}) {
-      for (const double column : {-0.5, 0.0, 0.5}) {
-        const auto [origin, direction] =
-            view.ray(column * (geometry.columns - 1), row * (geometry.rows - 1));
-        const double run = direction.head<2>().norm();
-        const Vector3 step = direction / run;
-        const Vector3 nearest = origin - origin.head<2>().dot(step.head<2>()) * step;
-        const double chord =
-            std::sqrt(std::max(radius * radius - nearest.head<2>().squaredNorm(), 0.0));
-        for (const double side : {-chord, chord}) heights.include(nearest.z() + side * step.z());
-      }
+/// Rays weigh only the voxels within one step of them, so thinner ones would be missed.
+void check_steps(projector::VolumeAxes& axes, const projector::ScanVectors& vectors) {
+  const auto [width, height] = projector::pixel_at_origin(vectors.geometry);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const bool is_height = std::cmp_equal(i, vectors.axis_line.direction);
+    const double pixel = is_height ? height : width;
+    const double least = pixel / (is_height ? 1.5 : 2) - 1e-6;
+    if (axes[i].count == 1) axes[i].step = std::max(vectors.whole[i].step, pixel);
+    const double step = std::abs(axes[i].step);
+    const char* region = std::array{"`x_region`", "`y_region`", "`region`"}.at(i);
+    if (step < least) {
+      fail_input(
+          "the rays are {:.3g} voxels apart along {}, and would miss some; expected at most {}, so "
+          "give a larger "
+          "`beam.voxel_size` or step of {}, or a smaller `scan.bin`",
+          pixel / step, "xyz"[i], is_height ? 1.5 : 2, region);
+    }
+    if (step > 2 * vectors.whole[i].step) {
+      fail_input(
+          "the step of {} is {}; it is the side of solve's voxels, so for coarser ones give "
+          "`scan.bin` or `beam.voxel_size`",
+          region, axes[i].step);
     }
   }
-  return heights;
-}
-
-/// Whether the rays leave through the top and the bottom, as in laminography.
-bool is_steep(const ProjectionGeometry& geometry) {
-  constexpr double sine_of_20_degrees = 0.342;
-  return std::ranges::any_of(geometry.views, [&](const ViewGeometry& view) {
-    return std::abs(
-               projector::PlacedView(geometry.beam, view).ray(0, 0).direction.normalized().z()) >
-           sine_of_20_degrees;
-  });
 }
 
 }  // namespace
 
-Domain::Domain(const projector::ScanVectors& vectors)
-    : rows{0, vectors.geometry.rows}, projections(vectors.geometry), axes(vectors.slices) {
+Domain::Domain(const projector::ScanVectors& vectors, bool is_sample_in_regions)
+    : projections(vectors.geometry), axes(vectors.slices) {
+  check_steps(axes, vectors);
+  const projector::AxisLine& line = vectors.axis_line;
+  const auto height = static_cast<std::size_t>(line.direction);
+  std::array<Span, 3> own{};
+  double radius = 0;
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].count == 1) axes[i].step = vectors.whole[i].step;
-    if (std::abs(axes[i].step) <= 2 * vectors.whole[i].step) continue;
-    fail_input(
-        "the step of {} is {}; it is the side of solve's voxels, so for coarser ones give "
-        "`scan.bin` or `beam.voxel_size`",
-        std::array{"`x_region`", "`y_region`", "`region`"}.at(i), axes[i].step);
-  }
-  wanted.x = extend(axes[0], ends_of(vectors.whole[0]));
-  wanted.y = extend(axes[1], ends_of(vectors.whole[1]));
-  if (is_steep(projections)) {
-    wanted.z = extend(axes[2], ends_of(vectors.whole[2]));
-    return;
+    own[i] = {0, axes[i].count};
+    if (i == height || is_sample_in_regions) continue;
+    own[i] = extend(axes[i], ends_of(vectors.whole[i]));
+    has_more_across = has_more_across || own[i].count < axes[i].count;
+    const double middle = line.point[static_cast<int>(i)];
+    radius = std::max({radius, std::abs(axes[i].from - middle), std::abs(axes[i].last() - middle)});
   }
   projector::Footprint footprint;
   vectors.add_footprint(axes, {0, static_cast<int>(projections.views.size())}, footprint);
   rows = footprint.rows.within(projections.rows);
   projections = with_rows(std::move(projections), rows);
-  double radius = 0;
-  for (const GridAxis& axis : {axes[0], axes[1]})
-    radius = std::max({radius, std::abs(axis.from), std::abs(axis.last())});
-  wanted.z = extend(axes[2], heights_within(projections, radius));
+  if (!is_sample_in_regions)
+    own[height] = extend(axes[height], line.heights_within(projections, radius));
+  wanted = {own[0], own[1], own[2]};
 }
 
 }  // namespace asterism::solve

@@ -8,7 +8,8 @@ namespace asterism::solve {
 /// The voxels and rays of the equations. A ray tells nothing of some voxels unless all others on it
 /// are unknowns too, so this holds more than the slices that were asked for.
 struct Domain {
-  explicit Domain(const projector::ScanVectors& vectors);
+  /// Refuses voxels that are too thin or too coarse for the rays.
+  Domain(const projector::ScanVectors& vectors, bool is_sample_in_regions);
 
   /// The rows of the views that see those slices.
   Span rows;
@@ -16,6 +17,8 @@ struct Domain {
   projector::VolumeAxes axes;
   /// The slices that were asked for.
   projector::VoxelRanges wanted;
+  /// Whether it is wider than those, and not only higher.
+  bool has_more_across = false;
 };
 
 }  // namespace asterism::solve

@@ -52,6 +52,8 @@ OptionTable options_of(SolveOptions& o) {
             {.otherwise = "a slice for each detector row"});
   table.add("z", "--z", &o.z, "Only the slice at this height",
             {.range = {{-scan::furthest_place, scan::furthest_place}}});
+  table.add("is_sample_in_regions", "--sample-in-regions", &o.is_sample_in_regions,
+            "There is nothing outside the regions, so only their voxels are unknowns");
 
   table.heading("Iteration");
   table.add("algorithm", "--algorithm", choice(o.algorithm, solve::algorithm_names),

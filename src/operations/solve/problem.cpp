@@ -57,9 +57,14 @@ int subsets_of(const SolveOptions& o, int views) {
   return o.subsets.value_or(std::max(divide_up(views, 20), std::min(10, views)));
 }
 
-io::FrameSet open_start(const Input& input, const projector::VolumeAxes& slices,
-                        const RunOptions& run) {
+io::FrameSet open_start(const Problem& problem, const RunOptions& run) {
+  const Input& input = problem.options.start;
   if (input.empty()) return {};
+  refuse_if(problem.domain.has_more_across,
+            "`start` must span the field of view, since zeros around it would be a worse start "
+            "than none; "
+            "leave out `x_region` and `y_region`, or give `is_sample_in_regions`");
+  const projector::VolumeAxes& slices = problem.vectors.slices;
   const io::FrameSet set = scan::open_frames(input, {}, run);
   const io::Frames::Description& about = set.frames->about;
   if (about.width != slices[0].count || about.height != slices[1].count ||
@@ -69,7 +74,11 @@ io::FrameSet open_start(const Input& input, const projector::VolumeAxes& slices,
                slices[1].count);
   }
   for (const int page : set.numbers) set.frames->require(page);
-  return scan::SliceTitle("`start`", input, set).prepare(set, true, run);
+  const scan::SliceTitle title("`start`", input, set);
+  if (title.is_per_metre() && !problem.options.scan.pixel_size)
+    fail_input("`start` {} holds attenuation per metre; give this run the same `scan.pixel_size`",
+               input.name);
+  return title.prepare(set, true, run);
 }
 
 std::string describe_geometry(const Problem& problem) {
@@ -89,6 +98,7 @@ std::string describe_method(const Problem& problem) {
   std::string text = fmt::format("{}, {} iterations", name_of(o.algorithm), problem.iterations);
   if (o.tolerance) text += fmt::format(" or to a tolerance of {}", *o.tolerance);
   if (o.algorithm == Algorithm::os_sart) text += fmt::format(", {} subsets", problem.subsets);
+  if (o.is_sample_in_regions) text += ", nothing outside the regions";
   if (o.relaxation) text += fmt::format(", relaxation {}", *o.relaxation);
   if (o.tv_weight) text += fmt::format(", weight {}", *o.tv_weight);
   if (o.minimum) text += fmt::format(", at least {}", *o.minimum);
@@ -164,12 +174,12 @@ Problem::Problem(runtime::Run& run, SolveOptions given)
       placement(resolve_placement(run, options)),
       scan(scan::open_scan(run, options.scan, acquisition_of(placement))),
       vectors(resolve_geometry(run, options, placement, scan)),
-      domain(vectors),
+      domain(vectors, options.is_sample_in_regions),
       tables(projector::volume_of(domain.axes), domain.projections),
       arrays(arrays_of(options.algorithm)),
       iterations(iterations_of(options)),
       subsets(subsets_of(options, scan.views())),
-      start(open_start(options.start, vectors.slices, run.options())),
+      start(open_start(*this, run.options())),
       header(make_header(*this)),
       name(name_slices(run, *this)) {
   OutputPlan outputs = name.plan;

@@ -34,7 +34,7 @@ void adopt_frames(const io::NikonSettings& file, const std::string& name, ScanOp
   std::vector<double> angles;
   angles.reserve(frames.numbers.size());
   for (const int number : frames.numbers)
-    angles.push_back(file.initial_angle + number * file.angular_step - 180);
+    angles.push_back(file.initial_angle + number * file.angular_step);
   scan.angles = Array(std::move(angles));
   scan.angle_unit = AngleUnit::degrees;
 }
@@ -71,6 +71,7 @@ void adopt_nikon_settings(ScanOptions& scan, ScanPlacement& o, const RunOptions&
   settle(o.beam.detector_width, file.pixel_size[0]);
   if (file.object_offset != 0) settle(o.beam.source_offset, file.object_offset);
   o.metres_per_unit = 1e-3;
+  o.angle_offset = -180;
 
   // Columns run along -x and rows along -z, which is a roll of half a turn. A given roll is beside
   // it.

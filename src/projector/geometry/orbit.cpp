@@ -4,8 +4,6 @@
 #include <Eigen/Geometry>
 
 #include "base/maths/degrees.hpp"
-#include "base/maths/quantile.hpp"
-#include "scan/angles.hpp"
 
 namespace asterism::projector {
 namespace {
@@ -66,15 +64,6 @@ std::optional<Orbit> Orbit::fitted(const ProjectionGeometry& geometry) {
                            radians_per_degree);
   }
   return orbit;
-}
-
-bool Orbit::is_short() const {
-  const std::vector<scan::Stop> stops = scan::find_stops(angles, 360);
-  std::vector<double> steps;
-  for (std::size_t i = 1; i < stops.size(); ++i)
-    steps.push_back(stops[i].angle - stops[i - 1].angle);
-  const double widest = 360 + stops.front().angle - stops.back().angle;
-  return widest >= 20 && widest > 2.5 * quantile(steps, 0.9);
 }
 
 }  // namespace asterism::projector

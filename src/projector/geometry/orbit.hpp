@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "projector/geometry/vectors.hpp"
+#include "scan/angles.hpp"
 
 namespace asterism::projector {
 
@@ -22,8 +23,7 @@ struct Orbit {
   /// Nothing if the views lie on no circle, as those of a helix do.
   static std::optional<Orbit> fitted(const ProjectionGeometry& geometry);
 
-  /// Whether the views lack a range of at least 20 degrees, which is no mere step between them.
-  [[nodiscard]] bool is_short() const;
+  [[nodiscard]] bool is_short() const { return scan::is_short_scan(angles); }
   /// Whether no ray is measured again from the other side.
   [[nodiscard]] bool is_tilted() const { return std::abs(tilt) > 2; }
 };

@@ -45,7 +45,8 @@ void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run)
   const double aspect = o.beam.detector_height.value_or(o.beam.detector_width.value_or(1)) /
                         o.beam.detector_width.value_or(1);
   refuse_if(std::abs(aspect - 1) > 0.01 && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
-            "a `roll_angle` other than a right angle needs square pixels; give the views' vectors");
+            "a `roll_angle` other than a right angle needs square pixels; solve takes any others "
+            "as the views' vectors");
 }
 
 scan::Acquisition acquisition_of(const ScanPlacement& o) {
@@ -57,6 +58,7 @@ scan::Acquisition acquisition_of(const ScanPlacement& o) {
       .find_roll = o.find_roll,
       .half_acquisition = o.half_acquisition,
       .detects_half_acquisition = o.detects_half_acquisition,
+      .angle_offset = o.angle_offset,
       .is_reversed = o.beam.reverses_rotation};
   if (o.centre_x) acquisition.centre_x = *o.centre_x - left;
   if (o.centre_y) acquisition.centre_y = *o.centre_y - top;
@@ -70,6 +72,8 @@ scan::Acquisition acquisition_of(const ScanPlacement& o) {
     const double distance = *o.beam.source_origin + *o.beam.origin_detector;
     acquisition.beam = scan::Beam::fan;
     acquisition.magnification = distance / *o.beam.source_origin;
+    acquisition.is_upright = o.lamino_angle == 90;
+    acquisition.source_slant = o.beam.source_offset.value_or(0) / *o.beam.source_origin;
     acquisition.source_distance = distance / o.beam.detector_width.value_or(1);
   }
   return acquisition;

@@ -25,6 +25,8 @@ struct ScanPlacement {
   std::optional<double> z;
   /// The centre that a scanner's file states, which serves if the views do not show one.
   std::optional<double> stated_centre{};
+  /// What that file's angles lack of ours.
+  double angle_offset = 0;
   /// The length of the beam's unit in metres, if that file says it.
   std::optional<double> metres_per_unit{};
   /// The voxels along x, y and z that it asks for, and their sides.

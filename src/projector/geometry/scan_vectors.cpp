@@ -1,5 +1,7 @@
 #include "projector/geometry/scan_vectors.hpp"
 
+#include <map>
+
 #include "base/checks.hpp"
 #include "projector/geometry/options.hpp"
 #include "scan/options.hpp"
@@ -53,35 +55,12 @@ ProjectionGeometry circular_geometry(const ScanPlacement& o, const scan::Scan& s
   return geometry_of(circle);
 }
 
-double axis_column_of(const ProjectionGeometry& geometry, const std::optional<Orbit>& orbit) {
-  // A parallel beam's directions do not say where its axis is.
-  const Vector3 point = orbit && geometry.beam != BeamShape::parallel
-                            ? Vector3(orbit->centre - orbit->centre.dot(orbit->axis) * orbit->axis)
-                            : Vector3::Zero();
-  double sum = 0;
-  for (const ViewGeometry& view : geometry.views)
-    sum += PlacedView(geometry.beam, view).landing_of(point).x();
-  return geometry.columns / 2.0 + sum / static_cast<double>(geometry.views.size());
-}
-
-/// The heights at which the rays through the detector's middle come nearest to the z axis.
-IndexRange heights_of(const ProjectionGeometry& geometry) {
-  IndexRange heights;
-  for (const ViewGeometry& view : geometry.views) {
-    const auto [origin, direction] = PlacedView(geometry.beam, view).ray(0, 0);
-    const double run = std::max(direction.head<2>().squaredNorm(), 1e-2 * direction.squaredNorm());
-    heights.include(origin.z() - direction.z() * origin.head<2>().dot(direction.head<2>()) / run);
-  }
-  return heights;
-}
-
 GridAxis axis_around(double middle, double length, double step) {
   const double count = std::max(std::round(length / step), 1.0);
   if (!(count <= io::longest_side)) {
     fail_input(
         "the field of view is {:.3g} voxels long; expected at most {}, so give `beam.voxel_size` "
-        "in "
-        "the unit of the other lengths",
+        "in the unit of the other lengths",
         count, io::longest_side);
   }
   return {middle - (count - 1) / 2 * step, step, static_cast<int>(count)};
@@ -117,7 +96,9 @@ ScanVectors::ScanVectors(const ScanPlacement& o, const scan::Scan& scan,
   if (pixel_size) value_unit = "1/m";
 
   orbit = is_listed ? Orbit::fitted(geometry) : Orbit::about_z(geometry, scan.angles);
-  axis_column = is_listed ? axis_column_of(geometry, orbit) : roll.after.x;
+  if (is_listed) axis_line = {geometry, orbit};
+  axis_column =
+      is_listed ? scan.width / 2.0 + mean_column_of(geometry, axis_line.point) : roll.after.x;
   const double offset = std::abs(axis_column - scan.width / 2.0);
   const bool is_lab_scan = geometry.beam != BeamShape::parallel || is_listed;
   is_offset = o.half_acquisition ||
@@ -129,11 +110,18 @@ ScanVectors::ScanVectors(const ScanPlacement& o, const scan::Scan& scan,
   field_of_view = width * (scan.width + (is_offset ? 2 * offset : 0));
   IndexRange heights;
   heights.include((scan.height / 2.0 - roll.after.y) * height);
-  if (is_listed) heights = heights_of(geometry);
-  whole = {axis_around(0, field_of_view, step), axis_around(0, field_of_view, step),
-           axis_around((heights.low + heights.high) / 2,
-                       heights.high - heights.low + scan.height * height,
-                       geometry.beam == BeamShape::fan ? height : step)};
+  if (is_listed) heights = axis_line.heights_of_middles(geometry);
+  for (int i = 0; GridAxis & axis : whole) {
+    // Calibrated vectors keep the slices around the origin.
+    const double place = axis_line.point[i];
+    axis = i++ == axis_line.direction
+               ? axis_around((heights.low + heights.high) / 2,
+                             heights.high - heights.low + scan.height * height,
+                             slice_spacing(geometry, step, o.beam.voxel_size.has_value()))
+               : axis_around(
+                     std::abs(place) < 0.02 * field_of_view ? 0 : step * std::round(place / step),
+                     field_of_view, step);
+  }
 
   slices = whole;
   for (std::size_t i = 0; o.stated_volume && i < slices.size(); ++i) {
@@ -158,8 +146,11 @@ scan::RotationAxis ScanVectors::completed(scan::RotationAxis axis, const scan::S
 }
 
 std::string ScanVectors::describe_units() const {
-  return fmt::format("voxels of {:.9g}; attenuation {}", voxel_size,
-                     value_unit.empty() ? "per unit of these lengths" : "in " + value_unit);
+  const std::map<std::string, std::string_view> words = {{"", "unit of these lengths"},
+                                                         {"1/pixel", "pixel"},
+                                                         {"1/mm", "millimetre"},
+                                                         {"1/m", "metre"}};
+  return fmt::format("voxels of {:.9g}; attenuation per {}", voxel_size, words.at(value_unit));
 }
 
 void ScanVectors::add_footprint(const VolumeAxes& box, const Span& views,

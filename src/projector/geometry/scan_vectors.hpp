@@ -1,6 +1,6 @@
 #pragma once
 
-#include "projector/geometry/orbit.hpp"
+#include "projector/geometry/axis_line.hpp"
 #include "projector/geometry/placement.hpp"
 
 namespace asterism::projector {
@@ -27,6 +27,7 @@ struct ScanVectors {
   /// What is undone of the views.
   scan::Roll roll;
   std::optional<Orbit> orbit;
+  AxisLine axis_line;
   /// Where the axis lands in the views' middle row, of which the middle is width / 2.
   double axis_column;
   /// A whole turn whose axis is so far from the middle that the field of view is wider for it.

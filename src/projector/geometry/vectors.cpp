@@ -168,6 +168,13 @@ std::array<double, 2> pixel_at_origin(const ProjectionGeometry& geometry) {
   return {width, quantile(heights, 0.5)};
 }
 
+double slice_spacing(const ProjectionGeometry& geometry, double voxel_width, bool is_given) {
+  const auto [width, height] = pixel_at_origin(geometry);
+  const bool has_cubes =
+      geometry.beam != BeamShape::fan && (is_given || std::abs(height / width - 1) < 0.01);
+  return has_cubes ? voxel_width : height;
+}
+
 std::uint32_t checksum_of(const ProjectionGeometry& geometry) {
   // Machines differ in the last bits of a sine.
   std::vector<float> numbers;

@@ -63,6 +63,9 @@ void check_geometry(const VolumeGeometry& volume, const ProjectionGeometry& proj
 
 /// The usual width and height of a pixel, as its rays pass the origin.
 std::array<double, 2> pixel_at_origin(const ProjectionGeometry& geometry);
+/// The height of voxels that are so wide. That is a row's, unless the width was given and is meant
+/// for cubes. A stack of fans always has a slice for each row.
+double slice_spacing(const ProjectionGeometry& geometry, double voxel_width, bool is_given);
 /// Of its views, for settings.
 std::uint32_t checksum_of(const ProjectionGeometry& geometry);
 /// With all lengths counted in this unit.

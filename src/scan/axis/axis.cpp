@@ -23,16 +23,25 @@ class AxisFinder {
     if (given_.find_roll) axis.roll = find_roll();
     // The centre of the middle row is found best with the axis upright.
     const std::optional<RollEstimate> lean =
-        searches && given_.roll == 0 && !given_.find_roll && given_.beam == Beam::parallel
+        searches && !given_.find_roll &&
+                (given_.source_distance ? given_.roll == 90 * scan_.right_angles
+                                        : given_.roll == 0 && given_.beam == Beam::parallel)
             ? notable_roll()
             : std::nullopt;
     const double roll = lean ? lean->degrees : axis.roll - 90 * scan_.right_angles;
     Place origin = scan_.on_frames(axis.origin);
     const Sampler middle = Sampler::around(engine_, scan_, origin, roll, 8);
     axis.outline = find_outline(middle);
+    // The wrong sense would give a short scan a wrong centre, so there it is checked first.
+    const bool is_short = searches && is_short_fan();
+    if (is_short) check_fan(middle, std::nullopt);
     if (searches) {
       origin.x = find_centre(origin, roll, axis.outline);
       axis.origin = scan_.on_detector(origin);
+    }
+    if (!is_short && given_.source_distance) {
+      const Sampler level = Sampler::around(engine_, scan_, origin, roll, 8);
+      check_fan(level, level.roll().is_none() ? origin.x : level.roll().after.x);
     }
     if (lean) {
       log(run_, LogLevel::warning,
@@ -64,6 +73,11 @@ class AxisFinder {
     return origin;
   }
 
+  [[nodiscard]] bool is_short_fan() const {
+    return given_.beam != Beam::parallel &&
+           (!opposites_.is_whole_turn() || (given_.source_distance && is_short_scan(scan_.angles)));
+  }
+
   [[nodiscard]] bool must_search() const {
     if (given_.centre_x || given_.beam == Beam::vectors) return false;
     if (given_.beam != Beam::fan || given_.insists_on_centre || given_.half_acquisition ||
@@ -76,11 +90,36 @@ class AxisFinder {
     return false;
   }
 
+  void check_fan(const Sampler& sampler, std::optional<double> centre) const {
+    if (!given_.source_distance) return;
+    const double degrees = scan_.frame_width() / *given_.source_distance / radians_per_degree;
+    if (degrees < 0.1) {
+      log(run_, LogLevel::warning,
+          "the fan is only {:.2g} degrees wide; give `beam.detector_width` in the unit of the "
+          "distances",
+          degrees);
+    }
+    if (given_.is_upright && turns_the_other_way(sampler, *given_.source_distance, centre)) {
+      fail_input(
+          "the rays that are measured twice agree only if the sample turned the other way; {} "
+          "`beam.reverses_rotation`",
+          given_.is_reversed ? "leave out" : "give");
+    }
+  }
+
+  /// In pixels: about how far the search errs because the source lies beside the axis.
+  [[nodiscard]] double bias_of_slant() const {
+    return given_.source_distance ? 0.1 * std::abs(given_.source_slant) *
+                                        std::pow(scan_.frame_width(), 2) / *given_.source_distance
+                                  : 0;
+  }
+
   [[nodiscard]] double at_the_ends(double degrees) const {
     return std::abs(std::tan(degrees * radians_per_degree)) * scan_.frame_height() / 2;
   }
 
   [[nodiscard]] double find_roll() const {
+    refuse_if(is_short_fan(), "`find_roll` needs a whole turn with this beam; give the angle");
     const std::optional<RollEstimate> roll =
         measure_roll(engine_, scan_, given_.beam, scan_.frame_height());
     if (!roll || at_the_ends(roll->error) > 2 * centre_tolerance) {
@@ -121,19 +160,19 @@ class AxisFinder {
 
   [[nodiscard]] double find_centre(Place origin, double roll, const Outline& outline) const {
     const bool is_parallel = given_.beam == Beam::parallel;
-    const bool is_short_fan = !is_parallel && !opposites_.is_whole_turn();
-    if (is_short_fan && !given_.source_distance)
+    if (is_short_fan() && !given_.source_distance)
       refuse_centre("the views are no whole turn, so the axis cannot be found", {});
     const Sampler sampler = Sampler::around(engine_, scan_, origin, roll,
                                             is_parallel && opposites_.span() < 200 ? 256 : 64);
     sampler.require_beam();
-    CentreEstimate found = is_short_fan ? centre_from_conjugates(sampler, *given_.source_distance)
-                                        : centre_from_mirrors(sampler, opposites_, given_.beam);
+    CentreEstimate found = is_short_fan() ? centre_from_conjugates(sampler, *given_.source_distance)
+                                          : centre_from_mirrors(sampler, opposites_, given_.beam);
     const CentreEstimate& of_mass = outline.centre_of_mass;
     log(run_, LogLevel::detail,
         "the centre is {:.2f} within {:.2g} by mirror images, and {:.2f} within {:.2g} by mass",
         found.column, found.error, of_mass.column, of_mass.error);
     if (is_parallel) found = combined(found, of_mass);
+    found.error += 2 * bias_of_slant();
     if (found.error <= centre_tolerance) {
       // A fan is usually described with its axis in the middle, and then keeps that to the digit.
       const double middle = scan_.frame_width() / 2.0;

@@ -27,6 +27,11 @@ CentreEstimate centre_from_mirrors(const Sampler& sampler, const Opposites& oppo
 /// is that from the source to the detector, in pixels.
 CentreEstimate centre_from_conjugates(const Sampler& sampler, double source_distance);
 
+/// Whether the rays that a fan measures twice agree far better if every angle is negated. Without a
+/// centre, each way gets the one that suits it best.
+bool turns_the_other_way(const Sampler& sampler, double source_distance,
+                         std::optional<double> centre);
+
 /// Mirror images alone if they are good, since they do not need the values to be linear.
 CentreEstimate combined(const CentreEstimate& of_mirrors, const CentreEstimate& of_mass);
 

@@ -22,13 +22,17 @@ struct ConjugateFit {
 /// One line of the views near both ends of a scan.
 class FanSinogram {
  public:
-  FanSinogram(const Sampler& sampler, double source_distance)
+  /// It takes at most about so many of the views.
+  FanSinogram(const Sampler& sampler, double source_distance, std::size_t most_views)
       : width_(sampler.scan().frame_width()), distance_(source_distance) {
     const std::vector<Stop> stops = find_stops(sampler.scan().angles, 360);
+    const std::size_t stride = divide_up(stops.size(), most_views);
     const double fan = 2 * std::atan(0.75 * width_ / distance_) / radians_per_degree;
     const double span = stops.back().angle - stops.front().angle;
     std::vector<Blend> blends;
-    for (const Stop& stop : stops) {
+    step_ = span * static_cast<double>(stride) / static_cast<double>(stops.size());
+    for (std::size_t i = 0; i < stops.size(); i += stride) {
+      const Stop& stop = stops[i];
       const double angle = stop.angle - stops.front().angle;
       if (angle > span - 180 + fan && angle < 180 - 1.5 * fan) continue;
       angles_.push_back(angle);
@@ -75,7 +79,32 @@ class FanSinogram {
     return {errors / variance, pull / slopes, std::sqrt(2 * errors / count * shared / slopes)};
   }
 
-  [[nodiscard]] std::size_t views() const { return angles_.size(); }
+  /// Views that are further apart cannot be interpolated.
+  [[nodiscard]] bool is_usable() const {
+    return angles_.size() > 1 && step_ <= 6 && width_ >= 2 * blur();
+  }
+  /// From now on, it supposes that the sample turned the other way.
+  void reverse() { distance_ = -distance_; }
+
+  [[nodiscard]] ConjugateFit fit(double centre) const {
+    return fit(centre, 1, 1 + angles_.size() / 512);
+  }
+
+  /// The centre that fits best.
+  [[nodiscard]] double search(const runtime::Engine& engine) const {
+    const auto candidate = [&](std::size_t i) {
+      return width_ / 6.0 + static_cast<double>(i) * blur() / 2;
+    };
+    std::vector<double> mismatches(static_cast<std::size_t>(4 * width_ / 3 / blur()));
+    engine.parallel_for(mismatches.size(), [&](std::size_t i) {
+      mismatches[i] = fit(candidate(i), 1 + width_ / 256, 1 + angles_.size() / 128).mismatch;
+    });
+    double centre = candidate(
+        static_cast<std::size_t>(std::ranges::min_element(mismatches) - mismatches.begin()));
+    for (int refinements = 0; refinements < 6; ++refinements)
+      centre += std::clamp<double>(fit(centre).step, -blur(), blur());
+    return centre;
+  }
 
  private:
   [[nodiscard]] double at(std::size_t view, double column) const {
@@ -92,6 +121,7 @@ class FanSinogram {
 
   int width_;
   double distance_;
+  double step_ = 0;
   /// From the first view on.
   std::vector<double> angles_;
   std::vector<float> values_;
@@ -100,28 +130,27 @@ class FanSinogram {
 }  // namespace
 
 CentreEstimate centre_from_conjugates(const Sampler& sampler, double source_distance) {
-  const FanSinogram sinogram(sampler, source_distance);
-  const int width = sampler.scan().frame_width();
-  if (sinogram.views() < 2) return {};
-  const auto candidate = [&](std::size_t i) {
-    return width / 6.0 + static_cast<double>(i) * sinogram.blur() / 2;
-  };
-  std::vector<double> mismatches(static_cast<std::size_t>(4 * width / 3 / sinogram.blur()));
-  if (mismatches.empty()) return {};
-  sampler.engine().parallel_for(mismatches.size(), [&](std::size_t i) {
-    mismatches[i] =
-        sinogram.fit(candidate(i), 1 + width / 256, 1 + sinogram.views() / 128).mismatch;
-  });
-  double centre = candidate(
-      static_cast<std::size_t>(std::ranges::min_element(mismatches) - mismatches.begin()));
-  ConjugateFit fit;
-  for (int refinements = 0; refinements < 6; ++refinements) {
-    fit = sinogram.fit(centre, 1, 1 + sinogram.views() / 512);
-    centre += std::clamp<double>(fit.step, -sinogram.blur(), sinogram.blur());
-  }
+  const FanSinogram sinogram(sampler, source_distance, 4096);
+  if (!sinogram.is_usable()) return {};
+  const double centre = sinogram.search(sampler.engine());
+  const ConjugateFit fit = sinogram.fit(centre);
   constexpr double most_mismatch = 0.2;
   if (fit.mismatch > most_mismatch) return {};
   return {centre, 2 * fit.deviation + std::abs(fit.step)};
+}
+
+bool turns_the_other_way(const Sampler& sampler, double source_distance,
+                         std::optional<double> centre) {
+  FanSinogram sinogram(sampler, source_distance, 180);
+  if (!sinogram.is_usable()) return false;
+  const auto mismatch = [&] {
+    return sinogram.fit(centre ? *centre : sinogram.search(sampler.engine())).mismatch;
+  };
+  const double as_given = mismatch();
+  sinogram.reverse();
+  const double reversed = mismatch();
+  // A sample that is the same from all sides fits both to rounding.
+  return reversed < 0.02 && std::isfinite(as_given) && as_given > 4 * reversed + 1e-4;
 }
 
 }  // namespace asterism::scan

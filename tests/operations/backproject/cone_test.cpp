@@ -66,7 +66,7 @@ TEST_P(Cones, KeepTheirHand) {
     EXPECT_GT(error_inside(found, mirrored), 2 * tolerance) << axis;
   }
   support::write_angles("angles.txt", scan.angles, -1);
-  EXPECT_GT(error_inside(slices(line), truth), 2 * tolerance);
+  expect_refused(line, {"only if the sample turned the other way; give --reverse-rotation"});
   EXPECT_LT(relative_error(slices(line + "--reverse-rotation"), found), 1e-5);
 }
 
@@ -168,6 +168,51 @@ TEST_P(Cones, RawCountsOfASimulatedScanGiveItsTruth) {
   EXPECT_LT(relative_error(per_metre, binned), 1e-5);
 }
 
+TEST_P(Cones, TallPixelsGiveASliceForEachRow) {
+  const Rays rays =
+      Rays::circle(Rays::Shape::cone, 64, 10,
+                   {{{0, -150, 0}, {0, 75, 0}, {1.5, 0, 0}, {0, 0, 4.5}}}, even_angles(120, 360));
+  support::write_tiff("scan.tif", project_spheres(support::chiral_spheres(), rays));
+  const Stack truth =
+      reference::sample_spheres(support::chiral_spheres(), {{64, 64, 10}, {1, 1, 3}});
+  for (const std::string command : {"backproject", "solve"}) {
+    const Stack found = clean_slices(
+        command + " -i scan.tif --line-integrals --overall-angle 360 --detector-height 4.5" +
+        ConeScan().beam_flags());
+    EXPECT_LT(error_inside(found, truth, 29, 1), 0.1) << command;
+  }
+}
+
+TEST_P(Cones, VectorsMayTurnAboutAnyAxisAnywhere) {
+  const ConeScan scan{.angles = even_angles(120, 360)};
+  support::write_tiff("scan.tif", scan.line_integrals());
+  Rays moved = scan.rays();
+  Rays turned = scan.rays();
+  for (reference::ViewVectors& view : moved.views) {
+    for (const std::size_t i : {0U, 1U})
+      view[i] = {view[i][0] + 20, view[i][1] - 7, view[i][2] + 5};
+  }
+  for (reference::ViewVectors& view : turned.views) {
+    for (reference::Point& p : view) p = {p[1], p[2], p[0]};
+  }
+  const Stack truth = scan.truth_for(support::filled(64, 64, 24, 0));
+  for (const std::string command : {"backproject", "solve"}) {
+    const std::string line =
+        command +
+        " -i scan.tif --line-integrals --geometry cone_vec --vectors vectors.txt --voxel-size 1";
+    support::write_vectors("vectors.txt", moved);
+    EXPECT_LT(error_inside(clean_slices(line), truth), tolerance) << command;
+    support::write_vectors("vectors.txt", turned);
+    const Stack found = clean_slices(line);
+    ASSERT_EQ(found.height, 24);
+    EXPECT_LT(error_inside(support::make_stack(64, 64, 24,
+                                               [&](int z, int y, int x) { return found(x, z, y); }),
+                           truth),
+              tolerance)
+        << command;
+  }
+}
+
 ON_EACH_DEVICE(Cones);
 
 class ConeRefusals : public testing::Test, protected support::ScanRuns {};
@@ -198,6 +243,32 @@ TEST_F(ConeRefusals, NameTheirCause) {
   expect_refused("backproject --center 10" + cut.write(), {"the views are no whole turn"});
   const ConeScan too_short{.rows = 4, .angles = even_angles(120, 185)};
   expect_refused("backproject --strict --center 32" + too_short.write(), {"the views miss"});
+  ConeScan gapped{.rows = 4, .angles = even_angles(120, 240)};
+  gapped.angles.erase(gapped.angles.begin() + 40, gapped.angles.begin() + 55);
+  expect_refused("backproject --strict --center 32" + gapped.write(),
+                 {"the views miss 30 degrees"});
+}
+
+TEST_F(ConeRefusals, KeepAWrongSenseCentreRollOrUnitFromPassing) {
+  const ConeScan scan{.rows = 4, .angles = even_angles(110, 220), .centre = 33.3};
+  for (const std::string centre : {"", "--center 33.3"})
+    expect_refused("backproject --reverse-rotation" + scan.write() + centre,
+                   {"turned the other way; leave out --reverse-rotation"});
+  expect_refused("backproject --roll-angle auto" + scan.write(),
+                 {"--roll-angle auto needs a whole turn"});
+  expect_refused("backproject" + ConeScan{.rows = 4, .angles = even_angles(11, 225)}.write(),
+                 {"give --center"});
+  expect_refused("backproject --source-offset 40" + ConeScan{.rows = 4}.write(), {"give --center"});
+  expect_refused(
+      "backproject --strict -i scan.tif --line-integrals --angles angles.txt --center 32 "
+      "--geometry cone --source-origin 150 --origin-detector 75 --detector-width 0.0015",
+      {"the fan is only 0.024 degrees wide"});
+  const std::string beam = " --geometry cone --source-origin 400 --origin-detector 0";
+  support::run_ok(
+      "asterism simulate scan --width 128 --height 96 --views 120 --roll-angle 3 -o rolled.h5" +
+      beam);
+  expect_refused("backproject --strict -i rolled.h5" + beam,
+                 {"the axis leans by", "--roll-angle auto"});
 }
 
 }  // namespace

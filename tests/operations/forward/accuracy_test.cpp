@@ -147,8 +147,6 @@ TEST_P(Projections, OfSpheresAreTheirClosedForm) {
   EXPECT_LT(
       error_of(scan.beam_flags() + "--detector 50,30 --views 7 --center 20.25", offset.rays()),
       tolerance);
-  const support::ConeScan fans{.shape = Shape::fan, .rows = 64, .angles = angles};
-  EXPECT_LT(error_of(listed + fans.beam_flags(), fans.rays()), tolerance);
   const double sine = std::sqrt(0.75);
   const Rays tilted = Rays::circle(Shape::parallel, 64, 64,
                                    {{{0, -sine, -0.5}, {}, {1, 0, 0}, {0, -0.5, sine}}}, angles);
@@ -159,6 +157,10 @@ TEST_P(Projections, OfSpheresAreTheirClosedForm) {
   support::write_vectors("cone.txt", scan.rays());
   EXPECT_LT(error_of("--detector 64,64 --geometry cone_vec --vectors cone.txt", scan.rays()),
             tolerance);
+  const support::ConeScan fans{.shape = Shape::fan, .rows = 64, .angles = angles};
+  support::write_tiff("volume.tif", reference::sample_spheres(support::chiral_spheres(),
+                                                              {{128, 128, 64}, {0.5, 0.5, 1.5}}));
+  EXPECT_LT(error_of(listed + fans.beam_flags(), fans.rays()), tolerance);
 }
 
 TEST_P(Projections, OfAHelixRiseByItsPitch) {

@@ -92,6 +92,27 @@ TEST_F(Forward, GivesBackprojectionTheViewsOfItsSlices) {
       0.08);
 }
 
+TEST_F(Forward, FindsTheVoxelsOfAsterismsOwnSlicesAndKeepsTheSenseOfItsAngles) {
+  const support::ConeScan scan{.rows = 64, .source_origin = 6, .origin_detector = 3, .pixel = 0.03};
+  const std::string given = scan.write();
+  const std::string line = "forward -i slices.h5 --views 180" + scan.beam_flags();
+  for (const std::string grid :
+       {"--bin 2", "--voxel-size 0.04", "--x-region 27.5,-34,-1 --region -29.5,38,1"}) {
+    support::run_ok("asterism backproject -o slices.h5 --center 32" + given + grid);
+    EXPECT_LT(support::relative_error(slices(line + (grid[2] == 'x' ? "--detector 64,64" : "")),
+                                      scan.line_integrals()),
+              0.08)
+        << grid;
+  }
+  support::run_ok("asterism " + line + "--reverse-rotation --detector 64,64 -o views.h5");
+  const support::Stack again =
+      slices("backproject -i views.h5 --line-integrals --reverse-rotation --center 32" +
+             scan.beam_flags());
+  EXPECT_LT(support::error_inside(again, scan.truth_for(again)), 0.12);
+  support::run_ok("asterism backproject -o slices.h5 --pixel-size 3e-5 --center 32" + given);
+  expect_refused(line, {"holds attenuation per metre; give --voxel-size"});
+}
+
 TEST_F(Forward, RefusesWhatItCannotUse) {
   support::Stack volume = support::filled(8, 8, 4, 1);
   support::write_tiff("in.tif", volume);

@@ -132,8 +132,15 @@ TEST_P(Solvers, TakeLaminographyOffsetDetectorsAndHelices) {
   const std::string flags =
       " -i plate.tif --line-integrals --overall-angle 360 --center 16 --lamino-angle 60 ";
   const Stack truth = reference::sample_spheres(plate, {{32, 32, 32}});
-  EXPECT_LT(relative_error(slices("solve --min 0" + flags), truth),
+  EXPECT_LT(relative_error(slices("solve --min 0 --sample-in-regions" + flags), truth),
             0.5 * relative_error(slices("backproject" + flags), truth));
+
+  // A sample that is taller than the slices must not pile up in the first and the last.
+  const Rays low =
+      Rays::circle(Rays::Shape::parallel, 32, 8, tilted.views[0], even_angles(40, 360));
+  support::write_tiff("plate.tif", project_spheres({{{0, 0, 0}, 13, 0.02}}, low));
+  const Stack ball = slices("solve" + flags);
+  for (int z = 0; z < 8; ++z) EXPECT_NEAR(ball(z, 16, 16), 0.02, 0.006) << z;
 
   const ConeScan offset{.columns = 42, .angles = even_angles(120, 360), .centre = 10};
   const Stack wide = clean_slices("solve" + offset.write());

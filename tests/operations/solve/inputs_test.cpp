@@ -61,10 +61,14 @@ TEST_F(Solve, RefusesWhatItCannotUse) {
   expect_refused("solve --subsets 31" + flags, {"expected at most the 30 views"});
   expect_refused("solve --min 2 --max 1" + flags, {"--min is 2, above --max"});
   expect_refused("solve --region -3,4,3" + flags, {"the step of --region is 3", "--bin"});
-  support::write_tiff("wide.tif", support::BallScan{.width = 128, .centre = 64}.line_integrals());
-  expect_refused(
-      "solve -i wide.tif --line-integrals --overall-angle 180 --center 64 --x-region 0,1,0.0011",
-      {"solve needs all of it"});
+  expect_refused("solve --region -2,2,0.25" + flags,
+                 {"the rays are 4 voxels apart along z, and would miss some"});
+  expect_refused("solve --bin 4 --voxel-size 0.1" + flags, {"the rays are 4 voxels apart along x"});
+  support::write_tiff("part.tif", support::filled(20, 64, 8, 0));
+  expect_refused("solve --start part.tif --x-region -9.5,10,1" + flags,
+                 {"--start must span the field of view"});
+  support::run_ok("asterism backproject --pixel-size 1e-4 -o metres.tif" + flags);
+  expect_refused("solve --start metres.tif" + flags, {"holds attenuation per metre"});
   expect_refused("solve --voxel-size 1 --x-region -32,32,1 --y-region -32,32,1" + flags,
                  {"lies inside the volume"});
 }
@@ -85,7 +89,7 @@ TEST_F(Solve, ResumesFromACheckpointOnAnyRanksWithTheSameResult) {
         "/proc/$pid/task/*/children || true) {}; wait $pid",
         support::on_ranks(before), line, before > 0 ? "" : "$pid"));
     ASSERT_FALSE(support::fs::exists("cut.tif"));
-    expect_refused(line + "--reverse-rotation --checkpoint run.ckpt",
+    expect_refused(line + "--views 0,29 --checkpoint run.ckpt",
                    {"is from other input or settings"});
     variables = support::on_ranks(after);
     // Conjugate gradients amplify rounding.
