@@ -41,6 +41,8 @@ std::vector<Case> list_cases() {
   const std::string fourier = "reconstruct_fourier -i in.star --useCTF -o out.mrc ";
   const std::string backproject = "asterism backproject -i scan.h5 -o out.tif ";
   const std::string sart = "asterism sart -i scan.h5 -o out.tif ";
+  const std::string cone = " --geometry cone --source-origin 200 --origin-detector 0 ";
+  const std::string solve = "asterism solve -i scan.h5 -o out.tif" + cone;
   const std::string integrate = "asterism integrate -i frames.h5 --poni frames.poni --npt 20 ";
   const std::string regrid =
       "asterism regrid -i frames.h5 --poni frames.poni --angle-step 2 -o out.cxi ";
@@ -66,6 +68,14 @@ std::vector<Case> list_cases() {
           {"OneSlice", scan(8), backproject + "--z 0.5", "out.tif", "scan_read", false},
           {"Sart", scan(70), sart + "--sweeps 6 --tolerance 0.04", "out.tif", "scan_read"},
           {"SartOfOne", scan(8), sart + "--sweeps 2 --rows 4", "out.tif", "scan_read", false},
+          {"Cone", scan(100, cone), backproject + cone, "out.tif", "backproject_cone"},
+          {"FewSlicesOfACone", scan(40, cone), backproject + cone + "--region 10,16", "out.tif",
+           "backproject_cone"},
+          {"Solve", scan(12, cone), solve + "--iterations 3", "out.tif", "scan_read"},
+          {"SolveWithRings", scan(12, cone), solve + "--algorithm tv --iterations 5 --remove-rings",
+           "out.tif", "adjoint"},
+          {"Forward", scan(12, "--truth truth.tif"),
+           "asterism forward -i truth.tif -o out.tif" + cone, "out.tif", "forward"},
           {"Integrate", frames(300), integrate + "--npt-azim 4 -o out.h5", "out.h5", "frames_read"},
           {"IntegrateToText", frames(9), integrate + "-o out%d.dat", "out7.dat", "frames_read"},
           {"IntegrateOne", frames(1), integrate + "-o out.dat", "out.dat", "frames_read", false},
@@ -103,7 +113,7 @@ TEST_P(Spread, OneTwoAndThreeRanksGiveWhatOneProcessDoes) {
     EXPECT_EQ(support::files_in("."), files);
     EXPECT_EQ(std::ranges::count(outcome.out, '\n'), std::ranges::count(printed, '\n'));
     EXPECT_EQ(outcome.err.find("wrote "), outcome.err.rfind("wrote "));
-    if (c.name.starts_with("Sart")) {
+    if (c.name.starts_with("Sart") || c.name.starts_with("Solve")) {
       EXPECT_LT(
           support::worst_error(support::residuals_in(outcome.out), support::residuals_in(printed)),
           1e-4);
