@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "asterism/projector.hpp"
+#include "commands/scan_flags.hpp"
 #include "commands/subcommands.hpp"
-#include "lists.hpp"
 
 namespace asterism::apps {
 
@@ -16,11 +16,8 @@ void add_forward(CLI::App& app, Program& program) {
   const auto options = std::make_shared<ForwardOptions>();
   ForwardOptions& o = *options;
   Flags flags(command, program);
-  flags.parse("centre_x", [&o](const std::string& text) {
-    const std::vector<double> values = parse_list("--center", text, 1, 2);
-    o.centre_x = values[0];
-    if (values.size() > 1) o.centre_y = values[1];
-  });
+  flags.parse("centre_x",
+              [&o](const std::string& text) { parse_given_centre(text, o.centre_x, o.centre_y); });
   flags.phrase("format.type", "--output-type");
   flags.add(options_of(o), {"input", "output"});
   flags.add_run_flags();

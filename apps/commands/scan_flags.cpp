@@ -63,6 +63,11 @@ void parse_centre(const std::string& given, std::optional<double>& x, std::optio
     y = parse_list("--center", text.substr(5), 1, 1)[0];
     return;
   }
+  parse_given_centre(text, x, y);
+}
+
+void parse_given_centre(const std::string& text, std::optional<double>& x,
+                        std::optional<double>& y) {
   const std::vector<double> values = parse_list("--center", text, 1, 2);
   x = values[0];
   if (values.size() > 1) y = values[1];

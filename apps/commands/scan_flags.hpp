@@ -11,6 +11,9 @@ void add_scan_flags(Flags& flags, const OptionTable& table, ScanOptions& scan, d
 
 /// The value of --center: X[,Y] or auto[,Y].
 void parse_centre(const std::string& given, std::optional<double>& x, std::optional<double>& y);
+/// The same without auto.
+void parse_given_centre(const std::string& text, std::optional<double>& x,
+                        std::optional<double>& y);
 
 /// As --center takes it, with the row if the axis runs along the rows.
 void print_centre(double x, double y, double roll_degrees);

@@ -64,7 +64,7 @@ void note_files(const io::FrameSet& set, Scan& scan) {
 void require_references(io::FrameSet& set, Scan& scan) {
   if (set.size() == 0) return;
   note_files(set, scan);
-  for (const int frame : set.numbers) set.frames->require(frame);
+  set.require_all();
   const io::Frames::Description& about = set.frames->about;
   if (about.width == scan.frame_width() && about.height == scan.frame_height()) return;
   // Those of sinograms may be saved like them, with a page for each row.

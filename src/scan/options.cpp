@@ -3,6 +3,7 @@
 #include "base/options.hpp"
 #include "io/core/image_layout.hpp"
 #include "io/core/text.hpp"
+#include "io/hdf5/hdf5.hpp"
 
 namespace asterism::scan {
 
@@ -50,6 +51,24 @@ void check_options(const SliceFormat& format, const std::string& output) {
   const auto [low, high] = *format.window;
   if (!(static_cast<float>(high) - static_cast<float>(low) > 1e-30F))
     fail_input("`format.window` is {},{}; expected the lower value first", low, high);
+}
+
+void check_tolerance_and_bounds(std::optional<double> tolerance, std::optional<double> minimum,
+                                std::optional<double> maximum) {
+  if (tolerance && !(*tolerance > 0 && *tolerance < 1))
+    fail_input("`tolerance` is {}; expected a fraction between 0 and 1", *tolerance);
+  if (minimum && maximum && *minimum > *maximum)
+    fail_input("`minimum` is {}, above `maximum`, which is {}", *minimum, *maximum);
+}
+
+bool has_arrays(const ScanOptions& scan, std::vector<const Input*> others) {
+  others.insert(others.end(),
+                {&scan.input, &scan.flats, &scan.flats_after, &scan.darks, &scan.angles});
+  return std::ranges::any_of(others, [](const Input* input) { return input->array.has_value(); });
+}
+
+std::string role_of(const Input& input) {
+  return input.empty() ? "not given" : "given" + io::Hdf5Name(input.name).path;
 }
 
 void check_tilt(std::string_view option, double degrees) {

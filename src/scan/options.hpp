@@ -37,6 +37,15 @@ void add_output_options(TableBuilder& table, Options& o) {
 void check_options(const ScanOptions& options);
 void check_options(const SliceFormat& format, const std::string& output);
 
+/// For an iterative operation's options of these names.
+void check_tolerance_and_bounds(std::optional<double> tolerance, std::optional<double> minimum,
+                                std::optional<double> maximum);
+/// Whether any input of the scan, or any of the others, is an array and not a file.
+bool has_arrays(const ScanOptions& scan, std::vector<const Input*> others);
+/// For settings. The files count among the inputs, wherever they are; this says what each is used
+/// for.
+std::string role_of(const Input& input);
+
 void check_tilt(std::string_view option, double degrees);
 /// Refuses a range that is empty or too long.
 GridAxis axis_of(std::string_view option, const Range& range);

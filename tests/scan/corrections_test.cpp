@@ -16,15 +16,8 @@ using support::Stack;
 using support::write_tiff;
 using testing::HasSubstr;
 
-class Corrections : public testing::TestWithParam<std::string>, protected support::ScanRuns {
+class Corrections : public support::ScanRunsOnEachDevice {
  protected:
-  void SetUp() override {
-    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
-
   Stack of_counts(const std::string& flags = "", const std::string& command = "backproject") {
     write_tiff("views.tif", views, {.bits = 16});
     write_tiff("flats.tif", flats, {.bits = 16});

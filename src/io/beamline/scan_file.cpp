@@ -218,10 +218,11 @@ ScanFile read_scan_file(const std::string& name, const std::string& image_keys) 
     open_exchange(file, data, scan);
   }
   const std::string of_sample = is_nxtomo(file, entry) ? entry + "/sample/rotation_angle" : "";
-  const std::string of_own = holds_own_views(file) ? beside + "angle" : "";
-  for (const std::string& path : {of_sample, beside + "rotation_angle", beside + "theta", of_own}) {
+  for (const std::string& path : {of_sample, beside + "rotation_angle", beside + "theta"}) {
     if (scan.angles.empty() && file.has_link(path)) scan.angles = file.name_of(path);
   }
+  if (scan.angles.empty() && file.has_link(beside + "angle") && holds_own_views(file))
+    scan.angles = file.name_of(beside + "angle");
   return scan;
 }
 

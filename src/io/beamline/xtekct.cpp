@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
@@ -70,16 +71,15 @@ std::string last_folder(const std::string& path) {
   return parts.empty() ? "" : std::string(parts.back());
 }
 
-/// What the TIFF files in a folder whose names end in a number have before it, and how many have
-/// each.
-std::map<std::string, int> numbered_stems(const fs::path& folder) {
-  std::map<std::string, int> stems;
+/// What the TIFF files in a folder whose names end in a number have before it.
+std::set<std::string> numbered_stems(const fs::path& folder) {
+  std::set<std::string> stems;
   std::error_code is_no_folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, is_no_folder)) {
     const std::string stem = entry.path().stem();
     const std::size_t digits = stem.find_last_not_of("0123456789") + 1;
     if (extension_of(entry.path()).starts_with("tif") && digits < stem.size() && stem[0] != '.')
-      ++stems[stem.substr(0, digits)];
+      stems.insert(stem.substr(0, digits));
   }
   return stems;
 }
@@ -149,7 +149,7 @@ NikonFrames find_frames(const NikonSettings& settings, const fs::path& path) {
   const std::string wanted = plain_part(settings.name + settings.separator);
   NikonFrames frames;
   for (const fs::path& folder : {home / relative, home / last_folder(settings.folder), home}) {
-    for (const auto& [stem, count] : numbered_stems(folder)) {
+    for (const std::string& stem : numbered_stems(folder)) {
       if (frames.pattern.empty() && plain_part(stem) == wanted)
         frames.pattern = escaped_for_glob(folder / stem) + "[0-9]*.[tT][iI][fF]*";
     }

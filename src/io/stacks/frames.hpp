@@ -163,6 +163,10 @@ struct FrameSet {
   void read(int i, int first_row, const PixelBuffer& pixels) const {
     frames->read(numbers[static_cast<std::size_t>(i)], first_row, pixels);
   }
+  /// Refuses the set if any of its frames has no data.
+  void require_all() const {
+    for (const int number : numbers) frames->require(number);
+  }
   /// A whole image. Refuses values that are not finite.
   void read_finite(int i, std::span<float> values) const;
 };

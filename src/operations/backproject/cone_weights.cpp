@@ -3,7 +3,6 @@
 #include <Eigen/Geometry>
 
 #include "base/checks.hpp"
-#include "base/log.hpp"
 #include "base/maths/degrees.hpp"
 #include "scan/angles.hpp"
 #include "scan/axis/axis.hpp"
@@ -133,17 +132,11 @@ void ConeWeights::check_coverage(const projector::ScanVectors& vectors,
       outline.is_cut.at(offset < 0 ? 0 : 1)) {
     fail_input(
         "the axis lies {:.0f}% of the detector's width from its middle and the sample is cut at "
-        "the "
-        "nearer edge, but the views are no whole turn, so no view has the rays beyond that edge; "
-        "solve can estimate them",
+        "the nearer edge, but the views are no whole turn, so no view has the rays beyond that "
+        "edge; solve can estimate them",
         100 * std::abs(offset));
   }
-  if (missing_ > 0) {
-    log(run, LogLevel::warning,
-        "the views miss {:.4g} degrees of the {:.4g} that are needed, so the slices will be "
-        "smeared",
-        missing_, period_);
-  }
+  scan::warn_of_missing_views(missing_, period_, run);
 }
 
 }  // namespace asterism::backproject

@@ -83,7 +83,7 @@ void SliceStack::check() const {
     }
   }
   const Footprint whole = footprint({0, slices.count}, {0, scan_.views()});
-  if (whole.rows.high <= -1 || whole.rows.low >= scan_.height) {
+  if (!whole.rows.meets(scan_.height)) {
     fail_input(
         "the region is empty: its slices land on rows {:.6g} to {:.6g}, and the frames have rows 0 "
         "to {}",

@@ -62,15 +62,12 @@ SliceStack resolve_geometry(runtime::Run& run, BackprojectOptions& options,
 
 void warn_of_limits(const BackprojectOptions& options, const scan::Scan& scan,
                     const SliceStack& geometry, const RunOptions& run) {
-  const bool needs_whole_turn = is_tilted(options) || options.half_acquisition;
-  const bool is_plain = projector::is_plain(options.beam);
-  const double missing =
-      is_plain ? scan::Coverage(scan.angles, needs_whole_turn ? 360 : 180).missing : 0;
-  if (is_plain && options.half_acquisition) scan::check_whole_turn(scan.angles);
-  if (missing > 0)
-    log(run, LogLevel::warning,
-        "the views miss {:.4g} degrees of the {} that are needed, so the slices will be smeared",
-        missing, needs_whole_turn ? 360 : 180);
+  // A cone's weights have checked its coverage.
+  if (projector::is_plain(options.beam)) {
+    if (options.half_acquisition) scan::check_whole_turn(scan.angles);
+    const double period = is_tilted(options) || options.half_acquisition ? 360 : 180;
+    scan::warn_of_missing_views(scan::Coverage(scan.angles, period).missing, period, run);
+  }
   for (const int slice : {0, geometry.slices.count - 1}) {
     if (geometry.footprint({slice, 1}, {0, scan.views()}).rows.meets(scan.height)) continue;
     log(run, LogLevel::warning,

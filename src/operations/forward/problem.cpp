@@ -8,7 +8,6 @@
 #include "projector/geometry/options.hpp"
 #include "projector/transfers.hpp"
 #include "scan/scan.hpp"
-#include "scan/slice_title.hpp"
 
 namespace asterism::forward {
 namespace {
@@ -17,16 +16,16 @@ const OutputKind projections_kind{"projections", {"Asterism forward:"}};
 
 io::FrameSet open_slices(const Input& input, const RunOptions& run) {
   refuse_if(input.empty(), "no input is named; give one with `input`");
-  const io::FrameSet slices = scan::open_frames(input, {}, run);
-  for (const int page : slices.numbers) slices.frames->require(page);
-  return scan::SliceTitle("`input`", input, slices).prepare(slices, true, run);
+  io::FrameSet slices = scan::open_frames(input, {}, run);
+  slices.require_all();
+  return slices;
 }
 
 /// Slices that Asterism made lie where their title says, unless the options give their voxels'
 /// size.
-PlannedViews plan_views(ForwardOptions& o, const io::FrameSet& slices, const RunOptions& run) {
+PlannedViews plan_views(ForwardOptions o, const io::FrameSet& slices, const scan::SliceTitle& title,
+                        const RunOptions& run) {
   const std::array size = {slices.frames->about.width, slices.frames->about.height, slices.size()};
-  const scan::SliceTitle title("`input`", o.input, slices);
   if (o.beam.voxel_size) return {o, size, run};
   if (title.is_per_metre())
     fail_input(
@@ -43,18 +42,18 @@ PlannedViews plan_views(ForwardOptions& o, const io::FrameSet& slices, const Run
   }
   log(run, LogLevel::info, "{} says that its voxels are {:.6g}, around ({:.6g})", o.input.name,
       fmt::join(views.volume.voxel_size, " x "), fmt::join(views.volume.centre, ", "));
-  if (!o.detector) {
-    const auto [width, height] = projector::pixel_at_origin(views.projections);
-    const auto pixels = [&](std::size_t i, double side) {
-      return static_cast<int>(std::clamp<double>(
-          std::round(size[i] * std::abs(views.volume.voxel_size[i]) / side), 1, io::longest_side));
-    };
-    o.detector = {std::max(pixels(0, width), pixels(1, width)), pixels(2, height)};
-  }
-  const VolumeGeometry volume = views.volume;
-  views = {o, size, run};
-  views.volume = volume;
-  return views;
+  if (o.detector) return views;
+
+  const auto [width, height] = projector::pixel_at_origin(views.projections);
+  const auto pixels = [&](std::size_t i, double side) {
+    return static_cast<int>(std::clamp<double>(
+        std::round(size[i] * std::abs(views.volume.voxel_size[i]) / side), 1, io::longest_side));
+  };
+  o.detector = {std::max(pixels(0, width), pixels(1, width)), pixels(2, height)};
+  if (o.detector == std::array{views.projections.columns, views.projections.rows}) return views;
+  PlannedViews resized(o, size, run);
+  resized.volume = views.volume;
+  return resized;
 }
 
 io::StackHeader make_header(const ForwardOptions& o, const PlannedViews& views) {
@@ -118,8 +117,10 @@ io::StackName name_views(runtime::Run& run, const Problem& problem) {
 
 Problem::Problem(runtime::Run& run, ForwardOptions given)
     : options(std::move(given)),
-      slices(open_slices(options.input, run.options())),
-      views(plan_views(options, slices, run.options())),
+      stored(open_slices(options.input, run.options())),
+      title("`input`", options.input, stored),
+      slices(title.prepare(stored, true, run.options())),
+      views(plan_views(options, slices, title, run.options())),
       tables(views.volume, views.projections),
       header(make_header(options, views)),
       name(name_views(run, *this)) {

@@ -5,6 +5,7 @@
 #include "io/stacks/stack_writer.hpp"
 #include "projector/ray_tables.hpp"
 #include "runtime/run/run.hpp"
+#include "scan/slice_title.hpp"
 
 namespace asterism::forward {
 
@@ -25,6 +26,9 @@ struct Problem {
   Problem(runtime::Run& run, ForwardOptions given);
 
   ForwardOptions options;
+  io::FrameSet stored;
+  scan::SliceTitle title;
+  /// The same, with their rows in backproject's order.
   io::FrameSet slices;
   PlannedViews views;
   projector::RayTables tables;

@@ -1,15 +1,9 @@
-#include "io/hdf5/hdf5.hpp"
 #include "operations/sart/problem.hpp"
+#include "scan/options.hpp"
 
 namespace asterism::sart {
-namespace {
 
-// The files count among the inputs, wherever they are. This says what each is used for.
-std::string role_of(const Input& input) {
-  return input.empty() ? "not given" : "given" + io::Hdf5Name(input.name).path;
-}
-
-}  // namespace
+using scan::role_of;
 
 runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows) {
   const SartOptions& o = problem.options;

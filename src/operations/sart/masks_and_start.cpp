@@ -20,7 +20,7 @@ io::FrameSet open_shaped(const Input& input, const Wanted& wanted, const RunOpti
     fail_input("{} {} is {} x {}; expected {} x {}, like {}", wanted.option, input.name,
                about.width, about.height, wanted.width, wanted.height, wanted.like);
   }
-  for (const int page : set.numbers) set.frames->require(page);
+  set.require_all();
   return set;
 }
 

@@ -45,10 +45,7 @@ void check_iteration(const SartOptions& o) {
   refuse_if(o.sweeps && o.iterations, "`sweeps` and `iterations` both give the length of the run");
   if (!(o.relaxation > 0 && o.relaxation < 2))
     fail_input("`relaxation` is {}; expected more than 0 and less than 2", o.relaxation);
-  if (o.tolerance && !(*o.tolerance > 0 && *o.tolerance < 1))
-    fail_input("`tolerance` is {}; expected a fraction between 0 and 1", *o.tolerance);
-  if (o.minimum && o.maximum && *o.minimum > *o.maximum)
-    fail_input("`minimum` is {}, above `maximum`, which is {}", *o.minimum, *o.maximum);
+  scan::check_tolerance_and_bounds(o.tolerance, o.minimum, o.maximum);
   refuse_if(!o.view_order.empty() && o.order != ViewOrder::golden,
             "`view_order` and `order` both give the order");
   refuse_if(o.seed && o.order != ViewOrder::random, "`seed` needs `order = random`");
@@ -64,13 +61,9 @@ void check_options(const SartOptions& options) {
   scan::check_options(options.format, options.output);
   check_geometry(options);
   check_iteration(options);
-  const ScanOptions& scan = options.scan;
-  const std::array inputs = {
-      &scan.input,      &scan.flats,   &scan.flats_after,      &scan.darks,   &scan.angles,
-      &options.vectors, &options.mask, &options.sinogram_mask, &options.start};
   runtime::Checkpoint::check_options(
-      options.checkpoint,
-      std::ranges::any_of(inputs, [](const Input* input) { return input->array.has_value(); }));
+      options.checkpoint, scan::has_arrays(options.scan, {&options.vectors, &options.mask,
+                                                          &options.sinogram_mask, &options.start}));
 }
 
 std::string_view name_of(SartGeometry geometry) {

@@ -118,12 +118,7 @@ std::vector<std::filesystem::path> format_1_inputs(const Problem& problem) {
 // Of what the views show that no image on this grid can explain.
 void warn_of_outline(const Problem& problem, const RunOptions& run) {
   const ScanRays& geometry = problem.geometry;
-  if (const double level = geometry.axis.outline.background; level != 0) {
-    log(run, LogLevel::warning,
-        "the line integrals are {:.6g} beside the sample, where SART expects 0; give "
-        "`scan.subtracts_background`",
-        level);
-  }
+  scan::warn_of_background(geometry.axis, "SART", run);
   if (has_vectors(problem.options) ||
       std::max(geometry.grid.columns, geometry.grid.rows) > 1.1 * geometry.field_of_view)
     return;

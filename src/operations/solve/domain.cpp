@@ -52,8 +52,7 @@ void check_steps(projector::VolumeAxes& axes, const projector::ScanVectors& vect
     if (step < least) {
       fail_input(
           "the rays are {:.3g} voxels apart along {}, and would miss some; expected at most {}, so "
-          "give a larger "
-          "`beam.voxel_size` or step of {}, or a smaller `scan.bin`",
+          "give a larger `beam.voxel_size` or step of {}, or a smaller `scan.bin`",
           pixel / step, "xyz"[i], is_height ? 1.5 : 2, region);
     }
     if (step > 2 * vectors.whole[i].step) {

@@ -28,16 +28,9 @@ void check_options(const SolveOptions& o) {
   refuse(o.maximum && o.algorithm == cgls, "`maximum`");
   if (o.relaxation && !(*o.relaxation > 0))
     fail_input("`relaxation` is {}; expected more than 0", *o.relaxation);
-  if (o.tolerance && !(*o.tolerance > 0 && *o.tolerance < 1))
-    fail_input("`tolerance` is {}; expected a fraction between 0 and 1", *o.tolerance);
-  if (o.minimum && o.maximum && *o.minimum > *o.maximum)
-    fail_input("`minimum` is {}, above `maximum`, which is {}", *o.minimum, *o.maximum);
-  const ScanOptions& scan = o.scan;
-  const std::array inputs = {&scan.input,  &scan.flats,     &scan.flats_after, &scan.darks,
-                             &scan.angles, &o.beam.vectors, &o.start};
-  runtime::Checkpoint::check_options(
-      o.checkpoint,
-      std::ranges::any_of(inputs, [](const Input* input) { return input->array.has_value(); }));
+  scan::check_tolerance_and_bounds(o.tolerance, o.minimum, o.maximum);
+  runtime::Checkpoint::check_options(o.checkpoint,
+                                     scan::has_arrays(o.scan, {&o.beam.vectors, &o.start}));
 }
 
 }  // namespace asterism::solve

@@ -1,7 +1,6 @@
 #include "operations/solve/problem.hpp"
 
 #include "base/log.hpp"
-#include "io/hdf5/hdf5.hpp"
 #include "operations/solve/saved_state.hpp"
 #include "pipeline/memory_budget.hpp"
 #include "projector/geometry/options.hpp"
@@ -24,12 +23,7 @@ projector::ScanVectors resolve_geometry(runtime::Run& run, const SolveOptions& o
   placement.adopt(axis);
   projector::ScanVectors vectors(placement, scan, options.scan.pixel_size);
   scan.most_roll = std::abs(vectors.roll.sine);
-  if (const double level = axis.outline.background; level != 0) {
-    log(run.options(), LogLevel::warning,
-        "the line integrals are {:.6g} beside the sample, where solve expects 0; give "
-        "`scan.subtracts_background`",
-        level);
-  }
+  scan::warn_of_background(axis, "solve", run.options());
   const GridAxis& x = vectors.slices[0];
   if (placement.lamino_angle == 90 && x.count * std::abs(x.step) <= 1.1 * vectors.field_of_view) {
     scan::warn_of_wide_sample(scan, vectors.completed(axis, scan),
@@ -62,8 +56,7 @@ io::FrameSet open_start(const Problem& problem, const RunOptions& run) {
   if (input.empty()) return {};
   refuse_if(problem.domain.has_more_across,
             "`start` must span the field of view, since zeros around it would be a worse start "
-            "than none; "
-            "leave out `x_region` and `y_region`, or give `is_sample_in_regions`");
+            "than none; leave out `x_region` and `y_region`, or give `is_sample_in_regions`");
   const projector::VolumeAxes& slices = problem.vectors.slices;
   const io::FrameSet set = scan::open_frames(input, {}, run);
   const io::Frames::Description& about = set.frames->about;
@@ -73,7 +66,7 @@ io::FrameSet open_start(const Problem& problem, const RunOptions& run) {
                input.name, set.size(), about.width, about.height, slices[2].count, slices[0].count,
                slices[1].count);
   }
-  for (const int page : set.numbers) set.frames->require(page);
+  set.require_all();
   const scan::SliceTitle title("`start`", input, set);
   if (title.is_per_metre() && !problem.options.scan.pixel_size)
     fail_input("`start` {} holds attenuation per metre; give this run the same `scan.pixel_size`",
@@ -139,8 +132,7 @@ runtime::RunFingerprint list_settings(const Problem& problem) {
       .add("views", projector::checksum_of(problem.domain.projections));
   for (const Input* input :
        {&scan.input, &scan.flats, &scan.flats_after, &scan.darks, &problem.options.start})
-    settings.add("data set",
-                 input->empty() ? "not given" : "given" + io::Hdf5Name(input->name).path);
+    settings.add("data set", scan::role_of(*input));
   return pipeline::with_sample(settings, {scan.input});
 }
 

@@ -47,6 +47,7 @@ void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run)
   refuse_if(std::abs(aspect - 1) > 0.01 && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
             "a `roll_angle` other than a right angle needs square pixels; solve takes any others "
             "as the views' vectors");
+  if (has_vectors(o.beam)) o.listed_views = read_vectors(o.beam);
 }
 
 scan::Acquisition acquisition_of(const ScanPlacement& o) {
@@ -65,7 +66,7 @@ scan::Acquisition acquisition_of(const ScanPlacement& o) {
   if (o.stated_centre) acquisition.stated_centre = *o.stated_centre - left;
   if (has_vectors(o.beam)) {
     acquisition.beam = scan::Beam::vectors;
-    const ProjectionGeometry geometry{shape_of(o.beam), 1, 1, read_vectors(o.beam)};
+    const ProjectionGeometry geometry{shape_of(o.beam), 1, 1, o.listed_views};
     acquisition.magnification =
         vector_of(geometry.views[0].column_step).norm() / pixel_at_origin(geometry)[0];
   } else if (o.beam.source_origin && o.beam.origin_detector) {

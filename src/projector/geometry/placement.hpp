@@ -23,6 +23,8 @@ struct ScanPlacement {
   std::optional<Range> y_region;
   std::optional<Range> region;
   std::optional<double> z;
+  /// Those of `beam.vectors`, once the options are resolved.
+  std::vector<ViewGeometry> listed_views{};
   /// The centre that a scanner's file states, which serves if the views do not show one.
   std::optional<double> stated_centre{};
   /// What that file's angles lack of ours.

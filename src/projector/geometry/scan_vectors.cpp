@@ -12,13 +12,13 @@ namespace {
 /// The rows of the frames that make one of the views.
 int rows_in_bin(const scan::Scan& scan) { return std::min(scan.bin, scan.frame_height()); }
 
-ProjectionGeometry listed_geometry(const BeamOptions& beam, const scan::Scan& scan) {
-  const std::vector<ViewGeometry> stored = read_vectors(beam);
+ProjectionGeometry listed_geometry(const ScanPlacement& o, const scan::Scan& scan) {
+  const std::vector<ViewGeometry>& stored = o.listed_views;
   if (std::ssize(stored) != scan.stored_views()) {
-    fail_input("{} has vectors for {} views, but {} has {}", beam.vectors.name, stored.size(),
+    fail_input("{} has vectors for {} views, but {} has {}", o.beam.vectors.name, stored.size(),
                scan.pages.frames->about.name, scan.stored_views());
   }
-  ProjectionGeometry geometry{shape_of(beam), scan.width, scan.height, {}};
+  ProjectionGeometry geometry{shape_of(o.beam), scan.width, scan.height, {}};
   for (const int number : scan.view_numbers) {
     const ViewGeometry& view = stored[static_cast<std::size_t>(number)];
     const Vector3 u = vector_of(view.column_step);
@@ -82,7 +82,7 @@ ScanVectors::ScanVectors(const ScanPlacement& o, const scan::Scan& scan,
                          std::optional<double> pixel_size)
     : roll(has_vectors(o.beam) ? scan::Roll{} : roll_of(o, scan)) {
   const bool is_listed = has_vectors(o.beam);
-  geometry = is_listed ? listed_geometry(o.beam, scan) : circular_geometry(o, scan, roll);
+  geometry = is_listed ? listed_geometry(o, scan) : circular_geometry(o, scan, roll);
   const double pixel = vector_of(geometry.views[0].column_step).norm() / scan.bin;
   voxel_size = o.beam.voxel_size.value_or(
       o.stated_volume ? o.stated_volume->voxel_size[0] : pixel_at_origin(geometry)[0] / scan.bin);

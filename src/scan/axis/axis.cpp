@@ -241,6 +241,23 @@ RotationAxis resolve_axis(runtime::Run& run, const Scan& scan, const Acquisition
       [&] { return AxisFinder(run.engine(), scan, acquisition, run.options()).settle(); });
 }
 
+void warn_of_background(const RotationAxis& axis, std::string_view method, const RunOptions& run) {
+  if (axis.outline.background == 0) return;
+  log(run, LogLevel::warning,
+      "the line integrals are {:.6g} beside the sample, where {} expects 0; give "
+      "`scan.subtracts_background`",
+      axis.outline.background, method);
+}
+
+void warn_of_missing_views(double missing, double needed, const RunOptions& run) {
+  if (missing > 0) {
+    log(run, LogLevel::warning,
+        "the views miss {:.4g} degrees of the {:.4g} that are needed, so the slices will be "
+        "smeared",
+        missing, needed);
+  }
+}
+
 void warn_of_wide_sample(const Scan& scan, const RotationAxis& axis, std::string_view remedy,
                          const RunOptions& run) {
   const double column = scan.on_frames(axis.origin).x / scan.frame_width();

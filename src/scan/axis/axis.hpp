@@ -98,6 +98,12 @@ struct RotationAxis {
 /// not depend on which slices are wanted, so a preview has the axis of the whole volume.
 RotationAxis resolve_axis(runtime::Run& run, const Scan& scan, const Acquisition& acquisition);
 
+/// Warns if the line integrals beside the sample are not 0, as this iterative method expects.
+void warn_of_background(const RotationAxis& axis, std::string_view method, const RunOptions& run);
+
+/// Warns if the views miss any of the degrees that filtered backprojection needs.
+void warn_of_missing_views(double missing, double needed, const RunOptions& run);
+
 /// Warns if the sample is wider than the field of view. `remedy` is the operation's own advice.
 void warn_of_wide_sample(const Scan& scan, const RotationAxis& axis, std::string_view remedy,
                          const RunOptions& run);

@@ -13,15 +13,8 @@ using support::relative_error;
 using support::Stack;
 using testing::HasSubstr;
 
-class Cones : public testing::TestWithParam<std::string>, protected support::ScanRuns {
+class Cones : public support::ScanRunsOnEachDevice {
  protected:
-  void SetUp() override {
-    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
-
   /// What the spheres' sharp edges leave. A mirror image has three times as much.
   static constexpr double tolerance = 0.06;
 

@@ -36,15 +36,8 @@ Stack ones_like(Stack a) {
   return a;
 }
 
-class Solvers : public testing::TestWithParam<std::string>, protected support::ScanRuns {
+class Solvers : public support::ScanRunsOnEachDevice {
  protected:
-  void SetUp() override {
-    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
-
   /// A stack of fans, whose unknowns are just its slices. Returns the command for it.
   std::string write_fans() {
     const ConeScan scan{

@@ -128,4 +128,15 @@ class ScanRuns {
   Scratch scratch_;
 };
 
+/// The same for tests that run once on each kind of device.
+class ScanRunsOnEachDevice : public testing::TestWithParam<std::string>, protected ScanRuns {
+ protected:
+  void SetUp() override {
+    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
+    if (GetParam() == "Gpu") {
+      REQUIRE_GPU();
+    }
+  }
+};
+
 }  // namespace support
