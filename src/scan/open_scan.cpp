@@ -186,10 +186,12 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   if (!options.input.array && io::extension_of(options.input.name) == "xtekct")
     fail_input("{} describes a cone-beam scan, which backproject and solve take",
                options.input.name);
+  const int right_angles = static_cast<int>(std::lround(acquisition.roll / 90));
   Scan scan{.signal = signal_of(options),
             .ring_window = options.ring_window,
             .zinger_threshold = static_cast<float>(options.zinger_threshold.value_or(0)),
-            .right_angles = static_cast<int>(std::lround(acquisition.roll / 90)),
+            .right_angles = right_angles + (acquisition.is_upside_down ? 2 : 0),
+            .undone_roll = 90.0 * right_angles,
             .is_awaited = acquisition.stream.has_value()};
   References references{open_references(options.flats, &io::ScanFile::flats, run.options()),
                         open_references(options.flats_after, &io::ScanFile::flats, run.options()),

@@ -47,7 +47,7 @@ Place Scan::on_detector(Place place) const {
 
 Roll Scan::roll_of(Place origin, double degrees) const {
   const Place place = on_frames(origin);
-  return Roll::about({place.x / bin, place.y / bin}, degrees - 90 * right_angles, height);
+  return Roll::about({place.x / bin, place.y / bin}, degrees - undone_roll, height);
 }
 
 RowNeeds Scan::needs(const Span& rows, const Roll& roll) const {

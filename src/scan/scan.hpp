@@ -39,6 +39,8 @@ struct Acquisition {
   /// Where the frames' first pixel lies on the detector, for messages.
   std::array<int, 2> offset{};
   double roll = 0;
+  /// The frames are turned by half a turn beside the roll.
+  bool is_upside_down = false;
   bool find_roll = false;
   bool half_acquisition = false;
   bool detects_half_acquisition = true;
@@ -103,8 +105,10 @@ struct Scan {
   float zinger_threshold = 0;
   AirColumns air{};
   int bin = 1;
-  /// Of roll, which are undone on reading.
+  /// Of the detector about the beam, which are undone on reading.
   int right_angles = 0;
+  /// The degrees of the acquisition's roll that are among them.
+  double undone_roll = 0;
   /// The largest sine of what is left of the roll.
   double most_roll = 0;
   /// What the file says.

@@ -58,7 +58,7 @@ AngularRange turn_shown_by(const runtime::Engine& engine, const Scan& scan,
   const auto at_roll = [&](double roll) {
     return find_turn(Sampler::around(engine, scan, middle, roll, 256), views, half_turn);
   };
-  const AngularRange turn = at_roll(acquisition.roll - 90 * scan.right_angles);
+  const AngularRange turn = at_roll(acquisition.roll - scan.undone_roll);
   if (!half_turn || (turn.degrees != 0 && !acquisition.find_roll) || turn.degrees == 360)
     return turn;
   // A half turn ends in its mirror image only once the axis is upright.

@@ -13,15 +13,17 @@ using testing::HasSubstr;
 class NikonScans : public testing::Test, protected support::ScanRuns {
  protected:
   /// A pixel at the axis is 0.02 mm. `more` has further keys, or other values for these.
-  void write(const std::string& more = "", double object_offset = 0,
-             double detector_offset = 0) const {
+  void write(const std::string& more = "", double object_offset = 0, double detector_offset = 0,
+             double roll_degrees = 0) const {
+    const double along = 0.2 * std::cos(roll_degrees * std::numbers::pi / 180);
+    const double across = 0.2 * std::sin(roll_degrees * std::numbers::pi / 180);
     std::vector<double> angles = support::even_angles(120, 360);
     for (double& angle : angles) angle += 25 - 180;
     const Rays rays = Rays::circle(Rays::Shape::cone, 64, 24,
                                    {{{object_offset, -4, 0},
                                      {object_offset - detector_offset, 36, 0},
-                                     {-0.2, 0, 0},
-                                     {0, 0, -0.2}}},
+                                     {-along, 0, across},
+                                     {-across, 0, -along}}},
                                    angles);
     Stack counts = project_spheres(support::chiral_spheres(0.02), rays);
     for (double& value : counts.values) value = std::round(60000 * std::exp(-value));
@@ -66,8 +68,29 @@ TEST_F(NikonScans, GiveTheSampleInMillimetresWithItsHand) {
   support::write_file("_ctdata.txt", listed);
   EXPECT_LT(support::relative_error(slices("backproject --angles _ctdata.txt" + input), found),
             1e-5);
-  EXPECT_LT(error_inside(slices("backproject --roll-angle auto" + input), truth_for(found)), 0.06);
   EXPECT_LT(error_inside(clean_slices("solve --iterations 4" + input), truth_for(found)), 0.06);
+}
+
+TEST_F(NikonScans, CountEveryRollFromTheDetectorsUsualPosition) {
+  write("", 0, 0, 3);
+  const Stack found = slices("backproject --roll-angle auto" + input);
+  // The opposite roll leaves 0.06.
+  EXPECT_LT(error_inside(found, truth_for(found)), 0.05);
+  const double roll = printed("roll");
+  EXPECT_NEAR(roll, 3, 0.2);
+  EXPECT_THAT(last.err, HasSubstr(fmt::format("found a roll of {} degrees", roll)));
+  const std::string given = fmt::format(" --roll-angle {}{}", roll, input);
+  EXPECT_LT(support::relative_error(slices("backproject" + given), found), 1e-5);
+  EXPECT_LT(error_inside(slices("solve" + given), truth_for(found)), 0.05);
+
+  const Stack slice = slices("backproject --z 0.05" + given);
+  const Stack sweep =
+      slices(fmt::format("backproject --z 0.05 --parameter roll-angle --region {},{},1{}", roll - 1,
+                         roll + 1.5, input));
+  EXPECT_LT(support::relative_error(support::pages_of(sweep, 1, 1), slice), 1e-5);
+
+  write(fmt::format("ObjectRoll={}\n", -roll), 0, 0, 3);
+  EXPECT_LT(support::relative_error(slices("backproject" + input), found), 1e-5);
 }
 
 TEST_F(NikonScans, HaveTheStatedVolumeAndTheCentreThatTheViewsShow) {

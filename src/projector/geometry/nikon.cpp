@@ -72,11 +72,9 @@ void adopt_nikon_settings(ScanOptions& scan, ScanPlacement& o, const RunOptions&
   if (file.object_offset != 0) settle(o.beam.source_offset, file.object_offset);
   o.metres_per_unit = 1e-3;
   o.angle_offset = -180;
+  o.is_upside_down = true;  // Columns run along -x and rows along -z.
 
-  // Columns run along -x and rows along -z, which is a roll of half a turn. A given roll is beside
-  // it.
-  if (o.roll_angle == 0) o.roll_angle = o.find_roll ? 0 : -file.object_roll;
-  o.roll_angle = std::remainder(o.roll_angle + 180, 360);
+  if (o.roll_angle == 0 && !o.find_roll) o.roll_angle -= file.object_roll;
   if (o.lamino_angle == 90) o.lamino_angle -= file.object_tilt;
   o.stated_centre =
       file.pixels[0] / 2.0 +

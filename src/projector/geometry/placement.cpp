@@ -56,6 +56,7 @@ scan::Acquisition acquisition_of(const ScanPlacement& o) {
       .beam = o.lamino_angle != 90 ? scan::Beam::tilted : scan::Beam::parallel,
       .offset = o.projection_offset,
       .roll = o.roll_angle,
+      .is_upside_down = o.is_upside_down,
       .find_roll = o.find_roll,
       .half_acquisition = o.half_acquisition,
       .detects_half_acquisition = o.detects_half_acquisition,

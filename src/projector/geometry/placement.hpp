@@ -29,6 +29,8 @@ struct ScanPlacement {
   std::optional<double> stated_centre{};
   /// What that file's angles lack of ours.
   double angle_offset = 0;
+  /// That scanner's detector is mounted half a turn from ours. Rolls count from there.
+  bool is_upside_down = false;
   /// The length of the beam's unit in metres, if that file says it.
   std::optional<double> metres_per_unit{};
   /// The voxels along x, y and z that it asks for, and their sides.

@@ -24,11 +24,11 @@ class AxisFinder {
     // The centre of the middle row is found best with the axis upright.
     const std::optional<RollEstimate> lean =
         searches && !given_.find_roll &&
-                (given_.source_distance ? given_.roll == 90 * scan_.right_angles
+                (given_.source_distance ? given_.roll == scan_.undone_roll
                                         : given_.roll == 0 && given_.beam == Beam::parallel)
             ? notable_roll()
             : std::nullopt;
-    const double roll = lean ? lean->degrees : axis.roll - 90 * scan_.right_angles;
+    const double roll = lean ? lean->degrees : axis.roll - scan_.undone_roll;
     Place origin = scan_.on_frames(axis.origin);
     const Sampler middle = Sampler::around(engine_, scan_, origin, roll, 8);
     axis.outline = find_outline(middle);
@@ -131,7 +131,7 @@ class AxisFinder {
               : "no line, within 45 degrees of the columns, about which opposite views mirror each "
                 "other");
     }
-    const double degrees = std::round(1000 * roll->degrees) / 1000 + 90.0 * scan_.right_angles;
+    const double degrees = std::round(1000 * roll->degrees) / 1000 + scan_.undone_roll;
     log(run_, LogLevel::info, "found a roll of {} degrees, give or take {:.2g}", degrees,
         roll->error);
     return degrees;
