@@ -10,15 +10,8 @@ using support::ChunkStyle;
 using support::random_stack;
 using support::Stack;
 
-class Decoding : public support::SmallFrames, public testing::WithParamInterface<std::string> {
+class Decoding : public support::FixtureOnEachDevice<support::SmallFrames> {
  protected:
-  void SetUp() override {
-    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
-
   // Noise, long runs and short periods, for every kind of literal and match.
   static Stack varied_frames(int most) {
     Stack stack = random_stack(131, 97, 4, 0, most);

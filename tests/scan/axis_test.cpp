@@ -10,7 +10,7 @@ using support::Stack;
 using support::write_tiff;
 using testing::HasSubstr;
 
-class ScanAxis : public testing::Test, protected support::ScanRuns {
+class ScanAxis : public support::ScanRuns {
  protected:
   /// Returns the flags that name the scan.
   std::string write(double noise = 0) const {

@@ -16,7 +16,7 @@ using support::Stack;
 using support::write_tiff;
 using testing::HasSubstr;
 
-class Corrections : public support::ScanRunsOnEachDevice {
+class Corrections : public support::FixtureOnEachDevice<support::ScanRuns> {
  protected:
   Stack of_counts(const std::string& flags = "", const std::string& command = "backproject") {
     write_tiff("views.tif", views, {.bits = 16});

@@ -37,7 +37,7 @@ void set_text(const std::string& path, const char* name, const std::string& text
   H5Tclose(type);
 }
 
-class FacilityFiles : public testing::Test, protected support::ScanRuns {
+class FacilityFiles : public support::ScanRuns {
  protected:
   FacilityFiles() { scan.balls.push_back({4, -4, 3, 0.1, 1.5}); }
 

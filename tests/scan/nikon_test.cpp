@@ -10,7 +10,7 @@ using support::error_inside;
 using support::Stack;
 using testing::HasSubstr;
 
-class NikonScans : public testing::Test, protected support::ScanRuns {
+class NikonScans : public support::ScanRuns {
  protected:
   /// A pixel at the axis is 0.02 mm. `more` has further keys, or other values for these.
   void write(const std::string& more = "", double object_offset = 0, double detector_offset = 0,

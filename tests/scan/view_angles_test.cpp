@@ -14,7 +14,7 @@ using support::write_angles;
 using support::write_tiff;
 using testing::HasSubstr;
 
-class ViewAngles : public testing::Test, protected support::ScanRuns {
+class ViewAngles : public support::ScanRuns {
  protected:
   /// Writes views.tif and right.txt, and returns the slices that those give.
   Stack prepare(const std::vector<double>& angles, double noise = 0) {

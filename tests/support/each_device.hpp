@@ -38,6 +38,18 @@ class AgainstPeers : public OnEachDevice {
   }
 };
 
+/// Tests that run once on each kind of device, through the fixture's `variables`.
+template <class Fixture>
+class FixtureOnEachDevice : public Fixture, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    this->variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
+    if (GetParam() == "Gpu") {
+      REQUIRE_GPU();
+    }
+  }
+};
+
 /// Tests that run once with each implementation of the kernels, in this process, through the
 /// fixture's `variables` and `start`.
 template <class Fixture>

@@ -13,7 +13,7 @@ using support::relative_error;
 using support::Stack;
 using testing::HasSubstr;
 
-class Cones : public support::ScanRunsOnEachDevice {
+class Cones : public support::FixtureOnEachDevice<support::ScanRuns> {
  protected:
   /// What the spheres' sharp edges leave. A mirror image has three times as much.
   static constexpr double tolerance = 0.06;
@@ -208,7 +208,7 @@ TEST_P(Cones, VectorsMayTurnAboutAnyAxisAnywhere) {
 
 ON_EACH_DEVICE(Cones);
 
-class ConeRefusals : public testing::Test, protected support::ScanRuns {};
+class ConeRefusals : public support::ScanRuns {};
 
 TEST_F(ConeRefusals, NameTheirCause) {
   const ConeScan scan{.rows = 4};

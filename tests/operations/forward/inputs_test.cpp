@@ -79,7 +79,7 @@ TEST(Projector, RefusesArraysThatDoNotFitAndGoesOnAfterACancellation) {
   EXPECT_NEAR(views[3 * 12 + 6], 8, 0.01);
 }
 
-class Forward : public testing::Test, protected support::ScanRuns {};
+class Forward : public support::ScanRuns {};
 
 TEST_F(Forward, GivesBackprojectionTheViewsOfItsSlices) {
   const support::ConeScan scan{.rows = 64, .source_origin = 6, .origin_detector = 3, .pixel = 0.03};

@@ -36,7 +36,7 @@ Stack ones_like(Stack a) {
   return a;
 }
 
-class Solvers : public support::ScanRunsOnEachDevice {
+class Solvers : public support::FixtureOnEachDevice<support::ScanRuns> {
  protected:
   /// A stack of fans, whose unknowns are just its slices. Returns the command for it.
   std::string write_fans() {

@@ -11,7 +11,7 @@ using support::residuals_in;
 using support::Stack;
 using testing::HasSubstr;
 
-class Solve : public testing::Test, protected support::ScanRuns {
+class Solve : public support::ScanRuns {
  protected:
   const support::ConeScan scan{.rows = 8,
                                .angles = support::even_angles(30, 360),

@@ -100,7 +100,7 @@ inline void write_angles(const fs::path& path, const std::vector<double>& angles
 }
 
 /// A scratch folder, and runs whose output is kept.
-class ScanRuns {
+class ScanRuns : public testing::Test {
  protected:
   /// Runs a command of asterism that must succeed, and returns its slices.
   Stack slices(const std::string& line) {
@@ -126,17 +126,6 @@ class ScanRuns {
 
  private:
   Scratch scratch_;
-};
-
-/// The same for tests that run once on each kind of device.
-class ScanRunsOnEachDevice : public testing::TestWithParam<std::string>, protected ScanRuns {
- protected:
-  void SetUp() override {
-    variables = GetParam() == "Gpu" ? "ASTERISM_DEVICE=cuda" : "ASTERISM_DEVICE=cpu";
-    if (GetParam() == "Gpu") {
-      REQUIRE_GPU();
-    }
-  }
 };
 
 }  // namespace support
