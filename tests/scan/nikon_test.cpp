@@ -68,6 +68,7 @@ TEST_F(NikonScans, GiveTheSampleInMillimetresWithItsHand) {
   support::write_file("_ctdata.txt", listed);
   EXPECT_LT(support::relative_error(slices("backproject --angles _ctdata.txt" + input), found),
             1e-5);
+  EXPECT_LT(error_inside(slices("backproject --roll-angle auto" + input), truth_for(found)), 0.06);
   EXPECT_LT(error_inside(clean_slices("solve --iterations 4" + input), truth_for(found)), 0.06);
 }
 
