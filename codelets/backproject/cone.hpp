@@ -98,6 +98,8 @@ struct ConeBackprojection {
   bool is_fan;
   /// A voxel's column and depth do not depend on its z.
   bool is_upright;
+  /// The most pixels that a unit at the origin covers in a view. It only chooses among kernels.
+  float magnification;
 
   /// Where a voxel lands, in array indices, and its weight. In an upright view the row grows by
   /// `rise` from each slice to the next.

@@ -1,8 +1,7 @@
 // Cone-beam backprojection on a GPU. A warp owns consecutive voxels of one column, and a block a
 // patch of columns, which share their pixels in the first-level cache.
 
-#include "codelets/backproject/cone.hpp"
-#include "codelets/projector/resampling.cuh"
+#include "codelets/backproject/cone.cuh"
 #include "runtime/cuda/cuda_worker.hpp"
 
 namespace asterism::backproject {
@@ -14,14 +13,8 @@ using projector::warp;
 constexpr int patch_x = 8;
 constexpr int patch_y = 4;
 
-__device__ ColumnPair pair_at(const ConeBackprojection& b, int view, float column, float weight) {
-  const FilteredLayout& layout = b.common.layout;
-  return ColumnPair::at(column, b.view_at(view), layout.pitch(), layout.columns, layout.rows,
-                        weight);
-}
-
 template <bool is_upright, int each>
-__global__ void __launch_bounds__(warp* patch_x* patch_y)
+__global__ void __launch_bounds__(warp* patch_x* patch_y, 1)
     cone_kernel(const __grid_constant__ ConeBackprojection b) {
   const VoxelBox& box = b.common.box;
   const auto i = static_cast<int>(blockIdx.x * patch_x + threadIdx.y);
@@ -52,7 +45,8 @@ __global__ void __launch_bounds__(warp* patch_x* patch_y)
     for (int view = 0; view < views; ++view) {
       const ConeBackprojection::Landing own =
           b.landing_of(projector::PixelMap(b.maps[view]), x, y, z);
-      sums[0] = add_between(pair_at(b, view, own.column, own.weight), own.row, sums[0]);
+      const ColumnPair pair = pair_at(b, view, own.column, own.weight);
+      sums[0] = projector::Samples::around(pair, own.row).added_to(sums[0], pair);
     }
   }
 
@@ -87,8 +81,10 @@ void project_cone_back(const ConeBackprojection& b, runtime::CudaWorker& worker)
                       divide_up(box.z.count, warp * each));
     kernel<<<blocks, dim3(warp, patch_x, patch_y), 0, worker.stream()>>>(b);
   };
-  if (b.is_upright) {
-    projector::with_places_each(box.z.count, [&](auto places) {
+  if (suits_tiles(b)) {
+    project_cone_tiles_back(b, worker);
+  } else if (b.is_upright) {
+    projector::with_places_each<1, 4, 8>(box.z.count, [&](auto places) {
       launch(cone_kernel<true, decltype(places)::value>, places);
     });
   } else {

@@ -87,7 +87,8 @@ class GroupFilter {
           out[row] = row % 2 == 0 ? values[row / 2 * pitch_].re : values[row / 2 * pitch_].im;
       }
       if (group == 0) std::fill_n(out - layout.border, layout.border, 0.0F);
-      if (group + 1 == layout.groups()) std::fill_n(out + rows, layout.border, 0.0F);
+      if (group + 1 == layout.groups())
+        std::fill_n(out + rows, pitch - layout.border - layout.rows, 0.0F);
     }
   }
 

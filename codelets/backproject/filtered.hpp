@@ -13,12 +13,13 @@ struct FilteredLayout {
   int columns;
   int rows;
   /// For tomography, whose rows are slices: [group][view][column][slice_group]. Otherwise
-  /// [view][column][row], with `border` zeros before and after each column.
+  /// [view][column][row], with `border` zeros before each column, and after it at least as many,
+  /// up to a multiple of 16 bytes.
   bool is_grouped;
   int border;
 
   [[nodiscard]] ASTERISM_SHARED int pitch() const {
-    return is_grouped ? slice_group : rows + 2 * border;
+    return is_grouped ? slice_group : (rows + 2 * border + 3) / 4 * 4;
   }
   [[nodiscard]] ASTERISM_SHARED int groups() const { return divide_up(rows, slice_group); }
   [[nodiscard]] ASTERISM_SHARED std::ptrdiff_t view_size() const {

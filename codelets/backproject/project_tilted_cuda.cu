@@ -70,7 +70,7 @@ struct VoxelTile {
 __device__ float sample_at(const FilteredLayout& layout, const float* view, int column, int row) {
   const bool inside = static_cast<unsigned>(column) < static_cast<unsigned>(layout.columns) &&
                       static_cast<unsigned>(row) < static_cast<unsigned>(layout.rows);
-  return inside ? __ldg(view + (column * (layout.rows + 2 * layout.border) + row)) : 0;
+  return inside ? __ldg(view + (column * layout.pitch() + row)) : 0;
 }
 
 /// Rounds down without the slow conversion unit, for places from 0 to 2^22.

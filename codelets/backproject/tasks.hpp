@@ -166,6 +166,7 @@ struct ConeTask {
   ProjectionTarget target;
   Ref<projector::PixelMap> maps;
   bool is_fan;
+  float magnification;
 
   [[nodiscard]] std::vector<Access> accesses() const {
     std::vector<Access> all = target.accesses();
@@ -174,7 +175,8 @@ struct ConeTask {
   }
   [[nodiscard]] double work() const { return target.work(); }
   [[nodiscard]] ConeBackprojection bind(const runtime::TaskBuffers& arrays) const {
-    return {target.bind(arrays), arrays[maps] + target.first_view, is_fan, kernel == Kernel::cone};
+    return {target.bind(arrays), arrays[maps] + target.first_view, is_fan, kernel == Kernel::cone,
+            magnification};
   }
   void run(const CpuContext& on) const { project_cone_back(bind(on.arrays), on.team); }
   void run(const CudaContext& on) const { project_cone_back(bind(on.arrays), on.worker); }
@@ -218,9 +220,10 @@ inline const Codelet& codelet_of(Kernel kernel) {
 
 /// For `cone` and `vectors`.
 inline void submit_cone(runtime::Job& job, Kernel kernel, const ProjectionTarget& target,
-                        Ref<projector::PixelMap> maps, bool is_fan) {
-  if (kernel == Kernel::cone) return job.submit(ConeTask<Kernel::cone>{target, maps, is_fan});
-  job.submit(ConeTask<Kernel::vectors>{target, maps, is_fan});
+                        Ref<projector::PixelMap> maps, bool is_fan, float magnification) {
+  if (kernel == Kernel::cone)
+    return job.submit(ConeTask<Kernel::cone>{target, maps, is_fan, magnification});
+  job.submit(ConeTask<Kernel::vectors>{target, maps, is_fan, magnification});
 }
 
 /// For the first three kernels.

@@ -18,72 +18,139 @@ __global__ void weigh_kernel(const __grid_constant__ Projecting p) {
     weigh_pixel<kind>(p, static_cast<int>(blockIdx.x), column, i);
 }
 
-/// `taps` is the number of rows that can see a voxel, or 0 if it is `most_taps`.
-template <int taps, int each>
-__device__ void add_rising(const Projecting& p, const float* pixels, const Passing& passing,
-                           float inverse, int most_taps, int z, float (&sums)[each]) {
-  const int count = taps > 0 ? taps : most_taps;
-  const auto least = static_cast<float>(p.first_row - count);
-  const auto most = static_cast<float>(p.first_row + p.row_count);
-  const float first = fmaf(static_cast<float>(z) - passing.height, inverse, 1 - fabsf(inverse));
+/// How a column of rays passes the voxels of a warp. Rows count from `pixels`, the one that is
+/// nearest to the middle voxel, which keeps the places small and so exact.
+struct alignas(16) RowPlaces {
+  const float* pixels;
+  /// The place of the middle voxel among the rows, and that from a voxel to the next.
+  float middle;
+  float step;
+  float weight;
+  /// From a row to the next, in slices.
+  float gap;
+  /// Only zeros are near these places, and they keep within the borders.
+  float least;
+  float most;
+
+  template <RayKind kind>
+  __device__ static RowPlaces of(const Projecting& p, const float* pixels, const Passing& passing,
+                                 int middle_z) {
+    const float step = 1 / passing.rise;
+    const float above = static_cast<float>(middle_z) - passing.height;
+    const float row = rintf(fminf(fmaxf(above * step, static_cast<float>(p.first_row)),
+                                  static_cast<float>(p.first_row + p.row_count)));
+    const float reach = kind == RayKind::level ? 0 : ceilf(fabsf(step));
+    return {pixels + static_cast<int>(row),
+            fmaf(-row, passing.rise, above) * step,
+            step,
+            passing.weight,
+            fabsf(passing.rise),
+            static_cast<float>(p.first_row) - reach - row,
+            static_cast<float>(p.first_row + p.row_count - 1) + reach - row};
+  }
+
+  /// Whether the places of these voxels, counted from the middle one, need no bounds.
+  [[nodiscard]] __device__ bool holds(int first, int last) const {
+    const float a = fmaf(static_cast<float>(first), step, middle);
+    const float b = fmaf(static_cast<float>(last), step, middle);
+    return fminf(a, b) >= least && fmaxf(a, b) <= most;
+  }
+};
+
+/// The sum over the rows that see a voxel at this place. With 2 `taps` those are the rows on either
+/// side of it, and with 3 the nearest one and its neighbours. 0 stands for any number.
+template <int taps>
+__device__ float sum_near(const RowPlaces& s, float place) {
+  const Rounded row = taps == 3 ? Rounded::to_nearest(place) : Rounded::down(place);
+  const float* near = Column(s.pixels).at(row);
+  float sum = __saturatef(fmaf(fabsf(row.beyond), -s.gap, 1)) * __ldg(near);
+  sum = fmaf(__saturatef(fmaf(row.beyond, s.gap, 1 - s.gap)), __ldg(near + 1), sum);
+  if (taps == 3) sum = fmaf(__saturatef(fmaf(row.beyond, -s.gap, 1 - s.gap)), __ldg(near - 1), sum);
+#pragma unroll 1
+  for (int i = 1; taps == 0 && static_cast<float>(i) < fabsf(s.step); ++i) {
+    const auto further = static_cast<float>(i);
+    sum = fmaf(__saturatef(fmaf(further + row.beyond, -s.gap, 1)), __ldg(near - i), sum);
+    sum = fmaf(__saturatef(fmaf(further + 1 - row.beyond, -s.gap, 1)), __ldg(near + 1 + i), sum);
+  }
+  return sum;
+}
+
+template <int taps, bool is_inside, int each>
+__device__ void add_rising(const RowPlaces& s, float (&sums)[each]) {
+  const float first = fmaf(static_cast<float>(threadIdx.x), s.step, s.middle);
 #pragma unroll
   for (int n = 0; n < each; ++n) {
-    float row = 0;
-    const float* samples =
-        pixels + round_down(fminf(fmaxf(fmaf(n * warp, inverse, first), least), most), row);
-    float distance = fmaf(row, passing.rise, passing.height) - static_cast<float>(z + n * warp);
-    float sum = 0;
-#pragma unroll
-    for (int tap = 0; tap < count; ++tap, distance += passing.rise)
-      sum = fmaf(__saturatef(1 - fabsf(distance)), __ldg(samples + tap), sum);
-    sums[n] = fmaf(passing.weight, sum, sums[n]);
+    const float place = fmaf(n * warp - each * warp / 2, s.step, first);
+    sums[n] =
+        fmaf(s.weight, sum_near<taps>(s, is_inside ? place : fminf(fmaxf(place, s.least), s.most)),
+             sums[n]);
   }
 }
 
-template <RayKind kind, int each>
-__device__ void add_passing(const Projecting& p, const float* pixels, const Passing& passing, int z,
-                            float (&sums)[each]) {
+template <RayKind kind, bool is_inside, int each>
+__device__ void add_rays(const RowPlaces& s, float (&sums)[each]) {
   if constexpr (kind == RayKind::level) {
-    const int row = z - static_cast<int>(passing.height);
+    const int first = static_cast<int>(s.middle) + static_cast<int>(threadIdx.x) - each * warp / 2;
 #pragma unroll
     for (int n = 0; n < each; ++n) {
-      if (static_cast<unsigned>(row + n * warp - p.first_row) < static_cast<unsigned>(p.row_count))
-        sums[n] = fmaf(passing.weight, __ldg(pixels + row + n * warp), sums[n]);
+      const int row = first + n * warp;
+      if (is_inside || (row >= static_cast<int>(s.least) && row <= static_cast<int>(s.most)))
+        sums[n] = fmaf(s.weight, __ldg(s.pixels + first + n * warp), sums[n]);
     }
+  } else if (s.gap >= 1) {
+    add_rising<2, is_inside>(s, sums);
+  } else if (s.gap > 0.6667F) {
+    add_rising<3, is_inside>(s, sums);
   } else {
-    const float inverse = __fdividef(1, passing.rise);
-    const int taps = min(static_cast<int>(ceilf(2 * fabsf(inverse))), p.border);
-    if (taps == 2) return add_rising<2>(p, pixels, passing, inverse, taps, z, sums);
-    if (taps == 3) return add_rising<3>(p, pixels, passing, inverse, taps, z, sums);
-    add_rising<0>(p, pixels, passing, inverse, taps, z, sums);
+    add_rising<0, false>(s, sums);
   }
 }
 
 template <RayKind kind, int each>
 __global__ void __launch_bounds__(threads, 2) upright_kernel(const __grid_constant__ Projecting p) {
+  // Each lane prepares one column of rays for all: so many columns of several views at once.
+  constexpr int columns_at_once = 4;
+  constexpr int half = each * warp / 2;
+  __shared__ RowPlaces of_block[patch][patch][warp];
+  RowPlaces* places = of_block[threadIdx.z][threadIdx.y];
   const auto x = static_cast<int>(blockIdx.x * patch + threadIdx.y);
   const auto y = static_cast<int>(blockIdx.y * patch + threadIdx.z);
   if (x >= p.nx || y >= p.ny) return;
   const auto lane = static_cast<int>(threadIdx.x);
-  const int z = static_cast<int>(blockIdx.z) * warp * each + lane;
+  const int first_z = static_cast<int>(blockIdx.z) * warp * each;
 
   float sums[each] = {};
-  for (int first = 0; first < p.views; first += warp) {
-    // Each lane finds the columns of one view for all.
-    const StepRange near = columns_near(p, p.lines[min(first + lane, p.views - 1)].map, x, y);
-    for (int view = first; view < min(first + warp, p.views); ++view) {
-      const int end = __shfl_sync(~0U, near.end, view - first);
-      for (int column = __shfl_sync(~0U, near.first, view - first); column < end; ++column) {
-        const Passing passing(p, ColumnRays(p.rays[p.line_of(view, column)]), x, y);
-        if (passing.weight > 0)
-          add_passing<kind>(p, p.weighted_column(view, column), passing, z, sums);
+  for (int first = 0; first < p.views; first += warp / columns_at_once) {
+    const int view = first + lane / columns_at_once;
+    const StepRange near = view < p.views ? columns_near(p, p.lines[view].map, x, y) : StepRange{};
+    for (int column = near.first + lane % columns_at_once; __any_sync(~0U, column < near.end);
+         column += columns_at_once) {
+      RowPlaces own{};
+      if (column < near.end) {
+        own = RowPlaces::of<kind>(p, p.weighted_column(view, column),
+                                  Passing(p, ColumnRays(p.rays[p.line_of(view, column)]), x, y),
+                                  first_z + half);
+      }
+      __syncwarp();
+      places[lane] = own;
+      __syncwarp();
+      const unsigned inside = __ballot_sync(~0U, own.holds(-half, half - 1));
+#pragma unroll 1
+      for (unsigned left = __ballot_sync(~0U, own.weight > 0); left != 0; left &= left - 1) {
+        const RowPlaces next = places[__ffs(static_cast<int>(left)) - 1];
+        if ((inside & left & -left) != 0) {
+          add_rays<kind, true>(next, sums);
+        } else {
+          add_rays<kind, false>(next, sums);
+        }
       }
     }
   }
 
 #pragma unroll
   for (int n = 0; n < each; ++n) {
-    if (z + n * warp < p.depth) p.voxel_column(x, y)[z + n * warp] += sums[n];
+    const int z = first_z + lane + n * warp;
+    if (z < p.depth) p.voxel_column(x, y)[z] += sums[n];
   }
 }
 
@@ -124,7 +191,7 @@ void project_adjoint(RayKind kind, const Projecting& p, runtime::CudaWorker& wor
   if (kind == RayKind::general) {
     general_kernel<<<blocks(1), block, 0, worker.stream()>>>(p);
   } else {
-    with_places_each(p.depth, [&](auto places) {
+    with_places_each<1, 4, 8, 10>(p.depth, [&](auto places) {
       constexpr int each = decltype(places)::value;
       auto* kernel = kind == RayKind::level ? upright_kernel<RayKind::level, each>
                                             : upright_kernel<RayKind::upright, each>;

@@ -15,13 +15,13 @@ struct ColumnPair {
   int count;
 
   /// At this place among `columns`, of which each is `stride` after the last.
-  ASTERISM_SHARED static ColumnPair at(float place, const float* first, std::ptrdiff_t stride,
-                                       int columns, int count, float weight = 1) {
+  ASTERISM_SHARED static ColumnPair at(float place, const float* first, int stride, int columns,
+                                       int count, float weight = 1) {
     const float inside = greater(lesser(place, static_cast<float>(columns)), -1.0F);
     const float below = floorf(inside);
     const auto index = static_cast<int>(below);
-    return {first + greater(lesser(index, columns - 1), 0) * stride,
-            first + lesser(index + 1, columns - 1) * stride,
+    return {first + std::ptrdiff_t{stride} * greater(lesser(index, columns - 1), 0),
+            first + std::ptrdiff_t{stride} * lesser(index + 1, columns - 1),
             index >= 0 && index < columns ? weight * (1 - (inside - below)) : 0,
             index + 1 < columns ? weight * (inside - below) : 0, count};
   }
@@ -46,10 +46,10 @@ ASTERISM_SHARED StepRange planes_of(const Projecting& p, const ColumnRays& rays,
 
 /// The columns of voxels between which these rays meet plane k.
 ASTERISM_SHARED ColumnPair voxels_at(const Projecting& p, const ColumnRays& rays, int k) {
-  const std::ptrdiff_t along_x = p.depth;
-  const std::ptrdiff_t along_y = along_x * p.nx;
+  const int along_x = p.depth;
+  const int along_y = along_x * p.nx;
   return ColumnPair::at(rays.across_at(static_cast<float>(k)),
-                        p.voxels + k * (rays.axis == 0 ? along_x : along_y),
+                        p.voxels + std::ptrdiff_t{k} * (rays.axis == 0 ? along_x : along_y),
                         rays.axis == 0 ? along_y : along_x, rays.axis == 0 ? p.ny : p.nx, p.depth);
 }
 

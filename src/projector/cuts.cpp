@@ -30,8 +30,10 @@ ProjectorCuts cut_projector(const runtime::Resources& resources, const RayTables
                             const Span& views, int subsets, int most_views) {
   const pipeline::MemoryBudget budget(resources);
   const auto gpus = static_cast<int>(resources.machine.gpus.size());
+  // Few slabs are faster on a GPU, because fewer rays leave them. Only a large host can spare that.
+  const double host_share = gpus > 0 && budget.host > 16384 * mebibyte ? 1.0 / 24 : 1.0 / 64;
   // A task may fill half of a GPU, and that of the gradient has five slabs.
-  const double piece_bytes = std::min({4096 * mebibyte, budget.gpu / 12, budget.host / 64});
+  const double piece_bytes = std::min({4096 * mebibyte, budget.gpu / 12, budget.host * host_share});
   const int slices = tables.volume.size[2];
   // A warp takes 32 slices, and the fewer rays leave a slab the less it checks. A core keeps its
   // columns in the nearest cache.

@@ -65,7 +65,10 @@ ConeWeights::ConeWeights(const projector::ScanVectors& vectors) {
   for (const ViewGeometry& given : geometry.views) {
     const PlacedView view(geometry.beam, given);
     views.push_back(weighted_view(view, orbit));
-    maps.push_back(view.pixel_map());
+    const auto& [column, row, distance] = maps.emplace_back(view.pixel_map());
+    magnification =
+        std::max({magnification, std::hypot(column.x, column.y) / distance.first,
+                  std::abs(row.z) / (geometry.beam == BeamShape::fan ? 1 : distance.first)});
     is_upright = is_upright && view.is_upright(geometry.columns, 2 * depth + 1);
     for (const int side : {0, 1}) {
       edges_.at(static_cast<std::size_t>(side)) +=

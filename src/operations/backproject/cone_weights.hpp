@@ -25,8 +25,9 @@ struct ConeWeights {
   /// Half the angle for which each view stands, or the whole one if no ray comes twice.
   std::vector<float> view_weights;
   std::vector<projector::PixelMap> maps;
-  /// As in a ConeBackprojection.
+  /// Both as in a ConeBackprojection.
   bool is_upright = true;
+  float magnification = 0;
 
  private:
   void weigh_short_scan(const std::vector<double>& angles);

@@ -205,7 +205,7 @@ void Executor::project(const SlicePass& pass, const ViewBlock& block, Ref<float>
       voxels,   {.layout = block.layout, .box = box, .scale = scale, .adds = adds}};
   if (cone != nullptr) {
     return submit_cone(job_, problem_.kernel, target, tables_for(pass.setting).maps,
-                       cone->vectors.geometry.beam == BeamShape::fan);
+                       cone->vectors.geometry.beam == BeamShape::fan, cone->weights.magnification);
   }
   if (problem_.kernel != Kernel::gridding) return submit_projection(job_, problem_.kernel, target);
   if (!corrections_) corrections_.emplace(window_corrections(box, problem_.gridding));
@@ -272,9 +272,13 @@ BackprojectResult Executor::summarise() {
   preprocessor_.report(run_);
   sink_.collect();
   const SliceStack& geometry = problem_.geometry;
-  return {
-      geometry.x.count,   geometry.y.count,           geometry.slices.count, geometry.centre[0], {},
-      geometry.centre[1], problem_.options.roll_angle};
+  return {geometry.x.count,
+          geometry.y.count,
+          geometry.slices.count,
+          geometry.centre[0],
+          {},
+          geometry.centre[1],
+          problem_.options.roll_angle.value_or(0)};
 }
 
 }  // namespace asterism::backproject

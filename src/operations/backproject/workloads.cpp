@@ -136,7 +136,7 @@ void run_cone(Kernel kernel, Job& job, double scale) {
   for (int i = 0; i < repeats; ++i)
     submit_cone(job, kernel,
                 {filtered, 0, angles, 0, voxels, {.layout = layout, .box = box, .scale = 1}},
-                matrices, false);
+                matrices, false, 1);
   job.wait();
 }
 
@@ -190,11 +190,11 @@ runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::
     forecast.work.push_back({&FilterTask::codelet, lines * scan.width});
   if (options.method == BackprojectMethod::direct) {
     // Only the models that the run will calibrate are sure to be there.
-    Kernel kernel = options.parameter != SliceParameter::z ? Kernel::general
-                    : options.lamino_angle == 90           ? Kernel::tomography
-                                                           : Kernel::laminography;
+    Kernel kernel = options.parameter != SliceParameter::z    ? Kernel::general
+                    : options.lamino_angle.value_or(90) == 90 ? Kernel::tomography
+                                                              : Kernel::laminography;
     if (!projector::is_plain(options.beam))
-      kernel = options.lamino_angle == 90 ? Kernel::cone : Kernel::vectors;
+      kernel = options.lamino_angle.value_or(90) == 90 ? Kernel::cone : Kernel::vectors;
     forecast.work.push_back(
         {&codelet_of(kernel), slices * scan.views() * count_of(options.x_region, scan.width) *
                                   count_of(options.y_region, scan.width)});

@@ -135,6 +135,33 @@ TEST_P(Cones, RegionsSweepsAndLittleMemoryGiveTheSameVoxels) {
   EXPECT_LT(relative_error(slices(line + "--center 33"), whole), 1e-5);
 }
 
+// A GPU has another kernel for deep slabs, in which tiles close to the source take a way of their
+// own.
+TEST_P(Cones, DeepSlabsGiveTheVoxelsOfThinOnes) {
+  const std::vector<double> angles = even_angles(40, 360);
+  for (const Rays& rays :
+       {ConeScan{.rows = 160, .angles = angles, .source_origin = 70, .origin_detector = 35}.rays(),
+        ConeScan{.shape = Rays::Shape::fan, .rows = 160, .angles = angles}.rays(),
+        Rays::circle(Rays::Shape::cone, 64, 100,
+                     {{{0, -150, 0}, {0, 75, 0}, {-1.5, 0, 0}, {0, 0, -1.5}}},
+                     even_angles(290, 360))}) {
+    support::write_tiff("scan.tif",
+                        support::with_noise(project_spheres(support::chiral_spheres(), rays), 0.3));
+    support::write_vectors("vectors.txt", rays);
+    support::write_angles("angles.txt", angles);
+    const std::string line =
+        "backproject -i scan.tif --line-integrals --x-region -30,31,1 --y-region -29,29,1 " +
+        (rays.shape == Rays::Shape::fan
+             ? "--angles angles.txt --center 32" + ConeScan{.shape = rays.shape}.beam_flags()
+             : "--geometry cone_vec --vectors vectors.txt ");
+    const Stack deep = slices(line + "--region -79.5,70,1");
+    for (const int first : {8, 70, 130}) {
+      const Stack thin = slices(fmt::format("{} --region {},{},1", line, first - 79.5, first - 60));
+      EXPECT_LT(relative_error(support::pages_of(deep, first, 20), thin), 1e-5) << first;
+    }
+  }
+}
+
 TEST_P(Cones, RawCountsOfASimulatedScanGiveItsTruth) {
   const std::string beam =
       " --geometry cone --source-origin 40 --origin-detector 60 --detector-width 0.2 ";

@@ -30,13 +30,13 @@ class Projections : public support::OnEachDevice {
 
   /// Through arrays of any layout.
   std::vector<float> apply(Projector& a, const Stack& values, bool is_transposed) {
-    const bool is_there = is_on_gpu() && random() % 2 == 0;
+    const bool is_there = layouts() % 2 == 0 && is_on_gpu();
     const support::CallerArray<float> given({values.values.begin(), values.values.end()},
                                             {values.pages(), values.height, values.width}, is_there,
-                                            &random);
+                                            &layouts);
     support::CallerResult<float> result;
-    is_transposed ? a.adjoint(given.view(), result.destination(is_there, &random))
-                  : a.forward(given.view(), result.destination(is_there, &random));
+    is_transposed ? a.adjoint(given.view(), result.destination(is_there, &layouts))
+                  : a.forward(given.view(), result.destination(is_there, &layouts));
     return result.array->values();
   }
 
@@ -65,6 +65,8 @@ class Projections : public support::OnEachDevice {
   int whole(int low, int high) { return std::uniform_int_distribution(low, high)(random); }
 
   std::mt19937 random{11};  // NOLINT(bugprone-random-generator-seed): the same cases
+  /// Apart from `random`, so that both devices get the same geometries.
+  std::mt19937 layouts{12};  // NOLINT(bugprone-random-generator-seed): the same cases
   const std::vector<double> angles = {0, 17, 44, 90, 133.3, 180, 251, 300};
 };
 
