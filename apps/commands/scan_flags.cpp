@@ -17,8 +17,8 @@ void add_view_ranges(const std::vector<std::string>& texts, ScanOptions& scan) {
 
 }  // namespace
 
-void add_scan_flags(Flags& flags, const OptionTable& table, ScanOptions& scan, double& roll_angle,
-                    bool& find_roll) {
+void add_scan_flags(Flags& flags, const OptionTable& table, ScanOptions& scan,
+                    std::optional<double>& roll_angle, bool& find_roll) {
   CLI::App& app = flags.command();
   flags.alias("scan.input", "--projections");
   flags.alias("scan.flats_after", "--flats2");

@@ -6,8 +6,8 @@
 namespace asterism::apps {
 
 /// Adds the table of an operation on scans, with the odd spellings that those share.
-void add_scan_flags(Flags& flags, const OptionTable& table, ScanOptions& scan, double& roll_angle,
-                    bool& find_roll);
+void add_scan_flags(Flags& flags, const OptionTable& table, ScanOptions& scan,
+                    std::optional<double>& roll_angle, bool& find_roll);
 
 /// The value of --center: X[,Y] or auto[,Y].
 void parse_centre(const std::string& given, std::optional<double>& x, std::optional<double>& y);

@@ -32,9 +32,10 @@ struct BackprojectOptions {
   std::optional<double> centre_y;
   /// Where the frames' first pixel lies on the uncropped detector.
   std::array<int, 2> projection_offset{};
-  /// Between the axis and the beam: 90 is tomography.
-  double lamino_angle = 90;
-  double roll_angle = 0;
+  /// Between the axis and the beam: 90 is tomography. Without these two, a scanner's file of
+  /// settings gives them, or else they are 90 and 0.
+  std::optional<double> lamino_angle;
+  std::optional<double> roll_angle;
   bool half_acquisition = false;
 
   std::optional<Range> x_region;

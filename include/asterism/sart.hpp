@@ -67,7 +67,7 @@ struct SartOptions {
 
   /// These six are those of BackprojectOptions.
   std::optional<double> centre_y;
-  double roll_angle = 0;
+  std::optional<double> roll_angle;
   bool find_roll = false;
   bool detects_half_acquisition = true;
   SliceFormat format;

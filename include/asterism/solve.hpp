@@ -23,8 +23,8 @@ struct SolveOptions {
   std::optional<double> centre_x;
   std::optional<double> centre_y;
   std::array<int, 2> projection_offset{};
-  double lamino_angle = 90;
-  double roll_angle = 0;
+  std::optional<double> lamino_angle;
+  std::optional<double> roll_angle;
   bool find_roll = false;
   bool half_acquisition = false;
   bool detects_half_acquisition = true;

@@ -16,7 +16,7 @@ void add_axis_options(TableBuilder& table, Options& o) {
             {.range = {{-furthest_place, furthest_place}}});
   table.add("roll_angle", "--roll-angle", &o.roll_angle,
             "Of the axis about the beam; auto measures it",
-            {.unit = "degrees", .range = {{-180, 180}}, .form = "DEGREES|auto"});
+            {.unit = "degrees", .range = {{-180, 180}}, .otherwise = "0", .form = "DEGREES|auto"});
   table.add("find_roll", "", &o.find_roll, "Measure the roll");
   table.add("half_acquisition", "--half-acquisition", &o.half_acquisition,
             "A whole turn with the axis near an edge",

@@ -94,6 +94,20 @@ TEST_F(NikonScans, CountEveryRollFromTheDetectorsUsualPosition) {
   EXPECT_LT(support::relative_error(slices("backproject" + input), found), 1e-5);
 }
 
+TEST_F(NikonScans, YieldToGivenAnglesEvenIfThoseAreTheDefaults) {
+  write();
+  const Stack upright = slices("backproject" + input);
+  const Stack solved = slices("solve --iterations 1 --center 32" + input);
+  const std::string given = " --roll-angle 0 --lamino-angle 90" + input;
+  write("ObjectRoll=3\nObjectTilt=4\n");
+  EXPECT_LT(support::relative_error(slices("backproject" + given), upright), 1e-5);
+  EXPECT_LT(support::relative_error(slices("solve --iterations 1 --center 32" + given), solved),
+            1e-5);
+  EXPECT_GT(
+      support::relative_error(slices("backproject --center 32 --roll-angle 0" + input), upright),
+      0.02);
+}
+
 TEST_F(NikonScans, HaveTheStatedVolumeAndTheCentreThatTheViewsShow) {
   write(
       "VoxelsX=56\nVoxelsY=56\nVoxelsZ=20\nVoxelSizeX=0.02\nVoxelSizeY=0.02\nVoxelSizeZ=0."

@@ -15,7 +15,8 @@ namespace asterism::backproject {
 namespace {
 
 bool is_tilted(const BackprojectOptions& options) {
-  return options.parameter == SliceParameter::lamino_angle || options.lamino_angle != 90;
+  return options.parameter == SliceParameter::lamino_angle ||
+         options.lamino_angle.value_or(90) != 90;
 }
 
 /// With the middle value of a sweep.
@@ -88,8 +89,8 @@ std::string describe_geometry(const BackprojectOptions& o, const SliceStack& geo
   if (!projector::has_vectors(o.beam)) {
     text += fmt::format("; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
                         fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
-                        fixed(SliceParameter::lamino_angle, o.lamino_angle),
-                        fixed(SliceParameter::roll_angle, o.roll_angle));
+                        fixed(SliceParameter::lamino_angle, o.lamino_angle.value_or(90)),
+                        fixed(SliceParameter::roll_angle, o.roll_angle.value_or(0)));
   }
   if (geometry.is_sweep()) text += fmt::format(", z {}", o.z.value_or(0));
   if (o.projection_offset != std::array{0, 0})

@@ -13,8 +13,10 @@ constexpr auto geometry_names =
 
 void check_geometry(const SartOptions& o) {
   refuse_if(o.centre && o.find_centre, "`centre` is both given and to be found");
-  refuse_if(o.find_roll && o.roll_angle != 0, "`roll_angle` is both given and to be found");
-  refuse_if(!o.sinogram_mask.empty() && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
+  refuse_if(o.find_roll && o.roll_angle.value_or(0) != 0,
+            "`roll_angle` is both given and to be found");
+  refuse_if(!o.sinogram_mask.empty() &&
+                (o.find_roll || std::remainder(o.roll_angle.value_or(0), 90) != 0),
             "`sinogram_mask` marks the detector's pixels, which a `roll_angle` other than a right "
             "angle mixes");
   const auto refuse_option = [&](bool is_given, std::string_view option) {

@@ -17,7 +17,7 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
           .centre_x = o.centre,
           .centre_y = o.centre_y,
           .centre_option = "`centre`",
-          .roll = o.roll_angle,
+          .roll = o.roll_angle.value_or(0),
           .find_roll = o.find_roll,
           .half_acquisition = o.half_acquisition,
           .detects_half_acquisition = o.detects_half_acquisition,
@@ -50,7 +50,8 @@ ScanRays resolve_geometry(runtime::Run& run, const SartOptions& options, scan::S
   const scan::Place size = scan.detector_size();
   if (!options.centre)
     static_cast<void>(
-        ScanRays(options, scan, {.origin = {size.x / 2, size.y / 2}, .roll = options.roll_angle}));
+        ScanRays(options, scan,
+                 {.origin = {size.x / 2, size.y / 2}, .roll = options.roll_angle.value_or(0)}));
   ScanRays geometry(options, scan, scan::resolve_axis(run, scan, acquisition_of(options)));
   scan.most_roll = std::abs(geometry.roll.sine);
   check_memory(run.engine(), scan, geometry.grid, rows);

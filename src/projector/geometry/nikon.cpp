@@ -74,8 +74,8 @@ void adopt_nikon_settings(ScanOptions& scan, ScanPlacement& o, const RunOptions&
   o.angle_offset = -180;
   o.is_upside_down = true;  // Columns run along -x and rows along -z.
 
-  if (o.roll_angle == 0 && !o.find_roll) o.roll_angle -= file.object_roll;
-  if (o.lamino_angle == 90) o.lamino_angle -= file.object_tilt;
+  if (!o.has_roll_angle && !o.find_roll) o.roll_angle -= file.object_roll;
+  if (!o.has_lamino_angle) o.lamino_angle -= file.object_tilt;
   o.stated_centre =
       file.pixels[0] / 2.0 +
       (file.object_offset * magnification - file.detector_offset[0]) / file.pixel_size[0];

@@ -19,7 +19,8 @@ void add_placement_options(TableBuilder& table, Options& o) {
             "Where the origin lands; pixel i covers i to i + 1",
             {.range = place, .otherwise = "auto, and height / 2", .form = "X[,Y]|auto[,Y]"});
   table.add("lamino_angle", "--lamino-angle", &o.lamino_angle,
-            "Between the axis and the beam; 90 is tomography", {.unit = "degrees"});
+            "Between the axis and the beam; 90 is tomography",
+            {.unit = "degrees", .otherwise = "90"});
   table.add("projection_offset", "--projection-offset", &o.projection_offset,
             "Of cropped frames on the detector",
             {.range = place, .otherwise = "0,0", .form = "X,Y"});

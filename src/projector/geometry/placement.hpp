@@ -23,6 +23,9 @@ struct ScanPlacement {
   std::optional<Range> y_region;
   std::optional<Range> region;
   std::optional<double> z;
+  /// Whether the caller gave those angles, so that a scanner's file must not replace them.
+  bool has_lamino_angle = false;
+  bool has_roll_angle = false;
   /// Those of `beam.vectors`, once the options are resolved.
   std::vector<ViewGeometry> listed_views{};
   /// The centre that a scanner's file states, which serves if the views do not show one.
@@ -42,15 +45,17 @@ struct ScanPlacement {
             o.centre_x,
             o.centre_y,
             o.projection_offset,
-            o.lamino_angle,
-            o.roll_angle,
+            o.lamino_angle.value_or(90),
+            o.roll_angle.value_or(0),
             o.find_roll,
             o.half_acquisition,
             o.detects_half_acquisition,
             o.x_region,
             o.y_region,
             o.region,
-            o.z};
+            o.z,
+            o.lamino_angle.has_value(),
+            o.roll_angle.has_value()};
   }
 
   /// Takes what resolve_axis() has found.
