@@ -52,6 +52,21 @@ TEST(ConsumerHint, ChargesTheSlowerDeviceItsDelayOrTheTransfer) {
   EXPECT_EQ(rt::transfer_penalty({{{asterism::DeviceKind::cuda}, fast}}, 600, 2).cpu, 0);
 }
 
+TEST(ConsumerHint, KeepsOnTheGpuWhatOnlyItCanConsumeAndWouldFetchMoreSlowly) {
+  const auto with_gpu_seconds = [](double seconds) {
+    rt::CostCurve gpu;
+    gpu.set({600, seconds, 3});
+    return rt::Predictions{{{asterism::DeviceKind::cpu}, two_points()},
+                           {{asterism::DeviceKind::cuda}, gpu}};
+  };
+  const rt::Predictions maker = with_gpu_seconds(2);
+  EXPECT_TRUE(rt::belongs_on_gpu(maker, 600, with_gpu_seconds(0.5), 600, 3));
+  EXPECT_FALSE(rt::belongs_on_gpu(maker, 600, with_gpu_seconds(0.5), 600, 1));
+  EXPECT_FALSE(rt::belongs_on_gpu(maker, 600, with_gpu_seconds(1), 600, 3));
+  EXPECT_FALSE(
+      rt::belongs_on_gpu(maker, 600, {{{asterism::DeviceKind::cpu}, two_points()}}, 600, 3));
+}
+
 TEST(ModelFile, ComesBackAsWrittenOrNotAtAll) {
   const std::string text =
       rt::format_model({{{1, 0}, two_points()}, {{8, 1}, two_points()}}, asterism::DeviceKind::cpu);

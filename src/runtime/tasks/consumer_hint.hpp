@@ -44,4 +44,21 @@ inline TransferPenalty transfer_penalty(const Predictions& of_consumer, double w
           std::clamp(on_gpu - on_cpu, 0.0, transfer_seconds)};
 }
 
+/// Whether the cores would be many times slower than a GPU.
+inline bool are_cores_hopeless(const Predictions& predictions, double work) {
+  constexpr double hopeless_ratio = 8;
+  return hopeless_ratio * least_seconds(predictions, work, DeviceKind::cuda) <
+         least_seconds(predictions, work, DeviceKind::cpu);
+}
+
+/// Whether a GPU has to run the consumer, and would make its input sooner than fetch it. Idle cores
+/// then gain nothing by making it, however long the GPU's queue is, and they would need host memory
+/// for it.
+inline bool belongs_on_gpu(const Predictions& predictions, double work,
+                           const Predictions& of_consumer, double consumer_work,
+                           double transfer_seconds) {
+  return are_cores_hopeless(of_consumer, consumer_work) &&
+         least_seconds(predictions, work, DeviceKind::cuda) < transfer_seconds;
+}
+
 }  // namespace asterism::runtime

@@ -71,21 +71,23 @@ void Job::submit_erased(std::unique_ptr<AnyTask> task,
     if (access.handle->takes_pinning()) submit(PinTask{access.handle});
   }
   const Predictions& predictions = predictions_for(task->codelet);
+  // Cores that are this much slower would add little, and would draw the sums across the bus.
+  bool stays_on_gpu = task->accumulates() && are_cores_hopeless(predictions, task->work);
   TransferPenalty penalty;
   if (consumer) {
-    double transfer = 0;
+    double written = 0;
+    double updated = 0;
     for (const Access& access : task->accesses) {
-      if (access.mode == Mode::write) transfer += access.handle->transfer_seconds();
+      if (access.mode == Mode::write) written += access.handle->transfer_seconds();
+      if (access.mode == Mode::update) updated += access.handle->transfer_seconds();
     }
-    penalty = transfer_penalty(predictions_for(*consumer->codelet), consumer->work, transfer);
+    const Predictions& of_consumer = predictions_for(*consumer->codelet);
+    penalty = transfer_penalty(of_consumer, consumer->work, written);
+    stays_on_gpu = stays_on_gpu || belongs_on_gpu(predictions, task->work, of_consumer,
+                                                  consumer->work, written + 2 * updated);
   }
-  // Cores that are this much slower would add little, and would draw the sums across the bus.
-  constexpr double hopeless_ratio = 8;
   PlacementOverrides overrides = overrides_;
-  if (!overrides.device && task->accumulates() &&
-      hopeless_ratio * least_seconds(predictions, task->work, DeviceKind::cuda) <
-          least_seconds(predictions, task->work, DeviceKind::cpu))
-    overrides.device = DeviceKind::cuda;
+  if (!overrides.device && stays_on_gpu) overrides.device = DeviceKind::cuda;
   {
     const std::lock_guard lock(mutex_);
     ++unfinished_[group_];
