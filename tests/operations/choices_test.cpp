@@ -1,6 +1,8 @@
 // What runs leave to the models: whether to start a GPU, and how to fill slabs that do not fit it.
 
+#include "asterism/tuning.hpp"
 #include "runtime/models/cache_folder.hpp"
+#include "runtime/models/models.hpp"
 #include "support/cards.hpp"
 #include "support/jobs/commands.hpp"
 #include "support/measures.hpp"
@@ -39,7 +41,29 @@ TEST_P(EveryOperationsForecast, StandsBesideTheTimeInTheLogAndTheReport) {
               })));
 }
 
+TEST(TheStartOfAGpu, IsRememberedAtOnceIfItIsQuickerAndStepByStepIfItIsSlower) {
+  const support::Scratch scratch;
+  asterism::runtime::Models models("models", "", asterism::runtime::ModelUpdate::settle);
+  const auto after = [&](double seconds) {
+    const asterism::runtime::Machine machine{.gpus = {{.name = "Card", .start_seconds = seconds}}};
+    models.remember_gpu(machine);
+    return models.remembered_gpu(machine).start_seconds;
+  };
+  EXPECT_EQ(after(1.2), 1.2);
+  EXPECT_EQ(after(0.1), 0.1);
+  EXPECT_EQ(after(1.2), 0.2);
+  EXPECT_EQ(after(0.3), 0.3);
+}
+
 #ifdef ASTERISM_WITH_CUDA
+
+TEST(TheStartOfAGpu, IsNotLearntFromAHostThatMayHaveStartedCuda) {
+  REQUIRE_GPU();
+  const support::Scratch scratch;
+  asterism::Runtime runtime({.device = asterism::DeviceKind::cuda, .cache_folder = "models"});
+  EXPECT_THAT(asterism::describe_runtime(runtime), HasSubstr("gpu 0"));
+  EXPECT_FALSE(support::fs::exists("models/gpu"));
+}
 
 using support::card;
 using support::take_opened_cards;

@@ -106,12 +106,15 @@ void Models::remember_gpu(const Machine& machine) {
   if (machine.gpus.empty() || model_update_ == ModelUpdate::frozen) return;
   const Gpu& gpu = machine.gpus.front();
   const Gpu known = remembered_gpu(machine);
-  // The first start on a machine is slow, because CUDA's libraries come from the disk.
+  const bool is_known = known.name == gpu.name;
   if (gpu.start_seconds == 0 ||
-      (known.name == gpu.name && gpu.start_seconds > 0.8 * known.start_seconds))
+      (is_known && std::abs(gpu.start_seconds - known.start_seconds) < 0.2 * known.start_seconds))
     return;
-  cache_.write(gpu_file(machine), fmt::format("{:.3f} {:.0f} {}\n", gpu.start_seconds,
-                                              gpu.bus_bytes_per_second, gpu.name));
+  // One slow start counts for little, because CUDA's libraries may have come from the disk.
+  const double seconds =
+      is_known ? std::min(gpu.start_seconds, 1.5 * known.start_seconds + 0.05) : gpu.start_seconds;
+  cache_.write(gpu_file(machine),
+               fmt::format("{:.3f} {:.0f} {}\n", seconds, gpu.bus_bytes_per_second, gpu.name));
 }
 
 Gpu Models::remembered_gpu(const Machine& machine) const {

@@ -109,7 +109,8 @@ StarpuSession& Engine::session() {
     };
     session_ = std::make_unique<StarpuSession>(
         StarpuSession::Setup{options_, environment_, host_, choose});
-    models_.remember_gpu(session_->machine());
+    // A host that serves many calls may have started CUDA already, as PyTorch does.
+    if (options_.serves_one_operation) models_.remember_gpu(session_->machine());
     if (communicator_) transfers_ = communicator_->start_transfers(options_.starpu_mpi_is_running);
   }
   return *session_;
