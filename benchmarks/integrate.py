@@ -49,6 +49,8 @@ def time_frames(
     if "--npt-azim" not in flags:
         Command(f"{line} --frames 0,40 -o curve-%d.xy", variables, cores).run()
         check_curve("curve-39.xy")
+    # Freeing another job's result would count as this one's time.
+    Path("curves.h5").unlink(missing_ok=True)
     return Command(f"{line} -o curves.h5", variables, cores).typical(repeats)
 
 
