@@ -120,6 +120,40 @@ void Flags::add_run_flags(const std::vector<std::string>& members, bool has_cons
   add(table);
 }
 
+void Flags::add_relion_files(Input& input, const std::string& member, const std::string& defaults) {
+  alias("output", "--o");
+  replace(member, [this, &input, defaults](const std::string& names, const std::string& help) {
+    CLI::Option* own = command_.add_option(names, input.name, help)->configurable(false);
+    command_.add_option("--i", input.name, "As -i, with RELION's defaults: " + defaults)
+        ->group("Files")
+        ->excludes(own);
+    return own;
+  });
+}
+
+void Flags::refuse_relions(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    command_.add_flag(name)->group("")->trigger_on_parse()->each(
+        [name](const std::string&) { throw InputError("RELION's " + name + " is not supported"); });
+  }
+}
+
+void spell_selection(Flags& flags, RowSelection& selection) {
+  flags.parse("selection.rows", [&selection](const std::string& text) {
+    selection.rows = text;
+    if (text.find_first_not_of("0123456789,") == std::string::npos)
+      selection.rows = Array(parse_list("--rows", text, 1, text.size()));
+  });
+}
+
+bool is_relions_command_line(const CLI::App& command, std::string& output,
+                             const char* usual_output) {
+  const bool is_relions = command.count("--i") > 0;
+  if (output.empty() && !is_relions) throw CLI::RequiredError("--output");
+  if (output.empty()) output = usual_output;
+  return is_relions;
+}
+
 void hear_save_requests(Flags& flags, CheckpointOptions& checkpoint) {
   flags.parse("checkpoint.file", [&checkpoint](const std::string& name) {
     checkpoint.file = name;

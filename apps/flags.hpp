@@ -6,6 +6,7 @@
 #include <string>
 
 #include "asterism/checkpoint.hpp"
+#include "asterism/particles.hpp"
 #include "program.hpp"
 
 namespace asterism::apps {
@@ -19,6 +20,7 @@ class Flags {
   Flags(CLI::App& command, Program& program);
 
   [[nodiscard]] CLI::App& command() const { return command_; }
+  [[nodiscard]] Program& program() const { return program_; }
 
   /// Further names for a member's flag, such as "--rot".
   void alias(const std::string& member, const std::string& names) {
@@ -29,6 +31,11 @@ class Flags {
   void replace(const std::string& member, Adder add) { adders_[member] = std::move(add); }
   /// What a mark in the library's messages becomes, where that is not simply its member's flag.
   void phrase(const std::string& mark, const std::string& words) { names_.words[mark] = words; }
+
+  /// Adds RELION's --o, and its --i for this member, which brings the `defaults` that are named.
+  void add_relion_files(Input& input, const std::string& member, const std::string& defaults);
+  /// Refuses these flags of RELION's by name.
+  void refuse_relions(const std::vector<std::string>& names);
 
   /// The members in `required` must be given.
   void add(const OptionTable& table, const std::vector<std::string>& required = {});
@@ -47,6 +54,19 @@ class Flags {
 
 /// Lets a checkpoint hear SIGUSR1. To be called before the table is added.
 void hear_save_requests(Flags& flags, CheckpointOptions& checkpoint);
+
+/// Lets --rows be a list as well as a file. To be called before the table is added.
+void spell_selection(Flags& flags, RowSelection& selection);
+
+/// After Flags::add_relion_files(): whether --i was given, which allows RELION's default output.
+bool is_relions_command_line(const CLI::App& command, std::string& output,
+                             const char* usual_output);
+
+/// RELION's scripts say -1 for "not set".
+template <class T>
+void unset_if_negative(std::optional<T>& value) {
+  if (value && *value < 0) value.reset();
+}
 
 /// A flag that is only counted.
 inline CLI::Option* add_switch(CLI::App& app, const std::string& names, const std::string& help) {

@@ -7,6 +7,7 @@ import cone
 import fourier
 import growth
 import integrate
+import maps
 import package
 import placement
 import regrid
@@ -17,6 +18,7 @@ SUITES = {
     f"{module.__name__}-{name}": suite
     for module in (
         fourier,
+        maps,
         backproject,
         sart,
         cone,

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from asterism import _spellings
+from asterism import _cryo_spellings, _spellings
 from asterism._keywords import Keyword, Keywords
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -16,7 +16,11 @@ REFERENCE = ROOT / "docs/reference/python.md"
 
 # The name of each operation's function, and of its keywords' type.
 OPERATIONS = {
-    ("reconstruct_fourier", "Fourier"): _spellings.FOURIER,
+    ("reconstruct_fourier", "Fourier"): _cryo_spellings.FOURIER,
+    ("postprocess", "Postprocess"): _cryo_spellings.POSTPROCESS,
+    ("mask", "Mask"): _cryo_spellings.MASK,
+    ("project", "Project"): _cryo_spellings.PROJECT,
+    ("MapProjector", "MapProjector"): _cryo_spellings.MAP_PROJECTOR,
     ("backproject", "Backproject"): _spellings.BACKPROJECT,
     ("sart", "Sart"): _spellings.SART,
     ("solve", "Solve"): _spellings.SOLVE,
@@ -24,14 +28,16 @@ OPERATIONS = {
     ("Projector", "Projector"): _spellings.PROJECTOR,
     ("integrate", "Integrate"): _spellings.INTEGRATE,
     ("regrid", "Regrid"): _spellings.REGRID,
-    ("fsc", "Fsc"): _spellings.FSC,
+    ("fsc", "Fsc"): _cryo_spellings.FSC,
 }
 POSITIONAL = ("input", "first", "second")
 NOT_OF_INTEGRATOR = ("poni", "out", "output", "monitor", "frames", "progress")
 
 
 def listed(keywords: Keywords) -> list[Keyword]:
-    return [own for own in keywords.by_name.values() if own.name not in POSITIONAL]
+    is_projection = "table" in keywords.phrases
+    positional = (*POSITIONAL, "particles") if is_projection else POSITIONAL
+    return [own for own in keywords.by_name.values() if own.name not in positional]
 
 
 def stub_lines(name: str, keywords: Keywords, without: tuple[str, ...] = ()) -> Iterator[str]:

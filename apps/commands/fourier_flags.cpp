@@ -13,40 +13,12 @@
 namespace asterism::apps {
 namespace {
 
-constexpr auto refused_flags = std::to_array<std::string_view>({"--subtract",
-                                                                "--NN",
-                                                                "--dont_skip_gridding",
-                                                                "--blob_r",
-                                                                "--blob_m",
-                                                                "--blob_a",
-                                                                "--refdim",
-                                                                "--angular_error",
-                                                                "--shift_error",
-                                                                "--3d_rot",
-                                                                "--reconstruct_ctf",
-                                                                "--ctf2",
-                                                                "--debug",
-                                                                "--debug_ori_size",
-                                                                "--debug_size",
-                                                                "--reconstruct_noise",
-                                                                "--read_weights",
-                                                                "--img",
-                                                                "--write_debug_output",
-                                                                "--external_reconstruct",
-                                                                "--r_min_nn"});
-
 // These only tuned Xmipp's own threads, streams and ranks, and cannot change the map.
 constexpr auto superseded_flags = std::to_array<const char*>(
     {"--fftOnGPU", "--fourierThreads", "--threadsPerGPU", "--mpiDistribute"});
 
 void refuse_if(bool conflict, const std::string& problem) {
   if (conflict) throw InputError(problem);
-}
-
-// RELION's scripts say -1 for "not set".
-template <class T>
-void unset_if_negative(std::optional<T>& value) {
-  if (value && *value < 0) value.reset();
 }
 
 }  // namespace
@@ -92,6 +64,7 @@ void FourierFlags::spell_options() {
     return app_.add_option(names, ctf_mode_, help)
         ->transform(CLI::IsMember({"least-squares", "divide"}, CLI::ignore_case));
   });
+  spell_selection(flags_, options_.selection);
   hear_save_requests(flags_, options_.checkpoint);
   for (const auto& [mark, words] : std::map<std::string, std::string>{
            {"blob_radius", "the radius of --blob"},
@@ -124,6 +97,27 @@ void FourierFlags::add_peer_flags() {
              "Correct for the CTF and the aberrations [if the input has a CTF; off on a peer's "
              "command line: --i, --skip_gridding, --xmipp-compatible, or an .xmd input]");
   add_switch(app_, "--no-ctf", "Leave them uncorrected");
+  flags_.refuse_relions({"--subtract",
+                         "--NN",
+                         "--dont_skip_gridding",
+                         "--blob_r",
+                         "--blob_m",
+                         "--blob_a",
+                         "--refdim",
+                         "--angular_error",
+                         "--shift_error",
+                         "--3d_rot",
+                         "--reconstruct_ctf",
+                         "--ctf2",
+                         "--debug",
+                         "--debug_ori_size",
+                         "--debug_size",
+                         "--reconstruct_noise",
+                         "--read_weights",
+                         "--img",
+                         "--write_debug_output",
+                         "--external_reconstruct",
+                         "--r_min_nn"});
 }
 
 void FourierFlags::add_resource_flags() {
@@ -149,9 +143,6 @@ Arguments FourierFlags::translate(Arguments arguments) {
       return argument.substr(0, argument.find('=')) == flag;
     });
   };
-  for (const std::string_view flag : refused_flags) {
-    refuse_if(has(flag), fmt::format("RELION's {} is not supported", flag));
-  }
   refuse_if(
       std::ranges::count(arguments, "-i") > 1,
       "-i is given twice; join tables first, or give cryoSPARC's second file with --passthrough");

@@ -14,8 +14,7 @@ class FourierFlags {
  public:
   FourierFlags(CLI::App& app, Program& program);
 
-  /// Rewrites the spellings that CLI11 cannot take, and refuses by name the peers' flags that would
-  /// change the map in a way that we do not. It notes RELION's spelling of the input.
+  /// Rewrites the spellings that CLI11 cannot take. It notes RELION's spelling of the input.
   Arguments translate(Arguments arguments);
 
   /// After parsing: the options, with the flags that imply others worked in.

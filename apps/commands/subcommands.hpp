@@ -13,11 +13,14 @@ void add_forward(CLI::App& app, Program& program);
 void add_integrate(CLI::App& app, Program& program);
 void add_regrid(CLI::App& app, Program& program);
 void add_simulate(CLI::App& app, Program& program);
+void add_postprocess(CLI::App& app, Program& program);
+void add_mask(CLI::App& app, Program& program);
+void add_project(CLI::App& app, Program& program);
 void add_fsc(CLI::App& app, Program& program);
 void add_tuning(CLI::App& app, Program& program);
 
-inline constexpr std::array subcommands = {add_backproject, add_sart,      add_solve,
-                                           add_forward,     add_integrate, add_regrid,
-                                           add_simulate,    add_fsc,       add_tuning};
+inline constexpr std::array subcommands = {
+    add_backproject, add_sart,        add_solve, add_forward, add_integrate, add_regrid,
+    add_simulate,    add_postprocess, add_mask,  add_project, add_fsc,       add_tuning};
 
 }  // namespace asterism::apps

@@ -5,8 +5,9 @@ namespace asterism::apps {
 
 int run_asterism(const Arguments& arguments) {
   CLI::App app(
-      "Reconstructs X-ray scans, reduces diffraction frames, and holds Asterism's tools. Cryo-EM "
-      "maps come from reconstruct_fourier.",
+      "Reconstructs X-ray scans, reduces diffraction frames, and post-processes and projects "
+      "cryo-EM "
+      "maps. Those maps come from reconstruct_fourier.",
       "asterism");
   app.require_subcommand(1);
   Program program;

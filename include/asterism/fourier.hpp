@@ -10,6 +10,7 @@
 
 #include "asterism/checkpoint.hpp"
 #include "asterism/input.hpp"
+#include "asterism/particles.hpp"
 #include "asterism/runtime.hpp"
 
 namespace asterism {
@@ -23,19 +24,6 @@ enum class Interpolation {
   trilinear
 };
 
-enum class CtfMode {
-  off,
-  /// Sums C F and C^2.
-  least_squares,
-  /// Divides each image by its CTF, as Xmipp does.
-  divide,
-  /// Least squares if the input has a CTF, and otherwise off.
-  automatic
-};
-
-/// A program whose defaults take the place of Asterism's. docs/fourier.md lists them.
-enum class Peer { none, relion, xmipp };
-
 struct EwaldOptions {
   /// Of the particle, in Å. Needed unless both masking and weighting are off.
   std::optional<double> mask_diameter;
@@ -48,51 +36,10 @@ struct EwaldOptions {
 
 ASTERISM_API OptionTable options_of(EwaldOptions& options);
 
-/// What a row of metadata says of an image, in RELION's conventions.
-struct Particle {
-  /// In degrees.
-  double rot = 0;
-  double tilt = 0;
-  double psi = 0;
-  /// In pixels, as rlnOriginX and rlnOriginY.
-  double shift_x = 0;
-  double shift_y = 0;
-  /// In Å.
-  double defocus_u = 0;
-  double defocus_v = 0;
-  /// In degrees.
-  double defocus_angle = 0;
-  double phase_shift = 0;
-  /// Holds whatever `use_weights` says of files. 0 leaves the image out.
-  double weight = 1;
-  /// 1 or 2, for half maps.
-  int half = 0;
-  /// An index into `optics_groups`, if there are any.
-  int optics_group = 0;
-  /// As rlnCtfBfactor, in Å², and rlnCtfScalefactor.
-  double b_factor = 0;
-  double scale = 1;
-};
-
-/// What a group of images shares, in RELION's conventions.
-struct Optics {
-  double kilovolts = 0;
-  double cs_millimetres = 0;
-  double amplitude_contrast = 0;
-  /// In Å; by default `image_pixel_size`.
-  std::optional<double> pixel_size{};
-  /// As rlnBeamTiltX and rlnBeamTiltY, in milliradians.
-  std::optional<std::array<double, 2>> beam_tilt{};
-  /// As rlnOddZernike and rlnEvenZernike.
-  std::array<double, 6> odd_zernike{};
-  std::array<double, 9> even_zernike{};
-  /// As rlnMagMat00, rlnMagMat01, rlnMagMat10 and rlnMagMat11.
-  std::array<double, 4> magnification{1, 0, 0, 1};
-};
-
 /// docs/fourier.md explains each of these under its flag.
 struct FourierOptions {
-  /// A .star, .xmd or .cs file; "block@file" picks a block. Or square images.
+  /// A .star, .xmd or .cs file, or an optimisation set; "block@file" picks a block. Or square
+  /// images.
   Input input;
   /// For images in an array: one for each, and what their CTF needs beside `image_pixel_size`.
   /// They have a CTF if `optics` has a voltage.
@@ -176,9 +123,27 @@ struct FourierOptions {
   /// If set, the map and its halves go there, and not into the result.
   Destination into;
   std::array<Destination, 2> halves_into;
+
+  RowSelection selection;
+  /// Makes a map of each class, as NAME_class001 and so on, or in the result's `classes`.
+  bool each_class = false;
+  /// For particles of tilt series: the table of tomograms, if `input` is no optimisation set.
+  std::filesystem::path tomograms;
+  /// Cuts images of this box from the tilt series, in place of the particles' own stacks.
+  std::optional<int> cut_box;
 };
 
 ASTERISM_API OptionTable options_of(FourierOptions& options);
+
+/// The map of one class. The members are as in FourierResult.
+struct ClassMap {
+  int number = 0;
+  std::uint64_t particles = 0;
+  std::optional<double> resolution;
+  bool resolution_is_limit = false;
+  std::vector<float> values;
+  std::array<std::vector<float>, 2> halves;
+};
 
 struct FourierResult {
   std::uint64_t particles = 0;
@@ -194,6 +159,10 @@ struct FourierResult {
   bool resolution_is_limit = false;
   /// Those that `skip_bad_images` left out, counted from 1 in the table, array or stream.
   std::vector<std::uint32_t> skipped_rows;
+  /// With `each_class`, by rising number. They have the maps and the resolutions.
+  std::vector<ClassMap> classes;
+  /// The file of the first half map, if there is one, with which post-processing starts.
+  std::filesystem::path first_half;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.

@@ -4,19 +4,11 @@ Each function takes file names, NumPy arrays or GPU tensors. Its keywords are na
 the command that does the same.
 """
 
+from ._cryo import fsc, mask, postprocess, project, reconstruct_fourier
 from ._errors import InputError, RunError
-from ._operations import (
-    backproject,
-    forward,
-    fsc,
-    integrate,
-    reconstruct_fourier,
-    regrid,
-    sart,
-    solve,
-)
-from ._projector import Projector
-from ._results import Curves, Fsc, Map, Slices, Views, Volume
+from ._operations import backproject, forward, integrate, regrid, sart, solve
+from ._projector import MapProjector, Projector
+from ._results import Curves, Fsc, Map, Mask, Projections, SharpenedMap, Slices, Views, Volume
 from ._runtime import Runtime
 from ._streams import BackprojectStream, FourierStream, Integrator, RegridStream
 from .lib._core import version as __version__
@@ -29,10 +21,14 @@ __all__ = [
     "InputError",
     "Integrator",
     "Map",
+    "MapProjector",
+    "Mask",
+    "Projections",
     "Projector",
     "RegridStream",
     "RunError",
     "Runtime",
+    "SharpenedMap",
     "Slices",
     "Views",
     "Volume",
@@ -41,6 +37,9 @@ __all__ = [
     "forward",
     "fsc",
     "integrate",
+    "mask",
+    "postprocess",
+    "project",
     "reconstruct_fourier",
     "regrid",
     "sart",

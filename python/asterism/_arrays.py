@@ -137,5 +137,8 @@ class ArrayKind:
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
         return self.make("empty", tuple(shape), dtype=dtype)
 
+    def adopt(self, values: NDArray[np.float32]) -> Any:
+        return self.make("asarray", values, dtype="float32")
+
     def convert(self, values: NDArray[np.float64]) -> Any:
         return self.make("asarray", values, dtype="float64")

@@ -36,6 +36,9 @@ def prepare(
 def prepare_fourier(keywords: Keywords, options: Mapping[str, Any]) -> tuple[Members, Listener]:
     halves = ("half1_into", "half2_into") if options.get("half_maps") else ()
     members, listener = prepare(keywords, options, *halves)
+    if members.get("each_class") and listener.out is None:
+        for destination in ("into", *halves):
+            members.pop(destination, None)
     _particles.resolve_ctf(members)
     for name in members:
         if name.startswith("ewald.") and "ewald" not in members:

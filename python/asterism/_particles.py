@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays
+from . import _arrays, _values
 from ._errors import InputError
 from ._keywords import Members
+from ._listener import Listener
 
 POSE = ("rot", "tilt", "psi")
-WHOLE = ("half", "optics_group")
+WHOLE = ("half", "optics_group", "class_number")
 COLUMNS = (
     *POSE,
     *("shift_x", "shift_y", "defocus_u", "defocus_v", "defocus_angle", "phase_shift"),
@@ -34,8 +35,13 @@ def is_star(value: Any) -> bool:
     return is_data_frame(value) and not set(value.columns) <= set(COLUMNS)
 
 
-def columns_of(particles: Any, count: int, members: Members) -> dict[str, NDArray[np.float64]]:
-    """From a dict, a data frame or a structured array. One number stands for all particles."""
+def columns_of(
+    particles: Any, count: int | None, members: Members
+) -> dict[str, NDArray[np.float64]]:
+    """From a dict, a data frame or a structured array. One number stands for all particles.
+
+    Without a count, the longest column gives it.
+    """
     if is_star(particles):
         raise InputError("a stream takes no STAR tables; give columns such as rot, tilt and psi")
     if particles is None:
@@ -43,8 +49,11 @@ def columns_of(particles: Any, count: int, members: Members) -> dict[str, NDArra
     names = getattr(getattr(particles, "dtype", None), "names", None)
     if names is None and not hasattr(particles, "keys"):
         raise TypeError("`particles` has no named columns; expected a dict of arrays")
+    names = names or list(particles.keys())
+    if count is None:
+        count = max((np.shape(particles[name]) or (1,))[0] for name in names) if names else 0
     columns = {}
-    for name in names or particles.keys():
+    for name in names:
         if name not in COLUMNS:
             raise InputError(f"`particles` has {name!r}; expected any of {', '.join(COLUMNS)}")
         column = _arrays.numbers(particles[name])
@@ -99,6 +108,30 @@ def as_star_file(tables: Any, names_images: bool) -> Iterator[str]:
             )
         file.flush()
         yield f"/proc/self/fd/{file.fileno()}"
+
+
+@contextmanager
+def name_of(table: Any, keyword: str, listener: Listener, names_images: bool) -> Iterator[str]:
+    """Of a table that is a file or data frames. Messages then call the latter by its keyword."""
+    if _arrays.is_name(table):
+        yield _values.name(table, keyword)
+        return
+    with as_star_file(table, names_images) as name:
+        listener.aliases |= {rf"{name}\b": f"`{keyword}`", r" \(line \d+\)": ""}
+        yield name
+
+
+@contextmanager
+def poses_in(members: Members, listener: Listener) -> Iterator[None]:
+    """Gives a projection's particles, in any of their forms, to the members that take them."""
+    resolve_ctf(members)
+    particles = members.pop("particles", None)
+    if _arrays.is_name(particles) or is_star(particles):
+        with name_of(particles, "particles", listener, False) as members["table"]:
+            yield
+    else:
+        members["particles"] = columns_of(particles, None, members)
+        yield
 
 
 def resolve_ctf(members: Members) -> None:

@@ -1,5 +1,6 @@
 """What the operations return. Their arrays are None if `output` named a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -45,6 +46,8 @@ class Map(Result):
         The FSC never falls that far, so that `resolution` is only the limit of the sampling.
     skipped_rows
         The images that `skip_bad_images` left out, counted from 1.
+    classes
+        With `each_class`: the Map of each class, by its number. Those have the values.
     """
 
     values: Any
@@ -55,6 +58,7 @@ class Map(Result):
     resolution: float | None
     resolution_is_limit: bool
     skipped_rows: list[int]
+    classes: "dict[int, Map] | None" = None
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -147,7 +151,7 @@ class Fsc(Result):
     resolution_is_limit
         It never falls below 0.143, so that `resolution` is only the limit of the sampling.
     correlation, scale
-        Of the voxels: Pearson's coefficient, and the slope of the first map against the second.
+        Of `fsc`: Pearson's coefficient of the voxels, and the first map's slope against the other.
     unmasked, masked, randomised
         With a mask: the curves from which the corrected one is made.
     """
@@ -158,8 +162,8 @@ class Fsc(Result):
     resolution: float | None
     resolution_at_half: float | None
     resolution_is_limit: bool
-    correlation: float
-    scale: float
+    correlation: float | None = None
+    scale: float | None = None
     unmasked: NDArray[np.float64] | None
     masked: NDArray[np.float64] | None
     randomised: NDArray[np.float64] | None
@@ -170,9 +174,81 @@ class Fsc(Result):
         return np.arange(len(self.values), dtype=np.float64) / (self.box * (self.pixel_size or 1))
 
 
-def make_map(fields: dict[str, Any], arrays: dict[str, Any]) -> Map:
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class SharpenedMap(Result):
+    """A post-processed cryo-EM map.
+
+    Attributes
+    ----------
+    values, masked, mask
+        The sharpened map as [z, y, x], its product with the mask, and the mask.
+    b_factor
+        In Å², as it was given or fitted.
+    fsc
+        Of the half maps, with their resolution.
+    """
+
+    values: Any
+    masked: Any
+    mask: Any
+    b_factor: float
+    fsc: Fsc
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Mask(Result):
+    """A soft mask.
+
+    Attributes
+    ----------
+    values
+        From 0 to 1, as [z, y, x].
+    share
+        Of the box in which the mask is above a half.
+    lowpass, ini_threshold, extend_inimask, width_soft_edge
+        The keywords, as they were given or chosen.
+    """
+
+    values: Any
+    box: int
+    pixel_size: float
+    share: float
+    lowpass: float | None
+    ini_threshold: float | None
+    extend_inimask: float | None
+    width_soft_edge: float | None
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Projections(Result):
+    """The images of particles, made from a cryo-EM map.
+
+    Attributes
+    ----------
+    values
+        As [image, y, x].
+    rows
+        For each image, the row of its particle, counted from 1.
+    """
+
+    values: Any
+    box: int
+    pixel_size: float
+    rows: NDArray[np.uint32]
+
+
+def make_map(
+    fields: dict[str, Any], arrays: dict[str, Any], adopt: Callable[[Any], Any] = np.asarray
+) -> Map:
+    """`adopt` gives the maps of classes, which come as NumPy's, the kind of the others."""
+    classes = {}
+    for number, own in fields.pop("classes").items():
+        has_maps = own["values"] is not None
+        own["values"] = adopt(own["values"]) if has_maps else None
+        own["halves"] = None if own["halves"][0] is None else tuple(map(adopt, own["halves"]))
+        classes[number] = Map(**{**fields, **own})
     halves = (arrays["half1_into"], arrays["half2_into"]) if "half1_into" in arrays else None
-    return Map(values=arrays.get("into"), halves=halves, **fields)
+    return Map(values=arrays.get("into"), halves=halves, classes=classes or None, **fields)
 
 
 def make_slices(fields: dict[str, Any], arrays: dict[str, Any]) -> Slices:

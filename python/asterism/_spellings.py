@@ -35,10 +35,11 @@ def progress(value: Any, name: str) -> Any:
     return value if callable(value) else _values.switch(value, name)
 
 
+OUT = Keyword(
+    "out", "Array", "An array or tensor of float32 that takes the result", sets("out", as_given)
+)
 RUN = [
-    Keyword(
-        "out", "Array", "An array or tensor of float32 that takes the result", sets("out", as_given)
-    ),
+    OUT,
     Keyword(
         "progress",
         "Progress | bool",
@@ -289,120 +290,4 @@ INTEGRATE = Keywords(
 )
 REGRID = Keywords(
     ["regrid", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
-)
-
-
-def blob(value: Any, name: str) -> Members:
-    parts = {"blob_radius": _values.real, "blob_order": _values.whole, "blob_alpha": _values.real}
-    given = _values.several(value, name, as_given, 1, 3)
-    return {member: parts[member](each, name) for member, each in zip(parts, given, strict=False)}
-
-
-def padding(value: Any, name: str) -> Members:
-    given = _values.several(value, name, _values.real, 1, 2)
-    return dict(zip(("image_padding", "volume_padding"), given, strict=False))
-
-
-def pad(value: Any, name: str) -> Members:
-    return padding((value, value), name)
-
-
-def wiener_filter(value: Any, name: str) -> Members:
-    if _arrays.is_name(value):
-        return {"fsc_curve": _values.name(value, name)}
-    return {"fsc": _values.several(np.ravel(_arrays.numbers(value)), name, _values.real, 1, 10**9)}
-
-
-def min_ctf(value: Any, name: str) -> Members:
-    return {"min_ctf": _values.real(value, name), "ctf": "divide"}
-
-
-def optics(value: Any, name: str) -> list[dict[str, Any]]:
-    groups = value if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(group, Mapping) for group in groups):
-        _values.refuse(value, name, "a dict, or a list of them")
-    for group in groups:
-        if group.keys() - {"pixel_size", "magnification"}:
-            require_keys(group, name, "kilovolts", "cs_millimetres", "amplitude_contrast")
-    return [dict(group) for group in groups]
-
-
-def ctf(value: Any, name: str) -> Members:
-    return {"wants_ctf": _values.switch(value, name)}
-
-
-FOURIER = Keywords(
-    ["reconstruct_fourier", "ewald", "run"],
-    spellings={
-        "input": Spelling("Source", sets("input", as_given)),
-        "blob_radius": Spelling("float | tuple[float, int] | tuple[float, int, float]", blob),
-        "image_padding": Spelling("float | tuple[float, float]", padding),
-        "divide_by_weights": Spelling(
-            "int", sets("divide_by_weights", lambda value, name: _values.whole(value, name) != 0)
-        ),
-        "fsc_curve": Spelling(
-            "Source",
-            wiener_filter,
-            "A Wiener filter from the FSC of each shell, or from a STAR table of it",
-        ),
-        "checkpoint.file": CHECKPOINT,
-        "min_ctf": Spelling("float", min_ctf),
-    },
-    more=[
-        Keyword(
-            "particles",
-            "Any",
-            "For an array of images: a column of each of rot, tilt, psi and more, or what "
-            "starfile.read returns",
-            sets("particles", as_given),
-        ),
-        Keyword(
-            "optics",
-            "Values | Sequence[Values]",
-            "For columns of particles with a CTF: a dict of kilovolts, cs_millimetres, "
-            "amplitude_contrast and more, or one for each optics group",
-            sets("optics_groups", optics),
-        ),
-        Keyword(
-            "ctf",
-            "bool",
-            "Whether to correct for the CTF and the aberrations [if the input has a CTF]",
-            ctf,
-        ),
-        switch("no_ctf", {"wants_ctf": False}, "Leave them uncorrected"),
-        switch(
-            "skip_gridding",
-            {"interpolation": "trilinear", "peer": "relion"},
-            "Trilinear insertion, with RELION's defaults",
-        ),
-        switch(
-            "fast",
-            {"interpolation": "nearest"},
-            "Nearest-voxel insertion, with the blob applied at the end",
-        ),
-        Keyword("pad", "float", "Both paddings", pad),
-        *RUN,
-    ],
-    phrases={
-        "blob_radius": "the radius of `blob`",
-        "blob_order": "the order of `blob`",
-        "blob_alpha": "the alpha of `blob`",
-        "image_padding = volume_padding": "`pad`",
-        "divide_by_weights = false": "`iter=0`",
-        "ctf": "`ctf`",
-        "ctf = off": "`ctf=False`",
-        "ctf = least_squares": "`ctf_mode='least-squares'`",
-        "ctf = divide": "`ctf_mode='divide'`",
-        "ctf = least_squares or divide": "`ctf=True`",
-        "class_number = 1": "`class_=1`",
-        "peer = none": "`interpolation='trilinear'` for `skip_gridding`",
-        "optics_groups": "`optics`",
-        "images": "`input`",
-    },
-)
-
-FSC = Keywords(
-    ["fsc", "run"],
-    spellings={"report": None, "trace": None, "preview": None},
-    phrases={},
 )

@@ -126,6 +126,13 @@ void Members::fill(Destination& destination, const std::string& member) {
   if (find(member).is_valid()) destination = call_.destination(member);
 }
 
+void Members::fill(std::vector<Particle>& particles, std::vector<Optics>& optics_groups) {
+  if (const nb::object columns = find("particles"); columns.is_valid())
+    particles = particles_from(columns);
+  for (const nb::handle group : values_.get("optics_groups", nb::list()))
+    optics_groups.push_back(optics_from(group));
+}
+
 void Members::fill(ScanOptions& scan) {
   std::vector<std::array<int, 3>> ranges;
   if (const nb::object views = find("scan.views"); views.is_valid())
@@ -160,12 +167,9 @@ void Members::fill(std::optional<Poni>& calibration) {
 void Members::fill(FourierOptions& o) {
   fill(options_of(o));
   if (find("ewald").is_valid()) fill(options_of(o.ewald.emplace()), "ewald.");
-  if (const nb::object columns = find("particles"); columns.is_valid())
-    o.particles = particles_from(columns);
+  fill(o.particles, o.optics_groups);
   if (const nb::object images = find("images"); images.is_valid())
     o.images = call_.arrays.read(images, "`images`");
-  for (const nb::handle group : values_.get("optics_groups", nb::list()))
-    o.optics_groups.push_back(optics_from(group));
   if (const nb::object shells = find("fsc"); shells.is_valid()) assign(o.fsc, shells, "fsc");
   fill(o.into, "into");
   fill(o.halves_into[0], "half1_into");
@@ -216,6 +220,24 @@ void Members::fill(RegridOptions& o) {
 
 void Members::fill(FscOptions& o) { fill(options_of(o)); }
 
+void Members::fill(PostprocessOptions& o) {
+  fill(options_of(o));
+  fill(o.into, "into");
+  fill(o.masked_into, "masked_into");
+  fill(o.mask_into, "mask_into");
+}
+
+void Members::fill(MaskOptions& o) {
+  fill(options_of(o));
+  fill(o.into, "into");
+}
+
+void Members::fill(ProjectOptions& o) {
+  fill(options_of(o));
+  fill(o.particles, o.optics_groups);
+  fill(o.into, "into");
+}
+
 RunOptions Members::run_options() {
   RunOptions run = call_.run_options();
   fill(options_of(run));
@@ -263,6 +285,7 @@ std::vector<Particle> particles_from(nb::handle columns) {
   take("optics_group", &Particle::optics_group);
   take("b_factor", &Particle::b_factor);
   take("scale", &Particle::scale);
+  take("class_number", &Particle::class_number);
   return particles;
 }
 

@@ -7,6 +7,8 @@
 #include "asterism/fourier.hpp"
 #include "asterism/fsc.hpp"
 #include "asterism/integrate.hpp"
+#include "asterism/postprocess.hpp"
+#include "asterism/project.hpp"
 #include "asterism/projector.hpp"
 #include "asterism/regrid.hpp"
 #include "asterism/sart.hpp"
@@ -29,6 +31,9 @@ class Members {
   void fill(IntegrateOptions& options);
   void fill(RegridOptions& options);
   void fill(FscOptions& options);
+  void fill(PostprocessOptions& options);
+  void fill(MaskOptions& options);
+  void fill(ProjectOptions& options);
   [[nodiscard]] RunOptions run_options();
 
  private:
@@ -36,6 +41,7 @@ class Members {
   [[nodiscard]] nb::object find(const std::string& member) const;
   Input input_from(nb::handle value, const std::string& member);
   void fill(const OptionTable& table, const std::string& prefix = {});
+  void fill(std::vector<Particle>& particles, std::vector<Optics>& optics_groups);
   void fill(ScanOptions& scan);
   void fill(FrameOptions& frames);
   void fill(std::optional<Poni>& calibration);

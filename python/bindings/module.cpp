@@ -61,6 +61,9 @@ NB_MODULE(_core, module) {
   add_operation(module, "integrate", integrate_frames);
   add_operation(module, "regrid", regrid_frames);
   add_operation(module, "fsc", compare_maps);
+  add_operation(module, "postprocess", postprocess_map);
+  add_operation(module, "mask", make_mask);
+  add_operation(module, "project", project_map);
   nb::class_<Runtime>(module, "Runtime", nb::is_weak_referenceable())
       .def("__init__",
            [](Runtime* self, nb::handle values) { new (self) Runtime(runtime_options(values)); });

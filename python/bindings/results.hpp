@@ -14,6 +14,9 @@ nb::object fields_of(const ForwardResult& result);
 nb::object fields_of(const IntegrateResult& result);
 nb::object fields_of(const RegridResult& result);
 nb::object fields_of(const MapComparison& result);
+nb::object fields_of(const PostprocessResult& result);
+nb::object fields_of(const MaskResult& result);
+nb::object fields_of(const ProjectResult& result);
 
 template <class Body>
 nb::object fields_from(Call& call, const Body& body) {

@@ -17,10 +17,18 @@ Polynomial combination(const std::array<double, size>& coefficients,
   return std::inner_product(coefficients.begin(), coefficients.end(), terms.begin(), Polynomial());
 }
 
+}  // namespace
+
+double electron_wavelength(double kilovolts) {
+  const double volts = 1e3 * kilovolts;
+  return 12.2643247 / std::sqrt(volts * (1 + 0.978466e-6 * volts));
+}
+
 // RELION keeps beam tilt apart from the other odd terms, and merges it in this way.
-std::array<double, 6> odd_coefficients(const io::OpticsGroup& optics, double wavelength) {
+std::array<double, 6> odd_coefficients(const io::OpticsGroup& optics) {
   std::array<double, 6> c = optics.odd_zernike;
   if (!optics.has_beam_tilt) return c;
+  const double wavelength = electron_wavelength(optics.kilovolts);
   for (const std::size_t axis : {0U, 1U}) {
     const double coma = optics.coma[axis] + 1e4 * optics.cs_millimetres * optics.beam_tilt[axis];
     c[4 - axis] = -2 * pi / 3 * wavelength * wavelength * coma;
@@ -30,11 +38,23 @@ std::array<double, 6> odd_coefficients(const io::OpticsGroup& optics, double wav
   return c;
 }
 
-}  // namespace
-
-double electron_wavelength(double kilovolts) {
-  const double volts = 1e3 * kilovolts;
-  return 12.2643247 / std::sqrt(volts * (1 + 0.978466e-6 * volts));
+void write_envelope(const io::ParticleImage& particle, const io::OpticsGroup& optics, double width,
+                    ctf::Filter& filter) {
+  using std::numbers::log2e;
+  const double per_r2 = log2e / (width * width);
+  filter.scale = particle.ctf_scale;
+  filter.decay = static_cast<float>(-particle.b_factor / 4 * per_r2);
+  if (particle.dose > 0) {
+    filter.dose_decay = static_cast<float>(-particle.dose / 2 * log2e);
+    filter.critical_scale = static_cast<float>(0.245 * std::pow(width, 1.665));
+  }
+  if (optics.plate_radius > 0) {
+    filter.plate_phase = particle.phase_shift / 360;
+    filter.plate_decay =
+        static_cast<float>(-per_r2 / (2 * optics.plate_radius * optics.plate_radius));
+  } else {
+    filter.gamma[0] += particle.phase_shift / 360;
+  }
 }
 
 OpticsPhases::OpticsPhases(const io::OpticsGroup& optics, int transform_size, bool ctf)
@@ -61,9 +81,8 @@ OpticsPhases::OpticsPhases(const io::OpticsGroup& optics, int transform_size, bo
                             secondary * straight_, straight_ * straight_ - oblique_ * oblique_});
   even_ = std::asin(optics.amplitude_contrast) -
           pi / 2 * 1e7 * optics.cs_millimetres * std::pow(wavelength_, 3) * fourth - aberrations;
-  odd_ = combination(
-      odd_coefficients(optics, wavelength_),
-      {y, x, x * oblique_ + y * straight_, coma * y, coma * x, x * straight_ - y * oblique_});
+  odd_ = combination(odd_coefficients(optics), {y, x, x * oblique_ + y * straight_, coma * y,
+                                                coma * x, x * straight_ - y * oblique_});
 }
 
 Polynomial OpticsPhases::defocus_form(const io::ParticleImage& particle) const {
@@ -74,7 +93,7 @@ Polynomial OpticsPhases::defocus_form(const io::ParticleImage& particle) const {
 }
 
 void OpticsPhases::write_phases(const io::ParticleImage& particle, bool shift,
-                                fourier::Filter& filter) const {
+                                ctf::Filter& filter) const {
   const Polynomial gamma = 1 / (2 * pi) * even_ + wavelength_ / 2 * defocus_form(particle);
   gamma.write_degree(0, filter.gamma);
   gamma.write_degree(2, filter.gamma + 1);

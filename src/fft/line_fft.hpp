@@ -4,6 +4,8 @@
 #include <new>
 #include <vector>
 
+#include "base/host_device.hpp"
+
 struct fftwf_plan_s;
 
 namespace asterism::fft {
@@ -13,6 +15,9 @@ struct alignas(8) Complex {
   float re;
   float im;
 };
+
+/// Where index i, which may be negative, lies in a periodic line.
+ASTERISM_SHARED int wrapped(int i, int length) { return i < 0 ? i + length : i; }
 
 /// An allocator that aligns arrays to a cache line.
 template <class T>

@@ -5,7 +5,8 @@
 
 namespace asterism::fft {
 
-VolumeFft::VolumeFft(ParallelLoop loop, std::span<const float> cube, int box)
+VolumeFft::VolumeFft(ParallelLoop loop, std::span<const float> cube, int box,
+                     std::span<const float> mask)
     : loop_(std::move(loop)),
       side_(static_cast<std::size_t>(box)),
       columns_(side_ / 2 + 1),
@@ -18,8 +19,12 @@ VolumeFft::VolumeFft(ParallelLoop loop, std::span<const float> cube, int box)
     AlignedVector<float> rows(side_ * pitch_);
     Plane lines(rows.size());
     Plane turned(columns_ * pitch_);
-    for (std::size_t y = 0; y < side_; ++y)
-      std::copy_n(&cube[(z * side_ + y) * side_], side_, &rows[y * pitch_]);
+    for (std::size_t y = 0; y < side_; ++y) {
+      const std::size_t first = (z * side_ + y) * side_;
+      float* row = &rows[y * pitch_];
+      std::copy_n(&cube[first], side_, row);
+      if (!mask.empty()) std::transform(row, row + side_, &mask[first], row, std::multiplies());
+    }
     along_x(rows.data(), lines.data());
     transpose(lines.data(), pitch_, columns_, turned.data());
     along_y(turned.data(), lines.data());

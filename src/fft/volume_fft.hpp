@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "base/host_buffer.hpp"
@@ -15,12 +16,37 @@ using ParallelLoop =
 /// and each plane of one kx is finished when it is needed.
 class VolumeFft {
  public:
-  /// One kx, as [ky][kz] in FFT order with pitch().
+  /// One kx, as [ky][kz] in FFT order.
   using Plane = AlignedVector<Complex>;
 
-  VolumeFft(ParallelLoop loop, std::span<const float> cube, int box);
+  /// Where the samples lie in a Plane.
+  struct Grid {
+    /// Calls `body` with the index of each sample of the plane `x`, and its squared radius.
+    template <class Body>
+    void for_each_sample(std::size_t x, const Body& body) const {
+      const auto squared = [&](std::size_t k) {
+        return std::min(k, side - k) * std::min(k, side - k);
+      };
+      for (std::size_t y = 0; y < side; ++y) {
+        const std::size_t of_row = x * x + squared(y);
+        for (std::size_t z = 0; z < side; ++z) body(y * pitch + z, of_row + squared(z));
+      }
+    }
 
-  [[nodiscard]] std::size_t pitch() const { return pitch_; }
+    /// The index of (-ky, -kz).
+    [[nodiscard]] std::size_t opposite(std::size_t i) const {
+      return (side - i / pitch) % side * pitch + (side - i % pitch) % side;
+    }
+
+    std::size_t side;
+    std::size_t pitch;
+  };
+
+  /// Of the cube times the mask, if there is one.
+  VolumeFft(ParallelLoop loop, std::span<const float> cube, int box,
+            std::span<const float> mask = {});
+
+  [[nodiscard]] Grid grid() const { return {side_, pitch_}; }
 
   [[nodiscard]] Plane finish(std::size_t x) const;
 

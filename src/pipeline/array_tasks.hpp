@@ -2,7 +2,7 @@
 
 #include "codelets/arrays/gpu_arrays.hpp"
 #include "pipeline/arrays.hpp"
-#include "runtime/tasks/task.hpp"
+#include "runtime/tasks/job.hpp"
 
 // Tasks that copy between a caller's array on a GPU and a job's packed buffer. The job must be kept
 // on that GPU; they run on the CPU only if it has no room for the buffer.
@@ -75,5 +75,13 @@ struct StoreArrayTask {
                         nullptr, array, on.worker);
   }
 };
+
+/// Submits one of these: on the array's GPU if the job can stay there, or else on the cores.
+template <class Task>
+void submit_beside(runtime::Job& job, const io::StridedImages& array, const Task& task) {
+  if (job.keep_on(array.device)) return job.submit(task);
+  const runtime::OnDevice on_cores(job, DeviceKind::cpu);
+  job.submit(task);
+}
 
 }  // namespace asterism::pipeline

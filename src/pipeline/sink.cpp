@@ -54,7 +54,10 @@ Sink<T>::Sink(runtime::Run& run, const SinkRequest& request)
 template <class T>
 void Sink<T>::write(std::size_t first, std::span<const T> values) {
   if (!view_) {
-    std::call_once(allocation_, [&] { values_.resize(size_); });
+    {
+      const std::lock_guard lock(allocation_);
+      values_.resize(size_);
+    }
     std::ranges::copy(values, &values_[first]);
     return;
   }

@@ -54,8 +54,8 @@ class Sink {
   [[nodiscard]] std::vector<arrays::ImageMoments> measure_stored() const;
   [[nodiscard]] const io::StridedImages& view() const { return view_.value(); }
 
-  /// Empty unless the values went to the vector.
-  std::vector<T> take() { return std::move(values_); }
+  /// Empty unless the values went to the vector. Further writes start another.
+  std::vector<T> take() { return std::exchange(values_, {}); }
 
  private:
   bool is_nowhere_;
@@ -67,7 +67,7 @@ class Sink {
   std::shared_ptr<const void> owner_;
   /// Made at the first write.
   std::vector<T> values_;
-  std::once_flag allocation_;
+  std::mutex allocation_;
 };
 
 }  // namespace asterism::pipeline

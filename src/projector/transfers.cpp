@@ -55,14 +55,6 @@ struct ReadFloatsTask {
   }
 };
 
-/// Submits a task on a caller's array: on its GPU if the job can stay there, or else on the cores.
-template <class Task>
-void submit_beside(runtime::Job& job, const io::StridedImages& array, const Task& task) {
-  if (job.keep_on(array.device)) return job.submit(task);
-  const runtime::OnDevice on_cores(job, DeviceKind::cpu);
-  job.submit(task);
-}
-
 }  // namespace
 
 ImageTransfers::ImageTransfers(runtime::Job& job, const RayTables& tables, const RayOperator& a,
@@ -80,9 +72,9 @@ double ImageTransfers::bytes_for(const RayTables& tables) {
 Ref<float> ImageTransfers::read(const io::FrameSet& images, const Span& numbers) {
   const Ref<float> stage = stages_[turn_++];
   if (const std::optional<io::StridedImages> array = images.frames->in_memory()) {
-    submit_beside(job_, *array,
-                  pipeline::LoadArrayTask{array->part(numbers, {0, array->height}), stage.handle,
-                                          io::PixelType::float32});
+    pipeline::submit_beside(job_, *array,
+                            pipeline::LoadArrayTask{array->part(numbers, {0, array->height}),
+                                                    stage.handle, io::PixelType::float32});
   } else {
     job_.submit(ReadFloatsTask{&images, numbers, stage});
   }
@@ -91,8 +83,9 @@ Ref<float> ImageTransfers::read(const io::FrameSet& images, const Span& numbers)
 
 ImageTransfers::Taker ImageTransfers::into(const io::StridedImages& array) {
   return [this, array](Ref<float> stage, const Span& images) {
-    submit_beside(job_, array,
-                  pipeline::StoreArrayTask{{stage.handle}, array.part(images, {0, array.height})});
+    pipeline::submit_beside(
+        job_, array,
+        pipeline::StoreArrayTask{{stage.handle}, array.part(images, {0, array.height})});
   };
 }
 

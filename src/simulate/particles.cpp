@@ -197,7 +197,8 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
   simulator.write_stacks(runtime.engine(), description, run, files);
   const io::Map truth = simulator.phantom().map(simulation.pixel_size);
   io::write_map(files.emplace_back(truth_path), io::ImageFormat::mrc, truth, description);
-  if (!run.preview.empty()) files.emplace_back(run.preview).write(io::draw_central_sections(truth));
+  if (!run.preview.empty())
+    files.emplace_back(run.preview).write(io::draw(io::central_sections(truth)));
   files.emplace_back(simulation.output).write(simulator.star_file());
   commit_outputs(files, {});
   log(run, LogLevel::info, "wrote {} with {} images of {}^2, and the phantom {}",

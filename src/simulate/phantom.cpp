@@ -112,7 +112,7 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
              origin + pose.row(1).dot(atom.centre) - particle.shift_y);
   }
 
-  fourier::Filter filter{};
+  ctf::Filter filter{};
   phases_.write_phases(particle, false, filter);
   const int box = box_;
   const auto side = static_cast<std::size_t>(box);
@@ -125,7 +125,7 @@ void PhantomRenderer::project(const io::ParticleImage& particle, std::span<float
     const float* im = &im_[u * pitch_];
     fft::Complex* line = &lines_[u * pitch_];
     for (int v = 0; v < box; ++v) {
-      const float ctf = scale * sine_of_turns(ctf_phase(
+      const float ctf = scale * sine_of_turns(ctf::ctf_phase(
                                     filter, x, static_cast<float>(v <= origin ? v : v - box)));
       line[v].re = ctf * re[v];
       line[v].im = ctf * im[v];

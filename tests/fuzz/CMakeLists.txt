@@ -5,7 +5,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET blosc fmt hdf5 libhwy libisal liblz4 liblzf
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET blosc fmt eigen3 hdf5 libhwy libisal liblz4 liblzf
   libtiff-4 libzstd zlib)
 find_package(BZip2 REQUIRED)
 
@@ -13,7 +13,7 @@ find_package(BZip2 REQUIRED)
 file(GLOB readers ${root}/src/base/*.cpp ${root}/src/base/files/*.cpp ${root}/src/io/core/*.cpp
   ${root}/src/io/codecs/*.cpp ${root}/src/io/diffraction/*.cpp ${root}/src/io/images/*.cpp
   ${root}/src/io/particles/*.cpp)
-set(others cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni
+set(others base/maths/rotation cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni
   io/beamline/xtekct io/stacks/frames io/stacks/image_files io/stacks/joined_frames runtime/machine/environment
   runtime/mpi/message_thread runtime/mpi/ranks runtime/mpi/shared_errors runtime/run/checkpoint_file
   runtime/run/fingerprint)

@@ -17,6 +17,7 @@
 #include "io/core/numbered_name.hpp"
 #include "io/images/map.hpp"
 #include "io/images/npy_frames.hpp"
+#include "io/particles/mtf.hpp"
 #include "io/particles/particles.hpp"
 #include "io/stacks/joined_frames.hpp"
 #include "runtime/machine/environment.hpp"
@@ -64,6 +65,60 @@ void read_particles(const std::string& file) {
                     if (!io::has_ctf(file, file.ends_with(".cs") ? joined : io::ParticleRequest()))
                       throw InputError("no CTF");
                   });
+}
+
+// The file is its own optimisation set, particles and tomograms.
+void read_tilt_series(const std::string& file) {
+  read_in_any_way([&] { read_rows(file, {.ctf = true, .halves = true, .tomograms = file}); },
+                  [&] { read_rows(file, {.cut_box = 8}); });
+}
+
+std::vector<std::string> tilt_series_examples() {
+  // One table of a single row serves as both the tomograms and the particles.
+  const std::string both =
+      "data_global\nloop_\n_rlnTomoName\n_rlnVoltage\n_rlnSphericalAberration\n"
+      "_rlnAmplitudeContrast\n_rlnTomoTiltSeriesPixelSize\n_rlnTomoHand\n_rlnTomoSizeX\n"
+      "_rlnTomoSizeY\n_rlnTomoSizeZ\n_rlnCoordinateX\n_rlnCoordinateY\n_rlnCoordinateZ\n"
+      "_rlnOriginXAngst\n_rlnAngleRot\n_rlnTomoSubtomogramTilt\n_rlnTomoVisibleFrames\n"
+      "_rlnImageName\n_rlnTomoFrameCount\n_rlnCtfBfactorPerElectronDose\n"
+      "t 300 2.7 0.1 2 -1 90 80 40 30 20 10 1 20 30 [1,0] a.mrcs 2 0\n"
+      "data_t\nloop_\n_rlnDefocusU\n_rlnMicrographPreExposure\n_rlnMicrographName\n";
+  const std::string optics =
+      "data_optics\nloop_\n_rlnOpticsGroup\n_rlnImagePixelSize\n_rlnVoltage\n"
+      "_rlnSphericalAberration\n_rlnAmplitudeContrast\n1 4 300 2.7 0.1\n";
+  return {"data_\n_rlnTomoParticlesFile in.star\n_rlnTomoTomogramsFile in.star\n" + both +
+              "_rlnTomoYTilt\n_rlnTomoZRot\n_rlnTomoXShiftAngst\n_rlnTomoYShiftAngst\n"
+              "9000 3 1@t.mrcs 0 85 1 2\n8000 6 b.mrc 3 85 -1 0\n",
+          optics + both +
+              "_rlnTomoProjX\n_rlnTomoProjY\n_rlnTomoProjZ\n"
+              "9000 3 a.mrc [1,0,0,0] [0,1,0,0] [0,0,1,0]\n"
+              "8000 6 b.mrc [0,1,0,0] [-1,0,0,0] [0,0,1,0]\n"};
+}
+
+// The copy of a table that can be read must be one that can be read.
+void copy_particles(const std::string& file) {
+  io::NewImages images{{}, "new stack.mrcs", true};
+  for (const io::ParticleRecord& row : io::read_particles(file, {.pixel_size = 1}).particles)
+    images.rows.push_back(row.row);
+  std::string text;
+  io::copy_with_images(io::parse_table_name(file), images,
+                       [&](std::string_view piece) { text += piece; });
+  support::write_file("copy.star", text);
+  std::size_t count = 0;
+  const std::string refusal = support::message_of<InputError>(
+      [&] { count = io::read_particles("copy.star", {.pixel_size = 1}).particles.size(); });
+  if (count != images.rows.size()) throw std::logic_error("the copy has other rows: " + refusal);
+}
+
+void read_mtf(const std::string& file) {
+  const io::Mtf mtf = io::read_mtf(file);
+  for (const double frequency : {0.0, 0.25, 3.0}) {
+    if (!(mtf.at(frequency) > 0)) throw std::logic_error("an MTF that was accepted is not sound");
+  }
+}
+
+std::vector<std::string> mtf_examples() {
+  return {"data_mtf\nloop_\n_rlnResolutionInversePixel\n_rlnMtfValue\n0 1\n0.25 0.6\n0.5 0.2\n"};
 }
 
 void read_fsc(const std::string& file) {
@@ -210,6 +265,9 @@ const std::map<std::string, Reader>& readers() {
       {"star", {read_particles, "in.star", examples::star}},
       {"xmd", {read_particles, "in.xmd", examples::xmd}},
       {"cs", {read_particles, "in.cs", examples::cs}},
+      {"tilt-series", {read_tilt_series, "in.star", tilt_series_examples}},
+      {"star-copy", {copy_particles, "in.star", examples::star}},
+      {"mtf", {read_mtf, "mtf.star", mtf_examples}},
       {"fsc", {read_fsc, "fsc.star", fsc_examples}},
       {"npy", {read_npy, "in.npy", examples::npy}},
       {"mrc", {read_stack, "in.mrc", examples::mrc}},

@@ -62,9 +62,12 @@ std::vector<double> shell_correlations(const Cube& a, const Cube& b) {
   std::size_t i = 0;
   a.for_each([&](int x, int y, int z) {
     const auto shell = static_cast<std::size_t>(std::lround(std::hypot(x, y, z)));
-    cross[shell] += (first[i] * std::conj(second[i])).real();
-    first_power[shell] += std::norm(first[i]);
-    second_power[shell] += std::norm(second[i]);
+    // As in RELION, the sums are over the half of the transform that an FFT stores.
+    if (x >= 0 || 2 * x == -a.box) {
+      cross[shell] += (first[i] * std::conj(second[i])).real();
+      first_power[shell] += std::norm(first[i]);
+      second_power[shell] += std::norm(second[i]);
+    }
     ++i;
   });
   cross.resize(cross.size() / 2 + 1);

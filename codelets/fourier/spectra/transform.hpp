@@ -1,7 +1,8 @@
 #pragma once
 
-#include "codelets/fourier/spectra/filter.hpp"
+#include "codelets/ctf/filter.hpp"
 #include "codelets/fourier/view.hpp"
+#include "fft/line_fft.hpp"
 
 namespace asterism::runtime {
 class CudaWorker;
@@ -9,6 +10,19 @@ class Team;
 }  // namespace asterism::runtime
 
 namespace asterism::fourier {
+
+using ctf::Filter;
+using ctf::Formula;
+using fft::Complex;
+using fft::wrapped;
+
+template <Formula formula>
+ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
+  const ctf::Correction correction = ctf::correction_at<formula>(filter, u, v);
+  const float cosine = correction.factor * cosine_of_turns(correction.turns);
+  const float sine = correction.factor * sine_of_turns(correction.turns);
+  return {re * cosine - im * sine, re * sine + im * cosine, correction.weight, 0};
+}
 
 /// The arguments of the transform, which pads a batch of images about their origin, pixel box / 2,
 /// transforms them and applies each Filter to the result. With (x, y) in pixels from the origin:
@@ -34,9 +48,6 @@ struct Transform {
     return lesser(padded_box / 2, layout.extent);
   }
 };
-
-/// Where index i, which may be negative, lies in a periodic line.
-ASTERISM_SHARED int wrapped(int i, int length) { return i < 0 ? i + length : i; }
 
 void transform_images(const Transform& transform, const runtime::Team& team);
 void transform_images(const Transform& transform, runtime::CudaWorker& worker);

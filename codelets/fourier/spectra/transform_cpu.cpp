@@ -120,6 +120,9 @@ class ImageTransformer {
         case Formula::special:
           filter_row<Formula::special>(filter, u, first, end, centre, out);
           break;
+        case Formula::dosed:
+          filter_row<Formula::dosed>(filter, u, first, end, centre, out);
+          break;
         case Formula::ewald:
           filter_row<Formula::ewald>(filter, u, first, end, centre, out);
           break;
@@ -192,7 +195,7 @@ class ImageTransformer {
   template <Formula formula>
   HWY_INLINE static void correct(const Filter& filter, float u, float v, float& factor,
                                  float& turns, float& weight) {
-    const Correction correction = correction_at<formula>(filter, u, v);
+    const ctf::Correction correction = ctf::correction_at<formula>(filter, u, v);
     factor = correction.factor;
     turns = correction.turns;
     weight = correction.weight;

@@ -103,7 +103,7 @@ __device__ void filter_row(const Transform& t, std::size_t spectrum, int row,
     const auto x = static_cast<float>(u);
     const auto y = static_cast<float>(v);
     Sample sample{};
-    if (abs(v) <= highest && quadratic_form(filter.metric, x, y) <= filter.cutoff) {
+    if (abs(v) <= highest && ctf::quadratic_form(filter.metric, x, y) <= filter.cutoff) {
       const Complex value = column[BlockFft::slot(wrapped(side * v, t.padded_box))];
       sample = filtered<formula>(filter, x, y, value.re, static_cast<float>(side) * value.im);
     }
@@ -137,6 +137,7 @@ __global__ void __launch_bounds__(threads, 4)
 template <bool is_long>
 auto* columns_kernel_for(Formula formula) {
   if (formula == Formula::special) return columns_kernel<is_long, Formula::special>;
+  if (formula == Formula::dosed) return columns_kernel<is_long, Formula::dosed>;
   return formula == Formula::ewald ? columns_kernel<is_long, Formula::ewald>
                                    : columns_kernel<is_long, Formula::plain>;
 }

@@ -97,6 +97,12 @@ void OutputPlan::add(OutputPlan other) {
   if (series_key.empty()) series_key = std::move(other.series_key);
 }
 
+OutputPlan plan_preview(const fs::path& path) {
+  if (!path.empty() && path.extension() != ".png" && path.extension() != ".PNG")
+    fail_input("`preview` is '{}'; expected a .png file", path.string());
+  return {{{path}}};
+}
+
 std::vector<fs::path> check_outputs(const OutputPlan& plan, const std::vector<fs::path>& inputs,
                                     bool overwrite) {
   std::map<Identity, const fs::path*> known_inputs;

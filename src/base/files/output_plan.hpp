@@ -39,6 +39,9 @@ struct OutputPlan {
   void add(OutputPlan other);
 };
 
+/// Refuses a name that is not that of a PNG file.
+OutputPlan plan_preview(const std::filesystem::path& path);
+
 /// Refuses, before the work starts, outputs that cannot be written, that name an input or each
 /// other, or that would destroy or mix with other data. `overwrite` allows the last two. Returns
 /// the files to remove when the outputs appear.

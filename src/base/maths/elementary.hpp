@@ -46,4 +46,20 @@ ASTERISM_SHARED float power_of_two(float x) {
 #endif
 }
 
+/// log2(x) within 2e-7 and a rounding of the result, for a normal x above 0.
+ASTERISM_SHARED float binary_logarithm(float x) {
+  // The fraction comes to lie between the roots of 1/2 and of 2.
+  constexpr std::int32_t root_of_half = 0x3f3504f3;
+#ifdef __CUDA_ARCH__
+  const std::int32_t bits = __float_as_int(x);
+#else
+  const auto bits = __builtin_bit_cast(std::int32_t, x);
+#endif
+  const auto whole = static_cast<float>((bits - root_of_half) >> 23);
+  const float fraction = x * power_of_two(-whole);
+  const float t = (fraction - 1) / (fraction + 1);
+  const float s = t * t;
+  return whole + 2.88539008F * t * (1 + s * (1.0F / 3 + s * (1.0F / 5 + s * (1.0F / 7))));
+}
+
 }  // namespace asterism

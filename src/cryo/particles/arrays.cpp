@@ -21,6 +21,7 @@ io::ParticleImage convert(const Particle& p, std::uint32_t number, const Dataset
   constexpr double huge = 1e9;
   for (const double angle : {p.rot, p.tilt, p.psi}) checked("an angle of", angle, -huge, huge);
   const bool needs_half = options.half_maps || options.subset;
+  checked("class_number", p.class_number, 0, huge);
   checked("half", p.half, needs_half ? 1 : 0, 2);
   return {.rot = p.rot,
           .tilt = p.tilt,
@@ -118,9 +119,11 @@ void replace_stacks(const Array& images, Dataset& data) {
 
 Dataset describe_optics(const DatasetOptions& o, int box) {
   check_range("the images' box", box, smallest_box, io::longest_side);
-  refuse_if(o.class_number || o.use_figure_of_merit || !o.data_folder.empty() ||
-                !o.ignored_columns.empty() || !o.passthrough.empty(),
-            "classes, figures of merit, columns and a data folder belong to files, not to arrays");
+  refuse_if(o.use_figure_of_merit || !o.data_folder.empty() || !o.ignored_columns.empty() ||
+                !o.passthrough.empty() || !o.selection.rows.empty() ||
+                !o.selection.values.empty() || !o.tomograms.empty() || o.cut_box,
+            "figures of merit, columns, selections, tilt series and a data folder belong to files, "
+            "not to arrays");
   const auto pixel_size_of = [&](const Optics& optics) {
     if (optics.pixel_size) return optics.pixel_size;
     return o.image_pixel_size ? o.image_pixel_size : o.map_pixel_size;
@@ -141,6 +144,22 @@ Dataset describe_optics(const DatasetOptions& o, int box) {
   return data;
 }
 
+void take_particles(const DatasetOptions& options, const std::vector<Particle>& particles,
+                    Dataset& data) {
+  data.set.rows = particles.size();
+  for (std::uint32_t number = 0; const Particle& given : particles) {
+    const io::ParticleImage particle = convert(given, number++, options, data.box);
+    if (particle.weight == 0 || given.half != options.subset.value_or(given.half) ||
+        given.class_number != options.class_number.value_or(given.class_number))
+      continue;
+    data.set.add({.row = number,
+                  .class_number = options.each_class ? given.class_number : 0,
+                  .half = static_cast<std::uint8_t>(given.half)},
+                 particle);
+  }
+  check_each_particle(options, data);
+}
+
 void take_images(const DatasetOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data) {
   const io::StridedImages array = pipeline::images_of(images, "the array of images");
@@ -151,14 +170,7 @@ void take_images(const DatasetOptions& options, const Array& images,
         array.count, array.width, array.height, box, particles.size());
   }
   data.stacks = {stack_of(array)};
-  data.set.rows = particles.size();
-
-  for (std::uint32_t number = 0; const Particle& given : particles) {
-    const io::ParticleImage particle = convert(given, number++, options, box);
-    if (particle.weight > 0 && given.half == options.subset.value_or(given.half))
-      data.set.add({.row = number, .half = static_cast<std::uint8_t>(given.half)}, particle);
-  }
-  check_each_particle(options, data);
+  take_particles(options, particles, data);
 }
 
 Dataset take_arrays(const DatasetOptions& options, const std::vector<Particle>& particles) {

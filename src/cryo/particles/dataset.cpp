@@ -17,11 +17,20 @@ io::ParticleSet read_table(const DatasetOptions& options) {
   refuse_if(name.is_cryosparc && options.class_number == 0,
             "`class_number` is 0, but it counts from 1: cryoSPARC's class 0 is `class_number = 1`");
   io::ParticleSet set = pipeline::with_advice(
-      [&] { return io::read_particles(options.input.name, options.request()); });
+      [&] { return io::read_particles(options.input.name, request_with_selection(options)); });
+  if (set.tilt_images == io::TiltImages::none) {
+    refuse_if(options.cut_box || !options.tomograms.empty(),
+              "`cut_box` and `tomograms` go with particles of tilt series, in a STAR file");
+  } else {
+    refuse_if(options.images || options.ewald,
+              "particles of tilt series cannot have `ewald`, or their images in an array");
+  }
   if (name.is_cryosparc && options.class_number) {
     set.notes.push_back(fmt::format("`class_number` {} is cryoSPARC's class {}, from {}",
                                     *options.class_number, *options.class_number - 1,
                                     set.labels.angles.substr(0, set.labels.angles.find('/'))));
+  } else if (name.is_cryosparc && options.each_class) {
+    set.notes.emplace_back("the classes count from 1, so class 1 is cryoSPARC's class 0");
   } else if (set.pose_sources > 1) {
     set.warnings.push_back(fmt::format(
         "the particles are of {} classes, whose poses may not share a frame; each takes that of "
@@ -78,11 +87,12 @@ Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& option
   if (options.images) {
     name_stacks(*options.images, data);
   } else {
-    open_stacks(engine, options.data_folder, data);
+    open_stacks(engine, options, data);
   }
+  if (data.set.tilt_images != io::TiltImages::none) resolve_tilts(data);
   resolve_pixel_sizes(options, data);
   check_images(data);
-  choose_box(options, data);
+  if (options.makes_map) choose_box(options, data);
   check_optics(options, data.set);
   check_each_particle(options, data);
   check_all_particles(options, data.set);
@@ -91,6 +101,23 @@ Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& option
   if (options.images) replace_stacks(*options.images, data);
   for (io::OpticsGroup& optics : data.set.optics)
     optics.inverted = optics.inverted != options.invert;
+  return data;
+}
+
+Dataset load_poses(const DatasetOptions& options, int box) {
+  Dataset data{read_table(options), {}};
+  for (io::OpticsGroup& optics : data.set.optics) {
+    if (optics.box == 0) optics.box = box;
+    data.has_pixel_size = data.has_pixel_size && optics.pixel_size > 0;
+    if (optics.pixel_size == 0) optics.pixel_size = 1;
+  }
+  refuse_if(!data.has_pixel_size && (options.ctf != CtfMode::off || options.needs_pixel_size),
+            "nothing gives the pixel size, which the CTF and lengths in Å need; give it with "
+            "`image_pixel_size`");
+  if (options.image_pixel_size) resolve_pixel_sizes(options, data);
+  check_each_particle(options, data);
+  check_all_particles(options, data.set);
+  resolve_b_factors(options, data);
   return data;
 }
 

@@ -14,6 +14,9 @@ namespace asterism::cryo {
 
 /// A stack of particle images, in a file or in memory.
 struct Stack {
+  /// Of its particles' images.
+  [[nodiscard]] int box() const { return cut_box > 0 ? cut_box : layout.width; }
+
   std::filesystem::path path;
   io::ImageLayout layout;
   /// If set, the images are here and not in a file.
@@ -22,6 +25,8 @@ struct Stack {
   std::vector<fourier::Levels> levels{};
   /// The number of the first stack that is the same file, under whichever name.
   std::uint32_t file = 0;
+  /// If not 0, this is a tilt series, from which images of this box are cut.
+  int cut_box = 0;
 };
 
 /// Particles whose images are known to exist. Every OpticsGroup has its box and its pixel size, and
@@ -54,12 +59,22 @@ struct ParticleCounts {
 
 Dataset load_dataset(const runtime::Engine& engine, const DatasetOptions& options);
 
+/// Tells one selection of rows from another.
+std::uint32_t checksum_of_rows(const Dataset& data);
+
+/// From the options' table, without stacks. Optics groups that have no box get this one.
+Dataset load_poses(const DatasetOptions& options, int box);
+
 // Datasets of images that are in the caller's memory.
 
 /// The optics of images of this box, and no particles. Refuses options that only files can meet.
 Dataset describe_optics(const DatasetOptions& options, int box);
 
-/// Gives such a Dataset these images, less those that the options or their weight leave out.
+/// Gives such a Dataset these particles, less those that the options or their weight leave out.
+void take_particles(const DatasetOptions& options, const std::vector<Particle>& particles,
+                    Dataset& data);
+
+/// The same, with an image for each.
 void take_images(const DatasetOptions& options, const Array& images,
                  const std::vector<Particle>& particles, Dataset& data);
 

@@ -25,11 +25,17 @@ void for_each_group(std::vector<io::ParticleImage>& images, const Key& key, cons
   }
 }
 
+// Particles at different depths may have the same box in one tilt, but not the same defocus there.
 template <class Body>
 void for_each_image(Dataset& data, const Body& body) {
+  const bool is_cut = data.set.tilt_images == io::TiltImages::in_series;
   for_each_group(
       data.set.images,
-      [&](const io::ParticleImage& p) { return std::pair(data.stacks[p.stack].file, index_of(p)); },
+      [&](const io::ParticleImage& p) {
+        return std::tuple(
+            data.stacks[p.stack].file, index_of(p), p.left, p.bottom,
+            is_cut ? std::array{p.shift_x, p.shift_y, p.defocus_u} : std::array<float, 3>());
+      },
       body);
 }
 
@@ -40,6 +46,7 @@ std::ptrdiff_t size_of_half(const io::ParticleSet& set, int half) {
 // RELION's groups of scale are few or large. A split by those would be one by collection.
 bool keeps_groups_whole(io::ParticleSet& set) {
   if (set.grouping == io::Grouping::none) return false;
+  if (set.tilt_images != io::TiltImages::none) return true;
   constexpr std::size_t most_tilts = 256;
   constexpr std::size_t many = 20;
   std::size_t groups = 0;
@@ -92,6 +99,7 @@ std::string_view split_by_identity(Dataset& data) {
     const std::uint8_t half = set.particle_of(*std::ranges::min(copies, {}, group_of)).half;
     for (io::ParticleImage* p : copies) set.particle_of(*p).half = half;
   });
+  if (set.tilt_images != io::TiltImages::none) return "particle";
   return set.grouping == io::Grouping::filament ? "filament" : "tilt series";
 }
 

@@ -23,16 +23,18 @@ constexpr float outlier_ratio = 10;
 // Raw counts and normalised images differ by less.
 constexpr float widest_ratio = 1000;
 
-std::span<const float> pixels_of(const Stack& stack, std::size_t index) {
+std::span<const float> pixels_of(const Dataset& data, const io::ParticleImage& image) {
+  const Stack& stack = data.stacks[image.stack];
   thread_local std::vector<float> pixels;
-  pixels.resize(stack.layout.pixels());
-  StackReader().read(stack, index, pixels);
+  pixels.resize(static_cast<std::size_t>(stack.box()) * static_cast<std::size_t>(stack.box()));
+  StackReader().read(stack, image, pixels);
   return pixels;
 }
 
-float deviation_of(const Stack& stack, std::size_t index) {
-  if (!stack.levels.empty()) return stack.levels[index].deviation;
-  return fourier::measure_levels(pixels_of(stack, index).data(), stack.layout.width).deviation;
+float deviation_of(const Dataset& data, const io::ParticleImage& image) {
+  const Stack& stack = data.stacks[image.stack];
+  if (!stack.levels.empty()) return stack.levels[index_of(image)].deviation;
+  return fourier::measure_levels(pixels_of(data, image).data(), stack.box()).deviation;
 }
 
 /// The lower median of those that are finite and above 0, or 0.
@@ -78,8 +80,7 @@ void ImageScreen::sample(const runtime::Engine& engine, const Dataset& data) {
   const std::vector<std::size_t> chosen = spread(data.set.images.size(), sampled_images);
   std::vector<float> deviations(chosen.size());
   engine.parallel_for(chosen.size(), [&](std::size_t i) {
-    const io::ParticleImage& particle = data.set.images[chosen[i]];
-    deviations[i] = deviation_of(data.stacks[particle.stack], index_of(particle));
+    deviations[i] = deviation_of(data, data.set.images[chosen[i]]);
   });
   sample_.insert(sample_.end(), deviations.begin(), deviations.end());
   typical_ = typical_of(sample_);
@@ -92,7 +93,7 @@ void ImageScreen::check(const runtime::Engine& engine, const Dataset& batch) con
   trial.sample(engine, batch);
   engine.parallel_for(batch.set.images.size(), [&](std::size_t i) {
     const io::ParticleImage& particle = batch.set.images[i];
-    trial.admits(batch, particle, deviation_of(batch.stacks[particle.stack], index_of(particle)));
+    trial.admits(batch, particle, deviation_of(batch, particle));
   });
 }
 
@@ -107,8 +108,11 @@ bool ImageScreen::fits_own_stack(const Dataset& data, const io::ParticleImage& p
   const auto [entry, is_new] = typical_of_stack_.try_emplace(particle.stack);
   if (is_new) {
     std::vector<float> deviations;
-    for (const std::size_t index : spread(count, 2 * fewest_images - 1))
-      deviations.push_back(deviation_of(stack, index));
+    for (io::ParticleImage other = particle;
+         const std::size_t index : spread(count, 2 * fewest_images - 1)) {
+      other.image = static_cast<std::uint32_t>(index + 1);
+      deviations.push_back(deviation_of(data, other));
+    }
     entry->second = typical_of(deviations);
     if (entry->second > outlier_ratio * typical_ && entry->second <= widest_ratio * typical_)
       findings_.push_back(
@@ -127,9 +131,9 @@ bool ImageScreen::admits(const Dataset& data, const io::ParticleImage& particle,
   }
   if (is_repeat && skips_) return false;
   const Stack& stack = data.stacks[particle.stack];
-  const std::span<const float> pixels = pixels_of(stack, index_of(particle));
+  const std::span<const float> pixels = pixels_of(data, particle);
   if (!skips_) {
-    const std::string fault = describe_fault(pixels, stack.layout.width, deviation, typical_);
+    const std::string fault = describe_fault(pixels, stack.box(), deviation, typical_);
     if (stack.memory) fail_input("the image of {} {}", data.place_of(particle), fault);
     fail_input("{}: image {} of {} {}; `skip_bad_images` leaves such images out",
                data.place_of(particle), index_of(particle) + 1, stack.path.string(), fault);
@@ -151,10 +155,16 @@ std::vector<std::uint32_t> report_findings(const RunOptions& run, const Dataset&
     if (finding.kind != FindingKind::strong_stack) skipped.push_back(finding.row);
     rows[finding.kind].push_back(finding.row);
   }
+  // A particle of a tilt series may have lost several images.
+  const auto drop_repeats = [](std::vector<std::uint32_t>& list) {
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  };
+  drop_repeats(skipped);
   for (const auto& [kind, words] : {std::pair(FindingKind::not_finite, "not finite"),
                                     {FindingKind::blank, "blank"},
                                     {FindingKind::outlier, "far from the rest in deviation"}}) {
     if (const std::size_t count = rows[kind].size(); count > 0) {
+      drop_repeats(rows[kind]);
       log(run, LogLevel::warning, "left out {0} image{1} that {2} {3}: row{1} {4}", count,
           count == 1 ? "" : "s", count == 1 ? "is" : "are", words, list_rows(rows[kind]));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "asterism/fourier.hpp"
+#include "asterism/particles.hpp"
 #include "io/particles/particles.hpp"
 
 namespace asterism::cryo {
@@ -39,18 +39,34 @@ struct DatasetOptions {
   bool is_symmetric = false;
   Peer peer = Peer::none;
 
+  RowSelection selection{};
+  bool each_class = false;
+  std::filesystem::path tomograms{};
+  std::optional<int> cut_box{};
+  /// Reads the halves that the input has, without making half maps.
+  bool keeps_halves = false;
+  bool needs_images = true;
+  /// Otherwise any poses will do, and the Dataset has no box or pixel size of its own.
+  bool makes_map = true;
+
+  /// Without the selection.
   [[nodiscard]] io::ParticleRequest request() const {
     return {.ctf = ctf != CtfMode::off,
             .weights = use_weights,
             .figure_of_merit = use_figure_of_merit,
-            .halves = half_maps,
+            .halves = half_maps || keeps_halves,
             .subset = subset,
             .class_number = class_number,
             .pixel_size = image_pixel_size ? image_pixel_size : map_pixel_size,
             .pixel_size_is_certain = image_pixel_size.has_value(),
             .data_folder = data_folder,
             .ignored_columns = ignored_columns,
-            .passthrough = passthrough};
+            .passthrough = passthrough,
+            .each_class = each_class,
+            .images = needs_images,
+            .tomograms = tomograms,
+            .cut_box = cut_box,
+            .takes_tilt_series = makes_map};
   }
 };
 

@@ -127,7 +127,7 @@ void check_each_particle(const DatasetOptions& options, const Dataset& data) {
 }
 
 void check_all_particles(const DatasetOptions& options, io::ParticleSet& set) {
-  check_views(options, set);
+  if (options.makes_map) check_views(options, set);
   if (options.ctf != CtfMode::off) check_defoci(set);
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/fail.hpp"
+#include "base/checks.hpp"
 #include "cryo/particles/steps.hpp"
 
 namespace asterism::cryo {
@@ -29,6 +29,8 @@ void override_pixel_size(double size, io::ParticleSet& set) {
   set.first_group.reset();
   for (io::OpticsGroup& optics : set.optics) optics.pixel_size = size;
   if (!was_binned) return;
+  refuse_if(set.tilt_images != io::TiltImages::none,
+            "`image_pixel_size` can only calibrate the pixel size of tilt series, by up to 10 %");
   for (io::OpticsGroup& optics : set.optics) optics.box = 0;
   for (io::ParticleImage& particle : set.images) {
     particle.shift_x *= static_cast<float>(stated / size);

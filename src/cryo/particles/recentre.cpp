@@ -6,6 +6,9 @@
 #include <numbers>
 #include <vector>
 
+#include "base/maths/elementary.hpp"
+#include "codelets/fourier/spectra/levels.hpp"
+
 namespace asterism::cryo {
 namespace {
 
@@ -60,6 +63,22 @@ void shift_image(std::span<float> pixels, int box, double x, double y) {
   std::vector<float> transposed(pixels.size());
   shift_and_transpose(pixels.data(), transposed.data(), box, y);
   shift_and_transpose(transposed.data(), pixels.data(), box, x);
+}
+
+void fade_to_circle(std::span<float> pixels, int box) {
+  const float width = std::min(5.0F, static_cast<float>(box) / 4);
+  const float background = fourier::measure_levels(pixels.data(), box).background;
+  const int origin = box / 2;
+  for (int y = -origin; y < box - origin; ++y) {
+    float* row = &pixels[static_cast<std::size_t>((y + origin) * box + origin)];
+#pragma omp simd
+    for (int x = -origin; x < box - origin; ++x) {
+      const float inside =
+          static_cast<float>(origin) - std::sqrt(static_cast<float>(x * x + y * y));
+      const float share = lesser(greater(inside / width, 0.0F), 1.0F);
+      row[x] = (row[x] - background) * (0.5F - 0.5F * cosine_of_turns(share / 2));
+    }
+  }
 }
 
 }  // namespace asterism::cryo

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/fail.hpp"
+#include "cryo/particles/recentre.hpp"
 #include "io/core/file_search.hpp"
 #include "pipeline/advice.hpp"
 #include "pipeline/arrays.hpp"
@@ -21,7 +22,8 @@ struct StackSource {
   std::pair<dev_t, ino_t> inode;
 };
 
-Stack open_stack(const std::string& name, const io::FileSearch& search, StackSource& source) {
+Stack open_stack(const std::string& name, const io::FileSearch& search, int cut_box,
+                 StackSource& source) {
   const io::ImageName parsed = io::parse_image_name(name);
   const auto found = pipeline::with_advice([&] { return search.find(parsed.path); });
   struct stat status {};
@@ -33,11 +35,11 @@ Stack open_stack(const std::string& name, const io::FileSearch& search, StackSou
   }
   source = {parsed.path.lexically_normal(), found->by_bare_name, {status.st_dev, status.st_ino}};
   const io::ImageLayout layout = io::read_layout(io::InputFile(found->path), parsed.format);
-  if (layout.width != layout.height || layout.width < smallest_box) {
+  if (cut_box == 0 && (layout.width != layout.height || layout.width < smallest_box)) {
     fail_input("the images of {} are {} x {}; expected squares of at least {}",
                found->path.string(), layout.width, layout.height, smallest_box);
   }
-  return {found->path, layout};
+  return {.path = found->path, .layout = layout, .cut_box = cut_box};
 }
 
 void identify_files(const std::vector<StackSource>& sources, Dataset& data) {
@@ -68,14 +70,14 @@ std::filesystem::path common_folder(const std::vector<Stack>& stacks) {
 
 }  // namespace
 
-void open_stacks(const runtime::Engine& engine, const std::filesystem::path& data_folder,
-                 Dataset& data) {
-  const io::FileSearch search(data.set.path, data_folder);
+void open_stacks(const runtime::Engine& engine, const DatasetOptions& options, Dataset& data) {
+  const io::FileSearch search(data.set.path, options.data_folder);
   std::vector<StackSource> sources(data.set.stacks.size());
   data.stacks.resize(sources.size());
   engine.parallel_for(sources.size(), [&](std::size_t i) {
     try {
-      data.stacks[i] = open_stack(data.set.stacks[i], search, sources[i]);
+      data.stacks[i] =
+          open_stack(data.set.stacks[i], search, options.cut_box.value_or(0), sources[i]);
     } catch (const InputError& error) {
       const auto first = std::ranges::find(data.set.images, i, &io::ParticleImage::stack);
       fail_input("{}: {}", data.place_of(*first), error.what());
@@ -90,7 +92,7 @@ void open_stacks(const runtime::Engine& engine, const std::filesystem::path& dat
 }
 
 void check_images(Dataset& data) {
-  const int first_box = data.stacks[data.set.images.front().stack].layout.width;
+  const int first_box = data.stacks[data.set.images.front().stack].box();
   for (const io::ParticleImage& particle : data.set.images) {
     const std::filesystem::path& path = data.stacks[particle.stack].path;
     const io::ImageLayout& layout = data.stacks[particle.stack].layout;
@@ -103,7 +105,8 @@ void check_images(Dataset& data) {
                  data.place_of(particle), path.string(), layout.count, path.filename().string());
     }
     const int declared = data.set.optics[particle.optics].box;
-    if (const int box = declared != 0 ? declared : first_box; layout.width != box) {
+    if (const int box = declared != 0 ? declared : first_box;
+        data.stacks[particle.stack].box() != box) {
       fail_input("{}: the images of {} have a box of {}; expected {}, {}", data.place_of(particle),
                  path.string(), layout.width, box,
                  declared != 0 ? "as the metadata says; if they were binned since, give their "
@@ -120,14 +123,27 @@ void check_images(Dataset& data) {
     optics.box = optics.box != 0 ? optics.box : first_box;
 }
 
-void StackReader::read(const Stack& stack, std::uint64_t index, std::span<float> pixels) {
-  if (!stack.memory) return io::read_image(open(stack), stack.layout, index, pixels);
-  pipeline::read_rows(*stack.memory, static_cast<int>(index), 0, io::PixelBuffer::of(pixels));
+void StackReader::read(const Stack& stack, const io::ParticleImage& image,
+                       std::span<float> pixels) {
+  const io::ImageLayout& layout = stack.layout;
+  if (stack.memory) {
+    return pipeline::read_rows(*stack.memory, static_cast<int>(index_of(image)), 0,
+                               io::PixelBuffer::of(pixels));
+  }
+  if (stack.cut_box == 0) return io::read_image(open(stack), layout, index_of(image), pixels);
+  const auto box = static_cast<std::size_t>(stack.cut_box);
+  for (std::size_t y = 0; y < box; ++y) {
+    const std::size_t first =
+        (image.bottom + y) * static_cast<std::size_t>(layout.width) + image.left;
+    io::read_pixels(open(stack), layout.offset_of(index_of(image)) + first * bytes_of(layout.type),
+                    layout.format(), io::PixelBuffer::of(pixels.subspan(y * box, box)));
+  }
+  fade_to_circle(pixels, stack.cut_box);
 }
 
-void StackReader::prefetch(const Stack& stack, std::uint64_t index) {
-  if (!stack.memory)
-    open(stack).prefetch(stack.layout.offset_of(index), stack.layout.image_bytes());
+void StackReader::prefetch(const Stack& stack, const io::ParticleImage& image) {
+  if (!stack.memory && stack.cut_box == 0)
+    open(stack).prefetch(stack.layout.offset_of(index_of(image)), stack.layout.image_bytes());
 }
 
 const io::InputFile& StackReader::open(const Stack& stack) {

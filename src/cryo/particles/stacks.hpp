@@ -8,8 +8,7 @@
 namespace asterism::cryo {
 
 /// Finds the stacks that the particles name, and reads their headers.
-void open_stacks(const runtime::Engine& engine, const std::filesystem::path& data_folder,
-                 Dataset& data);
+void open_stacks(const runtime::Engine& engine, const DatasetOptions& options, Dataset& data);
 
 /// Refuses a particle whose image is not there or has the wrong box. Gives every OpticsGroup its
 /// box.
@@ -23,10 +22,10 @@ inline std::uint32_t index_of(const io::ParticleImage& particle) {
 /// An image reader with one stack open at a time: there may be more stacks than file descriptors.
 class StackReader {
  public:
-  void read(const Stack& stack, std::uint64_t index, std::span<float> pixels);
+  void read(const Stack& stack, const io::ParticleImage& image, std::span<float> pixels);
 
   /// Has the operating system start reading.
-  void prefetch(const Stack& stack, std::uint64_t index);
+  void prefetch(const Stack& stack, const io::ParticleImage& image);
 
  private:
   const io::InputFile& open(const Stack& stack);

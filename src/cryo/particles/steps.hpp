@@ -6,6 +6,13 @@
 
 namespace asterism::cryo {
 
+/// The request of the options, with their selection of rows.
+io::ParticleRequest request_with_selection(const DatasetOptions& options);
+
+/// For particles of tilt series, once the stacks are open: finds each tilt in its particle's stack,
+/// or places its box in the series. A box that does not fit is left out.
+void resolve_tilts(Dataset& data);
+
 /// For a table whose images are in an array. The first makes stacks of the table's names alone, by
 /// which the halves are split and checked as for files. The second puts the array in their place.
 void name_stacks(const Array& images, Dataset& data);

@@ -18,6 +18,7 @@ class Finding : public InputError {
     merit_column,
     half_column,
     class_column,
+    classes_column,
     ctf_column,
     uid_field,
     half_field,
@@ -28,6 +29,9 @@ class Finding : public InputError {
     no_pixel_size,
     no_halves,
     two_stacks,
+    no_tomograms,
+    no_tilt_stacks,
+    no_series,
     /// The detail of these two is the columns' labels.
     some_halves,
     unsupported_column,

@@ -117,7 +117,8 @@ void write_map(const OutputFile& file, ImageFormat format, const Map& map,
                                true,
                                {map.pixel_size(), map.pixel_size(), map.pixel_size()},
                                statistics,
-                               description})
+                               description,
+                               map.origin.value_or(std::array<float, 3>{})})
           : format_spider_header(map.box(), map.pixel_size(), statistics, description);
   file.write_at(0, header);
   file.write_at(header.size(), std::as_bytes(map.values()));

@@ -28,6 +28,7 @@ class Map {
   }
   /// In Å; 0 if not known.
   [[nodiscard]] double pixel_size() const { return pixel_size_; }
+  void set_pixel_size(double size) { pixel_size_ = size; }
 
   [[nodiscard]] std::span<float> values() const { return values_.as<float>(); }
   [[nodiscard]] std::span<float> section(std::size_t z) const {
@@ -37,7 +38,7 @@ class Map {
     return section(z).subspan(y * side(0), side(0));
   }
 
-  /// As in ImageLayout, for a map that was read.
+  /// As in ImageLayout. An MRC file that is written keeps it.
   std::optional<std::array<float, 3>> origin;
 
  private:

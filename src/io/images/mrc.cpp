@@ -132,6 +132,7 @@ std::vector<std::byte> format_mrc_header(const MrcHeader& header) {
     words.set(word::grid + axis, grid);
     words.set(word::cell + axis, static_cast<float>(grid * header.spacing[axis]));
     words.set(word::cell_angles + axis, 90.0F);
+    words.set(word::origin + axis, static_cast<float>(header.origin[axis] * header.spacing[axis]));
     words.set(word::axes + axis, static_cast<int>(axis) + 1);
   }
   // The standard's way of saying that the statistics are not known.

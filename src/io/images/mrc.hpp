@@ -25,6 +25,8 @@ struct MrcHeader {
   std::optional<Statistics> statistics;
   /// Wrapped into the ten labels; what is not printable ASCII becomes '?'.
   std::string description;
+  /// Where the first voxel lies, in voxels.
+  std::array<float, 3> origin{};
 };
 
 /// An MRC2014 header for float32 sections.

@@ -122,6 +122,14 @@ std::string_view RecordReader::text(const Field& field) const {
   return padded.substr(0, padded.find('\0'));
 }
 
+std::string RecordReader::as_text(const Field& field) const {
+  if (field.kind == 'S') return std::string(text(field));
+  if (field.kind == 'u' && field.bytes == 8) return fmt::to_string(identifier(field));
+  const double value = number(field);
+  return field.kind == 'f' && field.bytes == 4 ? fmt::to_string(static_cast<float>(value))
+                                               : fmt::to_string(value);
+}
+
 void RecordReader::fail(std::string_view problem) const {
   fail_input("{}, row {}: {}", file_.path().string(), row_, problem);
 }

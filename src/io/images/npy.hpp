@@ -37,6 +37,8 @@ class RecordReader {
   /// All 64 bits, which a double would not hold.
   [[nodiscard]] std::uint64_t identifier(const Field& field) const;
   [[nodiscard]] std::string_view text(const Field& field) const;
+  /// A field of any of these three kinds.
+  [[nodiscard]] std::string as_text(const Field& field) const;
 
   /// Throws an InputError that names the file and the row.
   [[noreturn]] void fail(std::string_view problem) const;

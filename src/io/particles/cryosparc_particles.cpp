@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 #include "base/maths/degrees.hpp"
+#include "base/maths/rotation.hpp"
 #include "io/particles/cryosparc_records.hpp"
 #include "io/particles/particle_collector.hpp"
 
@@ -18,18 +19,9 @@ using Field = CryosparcRecords::Field;
 
 constexpr std::size_t most_classes = 1000;
 
-// The Rodrigues matrix of a pose is the transpose of RELION's, which is the turn
-// Rz(rot) Ry(tilt) Rz(psi). Half angles from the quaternion stay exact at a tilt of 0 or 180.
-void set_angles(double x, double y, double z, ParticleImage& particle) {
-  const double angle = std::hypot(x, y, z);
-  const double scale = angle > 0 ? std::sin(angle / 2) / angle : 0;
-  const double w = std::cos(angle / 2);
-  const double half_sum = std::atan2(scale * z, w);
-  const double half_difference = std::atan2(-scale * x, scale * y);
-  particle.rot = (half_sum + half_difference) / radians_per_degree;
-  particle.psi = (half_sum - half_difference) / radians_per_degree;
-  particle.tilt = 2 * std::atan2(std::abs(scale) * std::hypot(x, y), std::hypot(w, scale * z)) /
-                  radians_per_degree;
+// The Rodrigues matrix of a pose is the transpose of RELION's.
+Vector3 angles_of(const Vector3& pose) {
+  return euler_angles(rotation_about(pose, pose.norm()).transpose());
 }
 
 /// The fields of one class's 3-D alignment. `number` is its place in those that hold every class.
@@ -51,7 +43,7 @@ struct Alignment {
     const auto value = [&](const Field& field, std::size_t size, std::size_t element) {
       return field ? field.number((field.field->count > size ? number * size : 0) + element) : 0;
     };
-    set_angles(value(pose, 3, 0), value(pose, 3, 1), value(pose, 3, 2), particle);
+    particle.set_angles(angles_of({value(pose, 3, 0), value(pose, 3, 1), value(pose, 3, 2)}));
     // Alignment may have run on binned images.
     const double aligned = value(pixel_size, 1, 0);
     const double binning = aligned > 0 && optics.pixel_size > 0 ? aligned / optics.pixel_size : 1;
@@ -69,7 +61,7 @@ std::vector<Alignment> find_alignments(const CryosparcRecords& records,
                                        const ParticleRequest& request) {
   std::vector<Alignment> all;
   // A classification also passes on the alignments3D of the refinement before it.
-  if (request.class_number || !records.find("alignments3D/pose")) {
+  if (request.needs_classes() || !records.find("alignments3D/pose")) {
     if (const auto poses = records.find("alignments3D_multi/pose")) {
       for (std::size_t k = 0; k < poses.field->count / 3 && k <= most_classes; ++k)
         all.push_back({records, "alignments3D_multi", k});
@@ -102,8 +94,10 @@ class CryosparcTable {
     records_.require(first.name + "/split", "a half", request.subset.has_value(),
                      Finding::Cause::half_field);
     records_.require(first.name + "/class", "a class",
-                     request.class_number && first.name == "alignments3D",
+                     request.needs_classes() && first.name == "alignments3D",
                      Finding::Cause::class_field);
+    for (const auto& [label, wanted] : request.values)
+      selected_.push_back(records_.require(label, "the selection"));
     ParticleSet& set = collector_.set();
     set.source = MetadataFormat::cryosparc;
     set.labels = {first.name + "/pose", "ctf/df1_A", split_labels(), "ctf/bfactor"};
@@ -177,6 +171,15 @@ class CryosparcTable {
         alignments_, {}, [](const Alignment& each) { return each.posterior.number(each.number); });
   }
 
+  [[nodiscard]] bool has_wanted_values() const {
+    for (auto field = selected_.begin(); const auto& [label, wanted] : request_.values) {
+      const std::string value = field->file->as_text(*field->field);
+      if (!is_among(value, wanted)) return false;
+      ++field;
+    }
+    return true;
+  }
+
   void read_record() {
     const Alignment& alignment = alignments_.size() > 1 ? likeliest() : alignments_.front();
     const std::optional<int> class_number =
@@ -184,7 +187,8 @@ class CryosparcTable {
                                          : static_cast<int>(&alignment - alignments_.data()) + 1;
     const std::optional<int> half =
         counted_from_one(request_.halves || request_.subset ? alignment.split : Field(), 1);
-    if (!collector_.count_row(half, class_number)) return;
+    std::optional<ParticleRecord> record = collector_.count_row(half, class_number);
+    if (!record || !has_wanted_values()) return;
     refuse_higher_aberrations();
     used_alignments_.insert(&alignment);
 
@@ -193,11 +197,10 @@ class CryosparcTable {
                        .inverted = sign_.number_or(-1) > 0};
     optics.box = counted_from_one(shape_, any).value_or(1) - 1;
     ParticleImage particle{.image = static_cast<std::uint32_t>(*counted_from_one(index_, any))};
-    ParticleRecord record{.half = static_cast<std::uint8_t>(half.value_or(0))};
     if (request_.ctf) read_ctf(optics, particle);
     alignment.read(optics, particle);
     if (filament_ && request_.halves)
-      record.group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));
+      record->group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));
 
     std::string_view stack = path_.file->text(*path_.field);
     if (stack.starts_with('>')) stack.remove_prefix(1);
@@ -211,6 +214,8 @@ class CryosparcTable {
   std::vector<Alignment> alignments_ = find_alignments(records_, request_);
   std::set<const Alignment*> used_alignments_;
   std::vector<Field> unsupported_;
+  /// For each of the request's values.
+  std::vector<Field> selected_;
 
   Field path_ = records_.require("blob/path", "an image");
   Field index_ = records_.require("blob/idx", "an image");

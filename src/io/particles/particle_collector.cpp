@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "io/core/text.hpp"
 
 namespace asterism::io {
 namespace {
@@ -32,12 +34,18 @@ ParticleCollector::ParticleCollector(std::filesystem::path path, const ParticleR
   set_.path = std::move(path);
 }
 
-bool ParticleCollector::count_row(std::optional<int> half, std::optional<int> class_number) {
+std::optional<ParticleRecord> ParticleCollector::count_row(std::optional<int> half,
+                                                           std::optional<int> class_number) {
   if (++set_.rows > UINT32_MAX)
     fail_input("{} has more than {} rows, which is the limit", set_.path.string(), UINT32_MAX);
   ++rows_in_.at(static_cast<std::size_t>(half.value_or(0)));
-  return (!request_.subset || half == request_.subset) &&
-         (!request_.class_number || class_number == request_.class_number);
+  if ((request_.subset && half != request_.subset) ||
+      (request_.class_number && class_number != request_.class_number) ||
+      (request_.rows && !std::ranges::binary_search(*request_.rows, set_.rows)))
+    return std::nullopt;
+  return ParticleRecord{.row = static_cast<std::uint32_t>(set_.rows),
+                        .class_number = request_.each_class ? class_number.value_or(0) : 0,
+                        .half = static_cast<std::uint8_t>(half.value_or(0))};
 }
 
 std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics) const {
@@ -63,8 +71,9 @@ std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics
   return std::nullopt;
 }
 
-std::optional<Finding> ParticleCollector::add(ParticleRecord record, ParticleImage particle,
-                                              std::string_view stack, const OpticsGroup& optics) {
+std::optional<Finding> ParticleCollector::add(const std::optional<ParticleRecord>& record,
+                                              ParticleImage particle, std::string_view stack,
+                                              const OpticsGroup& optics) {
   if (particle.weight == 0) return std::nullopt;
   if (const char* name = overflowed_in(particle))
     return Finding(fmt::format("the {} is too large", name));
@@ -85,8 +94,9 @@ std::optional<Finding> ParticleCollector::add(ParticleRecord record, ParticleIma
     if (is_new) set_.optics.push_back(optics);
     particle.optics = entry->second;
   }
-  record.row = static_cast<std::uint32_t>(set_.rows);
-  set_.add(record, particle);
+  if (record) set_.particles.push_back(*record);
+  particle.particle = static_cast<std::uint32_t>(set_.particles.size() - 1);
+  set_.images.push_back(particle);
   return std::nullopt;
 }
 
@@ -109,12 +119,25 @@ void ParticleCollector::resolve_halves() {
 
 ParticleSet ParticleCollector::finish() {
   if (set_.rows == 0) fail_input("{} lists no particles", set_.path.string());
+  if (request_.rows && request_.rows->back() > set_.rows) {
+    fail_input("row {} is selected, but {} has {} rows", request_.rows->back(), set_.path.string(),
+               set_.rows);
+  }
   resolve_halves();
   if (set_.images.empty()) {
     fail_input("none of the {} rows of {} is enabled, selected and of a weight above 0{}",
                set_.rows, set_.path.string(), set_.notes.empty() ? "" : "; " + set_.notes.back());
   }
   return std::move(set_);
+}
+
+bool is_among(std::string_view cell, const std::vector<std::string>& values) {
+  // Identifiers have more digits than a double.
+  const std::optional<double> number = to_number(cell);
+  const bool is_exact = number && std::abs(*number) < 0x1p53;
+  return std::ranges::any_of(values, [&](const std::string& value) {
+    return cell == value || (is_exact && number == to_number(value));
+  });
 }
 
 Finding unsupported_column(std::string_view label, std::string_view meaning) {

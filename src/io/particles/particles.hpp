@@ -4,6 +4,8 @@
 #include <compare>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +26,8 @@ struct OpticsGroup {
   bool phase_flipped = false;
   /// Particles are dark on light, and the images are to be negated.
   bool inverted = false;
+  /// The images are damped by their dose.
+  bool has_dose = false;
   /// In 1/Å. If positive, the phase shift fades out below it, as with Xmipp's phase plate.
   double plate_radius = 0;
   bool has_beam_tilt = false;
@@ -45,13 +49,25 @@ struct ParticleRecord {
   std::uint32_t row = 0;
   /// A checksum of the name of its filament or tilt series; see Grouping.
   std::uint32_t group = 0;
+  /// Only if the request is for each class.
+  std::int32_t class_number = 0;
+  /// Of its tilt series, visible or not.
+  std::uint16_t tilts = 0;
   /// 1 or 2; 0 if the file has no half sets.
   std::uint8_t half = 0;
 };
 
-/// One image of a particle, with its own pose and CTF. The B factor and the scale carry its dose.
-/// Angles are in degrees, defoci in Å and shifts in pixels.
+/// One image of a particle, with its own pose and CTF. Angles are in degrees, defoci in Å and
+/// shifts in pixels.
 struct ParticleImage {
+  /// From rot, tilt and psi.
+  template <class Angles>
+  void set_angles(const Angles& angles) {
+    rot = angles[0];
+    tilt = angles[1];
+    psi = angles[2];
+  }
+
   double rot = 0;
   double tilt = 0;
   double psi = 0;
@@ -63,6 +79,8 @@ struct ParticleImage {
   float phase_shift = 0;
   float b_factor = 0;
   float ctf_scale = 1;
+  /// In electrons per Å², before this image was taken.
+  float dose = 0;
   float weight = 1;
   std::uint32_t optics = 0;
   std::uint32_t stack = 0;
@@ -70,11 +88,20 @@ struct ParticleImage {
   std::uint32_t image = 0;
   /// An index into ParticleSet::particles.
   std::uint32_t particle = 0;
+  /// In its tilt series, counted from 1.
+  std::uint16_t tilt_number = 0;
+  /// The first column and row of an image that is cut from a tilt. Until those are set, its shift
+  /// is the particle's place in the tilt, from the corner or else from the middle.
+  std::uint16_t left = 0;
+  std::uint16_t bottom = 0;
+  bool counts_from_corner = false;
   bool flip = false;
 };
 
 /// The rows and columns of a file that are wanted.
 struct ParticleRequest {
+  [[nodiscard]] bool needs_classes() const { return class_number || each_class; }
+
   bool ctf = false;
   bool weights = false;
   bool figure_of_merit = false;
@@ -89,6 +116,18 @@ struct ParticleRequest {
   std::vector<std::string> ignored_columns;
   /// For a .cs file.
   std::vector<std::filesystem::path> passthrough;
+
+  bool each_class = false;
+  /// If set, only these, which are sorted and count from 1.
+  std::optional<std::vector<std::uint32_t>> rows;
+  /// By column: the values of which a row needs one.
+  std::map<std::string, std::vector<std::string>> values;
+  /// False takes a table that names no images, too.
+  bool images = true;
+  /// For tilt series.
+  std::filesystem::path tomograms;
+  std::optional<int> cut_box;
+  bool takes_tilt_series = true;
 };
 
 /// The source of a table of particles.
@@ -97,6 +136,9 @@ enum class MetadataFormat { array, relion, xmipp, cryosparc };
 /// The kind of group that the particles with one `group` form. `named` stands for rlnGroupName,
 /// with which Warp marks the tilts of a particle, and RELION any particles that share a scale.
 enum class Grouping { none, filament, tilt_series, named };
+
+/// The place of the images of particles that have one for each tilt of a series.
+enum class TiltImages { none, in_stacks, in_series };
 
 /// The names that messages give to the columns of a file.
 struct ColumnLabels {
@@ -122,6 +164,9 @@ struct ParticleSet {
     images.push_back(image);
   }
 
+  /// Also erases the particles that are left without one. A particle's images must lie together.
+  void erase_images(const std::function<bool(const ParticleImage&)>& is_erased);
+
   std::filesystem::path path;
   /// Without rows that are disabled, not selected or of weight 0.
   std::vector<ParticleRecord> particles;
@@ -137,6 +182,7 @@ struct ParticleSet {
   std::optional<OpticsGroup> first_group;
   MetadataFormat source = MetadataFormat::array;
   Grouping grouping = Grouping::none;
+  TiltImages tilt_images = TiltImages::none;
   ColumnLabels labels;
   /// Of a .cs file: how many classes' alignments the poses come from.
   std::size_t pose_sources = 1;
@@ -154,10 +200,23 @@ struct TableName {
 
 TableName parse_table_name(std::string_view name);
 
-/// `name` is a .star, .xmd or .cs file; "block@file" picks a block.
+/// `name` is a .star, .xmd or .cs file, or an optimisation set; "block@file" picks a block.
 ParticleSet read_particles(std::string_view name, const ParticleRequest& request);
 
 /// Whether any row has a defocus or a phase shift other than 0, or names a CTF file.
 bool has_ctf(std::string_view name, const ParticleRequest& request);
+
+/// The other images of a table's particles.
+struct NewImages {
+  /// Of the table, rising and counted from 1. The first gets image 1 of the stack, and so on.
+  std::vector<std::uint32_t> rows;
+  std::string stack;
+  /// Keeps each old name as rlnImageOriginalName.
+  bool keeps_old_names = false;
+};
+
+/// Passes the text of a STAR or .xmd file to `write`, piece by piece, with only these particles.
+void copy_with_images(const TableName& name, const NewImages& images,
+                      const std::function<void(std::string_view)>& write);
 
 }  // namespace asterism::io

@@ -47,9 +47,7 @@ void StarReader::advance() {
 
 void StarReader::add_label() {
   const std::string_view label = lines_.words().front().substr(1);
-  if (std::ranges::any_of(labels_, std::bind_front(same_label, label))) {
-    lines_.fail(fmt::format("the label _{} appears twice", label));
-  }
+  if (has_label(label)) lines_.fail(fmt::format("the label _{} appears twice", label));
   labels_.emplace_back(label);
 }
 
@@ -66,11 +64,11 @@ bool StarReader::next_table() {
                             lines_.words().front()));
   }
 
-  const bool is_loop = kind_ == Line::loop;
-  if (is_loop) advance();
+  const bool has_rows = kind_ == Line::loop;
+  if (has_rows) advance();
   for (; kind_ == Line::label; advance()) {
     add_label();
-    if (is_loop) continue;
+    if (has_rows) continue;
     if (lines_.words().size() < 2) {
       lines_.fail(fmt::format("_{} has no value, and no loop_ comes before it", labels_.back()));
     }
@@ -82,12 +80,11 @@ bool StarReader::next_table() {
 
 bool StarReader::next_row() {
   if (table_ended_) return false;
-  const bool is_loop = pair_values_.empty();
-  if (is_loop && row_ > 0) advance();
-  table_ended_ = is_loop ? kind_ != Line::row : row_ > 0;
+  if (is_loop() && row_ > 0) advance();
+  table_ended_ = is_loop() ? kind_ != Line::row : row_ > 0;
   if (table_ended_) return false;
   ++row_;
-  if (is_loop && lines_.words().size() != labels_.size()) {
+  if (is_loop() && lines_.words().size() != labels_.size()) {
     fail(fmt::format("found {} values; expected {}, one for each label", lines_.words().size(),
                      labels_.size()));
   }
@@ -105,6 +102,19 @@ StarReader::Column StarReader::find(std::initializer_list<std::string_view> name
   return std::nullopt;
 }
 
+std::size_t StarReader::require(std::string_view label, std::string_view purpose) const {
+  const Column column = find({label});
+  if (!column) {
+    fail_input("{}: data_{} has no {} column, which {} needs", path().string(), block_, label,
+               purpose);
+  }
+  return *column;
+}
+
+bool StarReader::has_label(std::string_view label) const {
+  return std::ranges::any_of(labels_, std::bind_front(same_label, label));
+}
+
 std::string_view StarReader::text(std::size_t column) const {
   return pair_values_.empty() ? lines_.words()[column] : pair_values_[column];
 }
@@ -115,6 +125,12 @@ double StarReader::number(std::size_t column) const {
     fail_value(column, "a finite number");
   }
   return *value;
+}
+
+double StarReader::positive_number(std::size_t column) const {
+  const double value = number(column);
+  if (value <= 0) fail_value(column, "a positive number");
+  return value;
 }
 
 int StarReader::whole_number(std::size_t column) const {

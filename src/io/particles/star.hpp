@@ -33,11 +33,18 @@ class StarReader {
   /// The first of these labels that the table has, in any letter case.
   [[nodiscard]] Column find(std::initializer_list<std::string_view> names) const;
 
+  /// Refuses a table without it.
+  [[nodiscard]] std::size_t require(std::string_view label, std::string_view purpose) const;
+  /// Whether it is ignored or not.
+  [[nodiscard]] bool has_label(std::string_view label) const;
+  [[nodiscard]] bool is_loop() const { return pair_values_.empty(); }
+
   [[nodiscard]] std::string_view text(std::size_t column) const;
   [[nodiscard]] double number(std::size_t column) const;
   [[nodiscard]] double number_or(Column column, double fallback) const {
     return column ? number(*column) : fallback;
   }
+  [[nodiscard]] double positive_number(std::size_t column) const;
   /// "2.000000" is a whole number too.
   [[nodiscard]] int whole_number(std::size_t column) const;
   /// From a value such as [0.1,0,-2].

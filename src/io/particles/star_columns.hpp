@@ -1,14 +1,33 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
-#include "io/particles/particles.hpp"
+#include "io/particles/particle_collector.hpp"
 #include "io/particles/star.hpp"
 
 // The columns of RELION's and Xmipp's tables, under their present and their older labels.
 
 namespace asterism::io {
+
+inline StarReader::Column image_column(const StarReader& table) {
+  return table.find({"rlnImageName", "image"});
+}
+
+inline bool is_from_xmipp(const StarReader& table) {
+  return !table.find({"rlnImageName"}) && (table.find({"image"}) || table.find({"angleRot"}));
+}
+
+/// Moves on to the table of particles: the first that names images or, if those are not needed,
+/// that has poses.
+void find_particle_table(StarReader& table, const std::optional<std::string>& block,
+                         const ParticleRequest& request);
+
+[[noreturn]] void fail_tilt_series(const std::filesystem::path& path);
+
+/// Splits "000012@a.mrcs", and returns the stack's name.
+std::string_view read_image_name(const StarReader& table, std::size_t column, ParticleImage& image);
 
 /// The columns of the optics, which may stand in an optics table, in each row, or in one of Xmipp's
 /// CTF files.
@@ -32,6 +51,37 @@ class OpticsColumns {
   Column kilovolts_, cs_, amplitude_contrast_, premultiplied_, phase_flipped_, plate_radius_;
   Column tilt_x_, tilt_y_, odd_zernike_, even_zernike_;
   std::vector<std::size_t> envelope_terms_;
+};
+
+/// The groups of a file's optics table, if it has one.
+struct OpticsTable {
+  void note(const OpticsColumns& columns);
+  /// The group that the current row names in this column.
+  [[nodiscard]] const OpticsGroup& of_row(const StarReader& table, std::size_t column) const;
+
+  std::map<int, OpticsGroup> groups;
+  std::optional<OpticsGroup> first;
+  bool has_voltage = false;
+  bool has_cs = false;
+  bool has_amplitude_contrast = false;
+};
+
+OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request);
+
+/// The columns by which a request selects and weighs the rows.
+class SelectionColumns {
+ public:
+  /// Refuses a table that lacks one.
+  SelectionColumns(const StarReader& table, const ParticleRequest& request);
+
+  /// Counts the current row, and gives its record if it is selected and enabled.
+  std::optional<ParticleRecord> count_row(const StarReader& table,
+                                          ParticleCollector& collector) const;
+  [[nodiscard]] float weight(const StarReader& table) const;
+
+ private:
+  StarReader::Column weight_, merit_, half_, class_, enabled_;
+  std::vector<std::pair<std::size_t, const std::vector<std::string>*>> values_;
 };
 
 /// The columns of a particle's own part of the CTF.

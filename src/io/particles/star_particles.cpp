@@ -1,6 +1,4 @@
-#include <charconv>
 #include <map>
-#include <set>
 
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
@@ -12,58 +10,6 @@ namespace asterism::io {
 namespace {
 
 using Column = StarReader::Column;
-
-Column image_column(const StarReader& table) { return table.find({"rlnImageName", "image"}); }
-
-bool is_optics_table(const StarReader& table) {
-  return table.find({"rlnOpticsGroup"}) && !image_column(table);
-}
-
-struct OpticsTable {
-  std::map<int, OpticsGroup> groups;
-  std::optional<OpticsGroup> first;
-  bool has_voltage = false;
-  bool has_cs = false;
-  bool has_amplitude_contrast = false;
-
-  void note(const OpticsColumns& columns) {
-    has_voltage = has_voltage || columns.has_voltage();
-    has_cs = has_cs || columns.has_cs();
-    has_amplitude_contrast = has_amplitude_contrast || columns.has_amplitude_contrast();
-  }
-};
-
-OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request) {
-  StarReader table(path, request.ignored_columns);
-  bool found = false;
-  while (!found && table.next_table()) found = is_optics_table(table);
-  OpticsTable optics;
-  if (!found) return optics;
-
-  const OpticsColumns columns(table, request.ctf);
-  optics.note(columns);
-  const std::size_t number = *table.find({"rlnOpticsGroup"});
-  const Column mtf = request.ctf ? table.find({"rlnMtfFileName"}) : std::nullopt;
-  std::set<std::string, std::less<>> mtf_files;
-  while (table.next_row()) {
-    const auto [group, is_new] = optics.groups.try_emplace(table.whole_number(number));
-    if (!is_new) table.fail(fmt::format("optics group {} appears twice", group->first));
-    columns.read(table, group->second);
-    if (optics.groups.size() == 1) optics.first = group->second;
-    if (mtf && mtf_files.emplace(table.text(*mtf)).second && mtf_files.size() > 1) {
-      unsupported_column("rlnMtfFileName", "different detectors").raise_in(table);
-    }
-  }
-  return optics;
-}
-
-void find_particle_table(StarReader& table, const std::optional<std::string>& block) {
-  while (table.next_table()) {
-    if (image_column(table) && (!block || *block == table.block())) return;
-  }
-  fail_input("{} has no {} with an rlnImageName or image column", table.path().string(),
-             block ? fmt::format("block data_{}", *block) : "table");
-}
 
 // As in two files that were joined with cat. Xmipp's programs take the first of several blocks.
 void check_later_tables(StarReader& table, const std::optional<std::string>& block,
@@ -89,14 +35,13 @@ class ParticleTable {
       : table_(table),
         request_(request),
         collector_(table.path(), request),
-        is_xmipp_(!table.find({"rlnImageName"})),
+        is_xmipp_(is_from_xmipp(table)),
         optics_columns_(table, request.ctf),
         defocus_columns_(table) {
     if (group_) optics_ = read_optics_table(table.path(), request);
     optics_.note(optics_columns_);
     describe_table();
     check_geometry_columns();
-    check_selection_columns();
     if (request.ctf) check_ctf_columns();
   }
 
@@ -159,23 +104,9 @@ class ParticleTable {
     };
     refuse("transformMatrix", "poses as matrices");
     refuse("rlnCtfImage", "the CTFs of subtomograms");
-    refuse("rlnTomoVisibleFrames", "a tilt series for each particle");
     if (!optics_.groups.empty() && shift_x_ && !shift_x_angstrom_) {
       warn("the file has optics groups but shifts in pixels; they are applied, which RELION omits");
     }
-  }
-
-  void check_selection_columns() const {
-    if (request_.weights)
-      require(weight_.has_value(), "weight", "weight", Finding::Cause::weight_column);
-    if (request_.figure_of_merit) {
-      require(merit_.has_value(), "rlnParticleFigureOfMerit", "rlnParticleFigureOfMerit",
-              Finding::Cause::merit_column);
-    }
-    if (request_.subset)
-      require(half_.has_value(), "rlnRandomSubset", "rlnRandomSubset", Finding::Cause::half_column);
-    if (request_.class_number)
-      require(class_.has_value(), "rlnClassNumber", "ref3d", Finding::Cause::class_column);
   }
 
   void check_ctf_columns() {
@@ -197,10 +128,7 @@ class ParticleTable {
   }
 
   [[nodiscard]] OpticsGroup group_optics() const {
-    if (optics_.groups.empty()) return default_optics();
-    const auto found = optics_.groups.find(table_.whole_number(*group_));
-    if (found == optics_.groups.end()) table_.fail_value(*group_, "a group of the optics table");
-    return found->second;
+    return optics_.groups.empty() ? default_optics() : optics_.of_row(table_, *group_);
   }
 
   const CtfFile& ctf_file() {
@@ -219,16 +147,6 @@ class ParticleTable {
     OpticsColumns(file, true).read(file, optics);
     DefocusColumns(file).read(file, optics, particle);
     return entry->second;
-  }
-
-  [[nodiscard]] std::optional<int> whole_number_if(bool wanted, Column column) const {
-    return wanted && column ? std::optional(table_.whole_number(*column)) : std::nullopt;
-  }
-
-  [[nodiscard]] double weight_from(bool wanted, Column column) const {
-    const double weight = wanted ? table_.number_or(column, 1) : 1;
-    if (weight < 0) table_.fail_value(*column, "a weight of 0 or more");
-    return weight;
   }
 
   /// These columns may be the detector's or the micrograph's, and Xmipp writes 1 where it has none.
@@ -259,24 +177,9 @@ class ParticleTable {
     return static_cast<float>(table_.number(*angstrom) / optics.pixel_size);
   }
 
-  /// Splits "000012@a.mrcs", and returns the stack's name.
-  std::string_view read_image_name(ParticleImage& particle) const {
-    const std::string_view name = table_.text(image_);
-    const std::size_t at = name.find_first_not_of("-0123456789");
-    if (at == 0 || at == std::string_view::npos || name[at] != '@') return name;
-    const auto [end, error] = std::from_chars(name.data(), name.data() + at, particle.image);
-    if (end != name.data() + at || particle.image == 0) {
-      table_.fail_value(image_, "an image number counted from 1 before the @");
-    }
-    return name.substr(at + 1);
-  }
-
   void read_row() {
-    const std::optional<int> half = whole_number_if(request_.halves || request_.subset, half_);
-    if (half && (*half < 0 || *half > 2)) table_.fail_value(*half_, "1 or 2");
-    const bool selected =
-        collector_.count_row(half, whole_number_if(request_.class_number.has_value(), class_));
-    if (!selected || table_.number_or(enabled_, 1) <= 0) return;
+    std::optional<ParticleRecord> record = selection_.count_row(table_, collector_);
+    if (!record) return;
     if (table_.number_or(scale_, 1) != 1) {
       unsupported_column("scale", "a resampling of each image").raise_in(table_);
     }
@@ -298,11 +201,9 @@ class ParticleTable {
     particle.shift_x = shift_from(shift_x_angstrom_, shift_x_, optics);
     particle.shift_y = shift_from(shift_y_angstrom_, shift_y_, optics);
     particle.flip = table_.number_or(flip_, 0) != 0;
-    ParticleRecord record{.half = static_cast<std::uint8_t>(half.value_or(0))};
-    particle.weight = static_cast<float>(weight_from(request_.weights, weight_) *
-                                         weight_from(request_.figure_of_merit, merit_));
-    const std::string_view stack = read_image_name(particle);
-    if (request_.halves) record.group = group_of(stack);
+    particle.weight = selection_.weight(table_);
+    const std::string_view stack = image_ ? read_image_name(table_, *image_, particle) : "";
+    if (request_.halves) record->group = group_of(stack);
     if (const auto problem = collector_.add(record, particle, stack, optics))
       problem->raise_in(table_);
   }
@@ -316,7 +217,8 @@ class ParticleTable {
   OpticsTable optics_;
   std::map<std::string, CtfFile> ctf_files_;
 
-  std::size_t image_ = *image_column(table_);
+  SelectionColumns selection_{table_, request_};
+  Column image_ = image_column(table_);
   Column group_ = table_.find({"rlnOpticsGroup"});
   Column rot_ = table_.find({"rlnAngleRot", "angleRot", "rot"});
   Column tilt_ = table_.find({"rlnAngleTilt", "angleTilt", "tilt"});
@@ -327,11 +229,6 @@ class ParticleTable {
   Column shift_y_angstrom_ = table_.find({"rlnOriginYAngst"});
   Column flip_ = table_.find({"flip"});
   Column scale_ = table_.find({"scale"});
-  Column enabled_ = table_.find({"enabled", "rlnEnabled"});
-  Column weight_ = table_.find({"weight"});
-  Column merit_ = table_.find({"rlnParticleFigureOfMerit"});
-  Column half_ = table_.find({"rlnRandomSubset"});
-  Column class_ = table_.find({"rlnClassNumber", "ref3d"});
   Column ctf_file_ = table_.find({"ctfModel"});
   Column likely_size_ = table_.find({"rlnDetectorPixelSize", "samplingRate", "ctfSamplingRate"});
   Column tube_ = table_.find({"rlnHelicalTubeID"});
@@ -345,7 +242,7 @@ ParticleSet read_star_particles(const std::filesystem::path& path,
                                 const std::optional<std::string>& block,
                                 const ParticleRequest& request) {
   StarReader table(path, request.ignored_columns);
-  find_particle_table(table, block);
+  find_particle_table(table, block, request);
   ParticleSet set = ParticleTable(table, request).read();
   check_later_tables(table, block,
                      set.source == MetadataFormat::xmipp && extension_of(path) != "star", set);
@@ -355,7 +252,7 @@ ParticleSet read_star_particles(const std::filesystem::path& path,
 bool star_has_ctf(const std::filesystem::path& path, const std::optional<std::string>& block,
                   const ParticleRequest& request) {
   StarReader table(path, request.ignored_columns);
-  find_particle_table(table, block);
+  find_particle_table(table, block, request);
   const DefocusColumns columns(table);
   // Half a defocus counts too, so that its other half is asked for.
   if (!columns.has_defocus()) return columns.has_defocus_v() || table.find({"ctfModel"});

@@ -10,21 +10,49 @@
 
 namespace asterism::io {
 
-std::string draw_image(const std::vector<float>& values, std::size_t width) {
+namespace {
+
+Picture with_full_contrast(std::vector<float> values, std::size_t width) {
   // A few extreme voxels should not set the contrast.
   std::vector<float> sorted = values;
   std::sort(sorted.begin(), sorted.end());
   const float black = sorted[sorted.size() / 1000];
   const float range = std::max(sorted[sorted.size() - 1 - sorted.size() / 1000] - black, 1e-30F);
-  std::vector<png_byte> pixels(values.size());
-  std::transform(values.begin(), values.end(), pixels.begin(), [&](float value) {
-    return static_cast<png_byte>(255 * std::clamp((value - black) / range, 0.0F, 1.0F));
-  });
+  for (float& value : values) value = std::clamp((value - black) / range, 0.0F, 1.0F);
+  return {width, std::move(values)};
+}
+
+}  // namespace
+
+void Picture::add_square(const std::vector<float>& square, std::size_t side) {
+  const std::size_t height = shades.size() / width;
+  std::vector<float> wider;
+  for (std::size_t y = 0; y < height; ++y) {
+    std::copy_n(&shades[y * width], width, std::back_inserter(wider));
+    for (std::size_t x = 0; x < height; ++x)
+      wider.push_back(square[y * side / height * side + x * side / height]);
+  }
+  *this = {width + height, std::move(wider)};
+}
+
+void Picture::add_below(const Picture& other) {
+  width = other.width;
+  shades.insert(shades.end(), other.shades.begin(), other.shades.end());
+}
+
+std::string draw_image(const std::vector<float>& values, std::size_t width) {
+  return draw(with_full_contrast(values, width));
+}
+
+std::string draw(const Picture& picture) {
+  std::vector<png_byte> pixels(picture.shades.size());
+  std::ranges::transform(picture.shades, pixels.begin(),
+                         [](float shade) { return static_cast<png_byte>(255 * shade); });
 
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
-  image.width = static_cast<png_uint_32>(width);
-  image.height = static_cast<png_uint_32>(values.size() / width);
+  image.width = static_cast<png_uint_32>(picture.width);
+  image.height = static_cast<png_uint_32>(pixels.size() / picture.width);
   image.format = PNG_FORMAT_GRAY;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
@@ -56,7 +84,7 @@ std::string draw_curve(const std::vector<float>& values) {
   return draw_image(pixels, width);
 }
 
-std::string draw_central_sections(const Map& map) {
+Picture central_sections(const Map& map) {
   const std::size_t side = map.side();
   const std::size_t centre = side / 2;
   const std::size_t zoom = std::max<std::size_t>(1, 256 / side);
@@ -70,7 +98,7 @@ std::string draw_central_sections(const Map& map) {
     for (std::size_t i = 0; i < side; ++i)
       values.insert(values.end(), zoom, map.row(up, i)[centre]);
   }
-  return draw_image(values, 3 * side * zoom);
+  return with_full_contrast(values, 3 * side * zoom);
 }
 
 }  // namespace asterism::io

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
 #include <string_view>
@@ -14,6 +15,18 @@ namespace {
 
 constexpr std::string_view ink = "#1f5fa8";
 constexpr std::string_view grid = "#dddddd";
+
+std::string escaped(std::string_view words) {
+  std::string text;
+  for (const char c : as_utf8(words)) {
+    if (c == '<' || c == '>' || c == '&') {
+      text += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      text += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    }
+  }
+  return text;
+}
 
 class Canvas {
  public:
@@ -39,18 +52,12 @@ class Canvas {
   }
 
   void text(double x, double y, std::string_view anchor, std::string_view words, int turn = 0) {
-    std::string escaped;
-    for (const char c : as_utf8(words)) {
-      if (c == '<' || c == '>' || c == '&') {
-        escaped += fmt::format("&#{};", static_cast<int>(c));
-      } else {
-        escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-      }
-    }
     add(fmt::format(
         R"svg(<text transform="translate({:.1f} {:.1f}) rotate({})" text-anchor="{}">{}</text>)svg",
-        x, y, turn, anchor, escaped));
+        x, y, turn, anchor, escaped(words)));
   }
+
+  void title(std::string_view words) { add(fmt::format("<title>{}</title>", escaped(words))); }
 
   [[nodiscard]] std::string finish() const { return svg_ + "</svg>\n"; }
 
@@ -69,21 +76,38 @@ double tick_step(double range) {
   return 10 * decade;
 }
 
-}  // namespace
+constexpr double chart_width = 640;
+constexpr std::string_view dashes = R"(stroke-dasharray="5 4")";
 
-std::string draw(const LineChart& chart) {
-  constexpr double left = 70, right = 620, top = 45, bottom = 365;
-  double lowest = 0;
-  for (const auto& [x, y] : chart.points) lowest = std::min(lowest, std::floor(5 * y) / 5);
-  const double last = std::max(chart.points.back().first, 1e-9);
+void draw_chart(const LineChart& chart, double start, Canvas& canvas) {
+  constexpr double top = 45, bottom = 365;
+  const double left = start + 70, right = start + 620;
+  double last = 1e-9;
+  double lowest = chart.threshold ? 0 : HUGE_VAL;
+  double highest = chart.threshold ? 1 : -HUGE_VAL;
+  for (const ChartCurve& curve : chart.curves) {
+    for (const auto& [x, y] : curve.points) {
+      last = std::max(last, x);
+      lowest = std::min(lowest, y);
+      highest = std::max(highest, y);
+    }
+  }
+  if (!(lowest < highest)) std::tie(lowest, highest) = std::pair(0, 1);
+  const double rise = tick_step(highest - lowest);
+  const auto first_tick = static_cast<int>(std::floor(lowest / rise + 1e-6));
+  const auto last_tick = static_cast<int>(std::ceil(highest / rise - 1e-6));
   const auto across = [&](double x) { return std::lerp(left, right, x / last); };
-  const auto up = [&](double y) { return std::lerp(bottom, top, (y - lowest) / (1 - lowest)); };
+  const auto up = [&](double y) {
+    return std::lerp(bottom, top, (y / rise - first_tick) / (last_tick - first_tick));
+  };
 
-  Canvas canvas(640, 420);
-  for (int fifth = 5; fifth >= std::lround(5 * lowest); --fifth) {
-    const double y = up(fifth / 5.0);
-    canvas.line({{left, y}, {right, y}}, fifth == 0 ? "black" : grid);
-    canvas.text(left - 8, y + 4, "end", fmt::format("{:.1f}", fifth / 5.0));
+  canvas.text((left + right) / 2, 25, "middle", chart.title);
+  canvas.text((left + right) / 2, bottom + 42, "middle", chart.x_label);
+  canvas.text(start + 22, (top + bottom) / 2, "middle", chart.y_label, -90);
+  for (int tick = first_tick; tick <= last_tick; ++tick) {
+    const double y = up(tick * rise);
+    canvas.line({{left, y}, {right, y}}, tick == 0 ? "black" : grid);
+    canvas.text(left - 8, y + 4, "end", fmt::format("{:.4g}", tick * rise));
   }
   const double step = tick_step(last);
   for (int tick = 0; tick * step <= last * 1.0001; ++tick) {
@@ -91,15 +115,33 @@ std::string draw(const LineChart& chart) {
     canvas.line({{x, top}, {x, bottom}}, tick == 0 ? "black" : grid);
     canvas.text(x, bottom + 18, "middle", fmt::format("{:.3g}", tick * step));
   }
-  canvas.line({{left, up(chart.threshold)}, {right, up(chart.threshold)}}, "#b03030",
-              R"(stroke-dasharray="5 4")");
-  std::vector<std::pair<double, double>> curve;
-  curve.reserve(chart.points.size());
-  for (const auto& [x, y] : chart.points) curve.emplace_back(across(x), up(y));
-  canvas.line(curve, ink, R"(stroke-width="2")");
-  canvas.text((left + right) / 2, 25, "middle", chart.title);
-  canvas.text((left + right) / 2, bottom + 42, "middle", chart.x_label);
-  canvas.text(22, (top + bottom) / 2, "middle", chart.y_label, -90);
+  if (chart.threshold)
+    canvas.line({{left, up(*chart.threshold)}, {right, up(*chart.threshold)}}, "#b03030", dashes);
+  constexpr std::array<std::string_view, 5> colours = {ink, "#2a9060", "#d08020", "#9050a0",
+                                                       "#555555"};
+  for (std::size_t i = chart.curves.size(); i-- > 0;) {
+    const ChartCurve& curve = chart.curves[i];
+    const std::string_view style = curve.is_dashed ? dashes : i == 0 ? R"(stroke-width="2")" : "";
+    std::vector<std::pair<double, double>> points;
+    points.reserve(curve.points.size());
+    for (const auto& [x, y] : curve.points) points.emplace_back(across(x), up(y));
+    canvas.line(points, colours.at(i), style);
+    if (curve.name.empty()) continue;
+    const double y = top + 16 * static_cast<double>(i + 1);
+    canvas.line({{right - 135, y}, {right - 110, y}}, colours.at(i), style);
+    canvas.text(right - 104, y + 4, "start", curve.name);
+  }
+}
+
+}  // namespace
+
+std::string draw(const std::vector<LineChart>& charts) {
+  Canvas canvas(chart_width * static_cast<double>(charts.size()), 420);
+  std::string titles;
+  for (const LineChart& chart : charts) titles += (titles.empty() ? "" : "; ") + chart.title;
+  canvas.title(titles);
+  for (double number = 0; const LineChart& chart : charts)
+    draw_chart(chart, chart_width * number++, canvas);
   return canvas.finish();
 }
 

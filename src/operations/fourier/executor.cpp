@@ -25,7 +25,6 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
                    {0, problem.particles - images_saved(run, problem), "images"}),
       plan_(plan),
       saved_{images_saved(run, problem)},
-      sums_(problem.parts()),
       inserter_(std::in_place, volume_, problem.sampling,
                 divide_up(plan.batch_size, static_cast<int>(problem.parts()))) {
   run.log_stage(fmt::format("batches of {} images, {} in flight, into {} slabs", plan.batch_size,
@@ -37,11 +36,12 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
   if (std::isfinite(plan.room_for_sums) && !job_.machine().gpus.empty() &&
       job_.overrides().device != DeviceKind::cpu) {
     overflow_.emplace(run, problem, plan, volume_);
-    is_cleared_ = saved_.done > 0;
   }
-  for (Sums& part : sums_)
-    part = saved_.done > 0 || overflow_ ? volume_.allocate() : volume_.empty_sums();
-  if (saved_.done == 0) return;
+  if (saved_.done == 0) {
+    allocate_sums();
+    return;
+  }
+  for (std::size_t part = 0; part < problem.parts(); ++part) sums_.push_back(volume_.allocate());
   checkpoint_->load_once(
       [&](const runtime::CheckpointFile& file) { load_sums(file, sums_, problem.screen); });
   log(run.options(), LogLevel::info, "resuming from {}, which has {} of {} images",
@@ -60,10 +60,13 @@ Executor::Batch Executor::batch_of(const Array& images,
 }
 
 std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
-  if (round > 0 && checkpoint_ == nullptr) return {};
+  if (round >= problem_.classes.size() && checkpoint_ == nullptr) return {};
   const int ranks = run_.ranks().count();
-  round_ = make_batches(problem_.data, ImageBatch(problem_.data.set.images).subspan(saved_.done),
-                        problem_, plan_.images_at_once, ranks);
+  ImageBatch left = ImageBatch(problem_.data.set.images).subspan(saved_.done);
+  if (problem_.options.each_class) left = left.first(problem_.classes[round].images);
+  if (round == 0 || problem_.options.each_class)
+    sink_.add_views(checkpoint_ != nullptr ? problem_.data.set.images : left);
+  round_ = make_batches(problem_.data, left, problem_, plan_.images_at_once, ranks);
   std::vector<Batch> batches;
   batches.reserve(round_.size());
   // Only a rank that is alone knows which batch it will take later.
@@ -82,6 +85,7 @@ void Executor::add(const Batch& batch) {
   problem_.screen.rows_before =
       std::exchange(rows_, rows_ + static_cast<std::uint32_t>(data.set.rows));
   counts_.add(data);
+  sink_.add_views(batch.images);
   for (const ImageBatch images :
        make_batches(data, batch.images, problem_, plan_.images_at_once, 1))
     insert(data, images, batch.upcoming);
@@ -203,12 +207,31 @@ void Executor::end_round(const runtime::WorkQueue& queue) {
     const std::vector<double> all = ranks.sum({counts_.all, counts_.first_half});
     counts_ = {all[0], all[1]};
   }
+  if (problem_.options.each_class) end_class(holds_sums);
   if (checkpoint_ == nullptr) return;
   saved_ = ranks.from_root([&] { return save(queue); });
   // What is left after the last image takes about as long as a save would.
   if (saved_.done == problem_.particles) return;
   if (saved_.stops) checkpoint_->stop();
   if (!holds_sums) clear_sums();
+}
+
+void Executor::end_class(bool holds_sums) {
+  const MapClass& ended = problem_.classes[classes_done_++];
+  saved_.done += ended.images;
+  if (holds_sums) {
+    const double bad = counts_.all - counts_of_good_images().all;
+    sink_.write(std::move(sums_),
+                ended.particles - static_cast<std::size_t>(bad - std::exchange(bad_before_, bad)));
+  }
+  sums_.clear();
+  if (classes_done_ < problem_.classes.size()) allocate_sums();
+}
+
+void Executor::allocate_sums() {
+  for (std::size_t part = 0; part < problem_.parts(); ++part)
+    sums_.push_back(overflow_ ? volume_.allocate() : volume_.empty_sums());
+  is_cleared_ = !overflow_;
 }
 
 void Executor::clear_sums() {
@@ -229,6 +252,8 @@ Executor::SavedProgress Executor::save(const runtime::WorkQueue& queue) {
 
 cryo::ParticleCounts Executor::counts_of_good_images() const {
   cryo::ParticleCounts counts = counts_;
+  // A particle of a tilt series has its other images.
+  if (problem_.data.set.tilt_images != io::TiltImages::none) return counts;
   for (const cryo::ImageScreen::Finding& finding : problem_.screen.findings()) {
     if (finding.kind == cryo::ImageScreen::Finding::Kind::strong_stack) continue;
     counts.all -= 1;
@@ -246,6 +271,11 @@ FourierResult Executor::summarise() {
       .box = problem_.geometry.box,
       .pixel_size = problem_.pixel_size(),
       .skipped_rows = report_findings(run_.options(), problem_.data, problem_.screen.findings())};
+}
+
+void Executor::write(FourierResult& result) {
+  if (!problem_.options.each_class) sink_.write(std::move(sums_), result.particles);
+  sink_.finish(result);
 }
 
 }  // namespace asterism::fourier

@@ -22,7 +22,8 @@ struct ImagesToInsert {
 
 /// The executor of a Fourier reconstruction, which inserts images into this rank's sums. A round
 /// ends when a save is due. Every batch that was claimed is then in, so the sums hold the first so
-/// many particles, whichever ranks took them.
+/// many particles, whichever ranks took them. With `each_class`, a round is a class, so that each
+/// image is read once and the sums of one class are enough.
 class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, FourierResult> {
  public:
   Executor(runtime::Run& run, Problem& problem, const Plan& plan);
@@ -35,7 +36,7 @@ class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, Fo
   void end_round(const runtime::WorkQueue& queue) override;
   void check_complete() const override { counts_of_good_images().check(problem_.reading); }
   Result summarise() override;
-  void write(Result& result) override { sink_.write(std::move(sums_), result); }
+  void write(Result& result) override;
 
  private:
   /// The state of the checkpoint, which all ranks know after a round.
@@ -59,7 +60,9 @@ class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, Fo
   void insert(const cryo::Dataset& data, ImageBatch images, ImageBatch upcoming);
   void insert_in_passes(const cryo::Dataset& data, ImageBatch images);
   void insert_split(const cryo::Dataset& data, ImageBatch images);
+  void allocate_sums();
   void clear_sums();
+  void end_class(bool holds_sums);
   [[nodiscard]] cryo::ParticleCounts counts_of_good_images() const;
   SavedProgress save(const runtime::WorkQueue& queue);
 
@@ -82,6 +85,9 @@ class Executor final : public pipeline::ExecutorBase<Problem, ImagesToInsert, Fo
   cryo::ParticleCounts counts_;
   /// In a stream: those of the batches so far.
   std::uint32_t rows_ = 0;
+  /// With `each_class`: the classes that have ended, and their particles with a bad image.
+  std::size_t classes_done_ = 0;
+  double bad_before_ = 0;
 };
 
 /// For the codelets that this problem uses, and for every codelet of the operation.

@@ -41,6 +41,9 @@ std::string describe_method(const FourierOptions& o) {
   if (o.keep_background) parts.emplace_back("background kept");
   if (o.subset) parts.push_back(fmt::format("subset {}", *o.subset));
   if (o.class_number) parts.push_back(fmt::format("class {}", *o.class_number));
+  if (!o.selection.rows.empty()) parts.emplace_back("selected rows");
+  parts.insert(parts.end(), o.selection.values.begin(), o.selection.values.end());
+  if (o.cut_box) parts.push_back(fmt::format("cut from tilts at {}", *o.cut_box));
   if (o.use_weights || o.use_figure_of_merit) parts.emplace_back("weighted");
   if (has_wiener_filter(o)) parts.emplace_back("Wiener filter");
   if (!o.divide_by_weights) parts.emplace_back("not divided by the weights");
@@ -91,6 +94,10 @@ runtime::RunFingerprint list_settings(const Problem& problem) {
   if (o.invert) settings.add("--invert", true);
   if (o.keep_background) settings.add("--keep-background", true);
   if (o.skip_bad_images) settings.add("--skip-bad-images", true);
+  if (o.each_class) settings.add("--each-class", true);
+  if (o.cut_box) settings.add("--box", *o.cut_box);
+  if (!o.selection.rows.empty() || !o.selection.values.empty())
+    settings.add("selected rows", cryo::checksum_of_rows(problem.data));
   settings.add_if_any("FSC", fmt::to_string(fmt::join(o.fsc, " ")));
   settings.add("particles", problem.particles);
   for (const std::string& departure : problem.data.departures)

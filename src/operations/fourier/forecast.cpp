@@ -49,10 +49,10 @@ runtime::Forecast forecast_maps(const Problem& problem) {
 }  // namespace
 
 runtime::Forecast forecast_for(const Problem& problem) {
-  return forecast_maps(problem) + forecast_insertion(problem.geometry,
-                                                     problem.sampling.grids().front(),
-                                                     static_cast<double>(problem.particles),
-                                                     problem.sampling.spectra_per_image());
+  return forecast_maps(problem).part(static_cast<double>(problem.classes.size())) +
+         forecast_insertion(problem.geometry, problem.sampling.grids().front(),
+                            static_cast<double>(problem.particles),
+                            problem.sampling.spectra_per_image());
 }
 
 runtime::Forecast least_forecast(const FourierOptions& options) {
@@ -60,7 +60,9 @@ runtime::Forecast least_forecast(const FourierOptions& options) {
   constexpr int small_box = 64;
   std::error_code error;
   const auto bytes = static_cast<double>(std::filesystem::file_size(options.input.name, error));
-  if (error || options.class_number) return {};
+  if (error || options.class_number || !options.selection.rows.empty() ||
+      !options.selection.values.empty())
+    return {};
   FourierOptions usual;
   usual.interpolation = options.interpolation;
   return forecast_insertion(MapGeometry(usual, small_box, 1), {small_box, small_box},

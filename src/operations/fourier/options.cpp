@@ -21,6 +21,12 @@ void check_combinations(const FourierOptions& o) {
       o.binning > 1 && (o.map_box || o.map_pixel_size),
       "`binning` sets the map's box and pixel size, and so do `map_box` and `map_pixel_size`");
   refuse_if(o.subset && wants_halves(o), "`subset` leaves one half, and `half_maps` needs both");
+  refuse_if(
+      o.each_class &&
+          (o.class_number || !o.checkpoint.file.empty() || o.into.make || o.halves_into[0].make ||
+           o.halves_into[1].make || !o.xmipp_half_map_root.empty()),
+      "`each_class` rules out `class_number`, `checkpoint.file`, `xmipp_half_map_root` and an "
+      "array for the result");
   refuse_if(trilinear && o.xmipp_compatible,
             "`xmipp_compatible` needs the blob, not trilinear insertion");
   refuse_if(trilinear && o.image_padding != 1 && o.image_padding != o.volume_padding,
@@ -69,6 +75,7 @@ FourierOptions resolve_options(FourierOptions o, const RunOptions& run, bool is_
   refuse_if(is_stream && (!o.input.empty() || !o.particles.empty()),
             "a stream takes its particles from add(), not from the options");
   refuse_if(is_stream && !o.checkpoint.file.empty(), "a stream cannot have a checkpoint");
+  refuse_if(is_stream && o.each_class, "a stream cannot have `each_class`");
   refuse_if(!o.optics_groups.empty() && o.optics.kilovolts != 0,
             "`optics` and `optics_groups` both give the optics");
   refuse_if(!o.fsc.empty() && !o.fsc_curve.empty(), "`fsc` and `fsc_curve` both give the FSC");
@@ -110,7 +117,11 @@ cryo::DatasetOptions dataset_options(const FourierOptions& o) {
           .ewald = o.ewald.has_value(),
           .invert = o.invert,
           .is_symmetric = o.helical_units > 1 || io::lower_case(o.symmetry) != "c1",
-          .peer = o.peer};
+          .peer = o.peer,
+          .selection = o.selection,
+          .each_class = o.each_class,
+          .tomograms = o.tomograms,
+          .cut_box = o.cut_box};
 }
 
 }  // namespace asterism::fourier
@@ -139,8 +150,9 @@ OptionTable options_of(FourierOptions& o) {
   constexpr ValueRange pixel_size{1e-3, 1e6};
   TableBuilder table;
   table.heading("Files and rows");
-  table.add("input", "-i,--input", &o.input,
-            "Particles: .star, .star.gz, .xmd or .cs; block@file picks a block");
+  table.add(
+      "input", "-i,--input", &o.input,
+      "Particles: .star, .star.gz, .xmd, .cs or an optimisation set; block@file picks a block");
   table.add("passthrough", "--passthrough", &o.passthrough,
             "A .cs file with the input's other fields", {.form = "FILE.cs"});
   table.add("output", "-o,--output", &o.output, "The map: .mrc or .vol");
@@ -153,6 +165,10 @@ OptionTable options_of(FourierOptions& o) {
             {.range = {{1, 2}}});
   table.add("class_number", "--class", &o.class_number,
             "Only this class, counted from 1 in a .cs file too", {.range = {{0}}});
+  table.add("each_class", "--each-class", &o.each_class,
+            "Write a map of each class, as _class001 and so on");
+  table.nest("selection", options_of(o.selection));
+  table.heading("Files and rows");
   table.add("use_weights", "--weight", &o.use_weights, "Weigh each row by its weight column");
   table.add("use_figure_of_merit", "--fom_weighting", &o.use_figure_of_merit,
             "Weigh each row by rlnParticleFigureOfMerit");
@@ -173,6 +189,14 @@ OptionTable options_of(FourierOptions& o) {
             "Do not subtract the mean of each image's corners before padding it");
   table.add("skip_bad_images", "--skip-bad-images", &o.skip_bad_images,
             "Leave out and list the images that are not finite, blank or far from the rest");
+
+  table.heading("Tilt series");
+  table.add("tomograms", "--tomograms", &o.tomograms,
+            "The table of tomograms, if the input is no optimisation set", {.form = "FILE.star"});
+  table.add("cut_box", "--box", &o.cut_box, "Cut images of this box from the tilt series",
+            {.unit = "pixels",
+             .range = {{cryo::smallest_box, largest_padded_box}},
+             .otherwise = "read the particles' stacks"});
 
   table.heading("Method");
   table.add("interpolation", "--interpolation",

@@ -39,9 +39,14 @@ std::vector<fs::path> earlier_side_files(const fs::path& map) {
 
 }  // namespace
 
-Outputs::Outputs(const FourierOptions& options) {
+Outputs::Outputs(const FourierOptions& options, std::optional<int> class_number)
+    : is_named_(!class_number) {
   const bool has_files = !options.output.empty();
-  const io::ImageName whole = has_files ? io::parse_image_name(options.output) : io::ImageName();
+  io::ImageName whole = has_files ? io::parse_image_name(options.output) : io::ImageName();
+  if (class_number) {
+    whole.path = beside(
+        whole.path, fmt::format("_class{:03}{}", *class_number, whole.path.extension().string()));
+  }
   if (has_files) map_files_.push_back({whole, 0});
   for (const std::size_t half : {1U, 2U}) {
     if (has_files && options.half_maps)
@@ -60,7 +65,7 @@ Outputs::Outputs(const FourierOptions& options) {
 OutputPlan Outputs::plan() const {
   OutputPlan plan;
   for (const auto& [name, map] : map_files_) {
-    plan.files.push_back({name.path, &map_kind, map == 0});
+    plan.files.push_back({name.path, &map_kind, map == 0 && is_named_});
     if (map == 0) plan.outdated = earlier_side_files(name.path);
   }
   plan.add(
@@ -70,18 +75,50 @@ OutputPlan Outputs::plan() const {
 
 void Outputs::write(runtime::Run& run, const std::vector<io::Map>& maps,
                     const std::optional<FscCurve>& fsc, const std::string& description) const {
+  std::list<OutputFile> written;
   std::vector<const OutputFile*> files;
   files.reserve(map_files_.size());
-  for (const MapFile& file : map_files_) files.push_back(&run.create(file.name.path));
+  for (const MapFile& file : map_files_) files.push_back(&written.emplace_back(file.name.path));
   run.engine().parallel_for(files.size(), [&](std::size_t i) {
     const auto& [name, map] = map_files_[i];
     io::write_map(*files[i], name.format, maps[map],
                   fmt::format("Asterism {} reconstruct_fourier: {}{}", version(),
                               map == 0 ? "" : fmt::format("half {} of ", map), description));
   });
-  if (!fsc || fsc_table_.empty()) return;
-  run.create(fsc_table_).write(cryo::format_fsc_table(*fsc));
-  run.create(fsc_plot_).write(cryo::draw_fsc(*fsc, map_files_.front().name.path.filename()));
+  if (fsc && !fsc_table_.empty()) {
+    written.emplace_back(fsc_table_).write(cryo::format_fsc_table(*fsc));
+    written.emplace_back(fsc_plot_).write(
+        io::draw({cryo::chart_of(*fsc, map_files_.front().name.path.filename())}));
+  }
+  // There may be more classes than file descriptors.
+  for (OutputFile& file : written) file.close();
+  run.adopt(std::move(written));
+}
+
+fs::path Outputs::first_half() const {
+  return fsc_table_.empty() ? fs::path() : map_files_.at(1).name.path;
+}
+
+OutputPlan plan_other_classes(const FourierOptions& options, const OutputPlan& own,
+                              const std::string& key) {
+  if (options.output.empty()) return {};
+  const fs::path map = io::parse_image_name(options.output).path;
+  const std::string start = beside(map.filename(), "_class");
+  OutputPlan plan{.series_key = key};
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(fs::path(".") / map.parent_path(), ignored)) {
+    const std::string name = entry.path().filename();
+    const fs::path path = map.parent_path() / name;
+    if (!name.starts_with(start) ||
+        name.find_first_not_of("0123456789", start.size()) + map.extension().string().size() !=
+            name.size() ||
+        path.extension() != map.extension() ||
+        std::ranges::count(own.files, path, &PlannedFile::path) > 0 || !map_kind.is_kind_of(path))
+      continue;
+    plan.rest_of_series.push_back(path);
+    std::ranges::copy(earlier_side_files(path), std::back_inserter(plan.outdated));
+  }
+  return plan;
 }
 
 }  // namespace asterism::fourier

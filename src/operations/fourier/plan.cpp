@@ -48,7 +48,9 @@ double inversion_bytes(const Problem& problem) {
 double host_bytes(const Problem& problem, double images_in_flight) {
   const double inverting = inversion_bytes(problem) +
                            map_bytes(problem) * (2 * static_cast<double>(problem.parts()) - 1);
-  const double inserting = images_in_flight * (image_bytes(problem) + spectrum_bytes(problem));
+  // The batches stay while a class is inverted.
+  const double inserting = images_in_flight * (image_bytes(problem) + spectrum_bytes(problem)) +
+                           (problem.options.each_class ? inverting + volume_bytes(problem) : 0);
   return MemoryBudget::program +
          static_cast<double>(problem.particles * sizeof(io::ParticleImage)) +
          all_volumes_bytes(problem) +

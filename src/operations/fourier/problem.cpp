@@ -61,7 +61,7 @@ void describe_input(const Problem& problem, const RunOptions& run) {
   const io::ParticleSet& set = problem.data.set;
   if (!set.images.empty()) {
     log(run, LogLevel::info, "{}: {} of {} rows, in {} stack{} and {} optics group{}",
-        set.path.string(), set.images.size(), set.rows, problem.data.stacks.size(),
+        set.path.string(), set.particles.size(), set.rows, problem.data.stacks.size(),
         problem.data.stacks.size() == 1 ? "" : "s", set.optics.size(),
         set.optics.size() == 1 ? "" : "s");
   }
@@ -86,7 +86,6 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
                       options.peer == Peer::none),
       data(open_dataset(run, options, reading, stream)),
       particles(stream ? static_cast<std::size_t>(stream->count) : data.set.images.size()),
-      outputs(options),
       geometry(options, map_box(options, data),
                options.map_pixel_size.value_or(options.binning * data.pixel_size)),
       sampling(options, geometry, data.set.optics),
@@ -94,7 +93,9 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
       symmetry_passes(plan_symmetry_passes(options, geometry, cryo::point_group(symmetry))),
       normaliser(options, geometry, fsc_for(options, geometry.box, pixel_size())),
       screen(options.skip_bad_images) {
-  OutputPlan files = outputs.plan();
+  OutputPlan files;
+  for (const MapClass& one : classes) files.add(outputs.emplace_back(options, one.number).plan());
+  if (options.each_class) files.add(plan_other_classes(options, files, class_key(*this)));
   files.files.push_back({options.checkpoint.file});
   run.check_outputs(files, pipeline::with_sample(list_settings(*this), {images_in(options)})
                                .add("box", data.box)
@@ -104,7 +105,7 @@ Problem::Problem(runtime::Run& run, const FourierOptions& given,
   check_memory(run.engine(), *this);
   describe_input(*this, run.options());
   if (stream) return;
-  sampling.sort_particles(data.set.images);
+  sampling.sort_particles(data.set, data.set.images);
   screen.sample(run.engine(), data);
   run.open_checkpoint(options.checkpoint, list_settings(*this), format_1_inputs(options, data),
                       checkpoint_shape(*this));

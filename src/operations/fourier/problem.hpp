@@ -35,6 +35,17 @@ cryo::DatasetOptions dataset_options(const FourierOptions& options);
 
 inline Input images_in(const FourierOptions& o) { return o.images ? Input(*o.images) : o.input; }
 
+/// The particles that make one map and its halves: those of a class, or else all.
+struct MapClass {
+  /// Only with `each_class`.
+  std::optional<int> number;
+  std::size_t particles = 0;
+  std::size_t images = 0;
+};
+
+/// By rising number. Takes those that cannot have the maps that are wanted out of the Dataset.
+std::vector<MapClass> find_classes(const FourierOptions& options, cryo::Dataset& data);
+
 /// The opened and checked input of a Fourier reconstruction.
 struct Problem {
   Problem(runtime::Run& run, const FourierOptions& given,
@@ -57,9 +68,11 @@ struct Problem {
   bool refuses_defocus;
   /// In the order of sort_particles(). A stream's has only the optics.
   cryo::Dataset data;
-  /// How many to plan for.
+  std::vector<MapClass> classes = find_classes(options, data);
+  /// How many images to plan for.
   std::size_t particles;
-  Outputs outputs;
+  /// For each of the classes.
+  std::vector<Outputs> outputs;
   MapGeometry geometry;
   SpectrumSampling sampling;
   /// The name of the point group, in RELION's axes.
@@ -69,6 +82,9 @@ struct Problem {
   WeightNormaliser normaliser;
   cryo::ImageScreen screen;
 };
+
+/// A text in the header of each class's map, by which the maps of one run know each other.
+std::string class_key(const Problem& problem);
 
 /// The settings that shape the map, for the log and for the map's header.
 std::string describe_method(const FourierOptions& options);

@@ -57,10 +57,8 @@ void Run::log_stage(std::string_view stage) const {
 }
 
 void Run::check_outputs(OutputPlan outputs, RunFingerprint fingerprint) {
-  const std::string picture = options_.preview.extension();
-  if (!options_.preview.empty() && picture != ".png" && picture != ".PNG")
-    fail_input("`preview` is '{}'; expected a .png file", options_.preview.string());
-  outputs.add({{{options_.report}, {options_.trace}, {options_.preview}}});
+  outputs.add({{{options_.report}, {options_.trace}}});
+  outputs.add(plan_preview(options_.preview));
   if (ranks_.is_root())
     removals_ = asterism::check_outputs(outputs, inputs_.paths(), options_.overwrite);
   if (ranks_.count() == 1) return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/inputs/image_files.hpp"
+#include "support/inputs/maps.hpp"
 #include "support/jobs/small_frames.hpp"
 #include "support/jobs/small_series.hpp"
 
@@ -10,6 +10,7 @@ namespace support {
 
 inline std::vector<double> read_output(const std::string& name) {
   if (name.ends_with(".mrc")) return read_cube(name).values;
+  if (name.ends_with(".mrcs")) return read_floats(name);
   if (name.ends_with(".tif")) return read_tiff(name).values;
   if (name.ends_with(".h5")) return read_result("data", name);
   if (name.ends_with(".dat")) return read_columns(name).at(1);
@@ -46,6 +47,11 @@ inline std::vector<Command> list_commands() {
            "reconstruct_fourier -i in.star --useCTF",
            {"out.mrc", "out.vol"},
            {72, 80}},
+          {"Project",
+           "particles -n 600 --box 96 -o in.star --truth truth.mrc",
+           "asterism project -i truth.mrc --particles in.star",
+           {"out.mrcs", "out.mrc"},
+           {118, 124}},
           {"Backproject", scan, "asterism backproject -i scan.h5 --center 96", stacks, {72, 80}},
           {"Sart", scan, "asterism sart -i scan.h5 --center 96", stacks, {70, 76}},
           {"Solve",

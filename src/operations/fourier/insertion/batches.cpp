@@ -28,7 +28,7 @@ BatchBuffers make_buffers(const Problem& problem, int batch_size, bool is_on_gpu
 std::vector<ImageBatch> make_batches(const cryo::Dataset& data, ImageBatch particles,
                                      const Problem& problem, int batch_size, int ranks) {
   const SpectrumSampling& sampling = problem.sampling;
-  sampling.sort_particles(particles);
+  sampling.sort_particles(data.set, particles);
   // Each batch costs a pass over the volume, so they do not shrink without end.
   const int smallest = ranks == 1 ? batch_size : divide_up(batch_size, 4);
   std::vector<ImageBatch> batches;

@@ -58,8 +58,8 @@ struct ReadImagesTask {
         const std::span<float> pixels =
             reads ? std::span(on.arrays[images] + i * pixels_per_image, pixels_per_image)
                   : std::span<float>();
-        const int box = stack.layout.width;
-        if (reads) reader.read(stack, cryo::index_of(particle), pixels);
+        const int box = stack.box();
+        if (reads) reader.read(stack, particle, pixels);
         Levels levels =
             reads ? measure_levels(pixels.data(), box) : stack.levels[cryo::index_of(particle)];
         const bool is_good = screen->admits(*data, particle, levels.deviation, is_repeat);
@@ -73,8 +73,7 @@ struct ReadImagesTask {
           cryo::shift_image(pixels, box, particle.shift_x, particle.shift_y);
         sampling->describe(particle, levels.background, static_cast<int>(i), on.arrays[filters],
                            on.arrays[views], on.arrays[surfaces]);
-        if (i < upcoming.size())
-          prefetcher.prefetch(data->stacks[upcoming[i].stack], cryo::index_of(upcoming[i]));
+        if (i < upcoming.size()) prefetcher.prefetch(data->stacks[upcoming[i].stack], upcoming[i]);
       }
     });
   }

@@ -21,6 +21,7 @@ int whole_above(double value) { return static_cast<int>(std::ceil(value - 1e-5))
 
 Formula formula_for(const FourierOptions& options, const io::OpticsGroup& optics) {
   if (options.ewald) return Formula::ewald;
+  if (optics.has_dose && options.ctf != CtfMode::off) return Formula::dosed;
   const bool is_special = options.ctf == CtfMode::divide || options.phase_flipped ||
                           options.only_flip_phases || options.intact_first_peak ||
                           optics.premultiplied || optics.phase_flipped || optics.plate_radius > 0;
@@ -110,9 +111,10 @@ void SpectrumSampling::lay_out_spectra(std::size_t number) {
   grid.is_plain &= stencil == 4;
 }
 
-void SpectrumSampling::sort_particles(std::span<io::ParticleImage> particles) const {
+void SpectrumSampling::sort_particles(const io::ParticleSet& set,
+                                      std::span<io::ParticleImage> particles) const {
   const auto key = [&](const io::ParticleImage& p) {
-    return std::tuple(grid_of(p), p.stack, p.image, p.particle);
+    return std::tuple(set.particle_of(p).class_number, grid_of(p), p.stack, p.image, p.particle);
   };
   if (!std::ranges::is_sorted(particles, {}, key)) std::ranges::sort(particles, {}, key);
 }
@@ -132,15 +134,7 @@ Filter SpectrumSampling::filter_for(const io::ParticleImage& particle,
   filter.cutoff = single(geometry_.cutoff * geometry_.cutoff * (1 + 2e-7));
 
   const double padded_width = geometry_.padded_box * geometry_.pixel_size;
-  const double per_r2 = std::numbers::log2e / (padded_width * padded_width);
-  filter.scale = particle.ctf_scale;
-  filter.decay = single(-particle.b_factor / 4 * per_r2);
-  if (optics.plate_radius > 0) {
-    filter.plate_phase = particle.phase_shift / 360;
-    filter.plate_decay = single(-per_r2 / (2 * optics.plate_radius * optics.plate_radius));
-  } else {
-    filter.gamma[0] += particle.phase_shift / 360;
-  }
+  cryo::write_envelope(particle, optics, padded_width, filter);
 
   // RELION scales each transform by its own box; the blob keeps a ray's sum of voxels.
   const bool by_box = trilinear && !grids_[group.grid].beam_mask;
@@ -152,15 +146,16 @@ Filter SpectrumSampling::filter_for(const io::ParticleImage& particle,
   filter.axis_weight =
       options_.xmipp_compatible && geometry_.interpolation == Interpolation::blob ? 2 : 1;
 
-  if (options_.ctf == CtfMode::divide) filter.use = CtfUse::divide;
-  if (optics.premultiplied) filter.use = CtfUse::premultiplied;
+  if (options_.ctf == CtfMode::divide) filter.use = ctf::CtfUse::divide;
+  if (optics.premultiplied) filter.use = ctf::CtfUse::premultiplied;
   const bool flipped = options_.phase_flipped || optics.phase_flipped;
   filter.lowest_sign = flipped ? 1 : -1;
   // As in RELION, there is nothing left to flip in flipped images, and they get their amplitudes.
   filter.amplitude_share = options_.only_flip_phases && !flipped ? 0 : 1;
   filter.intact_turns = options_.intact_first_peak ? 0.25F : 0;
-  filter.smallest_divisor = filter.use == CtfUse::divide ? single(options_.min_ctf)
-                                                         : std::numeric_limits<float>::infinity();
+  filter.smallest_divisor = filter.use == ctf::CtfUse::divide
+                                ? single(options_.min_ctf)
+                                : std::numeric_limits<float>::infinity();
   if (const std::optional<EwaldOptions>& ewald = options_.ewald) {
     filter.beam = ewald->reverse_curvature ? -1 : 1;
     filter.relion_share = trilinear ? 1 : 0;

@@ -41,9 +41,9 @@ class SpectrumSampling {
     return grids_[grid_of(particle)];
   }
 
-  /// By grid, and then into the order of the files, whatever that of the rows. It is the same for
-  /// every plan.
-  void sort_particles(std::span<io::ParticleImage> particles) const;
+  /// By class and grid, and then into the order of the files, whatever that of the rows. It is the
+  /// same for every plan.
+  void sort_particles(const io::ParticleSet& set, std::span<io::ParticleImage> particles) const;
 
   /// Xmipp shifts the pixels themselves, so the filters must not.
   [[nodiscard]] bool shifts_pixels() const { return options_.xmipp_compatible; }

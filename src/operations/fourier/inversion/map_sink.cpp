@@ -20,7 +20,7 @@ MapSink::MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& 
                                                    {box, box, box},
                                                    !o.output.empty(),
                                                    "returning the map",
-                                                   1,
+                                                   static_cast<int>(problem.classes.size()),
                                                    {images_in(o)}});
   };
   add("`into`", o.into);
@@ -53,14 +53,22 @@ std::vector<io::Map> MapSink::make_maps(std::vector<Sums> sums) {
   return maps;
 }
 
-void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
+void MapSink::add_views(std::span<const io::ParticleImage> images) {
+  if (!run_.options().preview.empty()) views_.add(images);
+}
+
+void MapSink::write(std::vector<Sums> sums, std::uint64_t particles) {
+  const Outputs& outputs = problem_.outputs.at(written_.size());
+  const std::optional<int> number = problem_.classes.at(written_.size()).number;
+  ClassMap& result = written_.emplace_back(ClassMap{number.value_or(0), particles});
   const std::vector<io::Map> maps = make_maps(std::move(sums));
   run_.log_stage("transformed back");
   if (maps.empty()) return;
   const runtime::PauseWorkers pause;
   if (cryo::is_dark(run_.engine(), maps[0])) {
     log(run_.options(), LogLevel::warning,
-        "the middle of the map is negative, as it is from dark particles on a light ground; {}",
+        "the middle of {} is negative, as it is from dark particles on a light ground; {}",
+        number ? fmt::format("class {}", *number) : "the map",
         problem_.options.invert ? "leave out `invert`" : "`invert` negates the images");
   }
   std::optional<FscCurve> fsc;
@@ -75,15 +83,36 @@ void MapSink::write(std::vector<Sums> sums, FourierResult& result) {
     result.resolution_is_limit = fsc->never_falls_below(cryo::gold_standard);
     run_.log_stage("correlated the halves");
   }
-  problem_.outputs.write(
+  outputs.write(
       run_, maps, fsc,
-      fmt::format("{} particles, {}", result.particles, describe_method(problem_.options)));
-  if (!run_.options().preview.empty())
-    run_.create(run_.options().preview).write(io::draw_central_sections(maps[0]));
+      fmt::format("{} particles, {}{}", particles,
+                  number ? fmt::format("class {} of {}, ", *number, class_key(problem_)) : "",
+                  describe_method(problem_.options)));
+  constexpr std::size_t most_previews = 50;
+  if (!run_.options().preview.empty() && written_.size() <= most_previews) {
+    io::Picture row = io::central_sections(maps[0]);
+    std::exchange(views_, {}).draw_beside(row);
+    preview_.add_below(row);
+  }
   for (std::size_t i = 0; i < maps.size() && !sinks_[i].is_file(); ++i) {
     sinks_[i].write(0, maps[i].values());
     (i == 0 ? result.values : result.halves.at(i - 1)) = sinks_[i].take();
   }
+}
+
+void MapSink::finish(FourierResult& result) {
+  if (!run_.options().preview.empty())
+    run_.create(run_.options().preview).write(io::draw(preview_));
+  result.first_half = problem_.outputs.front().first_half();
+  if (problem_.options.each_class) {
+    result.classes = std::move(written_);
+    return;
+  }
+  ClassMap& only = written_.front();
+  result.resolution = only.resolution;
+  result.resolution_is_limit = only.resolution_is_limit;
+  result.values = std::move(only.values);
+  result.halves = std::move(only.halves);
 }
 
 }  // namespace asterism::fourier

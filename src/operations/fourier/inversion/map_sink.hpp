@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "cryo/maps/view_histogram.hpp"
 #include "operations/fourier/insertion/fourier_volume.hpp"
 #include "operations/fourier/problem.hpp"
 #include "pipeline/sink.hpp"
@@ -14,8 +15,14 @@ class MapSink {
  public:
   MapSink(runtime::Run& run, const FourierVolume& volume, const Problem& problem);
 
-  /// Symmetrises and inverts the sums. `result` has the number of particles, and gets the rest.
-  void write(std::vector<Sums> sums, FourierResult& result);
+  /// Notes the views of the next map's images, for the preview.
+  void add_views(std::span<const io::ParticleImage> images);
+
+  /// Symmetrises and inverts the sums of the next of the problem's classes.
+  void write(std::vector<Sums> sums, std::uint64_t particles);
+
+  /// After the last class: draws the preview, and moves the maps into the result.
+  void finish(FourierResult& result);
 
  private:
   /// The whole map, and then its halves. None if the map stays on a GPU.
@@ -27,6 +34,9 @@ class MapSink {
   std::deque<pipeline::Sink<float>> sinks_;
   /// The FSC of half maps is worked out on the host.
   bool stays_on_gpu_;
+  std::vector<ClassMap> written_;
+  cryo::ViewHistogram views_;
+  io::Picture preview_;
 };
 
 }  // namespace asterism::fourier

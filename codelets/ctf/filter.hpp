@@ -1,12 +1,9 @@
 #pragma once
 
 #include "base/maths/elementary.hpp"
-#include "codelets/fourier/volume.hpp"
-#include "fft/line_fft.hpp"
 
-namespace asterism::fourier {
-
-using fft::Complex;
+// The microscope's optics at each sample of an image's transform, for insertion and projection.
+namespace asterism::ctf {
 
 /// The way in which the CTF enters a sample, with F the image's transform and C the CTF.
 enum class CtfUse : int {
@@ -35,6 +32,10 @@ struct Filter {
   /// The CTF is sin(gamma) * scale * 2^(decay * r2).
   float scale;
   float decay;
+  /// Formula::dosed adds dose_decay / (critical_scale * r2^-0.8325 + 2.81) to that exponent. The
+  /// divisor is the critical exposure of Grant and Grigorieff (2015).
+  float dose_decay;
+  float critical_scale;
   /// Factors on the weight, on the weight along u = 0, on F, and on F(0, 0).
   float weight;
   float axis_weight;
@@ -104,13 +105,20 @@ struct Correction {
   float weight;
 };
 
-/// The form of the CTF correction. `plain` is least squares with the CTF as it is. A template
-/// argument, so that loops vectorise.
-enum class Formula { plain, special, ewald };
+/// The form of the CTF correction. `plain` is least squares with the CTF as it is, and `dosed`
+/// is `special` with the damage by dose. A template argument, so that loops vectorise.
+enum class Formula { plain, special, dosed, ewald };
+
+ASTERISM_SHARED float damage_exponent(const Filter& filter, float r2) {
+  const float falloff = power_of_two(-0.8325F * binary_logarithm(greater(r2, 1e-12F)));
+  return filter.dose_decay / (filter.critical_scale * falloff + 2.81F);
+}
 
 template <Formula formula>
 ASTERISM_SHARED Correction ctf_correction(const Filter& filter, float u, float v, float r2) {
-  const float envelope = filter.scale * power_of_two(filter.decay * r2);
+  float exponent = filter.decay * r2;
+  if constexpr (formula == Formula::dosed) exponent += damage_exponent(filter, r2);
+  const float envelope = filter.scale * power_of_two(exponent);
   if constexpr (formula == Formula::plain) {
     const float ctf = envelope * sine_of_turns(ctf_phase(filter, u, v));
     return {ctf, 0, ctf * ctf};
@@ -122,7 +130,7 @@ ASTERISM_SHARED Correction ctf_correction(const Filter& filter, float u, float v
     const float size =
         filter.amplitude_share * fabsf(whole) + (1 - filter.amplitude_share) * fabsf(filter.scale);
     const float ctf = (whole < 0 ? filter.lowest_sign : 1.0F) * size;
-    if constexpr (formula == Formula::special) {
+    if constexpr (formula != Formula::ewald) {
       const bool inverts = size >= filter.smallest_divisor;
       const float divided = inverts ? 1 / ctf : ctf;
       const float divided_weight = inverts ? 1 : size;
@@ -151,12 +159,4 @@ ASTERISM_SHARED Correction correction_at(const Filter& filter, float u, float v)
   return {factor, turns, weight * correction.weight};
 }
 
-template <Formula formula>
-ASTERISM_SHARED Sample filtered(const Filter& filter, float u, float v, float re, float im) {
-  const Correction correction = correction_at<formula>(filter, u, v);
-  const float cosine = correction.factor * cosine_of_turns(correction.turns);
-  const float sine = correction.factor * sine_of_turns(correction.turns);
-  return {re * cosine - im * sine, re * sine + im * cosine, correction.weight, 0};
-}
-
-}  // namespace asterism::fourier
+}  // namespace asterism::ctf

@@ -1,0 +1,76 @@
+#include "operations/project/problem.hpp"
+
+#include "base/checks.hpp"
+#include "base/files/checksum.hpp"
+#include "base/log.hpp"
+#include "io/core/text.hpp"
+#include "operations/project/batch_projector.hpp"
+
+namespace asterism::project {
+namespace {
+
+const OutputKind images_kind{"projections of a map", {"Asterism project:"}};
+
+cryo::NamedMap read_masked_map(ProjectOptions& options) {
+  refuse_if(options.input.empty(), "no map is named; give one with `input`");
+  cryo::name_maps({{&options.input, "`input`"}, {&options.mask, "`mask`"}});
+  cryo::NamedMap source(options.input);
+  if (options.mask.empty()) return source;
+  const io::Map mask = cryo::read_mask(options.mask, source, source.stated_pixel_size(),
+                                       {options.pixel_size, options.ignore_origin});
+  std::ranges::transform(source.map.values(), mask.values(), source.map.values().begin(),
+                         std::multiplies());
+  return source;
+}
+
+std::string describe_job(const Problem& problem) {
+  const ProjectOptions& o = problem.options;
+  const ParticleSlices& particles = problem.particles;
+  return fmt::format(
+      "{} of a{} map of {}^3{}, {} CTF{}{}{}",
+      o.subtract ? "images less projections" : "projections", o.mask.empty() ? "" : " masked",
+      particles.spectrum.box,
+      particles.data.has_pixel_size ? fmt::format(" at {:.6g} A", particles.map_pixel_size) : "",
+      particles.has_ctf ? "with the" : "without a", o.phase_flipped ? ", phase-flipped" : "",
+      o.intact_first_peak ? ", first peak intact" : "",
+      o.max_resolution ? fmt::format(", to {:.6g} A", *o.max_resolution) : "");
+}
+
+void name_outputs(Problem& problem) {
+  std::string root = problem.options.output;
+  if (root.empty()) return;
+  if (std::error_code ignored; root.ends_with('/') || std::filesystem::is_directory(root, ignored))
+    fail_input("`output` is the folder {}; expected the root of the files' names", root);
+  const std::string extension = io::extension_of(root);
+  if (extension == "mrc") {
+    problem.stack_file = root;
+    return;
+  }
+  if (extension == "mrcs" || extension == "star" || extension == "xmd")
+    root.resize(root.size() - extension.size() - 1);
+  const bool is_xmipp = problem.particles.data.set.source == io::MetadataFormat::xmipp;
+  problem.stack_file = root + ".mrcs";
+  problem.table_file = root + (is_xmipp ? ".xmd" : ".star");
+}
+
+}  // namespace
+
+Problem::Problem(runtime::Run& run, const ProjectOptions& given)
+    : options(resolve_options(given, run.options())),
+      source(read_masked_map(options)),
+      particles(run.engine(), options, source.map.box(), source.stated_pixel_size(), run.options()),
+      description(fmt::format("Asterism {} project: {}", version(), describe_job(*this))) {
+  name_outputs(*this);
+  runtime::RunFingerprint settings;
+  settings.add("method", description)
+      .add("rows", cryo::checksum_of_rows(particles.data))
+      .add("map", checksum(std::as_bytes(source.map.section(source.map.side() / 2))));
+  run.check_outputs({{{stack_file, &images_kind, stack_file == options.output},
+                      {table_file, &images_kind, table_file == options.output}}},
+                    settings);
+  run.engine().require_memory(BatchProjector::bytes_for(particles), "projecting a map of this box");
+  log(run.options(), LogLevel::info, "{0} x {0} x {1}: {2}", particles.box, particles.count(),
+      describe_job(*this));
+}
+
+}  // namespace asterism::project

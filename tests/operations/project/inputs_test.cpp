@@ -1,0 +1,113 @@
+// The tables, pixel sizes and files of `asterism project`.
+
+#include "reference/projection.hpp"
+#include "support/inputs/maps.hpp"
+#include "support/jobs/small_job.hpp"
+
+namespace {
+
+using support::expect_refusal;
+using support::read_file;
+using support::read_floats;
+using support::relative_error;
+using support::run_ok;
+using testing::HasSubstr;
+using testing::Not;
+
+class Projecting : public support::SmallJob {
+ protected:
+  Projecting() { support::write_cube("in.mrc", map, 3); }
+
+  static double error_of(const std::string& flags, const std::vector<double>& expected) {
+    run_ok("asterism project -i in.mrc -o out " + flags);
+    return relative_error(read_floats("out.mrcs"), expected);
+  }
+
+  support::Cube map = support::with_noise(support::empty_cube(20), 1);
+  std::vector<double> images = project(map, 3, scene);
+  const std::string line = "asterism project -i in.mrc --particles particles.star -o out ";
+};
+
+TEST_F(Projecting, WritesATableFromWhichTheMapComesBack) {
+  scene = reference::random_scene({{.box = 24}}, 400);
+  reference::write_scene(scene);
+  map = reference::Specimen::cloud(15, 4).map(24, 3);
+  support::write_cube("in.mrc", map, 3);
+  support::fs::create_directory("a folder");
+  run_ok("asterism project -i in.mrc --particles particles.star -o 'a folder/out.mrcs'");
+  support::fs::remove("particles1.mrcs");
+  run_ok("reconstruct_fourier -i 'a folder/out.star' -o back.mrc");
+  EXPECT_GT(support::correlation(support::read_cube("back.mrc"), map), 0.999);
+  EXPECT_NEAR(support::scale(support::read_cube("back.mrc"), map), 1, 0.02);
+}
+
+TEST_F(Projecting, KeepsTheColumnsOfTheSelectedRowsAndTheOldNames) {
+  run_ok(line + "--subtract --select rlnClassNumber=2 --rows 1,2,3,4,5");
+  const std::string table = read_file("out.star");
+  EXPECT_THAT(table, testing::ContainsRegex("000001@out.mrcs 1 [^\n]* 2@particles1.mrcs\n"
+                                            "000002@out.mrcs 1 [^\n]* 5@particles1.mrcs\n$"));
+  EXPECT_THAT(table, HasSubstr("_rlnParticleFigureOfMerit"));
+  EXPECT_THAT(table, HasSubstr("_rlnImageOriginalName"));
+  EXPECT_EQ(read_floats("out.mrcs").size(), 2U * 20 * 20);
+}
+
+TEST_F(Projecting, NeedsNoImagesAndTakesASingleView) {
+  scene.shots.resize(1);
+  scene.shots[0].angles = {10, 20, 30};
+  scene.shots[0].shift = {1.5, -2};
+  images = project(map, 3, scene, {.has_ctf = false});
+  support::write_file("angles.star",
+                      "data_\nloop_\n_rlnAngleRot\n_rlnAngleTilt\n_rlnAnglePsi\n_rlnOriginX\n"
+                      "_rlnOriginY\n10 20 30 1.5 -2\n");
+  EXPECT_LT(error_of("--particles angles.star", images), 2e-5);
+  EXPECT_THAT(read_file("out.star"), HasSubstr("10 20 30 1.5 -2 000001@out.mrcs\n"));
+  support::write_file("angles.xmd",
+                      "# XMIPP_STAR_1 *\ndata_\nloop_\n_angleRot\n_angleTilt\n_anglePsi\n_shiftX\n"
+                      "_shiftY\n_enabled\n1 2 3 0 0 -1\n10 20 30 1.5 -2 1\n");
+  EXPECT_LT(error_of("--particles angles.xmd", images), 2e-5);
+  EXPECT_THAT(read_file("out.xmd"), testing::StartsWith("# XMIPP_STAR_1"));
+  EXPECT_LT(error_of("--rot 10 --tilt 20 --psi 30 --xoff 1.5 --yoff -2", images), 2e-5);
+  support::fs::rename("out.star", "made.star");
+  EXPECT_LT(error_of("--particles made.star", images), 2e-5);
+}
+
+TEST_F(Projecting, TakesAVoxelAsAPixelAfterACalibration) {
+  support::write_cube("in.mrc", map, 2.91);
+  EXPECT_THAT(support::run(line).err, HasSubstr("taking a voxel as one pixel"));
+  EXPECT_LT(relative_error(read_floats("out.mrcs"), images), 2e-5);
+  EXPECT_LT(error_of("--particles particles.star --angpix 2.91", project(map, 2.91, scene)), 2e-5);
+  support::write_cube("in.mrc", map, 1);
+  EXPECT_LT(error_of("--particles particles.star", images), 2e-5);
+}
+
+TEST_F(Projecting, LeavesTheCtfOutOnRelionsCommandLine) {
+  const std::string relion = "asterism project --i in.mrc --ang particles.star --o out ";
+  EXPECT_THAT(support::run(relion).err, Not(HasSubstr("warning")));
+  EXPECT_LT(relative_error(read_floats("out.mrcs"), project(map, 3, scene, {.has_ctf = false})),
+            2e-5);
+  run_ok(relion + "--ctf");
+  EXPECT_LT(relative_error(read_floats("out.mrcs"), images), 2e-5);
+  EXPECT_THAT(support::run(relion + "--subtract_exp").err, HasSubstr("give --ctf, or --no-ctf"));
+}
+
+TEST_F(Projecting, RefusesWhatItCannotDo) {
+  expect_refusal(line + "--invert", {"--invert", "--subtract"});
+  expect_refusal(line + "--add_noise", {"--add_noise"});
+  expect_refusal(line + "--no-ctf --ctf_phase_flip", {"--ctf_phase_flip"});
+  expect_refusal("asterism project -i in.mrc --subtract -o out", {"--subtract needs a file"});
+  expect_refusal("asterism project -i in.mrc --particles particles.star -o particles",
+                 {"particles.star", "input"});
+  expect_refusal("asterism project -i in.mrc --particles particles.star --subtract -o particles1",
+                 {"particles1.mrcs", "input"});
+  support::write_cube("small.mrc", support::with_noise(support::empty_cube(10), 1), 0);
+  expect_refusal(line + "--mask small.mrc", {"small.mrc has a box of 10"});
+  expect_refusal("asterism project -i small.mrc --particles particles.star -o out",
+                 {"cropped or binned", "--angpix"});
+  scene.shots[4].pixels[7] = std::nan("");
+  reference::write_scene(scene);
+  expect_refusal(line + "--subtract", {"row 5", "nan"});
+  reference::write_scene(reference::random_scene({{.box = 20}, {.box = 24}}, 4));
+  expect_refusal(line, {"20 and of 24 pixels", "--select"});
+}
+
+}  // namespace
