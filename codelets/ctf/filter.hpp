@@ -68,6 +68,12 @@ struct Filter {
   float relion_share;
 };
 
+/// By arithmetic, because GCC does not vectorise a loop with two such conditions.
+ASTERISM_SHARED float by_use(const Filter& filter, CtfUse use, float with_it, float otherwise) {
+  const auto share = static_cast<float>(static_cast<int>(filter.use == use));
+  return share * with_it + (1 - share) * otherwise;
+}
+
 ASTERISM_SHARED float quadratic_form(const float* c, float u, float v) {
   return c[0] * u * u + v * (c[1] * u + c[2] * v);
 }
@@ -134,8 +140,8 @@ ASTERISM_SHARED Correction ctf_correction(const Filter& filter, float u, float v
       const bool inverts = size >= filter.smallest_divisor;
       const float divided = inverts ? 1 / ctf : ctf;
       const float divided_weight = inverts ? 1 : size;
-      return {filter.use == CtfUse::premultiplied ? 1 : divided, 0,
-              filter.use == CtfUse::divide ? divided_weight : size * size};
+      return {by_use(filter, CtfUse::premultiplied, 1, divided), 0,
+              by_use(filter, CtfUse::divide, divided_weight, size * size)};
     } else {
       const float apart =
           fabsf(quadratic_form(filter.separation, u, v)) / sqrtf(greater(r2, 1e-12F));

@@ -57,7 +57,7 @@ ASTERISM_SHARED void optics_at(const CentralSlice& slice, float u, float v, floa
                                float& turns) {
   const ctf::Correction c =
       ctf::correction_at<ctf::Formula::special>(slice.filter, slice.mirror * u, v);
-  size = c.factor * (slice.filter.use == ctf::CtfUse::premultiplied ? c.weight : 1.0F);
+  size = c.factor * ctf::by_use(slice.filter, ctf::CtfUse::premultiplied, c.weight, 1);
   turns = -c.turns;
 }
 

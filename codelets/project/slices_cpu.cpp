@@ -172,26 +172,28 @@ class PairFft {
   AlignedVector<Complex> out_;
 };
 
-void interpolate(const MapSpectrum spectrum, const ChordSamples& samples, int count, Complex* out) {
-  // The neighbours come from memory, so those of several samples are on their way at once.
-  constexpr int ahead = 8;
-  for (int i = -ahead; i < count; ++i) {
-    if (i + ahead < count) {
-      const Complex* first = first_neighbour(spectrum, samples[i + ahead].cell);
-      for (const Complex* plane : {first, first + spectrum.plane_size()}) {
-        __builtin_prefetch(plane);
-        __builtin_prefetch(plane + spectrum.side());
-      }
-    }
-    if (i < 0) continue;
+// The neighbours come from memory. The first loop is short, so that many are on their way at once,
+// and it takes those along ky together.
+void interpolate(const MapSpectrum spectrum, const ChordSamples& samples, int count,
+                 std::array<Complex, 2>* pairs, Complex* out) {
+  for (int i = 0; i < count; ++i) {
     const SliceSample sample = samples[i];
-    Complex sum{};
-    const auto add = [&](const Complex& value, float weight) {
-      sum = {sum.re + weight * value.re, sum.im + weight * value.im};
-    };
-    visit_plane(spectrum, sample, false, add);
-    visit_plane(spectrum, sample, true, add);
-    out[i] = with_factor(sample, sum);
+    const Complex* first = first_neighbour(spectrum, sample.cell);
+    const float* rows[] = {&first->re, &first[spectrum.side()].re, &first[spectrum.plane_size()].re,
+                           &first[spectrum.plane_size() + spectrum.side()].re};
+    float* mixed = &pairs[i][0].re;
+#pragma omp simd
+    for (int n = 0; n < 4; ++n) {
+      const float near = rows[0][n] + sample.fraction[2] * (rows[1][n] - rows[0][n]);
+      const float far = rows[2][n] + sample.fraction[2] * (rows[3][n] - rows[2][n]);
+      mixed[n] = near + sample.fraction[0] * (far - near);
+    }
+  }
+  for (int i = 0; i < count; ++i) {
+    const SliceSample sample = samples[i];
+    const auto [a, b] = pairs[i];
+    const float share = sample.fraction[1];
+    out[i] = with_factor(sample, {a.re + share * (b.re - a.re), a.im + share * (b.im - a.im)});
   }
 }
 
@@ -225,6 +227,7 @@ void project_kernel(const Slicing& s, const runtime::Team& team) {
   ChordSamples samples(s.box);
   std::vector<Complex> first(static_cast<std::size_t>(s.box) + 1);
   std::vector<Complex> second(first.size());
+  std::vector<std::array<Complex, 2>> pairs(first.size());
   team.share(static_cast<std::size_t>(divide_up(s.count, 2)), [&](std::size_t pair) HWY_ATTR {
     const int image = 2 * static_cast<int>(pair);
     std::ranges::fill(second, Complex{});
@@ -232,7 +235,8 @@ void project_kernel(const Slicing& s, const runtime::Team& team) {
       const Chord chord(s.box, u);
       for (int part = 0; part < std::min(2, s.count - image); ++part) {
         samples.fill(s.slices[image + part], s.spectrum.radius, chord);
-        interpolate(s.spectrum, samples, chord.count, (part == 0 ? first : second).data());
+        interpolate(s.spectrum, samples, chord.count, pairs.data(),
+                    (part == 0 ? first : second).data());
       }
       for (std::size_t i = 0; i < static_cast<std::size_t>(chord.count); ++i) {
         const int v = chord.first + static_cast<int>(i);

@@ -126,3 +126,30 @@ def test_a_missing_value_is_refused_with_its_row(particles):
     rows.loc[6, "rlnAngleTilt"] = np.nan
     with pytest.raises(ValueError, match="`particles`, row 7: rlnAngleTilt"):
         asterism.reconstruct_fourier(particles.images, particles=with_rows(particles, rows))
+
+
+def test_rows_and_values_select_particles(particles, assert_close):
+    rows = particles.tables["particles"]
+    wanted = rows.rlnRandomSubset == 2
+    expected = asterism.reconstruct_fourier(particles.path, subset=2).values
+    for selection in (
+        {"rows": wanted},
+        {"rows": np.flatnonzero(wanted) + 1},
+        {"select": {"rlnRandomSubset": [2, 3]}},
+        {"select": "rlnRandomSubset=2"},
+    ):
+        assert_close(asterism.reconstruct_fourier(particles.path, **selection).values, expected)
+    with pytest.raises(asterism.InputError, match="`rows` has the row 0"):
+        asterism.reconstruct_fourier(particles.path, rows=range(5))
+
+
+def test_each_class_has_its_map(particles, assert_close):
+    numbers = 1 + 2 * (np.arange(300) % 3)
+    columns = {**particles.columns, "class_number": numbers}
+    given = {"particles": columns, "optics": particles.optics}
+    result = asterism.reconstruct_fourier(particles.images, each_class=True, **given)
+    assert (result.values, list(result.classes)) == (None, [1, 3, 5])
+    for number, one in result.classes.items():
+        assert one.particles == 100
+        alone = asterism.reconstruct_fourier(particles.images, class_=number, **given)
+        assert_close(one.values, alone.values)

@@ -20,14 +20,6 @@ def projector():
         yield own
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    torch = pytest.importorskip("torch")
-    if request.param == "cuda" and not torch.cuda.is_available():
-        pytest.skip("there is no GPU")
-    return request.param
-
-
 def test_the_transpose_is_exact(projector, random):
     assert projector.projection_shape == (9, 7, 14)
     x, y = random.random(projector.volume_shape), random.random(projector.projection_shape)

@@ -1,4 +1,4 @@
-// The selection of rows, the maps of all classes, and the preview of the views.
+// The selection of rows, and the maps of all classes.
 
 #include "asterism/fourier.hpp"
 #include "support/each_device.hpp"

@@ -51,6 +51,15 @@ TEST_F(Projecting, KeepsTheColumnsOfTheSelectedRowsAndTheOldNames) {
   EXPECT_EQ(read_floats("out.mrcs").size(), 2U * 20 * 20);
 }
 
+TEST_F(Projecting, GivesCryosparcsParticlesATableThatMeansTheSame) {
+  REQUIRE_REFERENCE_DATA();
+  const std::string start = "asterism project -i in.mrc --angpix 12 --particles ";
+  run_ok(start + (support::reference_data() / "parser/cryosparc_3d.cs").string() + " -o first");
+  run_ok(start + "first.star -o second");
+  EXPECT_LT(relative_error(read_floats("second.mrcs"), read_floats("first.mrcs")), 1e-5);
+  EXPECT_THAT(read_file("first.star"), HasSubstr("_rlnDefocusU"));
+}
+
 TEST_F(Projecting, NeedsNoImagesAndTakesASingleView) {
   scene.shots.resize(1);
   scene.shots[0].angles = {10, 20, 30};
