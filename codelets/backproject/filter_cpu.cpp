@@ -86,6 +86,7 @@ class GroupFilter {
         for (int row = 0; row < rows; ++row)
           out[row] = row % 2 == 0 ? values[row / 2 * pitch_].re : values[row / 2 * pitch_].im;
       }
+      if (layout.is_grouped) continue;
       if (group == 0) std::fill_n(out - layout.border, layout.border, 0.0F);
       if (group + 1 == layout.groups())
         std::fill_n(out + rows, pitch - layout.border - layout.rows, 0.0F);

@@ -20,6 +20,12 @@ class Fourier(TypedDict, total=False):
     """Only half 1 or half 2; 0 takes both. Range: 1 to 2"""
     class_: int | None
     """Only this class, counted from 1 in a .cs file too. Range: at least 0"""
+    each_class: bool | None
+    """Write a map of each class, as _class001 and so on"""
+    rows: Source | Sequence[int] | None
+    """Only these rows of the table: their numbers from 1, a bool for each row, or a text file"""
+    select: Values | Names | None
+    """Only the rows with these values: a dict of a value, or a list of them, for each column"""
     weight: bool | None
     """Weigh each row by its weight column"""
     fom_weighting: bool | None
@@ -40,6 +46,11 @@ class Fourier(TypedDict, total=False):
     """Do not subtract the mean of each image's corners before padding it"""
     skip_bad_images: bool | None
     """Leave out and list the images that are not finite, blank or far from the rest"""
+    tomograms: Name | None
+    """The table of tomograms, if the input is no optimisation set"""
+    box: int | None
+    """Cut images of this box from the tilt series (in pixels) [read the particles' stacks]. Range:
+    4 to 4096"""
     interpolation: Literal["blob", "nearest", "trilinear"] | None
     """As in Xmipp or as in RELION [blob]"""
     blob: float | tuple[float, int] | tuple[float, int, float] | None
@@ -128,6 +139,184 @@ class Fourier(TypedDict, total=False):
     """An array or tensor of float32 that takes the result"""
     progress: Progress | bool | None
     """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class Postprocess(TypedDict, total=False):
+    output: Name | None
+    """Write ROOT.mrc, ROOT_masked.mrc, ROOT.star and ROOT.svg"""
+    angpix: float | None
+    """The calibrated pixel size (in Å) [from the headers]. Range: 0.001 to 1e+06"""
+    mask: Source | bool | None
+    """A map from 0 to 1; True or 'auto' makes one, and False or 'none' takes none [auto]"""
+    mask_lowpass: float | None
+    """Filter the map to this resolution first; 0 leaves it as it is (in Å) [15, or 4 voxels if that
+    is more]. Range: at least 0"""
+    inimask_threshold: float | None
+    """The least density inside the mask [from the map's histogram]. Range: -1e+30 to 1e+30"""
+    extend_inimask: float | None
+    """Grow the mask by this much, or shrink it if this is negative (in voxels) [5 Å, and at least
+    2]. Range: -120 to 120"""
+    width_mask_edge: float | None
+    """The width of its cosine edge (in voxels) [10 Å, and at least 5]. Range: 0 to 120"""
+    force_mask: bool | None
+    """Keep the masked curve even if the unmasked one reaches further"""
+    ignore_origin: bool | None
+    """Take the mask and the maps voxel by voxel, wherever their headers put them"""
+    randomize_at_fsc: float | None
+    """Make phases random from where the unmasked FSC falls below this [0.8]. Range: 0.15 to 1"""
+    mtf: Name | None
+    """Divide by the detector's MTF, from this STAR table"""
+    mtf_angpix: float | None
+    """The detector's pixel size (in Å) [the map's]. Range: 0.001 to 1e+06"""
+    skip_fsc_weighting: bool | None
+    """Do not weigh the shells by their FSC"""
+    bfactor: float | Literal["auto"] | None
+    """Negative to sharpen; auto fits it (in Å²) [auto]. Range: -100000 to 100000"""
+    autob_lowres: float | None
+    """The lowest resolution in the fit (in Å) [10]. Range: at least 0.001"""
+    autob_highres: float | None
+    """The highest resolution in the fit (in Å) [Nyquist]. Range: at least 0"""
+    low_pass: float | None
+    """Filter the result to this resolution; 0 does not, and -1 takes the map's own (in Å) [0].
+    Range: -1e+06 to 1e+06"""
+    filter_edge_width: int | None
+    """That filter's cosine edge (in shells) [2]. Range: 0 to 10000"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    preview: Name | None
+    """A picture of the result"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+
+class Mask(TypedDict, total=False):
+    output: Name | None
+    """The mask: .mrc or .vol"""
+    angpix: float | None
+    """The pixel size (in Å) [from the header]. Range: 0.001 to 1e+06"""
+    lowpass: float | None
+    """Filter the map to this resolution first; 0 leaves it as it is (in Å) [15, or 4 voxels if that
+    is more]. Range: at least 0"""
+    ini_threshold: float | None
+    """The least density inside the mask [from the map's histogram]. Range: -1e+30 to 1e+30"""
+    extend_inimask: float | None
+    """Grow the mask by this much, or shrink it if this is negative (in voxels) [5 Å, and at least
+    2]. Range: -120 to 120"""
+    width_soft_edge: float | None
+    """The width of its cosine edge (in voxels) [10 Å, and at least 5]. Range: 0 to 120"""
+    and_: Source | None
+    """Keep only where this map is above the threshold too"""
+    or_: Source | None
+    """Add where this map is above the threshold"""
+    and_not: Source | None
+    """Keep only where this map is below the threshold"""
+    or_not: Source | None
+    """Add where this map is below the threshold"""
+    helix: bool | None
+    """Keep only the middle of the box along z"""
+    z_percentage: float | None
+    """The share of the box that it keeps [0.3]. Range: 0.001 to 1"""
+    invert: bool | None
+    """Write 1 minus the mask"""
+    box_size: int | None
+    """Make a spherical mask in a box of this size. Range: 2 to 4096"""
+    inner_radius: float | None
+    """The radius of its hollow (in voxels) [0]. Range: at least 0"""
+    outer_radius: float | None
+    """Its radius (in voxels) [half the box, less the soft edge]. Range: at least 0"""
+    center_x: float | None
+    """Its centre, from the middle of the box (in voxels) [0]. Range: -100000 to 100000"""
+    center_y: float | None
+    """The same along y (in voxels) [0]. Range: -100000 to 100000"""
+    center_z: float | None
+    """The same along z (in voxels) [0]. Range: -100000 to 100000"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    preview: Name | None
+    """A picture of the result"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+
+class Project(TypedDict, total=False):
+    output: Name | None
+    """Write ROOT.mrcs and ROOT.star; or only the images, to an .mrc file"""
+    mask: Source | None
+    """Multiply the map by this one first"""
+    ignore_origin: bool | None
+    """Take the mask even if its header puts it elsewhere"""
+    angpix: float | None
+    """The map's pixel size (in Å) [its header's, or the images']. Range: 0.001 to 1e+06"""
+    maxres: float | None
+    """The cutoff (in Å) [Nyquist]. Range: at least 0.001"""
+    passthrough: Names | None
+    """A .cs file with their other fields"""
+    ignore_columns: Names | None
+    """Treat these columns as absent"""
+    sampling: float | None
+    """The images' pixel size (in Å) [the particles', or the map's]. Range: 0.001 to 1e+06"""
+    subtract: bool | None
+    """Give each particle's own image less its projection"""
+    data_dir: Name | None
+    """Where to look first for their stacks"""
+    invert: bool | None
+    """Negate those images first, for dark particles on a light ground"""
+    rows: Source | Sequence[int] | None
+    """Only these rows of the table: their numbers from 1, a bool for each row, or a text file"""
+    select: Values | Names | None
+    """Only the rows with these values: a dict of a value, or a list of them, for each column"""
+    ctf_phase_flip: bool | None
+    """Take the CTF's size without its sign, as in phase-flipped images"""
+    ctf_intact_first_peak: bool | None
+    """Leave the CTF out up to its first peak"""
+    strict: bool | None
+    """Make each warning an error"""
+    overwrite: bool | None
+    """Replace files that Asterism did not write as such outputs, and remove files of other settings
+    from a folder or pattern"""
+    report: Name | None
+    """Which tasks ran where, and for how long"""
+    trace: Name | None
+    """A timeline of the tasks, for Perfetto"""
+    preview: Name | None
+    """A picture of the result"""
+    optics: Values | Sequence[Values] | None
+    """For columns of particles with a CTF: a dict of kilovolts, cs_millimetres, amplitude_contrast
+    and more, or one for each optics group"""
+    ctf: bool | None
+    """Whether to apply the CTF and the aberrations [if there is a CTF]"""
+    out: Array | None
+    """An array or tensor of float32 that takes the result"""
+    progress: Progress | bool | None
+    """A function of (done, total, unit), or whether to show a bar [in a terminal or a notebook]"""
+
+class MapProjector(TypedDict, total=False):
+    angpix: float | None
+    """The map's pixel size (in Å) [its header's, or the images']. Range: 0.001 to 1e+06"""
+    maxres: float | None
+    """The cutoff (in Å) [Nyquist]. Range: at least 0.001"""
+    passthrough: Names | None
+    """A .cs file with their other fields"""
+    ignore_columns: Names | None
+    """Treat these columns as absent"""
+    sampling: float | None
+    """The images' pixel size (in Å) [the particles', or the map's]. Range: 0.001 to 1e+06"""
+    rows: Source | Sequence[int] | None
+    """Only these rows of the table: their numbers from 1, a bool for each row, or a text file"""
+    select: Values | Names | None
+    """Only the rows with these values: a dict of a value, or a list of them, for each column"""
+    ctf_phase_flip: bool | None
+    """Take the CTF's size without its sign, as in phase-flipped images"""
+    ctf_intact_first_peak: bool | None
+    """Leave the CTF out up to its first peak"""
+    optics: Values | Sequence[Values] | None
+    """For columns of particles with a CTF: a dict of kilovolts, cs_millimetres, amplitude_contrast
+    and more, or one for each optics group"""
+    ctf: bool | None
+    """Whether to apply the CTF and the aberrations [if there is a CTF]"""
 
 class Backproject(TypedDict, total=False):
     flats: Source | None

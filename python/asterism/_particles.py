@@ -1,7 +1,7 @@
 """Particles that are given as columns of numbers, or as the data frames of `starfile`."""
 
 import csv
-import os
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -80,15 +80,13 @@ def columns_of(
 
 @contextmanager
 def as_star_file(tables: Any, names_images: bool) -> Iterator[str]:
-    """The name of a file in memory, so that data frames pass through the one reader of STAR files.
+    """A temporary file's name, so that data frames pass through the one reader of STAR files.
 
     With `names_images`, rows that name no image get a name.
     """
     import pandas
 
-    with open(
-        os.memfd_create("particles"), "w", encoding="utf-8", errors="surrogateescape"
-    ) as file:
+    with tempfile.TemporaryFile("w", encoding="utf-8", errors="surrogateescape") as file:
         for block, table in (tables if isinstance(tables, Mapping) else {"": tables}).items():
             if not is_data_frame(table):
                 table = pandas.DataFrame([table])
