@@ -120,11 +120,12 @@ TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
   EXPECT_THAT(refusal(fifth_order), HasSubstr("`ignored_columns` rlnOddZernike"));
   EXPECT_EQ(read(fifth_order, {.ctf = true, .ignored_columns = {"rlnOddZernike"}}).images.size(),
             2);
-  for (const std::string label :
-       {"rlnCtfImage", "transformMatrix", "rlnTomoVisibleFrames", "scale", "ctfEnergyLoss"}) {
+  for (const std::string label : {"rlnCtfImage", "transformMatrix", "scale", "ctfEnergyLoss"}) {
     EXPECT_THAT(refusal(replaced(clean, "rlnRandomSubset", label)),
                 HasSubstr("`ignored_columns` " + label));
   }
+  EXPECT_THAT(refusal(replaced(clean, "rlnRandomSubset", "rlnTomoVisibleFrames")),
+              HasSubstr("tilt series, but not their tomograms"));
 }
 
 TEST_F(Star, HalfADefocusIsNotTakenForNone) {

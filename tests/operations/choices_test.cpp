@@ -45,7 +45,9 @@ TEST(TheStartOfAGpu, IsRememberedAtOnceIfItIsQuickerAndStepByStepIfItIsSlower) {
   const support::Scratch scratch;
   asterism::runtime::Models models("models", "", asterism::runtime::ModelUpdate::settle);
   const auto after = [&](double seconds) {
-    const asterism::runtime::Machine machine{.gpus = {{.name = "Card", .bus_bytes_per_second = 5e10, .start_seconds = seconds}}};
+    const asterism::runtime::Machine machine{
+        .cpu_name = "Core",
+        .gpus = {{.name = "Card", .bus_bytes_per_second = 5e10, .start_seconds = seconds}}};
     models.remember_gpu(machine);
     return models.remembered_gpu(machine).start_seconds;
   };

@@ -17,7 +17,8 @@ TEST_P(Faults, AFullDiskKeepsTheEarlierOutput) {
     support::write_file(output, "an earlier result");
     // In blocks of 512 bytes. The least stops StarPU's own files.
     for (const auto& [blocks, place] : {std::pair(2, ""), {16, "out"}, {40, "out"}}) {
-      expect_refusal(fmt::format("ulimit -f {}; {} --quiet -o {}", blocks, GetParam().line, output),
+      expect_refusal(fmt::format("ulimit -f {}; {} --quiet --overwrite -o {}", blocks,
+                                 GetParam().line, output),
                      {"cannot write", place}, 1);
     }
   }
@@ -30,9 +31,9 @@ TEST_P(Faults, CtrlCAtAnyMomentLeavesAllOrNothing) {
   int interrupted = 0;
   for (double delay = 0.002;; delay *= 1.3) {
     support::write_file(output, "an earlier result");
-    const support::Outcome outcome =
-        support::run(fmt::format("timeout --foreground --preserve-status -s INT {:.4f} {} -o {}",
-                                 delay, GetParam().line, output));
+    const support::Outcome outcome = support::run(
+        fmt::format("timeout --foreground --preserve-status -s INT {:.4f} {} --overwrite -o {}",
+                    delay, GetParam().line, output));
     ASSERT_EQ(support::files_in("."), files) << delay;
     if (outcome.status == 0) break;
     ASSERT_EQ(outcome.status, 128 + SIGINT) << outcome.err;

@@ -86,7 +86,7 @@ TEST_F(Fsc, IsCorrectedForWhatATightMaskAdds) {
   EXPECT_THAT(support::read_file("fsc.svg"), HasSubstr("<svg"));
 }
 
-TEST_F(Fsc, WithinAMaskOfOnesIsTheUnmaskedOne) {
+TEST_F(Fsc, WithinAMaskOfOnesIsTheUnmaskedOneButForChance) {
   std::ranges::fill(mask.values, 1);
   write("mask.mrc", mask);
   run_ok("asterism fsc a.mrc b.mrc --mask mask.mrc --force_mask -o fsc.star");
@@ -96,13 +96,18 @@ TEST_F(Fsc, WithinAMaskOfOnesIsTheUnmaskedOne) {
       curve_in("fsc.star", "rlnCorrectedFourierShellCorrelationPhaseRandomizedMaskedMaps");
   const auto from = static_cast<std::size_t>(
       std::ranges::find_if(unmasked, [](double fsc) { return fsc < 0.8; }) - unmasked.begin());
+  const std::vector<double> corrected = curve_in("fsc.star");
   for (std::size_t shell = 0; shell < unmasked.size(); ++shell) {
-    if (shell != from) {
-      EXPECT_NEAR(random[shell], shell < from ? unmasked[shell] : 0, shell < from ? 1e-4 : 0.03)
-          << shell;
+    SCOPED_TRACE(shell);
+    const double chance = shell < from + 2 ? 0 : random[shell];
+    EXPECT_NEAR(corrected[shell], (unmasked[shell] - chance) / (1 - chance), 1e-5);
+    if (shell < from) {
+      EXPECT_NEAR(random[shell], unmasked[shell], 1e-4);
+    } else if (shell > from) {
+      // Three standard deviations, for the 2 pi shell^2 independent phases of a shell.
+      EXPECT_NEAR(random[shell], 0, 3 / std::sqrt(4 * M_PI) / static_cast<double>(shell));
     }
   }
-  EXPECT_THAT(curve_in("fsc.star"), Pointwise(DoubleNear(0.03), unmasked));
 }
 
 TEST_F(Fsc, GivesWayToTheUnmaskedOneIfTheMaskMissesTheParticle) {
