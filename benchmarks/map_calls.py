@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import asterism
 import numpy as np
 import torch
+
+import asterism
 
 OPTICS = {"kilovolts": 300, "cs_millimetres": 2.7, "amplitude_contrast": 0.1}
 RANDOM = np.random.default_rng(1)

@@ -10,10 +10,10 @@ import numpy as np
 
 from . import _arrays, _particles, _values
 from ._calls import join_curves, make_curves, prepare, prepare_fourier
+from ._cryo_spellings import FOURIER
 from ._errors import InputError
 from ._results import Curves, Map, Slices, Volume, make_map, make_slices, make_volume
 from ._runtime import PROCESS
-from ._cryo_spellings import FOURIER
 from ._spellings import BACKPROJECT, INTEGRATE, REGRID
 from .lib import _core
 
