@@ -55,7 +55,7 @@ def time_projections() -> None:
         print_seconds("its transpose", lambda: a.T(images))
         print_seconds("256 of its images, and their transpose", lambda: a[:256].T(a[:256](volume)))
     back = asterism.reconstruct_fourier(images, particles=poses, **settings).values
-    if not asterism.fsc(back, volume).correlation > 0.99:
+    if not (asterism.fsc(back, volume).correlation or 0) > 0.99:
         sys.exit("the projections do not give the map back")
 
 

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-file(GLOB references CONFIGURE_DEPENDS reference/*.cpp)
+file(GLOB_RECURSE references CONFIGURE_DEPENDS reference/*.cpp)
 file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp operations/*/*.cpp)
 list(REMOVE_ITEM sources ${references} ${support}

@@ -35,6 +35,8 @@ struct MaskOptions {
   Input or_map;
   Input and_not_map;
   Input or_not_map;
+  /// As in FscOptions.
+  bool ignore_origin = false;
 
   /// Keeps only this share of the box along z, with the soft edge beyond it.
   bool helix = false;

@@ -14,6 +14,8 @@ from ._streams import FourierStream
 from .lib import _core
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from typing_extensions import Unpack
 
     from . import _options
@@ -72,6 +74,16 @@ def with_maps_read(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def with_input(input: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A result as the input also gives its pixel size."""
+    if not isinstance(input, Map | SharpenedMap):
+        return with_maps_read({"input": input, **options})
+    if input.values is None:
+        raise InputError("`input` is a result without values; give the name of its file")
+    size = input.pixel_size if isinstance(input, Map) else input.fsc.pixel_size
+    return with_input(input.values, {**options, "angpix": options.get("angpix") or size or None})
+
+
 @FSC.document
 def fsc(first: Source, second: Source, **options: Unpack[_options.Fsc]) -> Fsc:
     """Compares two cubic maps: their Fourier shell correlation, their correlation and their scale.
@@ -101,7 +113,9 @@ def postprocess(
     given: dict[str, Any] = {"first": first, "second": second, **options}
     if isinstance(first, Map):
         if first.halves is None or second is not None:
-            raise InputError("a Map must have been made with `half_maps`, and needs no `second`")
+            raise InputError(
+                "a Map must have been made with `half_maps` and no `output`, and needs no `second`"
+            )
         given["first"], given["second"] = first.halves
         given["angpix"] = options.get("angpix") or first.pixel_size or None
     members, listener = prepare(POSTPROCESS, with_maps_read(given), "masked_into", "mask_into")
@@ -118,34 +132,37 @@ def postprocess(
 
 
 @MASK.document
-def mask(input: Source | None = None, **options: Unpack[_options.Mask]) -> Mask:
+def mask(
+    input: Source | Map | SharpenedMap | None = None, **options: Unpack[_options.Mask]
+) -> Mask:
     """Makes a soft mask around the density of a map, or a spherical one.
 
     Parameters
     ----------
     input : Source
-        A cubic map, as an array of [z, y, x] or a file. A sphere has `box_size` in its place.
+        A cubic map: an array of [z, y, x], a file or a result. A sphere has `box_size` instead.
     """
-    members, listener = prepare(MASK, with_maps_read({"input": input, **options}))
+    members, listener = prepare(MASK, with_input(input, options))
     with listener.call() as call:
         fields = _core.mask(call.runtime, members, listener)
         return Mask(values=listener.arrays.get("into"), **fields)
 
 
 @PROJECT.document
-def project(input: Source, particles: Any, **options: Unpack[_options.Project]) -> Projections:
+def project(
+    input: Source | Map | SharpenedMap, particles: Any, **options: Unpack[_options.Project]
+) -> Projections:
     """Projects a map at the poses of particles. For a loop, or for gradients, use `MapProjector`.
 
     Parameters
     ----------
     input : Source
-        A cubic map, as an array of [z, y, x] or a file.
+        A cubic map: an array of [z, y, x], a file or a result.
     particles
         A .star, .xmd or .cs file, what `starfile.read` returns, or a column of each of rot, tilt,
         psi and more.
     """
-    given = with_maps_read({"input": input, "particles": particles, **options})
-    members, listener = prepare(PROJECT, given)
+    members, listener = prepare(PROJECT, with_input(input, {"particles": particles, **options}))
     with _particles.poses_in(members, listener), listener.call() as call:
         fields = _core.project(call.runtime, members, listener)
         return Projections(values=listener.arrays.get("into"), **fields)

@@ -1,6 +1,6 @@
 """The keywords of the cryo-EM operations, as far as they do not follow from their tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -54,19 +54,24 @@ def rows(value: Any, name: str) -> object:
     if _arrays.is_name(value):
         return _values.name(value, name)
     is_mask = "bool" in str(getattr(value, "dtype", None) or np.asarray(value).dtype)
-    numbers = np.ravel(_arrays.numbers(value))
-    numbers = np.flatnonzero(numbers) + 1.0 if is_mask else numbers
-    return numbers if len(numbers) else _values.refuse(value, name, "at least one row", InputError)
+    given = np.ravel(_arrays.numbers(value))
+    numbers = np.flatnonzero(given) + 1.0 if is_mask else given
+    if len(numbers) == 0:
+        raise InputError(f"`{name}` selects no row")
+    return numbers
 
 
 def select(value: Any, name: str) -> list[str]:
     if not isinstance(value, Mapping):
         return _values.names(value, name)
-    return [
-        f"{column}={each}"
-        for column, wanted in value.items()
-        for each in (wanted if _values.is_several(wanted) else [wanted])
-    ]
+    conditions = []
+    for column, wanted in value.items():
+        is_several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        values = list(wanted) if is_several else [wanted]
+        if not values:
+            raise InputError(f"`{name}` has no value for {column}, and so selects no row")
+        conditions += [f"{column}={each}" for each in values]
+    return conditions
 
 
 SELECTION = {

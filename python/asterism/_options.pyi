@@ -213,6 +213,8 @@ class Mask(TypedDict, total=False):
     """Keep only where this map is below the threshold"""
     or_not: Source | None
     """Add where this map is below the threshold"""
+    ignore_origin: bool | None
+    """Take that map voxel by voxel, wherever its header puts it"""
     helix: bool | None
     """Keep only the middle of the box along z"""
     z_percentage: float | None

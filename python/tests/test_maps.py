@@ -73,6 +73,11 @@ def test_the_recipe_of_a_mask_makes_it_again(particles, command, assert_close):
     assert_close(inverse.values, 1 - mask.values)
 
 
+def test_a_result_brings_its_pixel_size(halved, assert_close):
+    expected = asterism.mask(halved.values, angpix=halved.pixel_size)
+    assert_close(asterism.mask(halved).values, expected.values)
+
+
 def test_every_form_of_particles_gives_the_commands_images(particles, command, assert_close):
     command(f"asterism project -i {particles.folder}/map.mrc --particles {particles.path} -o own")
     expected = mrcfile.read("own.mrcs")

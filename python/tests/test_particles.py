@@ -135,12 +135,15 @@ def test_rows_and_values_select_particles(particles, assert_close):
     for selection in (
         {"rows": wanted},
         {"rows": np.flatnonzero(wanted) + 1},
-        {"select": {"rlnRandomSubset": [2, 3]}},
+        {"select": {"rlnRandomSubset": {2, 3}}},
         {"select": "rlnRandomSubset=2"},
     ):
         assert_close(asterism.reconstruct_fourier(particles.path, **selection).values, expected)
     with pytest.raises(asterism.InputError, match="`rows` has the row 0"):
         asterism.reconstruct_fourier(particles.path, rows=range(5))
+    for nothing in ({"rows": wanted & ~wanted}, {"select": {"rlnRandomSubset": []}}):
+        with pytest.raises(asterism.InputError, match="selects no row"):
+            asterism.reconstruct_fourier(particles.path, **nothing)
 
 
 def test_each_class_has_its_map(particles, assert_close):

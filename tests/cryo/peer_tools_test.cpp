@@ -1,6 +1,6 @@
 // Post-processing, masks and projections against RELION's stored results, and against its programs.
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 #include "support/each_device.hpp"
 #include "support/inputs/maps.hpp"
 #include "support/measures.hpp"

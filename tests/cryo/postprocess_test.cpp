@@ -2,7 +2,7 @@
 
 #include "asterism/postprocess.hpp"
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 #include "support/caller_memory.hpp"
 #include "support/inputs/maps.hpp"
 #include "support/measures.hpp"
@@ -124,10 +124,11 @@ TEST_F(Postprocessing, CatchesAMaskThatIsTooTight) {
   EXPECT_EQ(support::run(line + "--mask tight.mrc --strict").status, 2);
 }
 
-TEST_F(Postprocessing, RemovesWhatAnEarlierRunWroteAndThisDoesNot) {
+TEST_F(Postprocessing, RemovesAnOutdatedMaskedMapButKeepsTheMask) {
   run_ok(line);
   run_ok(line + "--mask none");
-  EXPECT_THAT(support::files_in("."), testing::SizeIs(5));
+  EXPECT_FALSE(support::fs::exists("out_masked.mrc"));
+  EXPECT_TRUE(support::fs::exists("out_automask.mrc"));
 }
 
 TEST_F(Postprocessing, RefusesHalvesThatSayNothing) {
@@ -183,6 +184,12 @@ TEST(Masks, AreRefusedIfTheyWouldBeEmptyOrHaveTwoSources) {
   expect_refusal("asterism mask -i map.mrc -o mask.mrc --ini_threshold 1000", {"1000", "map.mrc"});
   expect_refusal("asterism mask -i map.mrc -o mask.mrc --box_size 20", {"either"});
   expect_refusal("asterism mask -i map.mrc -o map.mrc", {"input"});
+  write_cube("coarse.mrc", read_cube("map.mrc"), 3);
+  expect_refusal("asterism mask -i map.mrc -o mask.mrc --and coarse.mrc", {"3 Å", "--angpix"});
+  Cube negative = read_cube("map.mrc");
+  for (double& value : negative.values) value = -value;
+  write_cube("negative.mrc", negative, 2);
+  expect_refusal("asterism mask -i negative.mrc -o mask.mrc", {"is negative", "--ini_threshold"});
   write_cube("flat.mrc", support::empty_cube(20), 2);
   expect_refusal("asterism mask -i flat.mrc -o mask.mrc", {"map"});
 }

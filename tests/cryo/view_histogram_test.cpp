@@ -40,7 +40,7 @@ TEST(ViewHistogram, HasZInTheMiddleAndJoinsOppositeViews) {
 }
 
 TEST(ViewHistogram, IsEvenForViewsFromAllSides) {
-  std::mt19937 random(4);
+  std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed): the same views
   std::uniform_real_distribution<double> uniform(-1, 1);
   std::vector<std::pair<double, double>> views(500000);
   for (auto& view : views)

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 #include "support/measures.hpp"
 #include "support/process.hpp"
 

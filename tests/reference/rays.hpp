@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "reference/backprojection.hpp"
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 
 // Rays in three dimensions, in double precision and straight from the formulas of docs/cone.md.
 

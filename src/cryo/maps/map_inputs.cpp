@@ -69,11 +69,18 @@ double common_pixel_size(const NamedMap& first, const NamedMap& second,
   const double a = first.stated_pixel_size();
   const double b = second.stated_pixel_size();
   if (a > 0 && b > 0 && std::abs(a / b - 1) > 0.01) {
-    fail_input(
-        "{} has voxels of {:.4g} Å and {} of {:.4g} Å; `pixel_size` compares them all the same",
-        first.name, a, second.name, b);
+    fail_input("{} has voxels of {:.4g} Å and {} of {:.4g} Å; `pixel_size` takes them all the same",
+               first.name, a, second.name, b);
   }
   return a > 0 ? a : b;
+}
+
+void check_same_grid(const NamedMap& first, const NamedMap& second,
+                     const HeaderOverrides& overrides) {
+  common_pixel_size(first, second, overrides);
+  const std::string offset = second.describe_offset_from(first);
+  if (!overrides.ignore_origin && !offset.empty())
+    fail_input("{}; give `ignore_origin` if only a header is wrong", offset);
 }
 
 io::Map read_mask(const Input& input, const NamedMap& masked, double pixel_size,

@@ -40,6 +40,10 @@ struct HeaderOverrides {
 double common_pixel_size(const NamedMap& first, const NamedMap& second,
                          const HeaderOverrides& overrides);
 
+/// Refuses two maps whose headers have other pixel sizes or origins.
+void check_same_grid(const NamedMap& first, const NamedMap& second,
+                     const HeaderOverrides& overrides);
+
 /// Refuses a mask that is not between 0 and 1, or that lies on another grid than the map.
 io::Map read_mask(const Input& input, const NamedMap& masked, double pixel_size,
                   const HeaderOverrides& overrides);

@@ -18,7 +18,7 @@ OptionTable options_of(RowSelection& o) {
             "Only these rows, counted from 1: a list, or a text file of their numbers",
             {.form = "FILE|A,B"});
   table.add("values", "--select", &o.values,
-            "Only the rows with this value; several values of one column add up",
+            "Only the rows with this value; repeat it for further values or columns",
             {.form = "COLUMN=VALUE"});
   return table.rows();
 }

@@ -66,8 +66,10 @@ void combine(const MaskOptions& o, const NamedMap& input, double threshold) {
     if (partner->empty()) continue;
     const bool needs_both = partner == &o.and_map || partner == &o.and_not_map;
     const bool is_negated = partner == &o.and_not_map || partner == &o.or_not_map;
+    const NamedMap other_map = input.read_partner(*partner);
+    check_same_grid(input, other_map, {o.pixel_size, o.ignore_origin});
     const std::span<float> own = input.map.values();
-    std::ranges::transform(own, input.read_partner(*partner).map.values(), own.begin(),
+    std::ranges::transform(own, other_map.map.values(), own.begin(),
                            [&](float first, float other) -> float {
                              const bool second = (other >= threshold) != is_negated;
                              return needs_both ? first > 0 && second : first > 0 || second;

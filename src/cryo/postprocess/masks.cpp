@@ -57,6 +57,10 @@ double choose_threshold(const io::Map& map) {
   for_each_chord(map, step, [&](std::span<const float> chord, auto) {
     for (std::size_t x = 0; x < chord.size(); x += step) values.push_back(chord[x]);
   });
+  const double usual = quantile(values, 0.5);
+  refuse_if(usual - quantile(values, 0.001) > 2 * (quantile(values, 0.999) - usual),
+            "the map's density is negative, so no mask follows from it; reconstruct it with the "
+            "images inverted, or give a mask or `recipe.threshold`");
   std::ranges::sort(values);
   const double surface = best_split(values);
   values.erase(std::ranges::lower_bound(values, surface), values.end());

@@ -41,6 +41,8 @@ OptionTable options_of(MaskOptions& o) {
   table.add("and_not_map", "--and_not", &o.and_not_map,
             "Keep only where this map is below the threshold");
   table.add("or_not_map", "--or_not", &o.or_not_map, "Add where this map is below the threshold");
+  table.add("ignore_origin", "--ignore-origin", &o.ignore_origin,
+            "Take that map voxel by voxel, wherever its header puts it");
   table.add("helix", "--helix", &o.helix, "Keep only the middle of the box along z");
   table.add("helix_share", "--z_percentage", &o.helix_share, "The share of the box that it keeps",
             {.range = {{1e-3, 1}}, .reminder = "as a fraction of 1"});

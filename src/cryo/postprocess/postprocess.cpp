@@ -61,14 +61,13 @@ OutputPlan plan_postprocess_outputs(const PostprocessOptions& o) {
   OutputPlan plan{{{o.output + ".mrc", &sharpened_kind, false},
                    {o.output + ".star", &summary_table_kind, false},
                    {o.output + ".svg", &summary_picture_kind, false}}};
-  for (const auto& [ending, is_written] :
-       {std::pair("_masked.mrc", o.automatic_mask || !o.mask.empty()),
-        {"_automask.mrc", o.automatic_mask}}) {
-    if (is_written) {
-      plan.files.push_back({o.output + ending, &sharpened_kind, false});
-    } else if (sharpened_kind.is_kind_of(o.output + ending)) {
-      plan.outdated.emplace_back(o.output + ending);
-    }
+  // An earlier automatic mask stays, because users go on with it.
+  if (o.automatic_mask) plan.files.push_back({o.output + "_automask.mrc", &sharpened_kind, false});
+  const std::string masked = o.output + "_masked.mrc";
+  if (o.automatic_mask || !o.mask.empty()) {
+    plan.files.push_back({masked, &sharpened_kind, false});
+  } else if (sharpened_kind.is_kind_of(masked)) {
+    plan.outdated.emplace_back(masked);
   }
   return plan;
 }
@@ -127,9 +126,7 @@ class HalfMaps {
     engine_.require_memory(7.0 * static_cast<double>(first_.map.values().size_bytes()),
                            fmt::format("post-processing at a box of {}", first_.map.box()));
     NamedMap second = first_.read_partner(options_.second);
-    const std::string offset = second.describe_offset_from(first_);
-    if (!options_.ignore_origin && !offset.empty())
-      fail_input("{}; give `ignore_origin` if only a header is wrong", offset);
+    check_same_grid(first_, second, overrides_);
     return second;
   }
 

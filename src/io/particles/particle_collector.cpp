@@ -124,6 +124,13 @@ ParticleSet ParticleCollector::finish() {
                set_.rows);
   }
   resolve_halves();
+  if (set_.images.empty() && !request_.values.empty()) {
+    std::vector<std::string> wanted;
+    wanted.reserve(request_.values.size());
+    for (const auto& [label, values] : request_.values)
+      wanted.push_back(fmt::format("the {} '{}'", label, fmt::join(values, "' or '")));
+    fail_input("no row of {} that counts has {}", set_.path.string(), fmt::join(wanted, " and "));
+  }
   if (set_.images.empty()) {
     fail_input("none of the {} rows of {} is enabled, selected and of a weight above 0{}",
                set_.rows, set_.path.string(), set_.notes.empty() ? "" : "; " + set_.notes.back());

@@ -49,6 +49,8 @@ void find_particle_table(StarReader& table, const std::optional<std::string>& bl
     if (block && *block != table.block()) continue;
     if (table.find({"rlnTomoVisibleFrames"}) ||
         (table.find({"rlnTomoName"}) && !image_column(table))) {
+      if (table.find({"rlnTomoTiltSeriesPixelSize"}))
+        fail_input("{} lists tomograms; expected particles", table.path().string());
       if (!request.takes_tilt_series) fail_tilt_series(table.path());
       throw Finding(fmt::format("{} has particles of tilt series, but not their tomograms",
                                 table.path().string()),

@@ -9,9 +9,8 @@ namespace {
 using TextWriter = std::function<void(std::string_view)>;
 
 std::vector<std::string> values_of(const StarReader& table) {
-  std::vector<std::string> values;
-  for (std::size_t i = 0; i < table.labels().size(); ++i)
-    values.push_back(as_star_value(table.text(i)));
+  std::vector<std::string> values(table.labels().size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = as_star_value(table.text(i));
   return values;
 }
 

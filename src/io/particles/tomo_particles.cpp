@@ -43,12 +43,18 @@ class TomoTable {
     set.grouping = Grouping::tilt_series;
     set.tilt_images = request.cut_box ? TiltImages::in_series : TiltImages::in_stacks;
     if (!request.cut_box && (!image_ || !visible_)) {
-      throw Finding(fmt::format("{} names no 2-D stacks of tilts", table.path().string()),
-                    Finding::Cause::no_tilt_stacks);
+      throw Finding(
+          fmt::format("{} has no {}, which 2-D stacks of tilts need", table.path().string(),
+                      image_ ? "rlnTomoVisibleFrames" : "rlnImageName"),
+          Finding::Cause::no_tilt_stacks);
     }
     if (!has_all(centred_) && !has_all(uncentred_)) {
       fail_input("{} has neither rlnCenteredCoordinateXAngst nor rlnCoordinateX, each with Y and Z",
                  table.path().string());
+    }
+    for (const ThreeColumns& columns : {angles_, frame_angles_}) {
+      if (!has_all(columns) && columns != ThreeColumns())
+        fail_input("{} has only some of the angles Rot, Tilt and Psi", table.path().string());
     }
     tomograms_ = read_tomograms(tomograms, request, set.side_files);
     optics_ = read_optics_table(table.path(), for_optics(request));
@@ -70,10 +76,35 @@ class TomoTable {
                       "the defocus at each depth is wrong",
                       outside_, set.particles.size()));
     }
+    if (lacks_dose_) {
+      set.warnings.emplace_back(
+          "there is no rlnMicrographPreExposure above 0, so the tilts are not weighted by dose");
+    }
+    check_poses(set);
     return collector_.finish();
   }
 
  private:
+  // The checks of single particles see only the poses of the tilts, which always vary.
+  void check_poses(ParticleSet& set) const {
+    constexpr std::size_t fewest_for_a_pattern = 10;
+    if (set.particles.size() < fewest_for_a_pattern || largest_angle_ >= 6.3) return;
+    if (largest_angle_ > 0) {
+      fail_input("{}: {} look like radians, and degrees are expected", set.path.string(),
+                 set.labels.angles);
+    }
+    set.warnings.emplace_back(
+        "no particle has an angle, as after picking, so the map is their mean without alignment");
+  }
+
+  Matrix3 read_rotation(const ThreeColumns& columns) {
+    const Vector3 angles = vector_from(columns);
+    if ((angles.array().abs() == 999).any())
+      table_.fail("999 and -999 stand for an angle that was never set");
+    largest_angle_ = std::max(largest_angle_, angles.cwiseAbs().maxCoeff());
+    return euler_matrix(angles);
+  }
+
   [[nodiscard]] Vector3 vector_from(const ThreeColumns& columns) const {
     return {table_.number_or(columns[0], 0), table_.number_or(columns[1], 0),
             table_.number_or(columns[2], 0)};
@@ -140,13 +171,14 @@ class TomoTable {
     if (!record) return;
     const Tomogram& tomogram = find_tomogram();
     const OpticsGroup optics = optics_for(tomogram);
-    const Matrix3 frame = euler_matrix(vector_from(frame_angles_));
-    const Matrix3 pose = frame * euler_matrix(vector_from(angles_));
+    const Matrix3 frame = read_rotation(frame_angles_);
+    const Matrix3 pose = frame * read_rotation(angles_);
     const Vector3 origin = frame * vector_from(origin_);
     const Vector3 coordinates = coordinates_in(tomogram, optics);
     const Vector3 place = coordinates - origin / tomogram.pixel_size;
     if (tomogram.size.minCoeff() > 0 && (place.array().abs() > 0.6 * tomogram.size.array()).any())
       ++outside_;
+    lacks_dose_ = lacks_dose_ || (request_.ctf && !tomogram.has_dose);
     record->tilts = static_cast<std::uint16_t>(tomogram.tilts.size());
     if (request_.halves) {
       record->group =
@@ -186,7 +218,9 @@ class TomoTable {
   std::map<std::string, Tomogram, std::less<>> tomograms_;
   OpticsTable optics_;
   bool has_binned_coordinates_ = false;
+  bool lacks_dose_ = false;
   std::size_t outside_ = 0;
+  double largest_angle_ = 0;
 
   std::size_t name_ = table_.require("rlnTomoName", "a tilt series");
   Column group_ = table_.find({"rlnOpticsGroup"});

@@ -1,6 +1,7 @@
 #include "io/particles/tomograms.hpp"
 
 #include <Eigen/LU>
+#include <algorithm>
 
 #include "base/maths/degrees.hpp"
 #include "io/core/file_search.hpp"
@@ -79,11 +80,21 @@ void read_tilts(StarReader& table, const ParticleRequest& request, const SeriesF
     defocus.read(table, tomogram.optics, image);
     const double exposure = table.number_or(dose, 0);
     if (exposure < 0) table.fail_value(*dose, "electrons per Å², from 0 on");
+    tomogram.has_dose = tomogram.has_dose || exposure > 0;
     if (facts.b_factor_per_dose > 0) {
       image.b_factor += static_cast<float>(facts.b_factor_per_dose * exposure);
     } else {
       image.dose = static_cast<float>(exposure);
     }
+  }
+  // Each particle's depth would hide this from the checks of its images.
+  if (!tomogram.tilts.empty() && std::ranges::all_of(tomogram.tilts, [](const Tilt& tilt) {
+        return tilt.image.defocus_u > 0 && tilt.image.defocus_u < 15;
+      })) {
+    fail_input(
+        "{}: rlnDefocusU is below 15 throughout data_{}; expected Å, and this looks like "
+        "micrometres",
+        table.path().string(), table.block());
   }
   tomogram.has_binned_coordinates = tomogram.is_from_warp && !table.has_label("rlnPhaseShift");
   if (facts.tilts && *facts.tilts != std::ssize(tomogram.tilts)) {

@@ -30,6 +30,7 @@ struct Tomogram {
   /// Only the microscope's voltage, Cs and amplitude contrast count.
   OpticsGroup optics;
   bool has_optics = false;
+  bool has_dose = false;
   std::vector<Tilt> tilts;
   /// Warp's matrices only turn, and its series is a placeholder.
   bool is_from_warp = false;

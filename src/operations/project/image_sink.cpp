@@ -89,6 +89,7 @@ std::vector<float> ImageSink::finish() {
   }
   if (file_ == nullptr) return sink_.take();
   std::vector<io::Statistics> pieces;
+  pieces.reserve(statistics_.size());
   for (const auto& [first, piece] : statistics_) pieces.push_back(piece);
   file_->write_at(0, header(io::pooled(pieces)));
   if (!problem_.table_file.empty()) write_table(problem_, run_.create(problem_.table_file));

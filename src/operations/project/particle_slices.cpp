@@ -37,6 +37,25 @@ int common_box(const io::ParticleSet& set) {
   return box;
 }
 
+bool is_size_of_a_pixel(double size, const io::ParticleSet& set) {
+  return std::ranges::any_of(set.optics, [&](const io::OpticsGroup& optics) {
+    return std::abs(size / optics.pixel_size - 1) <= 1e-3;
+  });
+}
+
+// A resampled map keeps its values, except in RELION, so a ray through larger voxels counts each
+// several times. The unit is the pixel that a reconstruction would take.
+double choose_voxel_length(const ProjectOptions& options, const io::ParticleSet& set,
+                           double map_pixel_size, const RunOptions& run) {
+  if (options.peer == Peer::relion || is_size_of_a_pixel(map_pixel_size, set)) return 1;
+  const double first = set.first_group.value_or(io::OpticsGroup()).pixel_size;
+  const double pixel =
+      first > 0 ? first : std::ranges::min(set.optics, {}, &io::OpticsGroup::pixel_size).pixel_size;
+  log(run, LogLevel::info, "a voxel is {:.4g} pixels wide, and counts as often along a ray",
+      map_pixel_size / pixel);
+  return map_pixel_size / pixel;
+}
+
 double choose_map_pixel_size(const ProjectOptions& options, const cryo::Dataset& data,
                              bool has_same_box, double stated, const RunOptions& run) {
   const double of_images = data.set.optics[data.set.images.front().optics].pixel_size;
@@ -48,9 +67,9 @@ double choose_map_pixel_size(const ProjectOptions& options, const cryo::Dataset&
   }
   if (stated == 0) return of_images;
   // Post-processing writes a calibrated size into the header, while the particles keep theirs.
-  const double difference = std::abs(stated / of_images - 1);
-  if (!has_same_box || difference > 0.1) return stated;
-  if (difference > 1e-3) {
+  if (!has_same_box || std::abs(stated / of_images - 1) > 0.1) return stated;
+  if (std::abs(stated / of_images - 1) > 1e-3) {
+    if (is_size_of_a_pixel(stated, data.set)) return stated;
     log(run, LogLevel::warning,
         "the map's header gives {:.6g} Å and the particles {:.6g} Å; taking a voxel as one pixel, "
         "unless `pixel_size` says otherwise",
@@ -75,6 +94,7 @@ ParticleSlices::ParticleSlices(const runtime::Engine& engine, const ProjectOptio
       map_pixel_size(choose_map_pixel_size(options, data, box == map_box, stated_pixel_size, run)),
       spectrum{map_box, spectrum_radius(options, map_box, map_pixel_size)},
       has_ctf(options.ctf != CtfMode::off),
+      voxel_length_(choose_voxel_length(options, data.set, map_pixel_size, run)),
       intact_first_peak_(options.intact_first_peak) {
   for (const std::string& note : data.set.notes) log(run, LogLevel::info, "{}", note);
   for (const std::string& warning : data.set.warnings) log(run, LogLevel::warning, "{}", warning);
@@ -117,7 +137,8 @@ CentralSlice ParticleSlices::slice_of(const io::ParticleImage& particle) const {
   filter.metric[2] = static_cast<float>(v_step.squaredNorm());
   filter.cutoff = static_cast<float>(spectrum.radius * spectrum.radius * (1 + 2e-7));
   // A pixel is a sum of voxels along its ray, and the FFT does not normalise.
-  filter.gain = static_cast<float>(std::pow(map_pixel_size / (optics.pixel_size * box), 2));
+  filter.gain =
+      static_cast<float>(voxel_length_ * std::pow(map_pixel_size / (optics.pixel_size * box), 2));
   filter.origin_gain = filter.gain;
   filter.weight = filter.axis_weight = filter.amplitude_share = 1;
   if (has_ctf && optics.premultiplied) filter.use = ctf::CtfUse::premultiplied;

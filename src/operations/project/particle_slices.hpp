@@ -40,6 +40,8 @@ class ParticleSlices {
   bool has_ctf;
 
  private:
+  /// Along a ray.
+  double voxel_length_;
   bool intact_first_peak_;
   std::vector<cryo::OpticsPhases> phases_;
 };

@@ -47,6 +47,7 @@ void describe_optics(const ParticleSlices& particles, const io::OpticsGroup& opt
   row.add("rlnSphericalAberration", optics.cs_millimetres);
   row.add("rlnAmplitudeContrast", optics.amplitude_contrast);
   row.add("rlnCtfDataArePhaseFlipped", optics.phase_flipped ? 1 : 0);
+  row.add("rlnCtfDataAreCtfPremultiplied", optics.premultiplied ? 1 : 0);
   row.add("rlnOddZernike", fmt::format("[{}]", fmt::join(cryo::odd_coefficients(optics), ",")));
   row.add("rlnEvenZernike", fmt::format("[{}]", fmt::join(optics.even_zernike, ",")));
 }
@@ -78,6 +79,15 @@ void describe_particle(const Problem& problem, const io::ParticleImage& image, s
   row.add("rlnCtfScalefactor", image.ctf_scale);
 }
 
+// A copy of a STAR table would claim another CTF than the images have. RELION's tools expect that.
+bool can_copy_table(const Problem& problem) {
+  const ProjectOptions& o = problem.options;
+  const io::MetadataFormat source = problem.particles.data.set.source;
+  if (source != io::MetadataFormat::relion) return source == io::MetadataFormat::xmipp;
+  if (o.subtract || o.peer == Peer::relion) return true;
+  return o.ctf == CtfMode::off ? !io::has_ctf(o.table, reading_for(o).request()) : !o.phase_flipped;
+}
+
 }  // namespace
 
 void write_table(const Problem& problem, const OutputFile& file) {
@@ -93,7 +103,7 @@ void write_table(const Problem& problem, const OutputFile& file) {
   const TextWriter write = [&](std::string_view piece) {
     if (text.append(piece).size() > std::size_t{1} << 20U) flush();
   };
-  if (set.source == io::MetadataFormat::relion || set.source == io::MetadataFormat::xmipp) {
+  if (can_copy_table(problem)) {
     io::NewImages images{{}, problem.stack_file.string(), problem.options.subtract};
     for (const io::ParticleRecord& particle : set.particles) images.rows.push_back(particle.row);
     io::copy_with_images(io::parse_table_name(problem.options.table), images, write);

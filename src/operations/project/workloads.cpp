@@ -16,6 +16,7 @@ void run_slicing(bool has_adjoint, runtime::Job& job, double scale) {
   }
   const ParticleSlices particles(job.engine(), options, box, 0, {});
   std::vector<CentralSlice> described;
+  described.reserve(options.particles.size());
   for (const io::ParticleImage& image : particles.data.set.images)
     described.push_back(particles.slice_of(image));
 

@@ -6,7 +6,7 @@
 
 #include "asterism/fourier.hpp"
 #include "base/scoped_variables.hpp"
-#include "reference/reconstruction.hpp"
+#include "reference/cryo/reconstruction.hpp"
 #include "runtime/machine/environment.hpp"
 #include "support/call.hpp"
 #include "support/measures.hpp"

@@ -49,7 +49,8 @@ TEST_F(Selections, TakeRowsByTheirValues) {
                        [](std::size_t i) { return i == 1 || i == 4 || i == 13; }),
             1e-4);
   expect_refusal(command + std::string("--select rlnNothing=1"), {"rlnNothing"});
-  expect_refusal(command + std::string("--select rlnClassNumber=9"), {"particles.star"});
+  expect_refusal(command + std::string("--select rlnClassNumber=1,2"),
+                 {"particles.star", "the rlnClassNumber '1,2'"});
   expect_refusal(command + std::string("--select rlnClassNumber"), {"COLUMN=VALUE"});
 }
 

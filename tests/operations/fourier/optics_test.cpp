@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 #include "support/measures.hpp"
 #include "support/process.hpp"
 

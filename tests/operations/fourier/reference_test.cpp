@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "reference/reconstruction.hpp"
+#include "reference/cryo/reconstruction.hpp"
 #include "support/measures.hpp"
 
 namespace reference {

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "cryo/particles/stacks.hpp"
+#include "reference/cryo/relion_tomo.hpp"
 #include "reference/dft.hpp"
-#include "reference/relion_tomo.hpp"
 #include "support/each_device.hpp"
 #include "support/inputs/maps.hpp"
 #include "support/jobs/small_job.hpp"
@@ -245,6 +245,23 @@ TEST_F(TiltStacks, KeepAllTiltsOfAParticleInOneHalf) {
       {support::relative_error(after[0], before[0]), support::relative_error(after[1], before[1])});
   EXPECT_LT(least, 1e-5);
   EXPECT_GT(most, 1e-3);
+}
+
+TEST_F(TiltStacks, GetTheChecksOfSingleParticles) {
+  write_set(false);
+  const auto ignoring = [&](const char* labels) {
+    return fmt::format("{} --strict --ignore-columns {}", line, labels);
+  };
+  expect_refusal(ignoring("rlnAnglePsi"), {"only some of the angles"});
+  expect_refusal(ignoring("rlnAngleRot,rlnAngleTilt,rlnAnglePsi"), {"without alignment"});
+  expect_refusal(ignoring("rlnMicrographPreExposure"), {"not weighted by dose"});
+  expect_refusal("reconstruct_fourier -i tomograms.star -o map.mrc", {"lists tomograms"});
+  for (const auto& [angles, message] : {std::pair("1 2 -3", "radians"), {"1 999 3", "never set"}}) {
+    run_ok(fmt::format("sed -i -E 's/\\]( [^ ]+){{3}}/] {}/' particles.star", angles));
+    expect_refusal(line, {message});
+  }
+  run_ok("sed -i 's/^2500 2500/2.5 2.5/' tomograms.star");
+  expect_refusal(line, {"micrometres"});
 }
 
 TEST_F(TiltStacks, AreRefusedIfTheirMapWouldBeWrong) {

@@ -4,7 +4,7 @@
 
 #include "asterism/project.hpp"
 #include "base/scoped_variables.hpp"
-#include "reference/projection.hpp"
+#include "reference/cryo/projection.hpp"
 #include "support/caller_memory.hpp"
 #include "support/each_device.hpp"
 #include "support/inputs/maps.hpp"
@@ -111,8 +111,8 @@ TEST_P(MapProjections, HaveTheOpticsOfEachGroup) {
 }
 
 TEST_P(MapProjections, ResampleAMapOfAnotherBoxOrPixel) {
-  EXPECT_LT(error_with({{.box = 24, .pixel = 2}}, "", {}, 12, 4), tolerance);
-  EXPECT_LT(error_with({{.box = 14, .pixel = 4}}, "", {}, 28, 2), tolerance);
+  EXPECT_LT(error_with({{.box = 24, .pixel = 2}}, "", {.voxel_length = 2}, 12, 4), tolerance);
+  EXPECT_LT(error_with({{.box = 14, .pixel = 4}}, "", {.voxel_length = 0.5}, 28, 2), tolerance);
   EXPECT_LT(error_with({{.box = 23, .pixel = 2}}, "", {}, 17, 2), tolerance);
 }
 

@@ -1,6 +1,6 @@
 // The tables, pixel sizes and files of `asterism project`.
 
-#include "reference/projection.hpp"
+#include "reference/cryo/projection.hpp"
 #include "support/inputs/maps.hpp"
 #include "support/jobs/small_job.hpp"
 
@@ -39,6 +39,23 @@ TEST_F(Projecting, WritesATableFromWhichTheMapComesBack) {
   run_ok("reconstruct_fourier -i 'a folder/out.star' -o back.mrc");
   EXPECT_GT(support::correlation(support::read_cube("back.mrc"), map), 0.999);
   EXPECT_NEAR(support::scale(support::read_cube("back.mrc"), map), 1, 0.02);
+  for (const std::string flag : {"--no-ctf", "--ctf_phase_flip"}) {
+    run_ok(line + flag);
+    run_ok("reconstruct_fourier -i out.star -o back.mrc");
+    EXPECT_GT(support::correlation(support::read_cube("back.mrc"), map), 0.999) << flag;
+  }
+}
+
+TEST_F(Projecting, GivesTheImagesBackFromTheirMapAtAnyVoxelSize) {
+  run_ok("asterism simulate particles -n 500 --box 64 --noise 0 -o p.star");
+  const std::vector<double> before = read_floats("p.mrcs");
+  for (const auto& [reconstruction, projection] : {std::pair("-i p.star --bin 2", "-i"),
+                                                   {"-i p.star --angpix 3 --newbox 48", "-i"},
+                                                   {"--i p.star --ctf --bin 2", "--ctf --i"}}) {
+    run_ok(fmt::format("reconstruct_fourier {} -o m.mrc", reconstruction));
+    run_ok(fmt::format("asterism project {} m.mrc --particles p.star -o out", projection));
+    EXPECT_LT(relative_error(read_floats("out.mrcs"), before), 0.15) << reconstruction;
+  }
 }
 
 TEST_F(Projecting, KeepsTheColumnsOfTheSelectedRowsAndTheOldNames) {
@@ -84,7 +101,9 @@ TEST_F(Projecting, TakesAVoxelAsAPixelAfterACalibration) {
   support::write_cube("in.mrc", map, 2.91);
   EXPECT_THAT(support::run(line).err, HasSubstr("taking a voxel as one pixel"));
   EXPECT_LT(relative_error(read_floats("out.mrcs"), images), 2e-5);
-  EXPECT_LT(error_of("--particles particles.star --angpix 2.91", project(map, 2.91, scene)), 2e-5);
+  EXPECT_LT(error_of("--particles particles.star --angpix 2.91",
+                     project(map, 2.91, scene, {.voxel_length = 0.97})),
+            2e-5);
   support::write_cube("in.mrc", map, 1);
   EXPECT_LT(error_of("--particles particles.star", images), 2e-5);
 }

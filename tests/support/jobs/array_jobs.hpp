@@ -6,7 +6,7 @@
 #include "asterism/fourier.hpp"
 #include "asterism/integrate.hpp"
 #include "asterism/regrid.hpp"
-#include "reference/reconstruction.hpp"
+#include "reference/cryo/reconstruction.hpp"
 #include "support/jobs/small_frames.hpp"
 #include "support/jobs/small_scan.hpp"
 #include "support/jobs/small_series.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "reference/reconstruction.hpp"
+#include "reference/cryo/reconstruction.hpp"
 #include "support/measures.hpp"
 #include "support/refusal.hpp"
 

@@ -1,4 +1,4 @@
-#include "reference/relion_tomo.hpp"
+#include "reference/cryo/relion_tomo.hpp"
 
 #include <cmath>
 #include <numbers>

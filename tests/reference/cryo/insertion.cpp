@@ -1,7 +1,7 @@
 #include <map>
 
-#include "reference/reconstruction.hpp"
-#include "reference/sums.hpp"
+#include "reference/cryo/reconstruction.hpp"
+#include "reference/cryo/sums.hpp"
 
 namespace reference {
 namespace {

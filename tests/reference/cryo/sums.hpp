@@ -1,7 +1,7 @@
 #pragma once
 
+#include "reference/cryo/scene.hpp"
 #include "reference/dft.hpp"
-#include "reference/scene.hpp"
 
 namespace reference {
 

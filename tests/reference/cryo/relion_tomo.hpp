@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 
 namespace reference {
 

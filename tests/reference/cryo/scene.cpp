@@ -1,4 +1,4 @@
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "reference/projection.hpp"
+#include "reference/cryo/projection.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -81,7 +81,7 @@ std::vector<double> project(const support::Cube& map, double voxel, const Scene&
       }
     }
     for (const Complex& pixel : dft(spectrum, 2, range, centred_range(group.box), group.box))
-      images.push_back(pixel.real());
+      images.push_back(method.voxel_length * pixel.real());
   }
   return images;
 }

@@ -1,8 +1,8 @@
-#include "reference/reconstruction.hpp"
+#include "reference/cryo/reconstruction.hpp"
 
 #include <map>
 
-#include "reference/sums.hpp"
+#include "reference/cryo/sums.hpp"
 
 namespace reference {
 namespace {

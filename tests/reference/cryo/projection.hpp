@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/scene.hpp"
+#include "reference/cryo/scene.hpp"
 
 namespace reference {
 
@@ -10,6 +10,8 @@ struct ProjectionMethod {
   bool intact_first_peak = false;
   /// Of the padded transform; 0 is Nyquist.
   int radius = 0;
+  /// How often a voxel counts along a ray.
+  double voxel_length = 1;
 };
 
 /// The images of all shots, one after another, by the steps of docs/project.md.

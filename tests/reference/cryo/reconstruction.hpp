@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reference/kaiser_bessel.hpp"
-#include "reference/scene.hpp"
+#include "reference/cryo/kaiser_bessel.hpp"
+#include "reference/cryo/scene.hpp"
 
 namespace reference {
 
