@@ -79,9 +79,10 @@ std::vector<std::string> tilt_series_examples() {
       "data_global\nloop_\n_rlnTomoName\n_rlnVoltage\n_rlnSphericalAberration\n"
       "_rlnAmplitudeContrast\n_rlnTomoTiltSeriesPixelSize\n_rlnTomoHand\n_rlnTomoSizeX\n"
       "_rlnTomoSizeY\n_rlnTomoSizeZ\n_rlnCoordinateX\n_rlnCoordinateY\n_rlnCoordinateZ\n"
-      "_rlnOriginXAngst\n_rlnAngleRot\n_rlnTomoSubtomogramTilt\n_rlnTomoVisibleFrames\n"
+      "_rlnOriginXAngst\n_rlnAngleRot\n_rlnAngleTilt\n_rlnAnglePsi\n_rlnTomoSubtomogramRot\n"
+      "_rlnTomoSubtomogramTilt\n_rlnTomoSubtomogramPsi\n_rlnTomoVisibleFrames\n"
       "_rlnImageName\n_rlnTomoFrameCount\n_rlnCtfBfactorPerElectronDose\n"
-      "t 300 2.7 0.1 2 -1 90 80 40 30 20 10 1 20 30 [1,0] a.mrcs 2 0\n"
+      "t 300 2.7 0.1 2 -1 90 80 40 30 20 10 1 20 30 40 0 90 0 [1,0] a.mrcs 2 0\n"
       "data_t\nloop_\n_rlnDefocusU\n_rlnMicrographPreExposure\n_rlnMicrographName\n";
   const std::string optics =
       "data_optics\nloop_\n_rlnOpticsGroup\n_rlnImagePixelSize\n_rlnVoltage\n"
