@@ -68,8 +68,8 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& given, const RunO
     comparison.fsc = judge_mask(
         run, cryo::correlate_within_mask(engine, first.map, second.map, mask, comparison.fsc),
         options.force_mask);
-    for (const std::span<float> values : {first.map.values(), second.map.values()})
-      std::ranges::transform(values, mask.values(), values.begin(), std::multiplies());
+    first.map.multiply_by(mask);
+    second.map.multiply_by(mask);
   }
   fit_voxels(first.map, second.map, comparison);
 

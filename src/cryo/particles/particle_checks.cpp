@@ -9,11 +9,8 @@
 namespace asterism::cryo {
 namespace {
 
-// RELION's value for "not set".
-bool is_placeholder(double value) { return std::abs(value) == 999; }
-
-// Fewer particles may share a view, or lie at focus, by design.
-constexpr int fewest_for_a_pattern = 10;
+using io::fewest_for_a_pattern;
+using io::is_placeholder;
 
 void check_views(const DatasetOptions& options, io::ParticleSet& set) {
   const io::ParticleImage& first = set.images.front();
@@ -39,7 +36,8 @@ void check_views(const DatasetOptions& options, io::ParticleSet& set) {
         "refinement");
   }
   if (std::ranges::all_of(set.images, [](const io::ParticleImage& p) {
-        return std::max({std::abs(p.rot), 2 * std::abs(p.tilt), std::abs(p.psi)}) < 6.3;
+        return std::max({std::abs(p.rot), 2 * std::abs(p.tilt), std::abs(p.psi)}) <
+               io::beyond_any_radians;
       })) {
     refuse("they look like radians, and degrees are expected");
   }
@@ -53,9 +51,8 @@ void check_views(const DatasetOptions& options, io::ParticleSet& set) {
 }
 
 void check_defoci(io::ParticleSet& set) {
-  // No microscope is used at this many µm from focus. As Å, it would not turn the phase by a
-  // radian.
-  constexpr float least = 15;
+  // As Å, such a defocus would not turn the phase by a radian.
+  constexpr float least = io::beyond_any_micrometres;
   const auto is_tiny = [&](const io::ParticleImage& p) {
     const io::OpticsGroup& optics = set.optics[p.optics];
     const float defocus = std::max(std::abs(p.defocus_u), std::abs(p.defocus_v));

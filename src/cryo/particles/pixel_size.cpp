@@ -95,7 +95,7 @@ void choose_box(const DatasetOptions& options, Dataset& data) {
       *std::ranges::min_element(set.optics, {}, [&](const io::OpticsGroup& o) {
         return std::pair(std::abs(o.pixel_size - first.pixel_size), -o.box);
       });
-  data.pixel_size = first.pixel_size > 0 ? first.pixel_size : nearest.pixel_size;
+  data.pixel_size = set.usual_pixel_size();
   const double covering = std::round(nearest.box * nearest.pixel_size / data.pixel_size);
   data.box = first.box > 0 && first.pixel_size > 0
                  ? first.box

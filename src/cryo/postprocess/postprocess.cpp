@@ -220,7 +220,7 @@ PostprocessResult postprocess_map(Runtime& runtime, const PostprocessOptions& gi
       deliver(*mask, facts.mask, o.automatic_mask ? "mask, " + describe_recipe(halves.recipe) : "",
               o.mask_into, result.mask);
     }
-    std::ranges::transform(map.values(), mask->values(), map.values().begin(), std::multiplies());
+    map.multiply_by(*mask);
     deliver(map, facts.masked_map, "masked, " + description, o.masked_into, result.masked);
   }
   if (!o.output.empty()) {

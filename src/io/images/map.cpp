@@ -69,6 +69,10 @@ void check_finite(const Map& map, std::string_view name) {
   }
 }
 
+void Map::multiply_by(const Map& mask) const {
+  std::ranges::transform(values(), mask.values(), values().begin(), std::multiplies());
+}
+
 Statistics statistics_of(std::span<const float> values) {
   float minimum = values[0];
   float maximum = values[0];

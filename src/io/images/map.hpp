@@ -38,6 +38,9 @@ class Map {
     return section(z).subspan(y * side(0), side(0));
   }
 
+  /// Voxel by voxel, by a map of the same sides.
+  void multiply_by(const Map& mask) const;
+
   /// As in ImageLayout. An MRC file that is written keeps it.
   std::optional<std::array<float, 3>> origin;
 

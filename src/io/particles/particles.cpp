@@ -1,5 +1,6 @@
 #include "io/particles/particles.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "io/core/text.hpp"
@@ -17,6 +18,11 @@ TableName parse_table_name(std::string_view name) {
   parsed.path = name;
   parsed.is_cryosparc = extension_of(name) == "cs";
   return parsed;
+}
+
+double ParticleSet::usual_pixel_size() const {
+  if (first_group && first_group->pixel_size > 0) return first_group->pixel_size;
+  return std::ranges::min(optics, {}, &OpticsGroup::pixel_size).pixel_size;
 }
 
 void ParticleSet::erase_images(const std::function<bool(const ParticleImage&)>& is_erased) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <filesystem>
@@ -164,6 +165,9 @@ struct ParticleSet {
     images.push_back(image);
   }
 
+  /// The pixel size that a map takes by default: the first optics group's, or else the finest.
+  [[nodiscard]] double usual_pixel_size() const;
+
   /// Also erases the particles that are left without one. A particle's images must lie together.
   void erase_images(const std::function<bool(const ParticleImage&)>& is_erased);
 
@@ -206,6 +210,20 @@ ParticleSet read_particles(std::string_view name, const ParticleRequest& request
 /// Whether any row has a defocus or a phase shift other than 0, or names a CTF file.
 bool has_ctf(std::string_view name, const ParticleRequest& request);
 
+// The signs of wrong angles and defoci, for single particles and for tilt series.
+
+/// RELION's value for "not set".
+inline bool is_placeholder(double value) { return std::abs(value) == 999; }
+
+/// Fewer particles may share a view, or lie at focus, by design.
+inline constexpr int fewest_for_a_pattern = 10;
+
+/// Angles that all stay below this look like radians.
+inline constexpr double beyond_any_radians = 6.3;
+
+/// No microscope is used at this many µm from focus.
+inline constexpr float beyond_any_micrometres = 15;
+
 /// The other images of a table's particles.
 struct NewImages {
   /// Of the table, rising and counted from 1. The first gets image 1 of the stack, and so on.
@@ -215,8 +233,9 @@ struct NewImages {
   bool keeps_old_names = false;
 };
 
+using TextWriter = std::function<void(std::string_view)>;
+
 /// Passes the text of a STAR or .xmd file to `write`, piece by piece, with only these particles.
-void copy_with_images(const TableName& name, const NewImages& images,
-                      const std::function<void(std::string_view)>& write);
+void copy_with_images(const TableName& name, const NewImages& images, const TextWriter& write);
 
 }  // namespace asterism::io

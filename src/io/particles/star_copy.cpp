@@ -6,8 +6,6 @@
 namespace asterism::io {
 namespace {
 
-using TextWriter = std::function<void(std::string_view)>;
-
 std::vector<std::string> values_of(const StarReader& table) {
   std::vector<std::string> values(table.labels().size());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = as_star_value(table.text(i));

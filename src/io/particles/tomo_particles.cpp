@@ -87,8 +87,8 @@ class TomoTable {
  private:
   // The checks of single particles see only the poses of the tilts, which always vary.
   void check_poses(ParticleSet& set) const {
-    constexpr std::size_t fewest_for_a_pattern = 10;
-    if (set.particles.size() < fewest_for_a_pattern || largest_angle_ >= 6.3) return;
+    if (std::ssize(set.particles) < fewest_for_a_pattern || largest_angle_ >= beyond_any_radians)
+      return;
     if (largest_angle_ > 0) {
       fail_input("{}: {} look like radians, and degrees are expected", set.path.string(),
                  set.labels.angles);
@@ -99,7 +99,7 @@ class TomoTable {
 
   Matrix3 read_rotation(const ThreeColumns& columns) {
     const Vector3 angles = vector_from(columns);
-    if ((angles.array().abs() == 999).any())
+    if (std::any_of(angles.begin(), angles.end(), is_placeholder))
       table_.fail("999 and -999 stand for an angle that was never set");
     largest_angle_ = std::max(largest_angle_, angles.cwiseAbs().maxCoeff());
     return euler_matrix(angles);

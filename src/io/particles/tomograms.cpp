@@ -89,12 +89,12 @@ void read_tilts(StarReader& table, const ParticleRequest& request, const SeriesF
   }
   // Each particle's depth would hide this from the checks of its images.
   if (!tomogram.tilts.empty() && std::ranges::all_of(tomogram.tilts, [](const Tilt& tilt) {
-        return tilt.image.defocus_u > 0 && tilt.image.defocus_u < 15;
+        return tilt.image.defocus_u > 0 && tilt.image.defocus_u < beyond_any_micrometres;
       })) {
     fail_input(
-        "{}: rlnDefocusU is below 15 throughout data_{}; expected Å, and this looks like "
+        "{}: rlnDefocusU is below {} throughout data_{}; expected Å, and this looks like "
         "micrometres",
-        table.path().string(), table.block());
+        table.path().string(), beyond_any_micrometres, table.block());
   }
   tomogram.has_binned_coordinates = tomogram.is_from_warp && !table.has_label("rlnPhaseShift");
   if (facts.tilts && *facts.tilts != std::ssize(tomogram.tilts)) {

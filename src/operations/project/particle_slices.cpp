@@ -48,12 +48,10 @@ bool is_size_of_a_pixel(double size, const io::ParticleSet& set) {
 double choose_voxel_length(const ProjectOptions& options, const io::ParticleSet& set,
                            double map_pixel_size, const RunOptions& run) {
   if (options.peer == Peer::relion || is_size_of_a_pixel(map_pixel_size, set)) return 1;
-  const double first = set.first_group.value_or(io::OpticsGroup()).pixel_size;
-  const double pixel =
-      first > 0 ? first : std::ranges::min(set.optics, {}, &io::OpticsGroup::pixel_size).pixel_size;
+  const double length = map_pixel_size / set.usual_pixel_size();
   log(run, LogLevel::info, "a voxel is {:.4g} pixels wide, and counts as often along a ray",
-      map_pixel_size / pixel);
-  return map_pixel_size / pixel;
+      length);
+  return length;
 }
 
 double choose_map_pixel_size(const ProjectOptions& options, const cryo::Dataset& data,

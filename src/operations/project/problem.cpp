@@ -16,10 +16,8 @@ cryo::NamedMap read_masked_map(ProjectOptions& options) {
   cryo::name_maps({{&options.input, "`input`"}, {&options.mask, "`mask`"}});
   cryo::NamedMap source(options.input);
   if (options.mask.empty()) return source;
-  const io::Map mask = cryo::read_mask(options.mask, source, source.stated_pixel_size(),
-                                       {options.pixel_size, options.ignore_origin});
-  std::ranges::transform(source.map.values(), mask.values(), source.map.values().begin(),
-                         std::multiplies());
+  source.map.multiply_by(cryo::read_mask(options.mask, source, source.stated_pixel_size(),
+                                         {options.pixel_size, options.ignore_origin}));
   return source;
 }
 

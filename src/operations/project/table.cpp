@@ -8,8 +8,6 @@
 namespace asterism::project {
 namespace {
 
-using TextWriter = std::function<void(std::string_view)>;
-
 /// One row of a table that is made here, with its labels.
 struct LabelledRow {
   template <class T>
@@ -24,7 +22,7 @@ struct LabelledRow {
 
 template <class Rows, class Describe>
 void write_loop(std::string_view block, const Rows& rows, const Describe& describe,
-                const TextWriter& write) {
+                const io::TextWriter& write) {
   for (std::size_t number = 1; const auto& source : rows) {
     LabelledRow row;
     describe(source, number, row);
@@ -100,7 +98,7 @@ void write_table(const Problem& problem, const OutputFile& file) {
     written += text.size();
     text.clear();
   };
-  const TextWriter write = [&](std::string_view piece) {
+  const io::TextWriter write = [&](std::string_view piece) {
     if (text.append(piece).size() > std::size_t{1} << 20U) flush();
   };
   if (can_copy_table(problem)) {

@@ -31,7 +31,7 @@ class StarpuSession {
     const RuntimeOptions& options;
     const Environment& environment;
     const Host& host;
-    /// Only called if this session has to start StarPU.
+    /// Only called if StarPU is not running yet.
     std::function<GpuChoice()> choose_gpus;
   };
 
