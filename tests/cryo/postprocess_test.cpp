@@ -186,10 +186,12 @@ TEST(Masks, AreRefusedIfTheyWouldBeEmptyOrHaveTwoSources) {
   expect_refusal("asterism mask -i map.mrc -o map.mrc", {"input"});
   write_cube("coarse.mrc", read_cube("map.mrc"), 3);
   expect_refusal("asterism mask -i map.mrc -o mask.mrc --and coarse.mrc", {"3 Å", "--angpix"});
+  run_ok("asterism mask -i map.mrc -o mask.mrc --and coarse.mrc --angpix 2");
   Cube negative = read_cube("map.mrc");
   for (double& value : negative.values) value = -value;
   write_cube("negative.mrc", negative, 2);
   expect_refusal("asterism mask -i negative.mrc -o mask.mrc", {"is negative", "--ini_threshold"});
+  run_ok("asterism mask -i negative.mrc -o mask.mrc --ini_threshold -0.1 --invert");
   write_cube("flat.mrc", support::empty_cube(20), 2);
   expect_refusal("asterism mask -i flat.mrc -o mask.mrc", {"map"});
 }

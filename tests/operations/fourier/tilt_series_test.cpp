@@ -264,6 +264,27 @@ TEST_F(TiltStacks, GetTheChecksOfSingleParticles) {
   expect_refusal(line, {"micrometres"});
 }
 
+TEST_F(TiltStacks, RunWithValuesNearThoseThatAreRefused) {
+  write_set(false);
+  run_ok(line + std::string("--ignore-columns rlnAngleRot,rlnAngleTilt,rlnAnglePsi"));
+  const auto set_angles = [](const char* angles) {
+    run_ok(fmt::format("sed -i -E 's/\\]( [^ ]+){{3}}/] {}/' particles.star", angles));
+  };
+  for (const char* angles : {"1 998 3", "1 2 -7"}) {
+    set_angles(angles);
+    run_ok(line);
+  }
+  set_angles("1 2 -3");
+  run_ok(line + std::string("--rows 1,2,3,4,5,6,7,8,9"));
+  // Small angles are usual beside those of a subtomogram.
+  run_ok(
+      "sed -i 's/^_rlnAngleRot$/_rlnTomoSubtomogramRot\\n_rlnTomoSubtomogramTilt\\n"
+      "_rlnTomoSubtomogramPsi\\n&/; s/] /] 0 90 0 /' particles.star");
+  run_ok(line);
+  run_ok("sed -i 's/^2500 2500/16 16/' tomograms.star");
+  run_ok(line);
+}
+
 TEST_F(TiltStacks, AreRefusedIfTheirMapWouldBeWrong) {
   write_set(true);
   expect_refusal(line + std::string("--box 24"), {"do not say where the particles lie"});

@@ -108,6 +108,12 @@ TEST_F(Projecting, TakesAVoxelAsAPixelAfterACalibration) {
   EXPECT_LT(error_of("--particles particles.star", images), 2e-5);
 }
 
+TEST_F(Projecting, KeepsAHeaderThatGivesThePixelOfAnyGroup) {
+  scene = reference::random_scene({{.box = 20, .pixel = 3.2}, {.box = 20, .pixel = 3}}, 6);
+  reference::write_scene(scene);
+  EXPECT_LT(error_of("--particles particles.star --strict", project(map, 3, scene)), 2e-5);
+}
+
 TEST_F(Projecting, LeavesTheCtfOutOnRelionsCommandLine) {
   const std::string relion = "asterism project --i in.mrc --ang particles.star --o out ";
   EXPECT_THAT(support::run(relion).err, Not(HasSubstr("warning")));
