@@ -1,5 +1,5 @@
 # All that a build needs, for users without root: micromamba create -f environment.yml
-# docs/building.md says what to add for CUDA, and what to remove to use a cluster's own MPI.
+# docs/guide/building.md says what to add for CUDA, and what to remove to use a cluster's own MPI.
 name: asterism
 channels:
   - conda-forge

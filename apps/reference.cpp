@@ -31,7 +31,7 @@ std::string format_reference(const CLI::App& command, const Program& program) {
     text += fmt::format(
         "\n`{} --reference` prints this page from the library's tables of options. Defaults stand "
         "in brackets.\n"
-        "The member is the option's name in [the library](../library.md).\n",
+        "The member is the option's name in [the library](../guide/library.md).\n",
         command.get_name());
   }
   if (const auto names = program.flag_names.find(&command); names != program.flag_names.end()) {

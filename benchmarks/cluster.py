@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for several ranks, without a GPU. Each result is checked."""
+"""The manual's figures of speed for several ranks, without a GPU. Each result is checked."""
 
 import json
 import math
@@ -21,7 +21,7 @@ from scans import FOLDERS, simulate, time_slices
 
 RANKS = 4
 EVEN_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-# As docs/cluster.md advises for one node. Other MPIs ignore it.
+# As docs/guide/cluster.md advises for one node. Other MPIs ignore it.
 SHARED_MEMORY = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
 # Gets what to put before the command, and its variables.
 Timer = Callable[[str, dict[str, str]], float]

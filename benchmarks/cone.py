@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for cone beams. Every timed result is checked."""
+"""The manual's figures of speed for cone beams. Every timed result is checked."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md. Every timed map is checked against the simulated truth."""
+"""The manual's figures of speed. Every timed map is checked against the simulated truth."""
 
 import re
 import shutil

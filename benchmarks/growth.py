@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for ten times the images. Each result is checked."""
+"""The manual's figures of speed for ten times the images. Each result is checked."""
 
 import itertools
 from collections.abc import Callable

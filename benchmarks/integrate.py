@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md. Every timed curve is checked against the true one."""
+"""The manual's figures of speed. Every timed curve is checked against the true one."""
 
 import sys
 from bisect import bisect

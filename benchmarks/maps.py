@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for masks, post-processing, projection and tilt series."""
+"""The manual's figures of speed for masks, post-processing, projection and tilt series."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md for Python. It needs a Python that has the package."""
+"""The manual's figures of speed for Python. It needs a Python that has the package."""
 
 import statistics
 import sys

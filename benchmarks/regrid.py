@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md. Each .npy file is checked against the object's formula."""
+"""The manual's figures of speed. Each .npy file is checked against the object's formula."""
 
 import cmath
 import math

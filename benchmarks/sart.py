@@ -1,4 +1,4 @@
-"""The figures of docs/performance.md. Every timed volume is checked against the phantom."""
+"""The manual's figures of speed. Every timed volume is checked against the phantom."""
 
 from collections.abc import Callable
 

@@ -64,8 +64,8 @@ def format_stubs() -> str:
 def format_reference() -> str:
     lines = [
         "# Python's keywords\n",
-        "This page is generated from the tables of options. [The manual](../python.md) explains "
-        "the",
+        "This page is generated from the tables of options. [The manual](../guide/python.md) "
+        "explains the",
         "types. A default stands in brackets, and `None` always means the default.",
     ]
     for (function, _), keywords in OPERATIONS.items():

@@ -83,8 +83,8 @@ ASTERISM_API BackprojectResult backproject_scan(Runtime& runtime, const Backproj
                                                 const RunOptions& run = {});
 
 /// Backprojects views as they arrive, into slices that stay in memory. The options name no input,
-/// give the centre and the roll, and cannot remove rings or pick views. docs/library.md has the
-/// rules that streams share.
+/// give the centre and the roll, and cannot remove rings or pick views. docs/guide/library.md has
+/// the rules that streams share.
 class ASTERISM_API BackprojectStream {
  public:
   BackprojectStream(Runtime& runtime, BackprojectOptions options, const ImageShape& shape,

@@ -36,7 +36,7 @@ struct EwaldOptions {
 
 ASTERISM_API OptionTable options_of(EwaldOptions& options);
 
-/// docs/fourier.md explains each of these under its flag.
+/// docs/guide/fourier.md explains each of these under its flag.
 struct FourierOptions {
   /// A .star, .xmd or .cs file, or an optimisation set; "block@file" picks a block. Or square
   /// images.
@@ -170,7 +170,7 @@ ASTERISM_API FourierResult reconstruct_fourier(Runtime& runtime, const FourierOp
                                                const RunOptions& run = {});
 
 /// Inserts square images of one box as they arrive. The options name no input and no particles.
-/// docs/library.md has the rules that streams share.
+/// docs/guide/library.md has the rules that streams share.
 class ASTERISM_API FourierStream {
  public:
   FourierStream(Runtime& runtime, FourierOptions options, int box, RunOptions run = {});

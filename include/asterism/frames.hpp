@@ -12,7 +12,7 @@ namespace asterism {
 /// A photon's energy in keV times its wavelength in Å.
 inline constexpr double kev_angstroms = 12.398419843320026;
 
-/// The frames of a diffraction experiment. docs/frames.md lists the formats and the rules.
+/// The frames of a diffraction experiment. docs/guide/frames.md lists the formats and the rules.
 struct FrameOptions {
   /// Files, "file.h5::/path", folders, patterns, or text files that list such names; or one array.
   std::vector<Input> inputs;

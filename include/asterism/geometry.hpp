@@ -1,7 +1,7 @@
 #pragma once
 
 // The places of a volume and of the rays through it. All lengths share one unit, and
-// docs/cone.md has the conventions.
+// docs/guide/cone.md has the conventions.
 
 #include <array>
 #include <optional>
@@ -78,7 +78,8 @@ ASTERISM_API ProjectionGeometry geometry_of(const CircularScan& scan);
 /// As ASTRA names them. `fanflat` is a stack of fans.
 enum class ScanGeometry { parallel, fanflat, cone, parallel3d_vec, cone_vec };
 
-/// The options of a command that describe its beam. docs/cone.md explains each under its flag.
+/// The options of a command that describe its beam. docs/guide/cone.md explains each under its
+/// flag.
 struct BeamOptions {
   ScanGeometry geometry = ScanGeometry::parallel;
   /// For the vector forms: twelve numbers for each view.

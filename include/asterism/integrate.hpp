@@ -17,7 +17,7 @@ namespace asterism {
 enum class Splitting { none, bounding_box, full };
 enum class ErrorModel { poisson, azimuthal, hybrid };
 
-/// docs/integrate.md explains each under its flag.
+/// docs/guide/integrate.md explains each under its flag.
 struct IntegrateOptions {
   FrameOptions frames;
   /// .dat, .xy, .xye or .chi for one curve, a pattern such as curve-%04d.dat or {name}.dat for
@@ -89,7 +89,7 @@ ASTERISM_API IntegrateResult integrate_frames(Runtime& runtime, const IntegrateO
                                               const RunOptions& run = {});
 
 /// Integrates frames as they arrive, with a table that is made once. The options name no input,
-/// monitor or output. docs/library.md has the rules that streams share.
+/// monitor or output. docs/guide/library.md has the rules that streams share.
 class ASTERISM_API IntegrateStream {
  public:
   IntegrateStream(Runtime& runtime, IntegrateOptions options, const ImageShape& shape,

@@ -20,7 +20,7 @@ struct MaskRecipe {
   std::optional<double> soft_edge;
 };
 
-/// docs/postprocess.md explains each of these under its flag.
+/// docs/guide/postprocess.md explains each of these under its flag.
 struct MaskOptions {
   /// A cubic map, in MRC or Spider format, or as an array of [z][y][x].
   Input input;

@@ -21,7 +21,7 @@ enum class CtfMode {
   automatic
 };
 
-/// A program whose defaults take the place of Asterism's. docs/fourier.md lists them.
+/// A program whose defaults take the place of Asterism's. docs/guide/fourier.md lists them.
 enum class Peer { none, relion, xmipp };
 
 /// What a row of metadata says of an image, in RELION's conventions.

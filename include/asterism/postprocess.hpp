@@ -10,7 +10,7 @@
 
 namespace asterism {
 
-/// docs/postprocess.md explains each of these under its flag.
+/// docs/guide/postprocess.md explains each of these under its flag.
 struct PostprocessOptions {
   /// The unfiltered half maps, as for compare_maps. By default the second is the file whose name
   /// has "half2" where the first has "half1".

@@ -10,7 +10,7 @@
 
 namespace asterism {
 
-/// docs/project.md explains each of these under its flag.
+/// docs/guide/project.md explains each of these under its flag.
 struct ProjectOptions {
   /// A cubic map, in MRC or Spider format, or as an array of [z][y][x].
   Input input;

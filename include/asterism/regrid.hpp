@@ -14,7 +14,7 @@
 
 namespace asterism {
 
-/// docs/regrid.md explains each under its flag.
+/// docs/guide/regrid.md explains each under its flag.
 struct RegridOptions {
   FrameOptions frames;
   /// .cxi, .h5, .npy or .mrc. If empty, the result has the volume.
@@ -79,7 +79,7 @@ ASTERISM_API RegridResult regrid_frames(Runtime& runtime, const RegridOptions& o
                                         const RunOptions& run = {});
 
 /// Regrids frames as they arrive, into a volume that stays in memory. The options name no input or
-/// angles, and give `angle_step`. docs/library.md has the rules that streams share.
+/// angles, and give `angle_step`. docs/guide/library.md has the rules that streams share.
 class ASTERISM_API RegridStream {
  public:
   RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,

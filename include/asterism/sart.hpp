@@ -18,7 +18,7 @@ enum class SartGeometry { parallel, fanflat, parallel_vec, fanflat_vec };
 
 enum class ViewOrder { golden, sequential, random, from_file };
 
-/// docs/sart.md explains each under its flag. All lengths share one unit.
+/// docs/guide/sart.md explains each under its flag. All lengths share one unit.
 struct SartOptions {
   ScanOptions scan;
   /// .tif, .h5, .mrc, or a pattern such as slice-%05d.tif. If empty, the result has the slices.

@@ -28,7 +28,7 @@ struct ViewRange {
   int step = 1;
 };
 
-/// A rotation scan and its pre-processing. docs/scans.md explains each under its flag.
+/// A rotation scan and its pre-processing. docs/guide/scans.md explains each under its flag.
 struct ScanOptions {
   /// A DXchange, NXtomo, TIFF or MRC file, "file.h5::/path", a folder or a pattern.
   Input input;

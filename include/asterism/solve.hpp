@@ -14,7 +14,7 @@ namespace asterism {
 
 enum class Algorithm { sirt, os_sart, cgls, total_variation };
 
-/// docs/solve.md explains each under its flag.
+/// docs/guide/solve.md explains each under its flag.
 struct SolveOptions {
   /// All from here to `into` are those of BackprojectOptions.
   ScanOptions scan;

@@ -13,7 +13,7 @@
 #include "asterism/device.hpp"
 #include "asterism/export.hpp"
 
-// Arrays in the caller's memory, on the host or on a GPU. docs/library.md has their rules.
+// Arrays in the caller's memory, on the host or on a GPU. docs/guide/library.md has their rules.
 namespace asterism {
 
 /// The type of an array's elements. A boolean takes one byte.

@@ -92,7 +92,7 @@ def test_mypy_checks_a_callers_keywords():
     assert re.findall(r"^caller.py:(\d): error", printed, re.MULTILINE) == ["3", "4", "5"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide/python.md"])
 def test_the_manuals_examples_run(python, command, page):
     text = (ROOT / page).read_text(encoding="utf-8")
     for line in re.findall(r"^asterism simulate [^#\n]*", text, re.MULTILINE):

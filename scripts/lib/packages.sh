@@ -76,7 +76,8 @@ provide() {
   names=("${unmet[@]%=*}")
   can_install_packages ||
     die "these are missing: ${names[*]#*:}. Without root, load modules that have them, or make" \
-      "the conda environment of environment.yml (see docs/building.md). Debian's packages are:" \
+      "the conda environment of environment.yml (see docs/guide/building.md)." \
+      "Debian's packages are:" \
       "${unmet[*]##*=}"
   install_packages "${unmet[@]##*=}"
 }

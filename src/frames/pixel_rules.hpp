@@ -14,7 +14,7 @@ namespace asterism::frames {
 enum class Role { frame, dark, flat };
 
 /// The rules for which values are no counts, from the options, the detector and each file's notes.
-/// docs/frames.md lists them.
+/// docs/guide/frames.md lists them.
 class PixelRules {
  public:
   /// Refuses options that are out of range.

@@ -87,7 +87,7 @@ PowderPattern make_powder_pattern(const runtime::Engine& engine, const Poni& pon
   return pattern;
 }
 
-/// The coherent pattern of three blurred particles, which docs/regrid.md gives as a formula.
+/// The coherent pattern of three blurred particles, which docs/guide/regrid.md gives as a formula.
 class Speckles {
  public:
   /// About `counts` photons reach a pixel at the edge of the detector.

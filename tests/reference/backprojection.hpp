@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-// Filtered backprojection in double precision, straight from the formulas of docs/backproject.md.
+// Filtered backprojection in double precision, straight from the formulas of
+// docs/guide/backproject.md.
 
 namespace reference {
 

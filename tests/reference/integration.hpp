@@ -4,7 +4,7 @@
 
 #include "reference/backprojection.hpp"
 
-// Azimuthal integration in double precision, straight from the formulas of docs/integrate.md.
+// Azimuthal integration in double precision, straight from the formulas of docs/guide/integrate.md.
 
 namespace reference {
 

@@ -6,7 +6,8 @@
 #include "reference/backprojection.hpp"
 #include "reference/cryo/scene.hpp"
 
-// Rays in three dimensions, in double precision and straight from the formulas of docs/cone.md.
+// Rays in three dimensions, in double precision and straight from the formulas of
+// docs/guide/cone.md.
 
 namespace reference {
 

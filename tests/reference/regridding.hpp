@@ -4,7 +4,7 @@
 
 #include "reference/backprojection.hpp"
 
-// Regridding in double precision, straight from the formulas of docs/regrid.md.
+// Regridding in double precision, straight from the formulas of docs/guide/regrid.md.
 
 namespace reference {
 

@@ -4,7 +4,8 @@
 
 #include "reference/backprojection.hpp"
 
-// SART in double precision, one ray and one pixel at a time, from the formulas of docs/sart.md.
+// SART in double precision, one ray and one pixel at a time, from the formulas of
+// docs/guide/sart.md.
 
 namespace reference {
 

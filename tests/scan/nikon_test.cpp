@@ -1,4 +1,4 @@
-// Nikon scans, made by the conventions that docs/cone.md states.
+// Nikon scans, made by the conventions that docs/guide/cone.md states.
 
 #include "io/beamline/xtekct.hpp"
 #include "support/inputs/cone_scan.hpp"

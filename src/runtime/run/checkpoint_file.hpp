@@ -7,8 +7,9 @@
 
 namespace asterism::runtime {
 
-/// A file of numbered records, each of which is replaced as a whole or not at all; docs/cluster.md
-/// has the format. Every rank reads what was there at the start, and rank 0 also writes.
+/// A file of numbered records, each of which is replaced as a whole or not at all;
+/// docs/guide/cluster.md has the format. Every rank reads what was there at the start, and rank 0
+/// also writes.
 class CheckpointFile {
  public:
   struct Shape {

@@ -14,7 +14,7 @@ struct ProjectionMethod {
   double voxel_length = 1;
 };
 
-/// The images of all shots, one after another, by the steps of docs/project.md.
+/// The images of all shots, one after another, by the steps of docs/guide/project.md.
 std::vector<double> project(const support::Cube& map, double voxel, const Scene& scene,
                             const ProjectionMethod& method = {});
 
