@@ -15,7 +15,7 @@ inline constexpr std::size_t widest_vector = 8;
 void locate(const RadialGeometry& geometry, const PixelRun& run, double* radial, double* chi);
 
 /// The solid angle times the polarisation factor, as far as they are corrected. For a pixel at r
-/// with the normal n, they are distance² (r . n) / |r|³ and
+/// with the normal n, they are pyFAI's area (r . n)³ / |r|³ and
 /// (1 + (z² - polarization (x² - y²)) / |r|²) / 2.
 void find_responses(const RadialGeometry& geometry, const PixelRun& run, double* responses);
 

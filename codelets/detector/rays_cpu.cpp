@@ -49,6 +49,13 @@ struct Rays {
   Vector height;
 };
 
+/// As much of the run as a surface takes at once.
+HWY_INLINE PixelRun part_from(PixelRun run, std::size_t first) {
+  run.first_column += first;
+  run.count = std::min(run.count - first, PixelRun::longest);
+  return run;
+}
+
 /// Calls `body(i, rays)` for each vector of the run's pixels, which starts at the `i`th.
 template <class Body>
 HWY_INLINE void for_each_vector(const RadialGeometry& g, const PixelRun& run, bool needs_normals,
@@ -59,8 +66,7 @@ HWY_INLINE void for_each_vector(const RadialGeometry& g, const PixelRun& run, bo
   needs_normals = needs_normals || g.attenuation > 0;
   if (needs_normals) normals = {};
   for (std::size_t first = 0; first < run.count; first += PixelRun::longest) {
-    const PixelRun part{run.row, run.first_column + first,
-                        std::min(run.count - first, PixelRun::longest), run.point};
+    const PixelRun part = part_from(run, first);
     g.surface->locate(part, places);
     if (needs_normals) g.surface->find_normals(part, normals);
     for (std::size_t i = 0; i < part.count; i += hn::Lanes(d)) {
@@ -113,11 +119,15 @@ void locate_kernel(const RadialGeometry& g, const PixelRun& run, double* radial,
 
 void responses_kernel(const RadialGeometry& g, const PixelRun& run, double* responses) {
   const Doubles d;
+  RunValues areas{};
   for_each_vector(g, run, true, [&](std::size_t i, const Rays& rays) HWY_ATTR {
     const auto [x, y, z, to_pixel, height] = rays;
     Vector response = all(1);
-    if (g.corrects_solid_angle)
-      response = all(g.distance * g.distance) * height / (to_pixel * hn::Sqrt(to_pixel));
+    if (g.corrects_solid_angle) {
+      if (i % PixelRun::longest == 0) g.surface->find_areas(part_from(run, i), areas);
+      response = hn::LoadU(d, &areas[i % PixelRun::longest]) * height * height * height /
+                 (to_pixel * hn::Sqrt(to_pixel));
+    }
     if (g.corrects_polarization) {
       const Vector share =
           (z * z - all(g.polarization) * (x * x - y * y)) / (x * x + y * y + z * z);

@@ -1,220 +1,233 @@
 #include "detector/detector.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <numbers>
 
-#include "base/checks.hpp"
-#include "base/log.hpp"
-#include "io/core/text.hpp"
+#include "base/fail.hpp"
+#include "detector/surfaces/surfaces.hpp"
 
 namespace asterism::detector {
-
-using Pair = std::array<int, 2>;
-
-/// A family of detectors, whose modules start at pixel 0 and alternate with gaps.
-struct DetectorModel {
-  std::string_view family;
-  double micrometres;
-  /// Each member's name after the family's, and its shape.
-  std::vector<std::pair<std::string_view, Pair>> members;
-  /// Zero if it is of one piece.
-  Pair module{};
-  Pair gap{};
-  /// The first and the last column of each module that a CdTe sensor leaves blind.
-  std::optional<Pair> seam{};
-  bool has_markers = false;
-  bool is_round = false;
-};
-
 namespace {
 
-const std::vector<DetectorModel>& detector_models() {
-  static const std::vector<DetectorModel> models = {
-      {"pilatus",
-       172,
-       {{"100k", {195, 487}},
-        {"200k", {407, 487}},
-        {"300k", {619, 487}},
-        {"300kw", {195, 1475}},
-        {"900k", {619, 1475}},
-        {"900kw", {195, 4439}},
-        {"1m", {1043, 981}},
-        {"2m", {1679, 1475}},
-        {"6m", {2527, 2463}}},
-       {195, 487},
-       {17, 7},
-       Pair{242, 244},
-       true},
-      {"pilatus4",
-       150,
-       {{"260k", {530, 513}},
-        {"260kw", {255, 1033}},
-        {"1m", {1080, 1033}},
-        {"2m", {1630, 1553}},
-        {"4m", {2180, 2073}}},
-       {255, 513},
-       {20, 7},
-       Pair{256, 256},
-       true},
-      {"eiger",
-       75,
-       {{"500k", {514, 1030}},
-        {"1m", {1065, 1030}},
-        {"4m", {2167, 2070}},
-        {"9m", {3269, 3110}},
-        {"16m", {4371, 4150}}},
-       {514, 1030},
-       {37, 10},
-       {},
-       true},
-      {"eiger2",
-       75,
-       {{"250k", {512, 512}},
-        {"500k", {512, 1028}},
-        {"1m", {1062, 1028}},
-        {"1mw", {512, 2068}},
-        {"2mw", {512, 4148}},
-        {"4m", {2162, 2068}},
-        {"9m", {3262, 3108}},
-        {"16m", {4362, 4148}}},
-       {512, 1028},
-       {38, 12},
-       Pair{513, 514},
-       true},
-      {"jungfrau",
-       75,
-       {{"1m", {1064, 1030}}, {"4m", {2164, 2068}}},
-       {514, 1030},
-       {36, 8},
-       {},
-       true},
-      {"maxipix",
-       55,
-       {{"", {256, 256}}, {"2x2", {516, 516}}, {"5x1", {256, 1296}}},
-       {256, 256},
-       {4, 4}},
-      {"lambda",
-       55,
-       {{"60k", {256, 256}},
-        {"250k", {516, 516}},
-        {"750k", {516, 1556}},
-        {"2m", {1556, 1556}},
-        {"7m5", {2596, 2596}},
-        {"7.5m", {2596, 2596}},
-        {"10m", {2596, 4676}}},
-       {256, 256},
-       {4, 4}},
-      {"perkin", 200, {{"", {2048, 2048}}}},
-      {"rayonixmx225", 73.242, {{"", {3072, 3072}}}},
-      {.family = "mar345",
-       .micrometres = 100,
-       .members = {{"", {3450, 3450}}, {"0", {3450, 3450}}},
-       .is_round = true},
-      {.family = "mar133", .micrometres = 64, .members = {{"", {2048, 2048}}}, .is_round = true},
-      {.family = "rayonix133",
-       .micrometres = 64,
-       .members = {{"", {2048, 2048}}},
-       .is_round = true},
-      {.family = "mar165", .micrometres = 39.5, .members = {{"", {4096, 4096}}}, .is_round = true},
-      {.family = "rayonixsx165",
-       .micrometres = 39.5,
-       .members = {{"", {4096, 4096}}},
-       .is_round = true}};
-  return models;
+constexpr std::array<double, 2> dectris_dummies = {-3.5, -0.5};
+
+// 0 unless the pixel is that many unbinned ones, to within a fraction.
+int binning_from(double pixel, double unbinned, int side, double tolerance) {
+  const double factor = std::round(pixel / unbinned);
+  const bool fits = factor >= 1 && factor <= side;
+  return fits && std::abs(pixel / unbinned / factor - 1) < tolerance ? static_cast<int>(factor) : 0;
 }
 
-std::string plain_name(const std::string& name) {
-  std::string plain = io::lower_case(name);
-  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-  return plain;
-}
+Pair binned(Pair shape, Pair binning) { return {shape[0] / binning[0], shape[1] / binning[1]}; }
 
-void check_values(const Poni& poni) {
-  const auto check_length = [](std::string_view name, std::optional<double> metres) {
-    check_range(name, metres, 1e-15, 1e6);
+void refuse_conflicts(const Poni& poni, const Construction& parts) {
+  const DetectorModel* model = parts.named.model;
+  const std::string_view name =
+      poni.detector.empty() ? "Detector" : std::string_view(poni.detector);
+  const auto require = [&](bool is_given, bool is_possible, std::string_view what,
+                           std::string_view expected) {
+    if (is_given && !is_possible)
+      fail_input("{} has {}, but its detector is {}; expected {}", poni.name, what, name, expected);
   };
-  check_length("calibration.distance", poni.distance);
-  check_range("calibration.wavelength, in metres,", poni.wavelength, 1e-15, 1e-4);
-  if (poni.parallax) check_length("calibration.sensor_thickness", poni.sensor_thickness);
-  check_range("calibration.orientation", poni.orientation, 1, 4);
-  for (const double angle : poni.rotation) check_range("calibration.rotation", angle, -1e3, 1e3);
-  for (std::size_t axis = 0; axis < 2; ++axis) {
-    check_length("calibration.pixel", poni.pixel[axis]);
-    check_range("calibration.poni", poni.poni[axis], -1e6, 1e6);
-    if (poni.shape) check_range("calibration.shape", (*poni.shape)[axis], 1, 1e6);
-    if (poni.module) check_range("calibration.module", (*poni.module)[axis], 1, 1e6);
-  }
-}
-
-void refuse_unequal_pixels(const Poni& poni) {
-  const std::string plain = plain_name(poni.detector);
-  const auto names = [&](std::string_view start) { return plain.starts_with(start); };
-  if (plain == "jungfrau" || plain == "jungfrau500k" ||
-      std::ranges::any_of(std::array{"imxpad", "xpad", "pixirad", "cirpad", "aarhus", "rapid",
-                                     "jungfrau8m", "jungfrau16m", "nexus"},
-                          names)) {
+  if (model == nullptr && poni.detector_file.empty() && sounds_uneven(poni.detector)) {
     fail_input(
-        "{} names the detector {}, whose pixels are not one flat, even grid; that is not supported",
-        poni.name, poni.detector);
+        "{} names the detector {}, whose pixels are no even grid and are not known; expected one "
+        "of pyFAI's names, or the filename of a detector that pyFAI has saved",
+        poni.name, name);
   }
+  const bool has_offsets = !poni.x_offset_file.empty() || !poni.y_offset_file.empty();
+  if (has_offsets && (poni.x_offset_file.empty() || poni.y_offset_file.empty()))
+    fail_input("{} has only one of x_offset_file and y_offset_file; expected both", poni.name);
+  if (std::ranges::count(std::array{has_offsets, !poni.spline.empty(), !poni.detector_file.empty()},
+                         true) > 1) {
+    fail_input("{} has more than one of a spline, offset files and a detector's file; expected one",
+               poni.name);
+  }
+  require(has_offsets, model != nullptr && model->family == "pilatus", "offset files",
+          "a Pilatus that is older than the Pilatus4");
+  require(!poni.spline.empty(), parts.arrangement() == Arrangement::even, "a spline",
+          "one whose pixels are an even grid");
+  require(poni.radius.has_value(), parts.arrangement() == Arrangement::cylinder, "a radius",
+          "Aarhus or Rapid");
+  require(poni.module.has_value(), model != nullptr && model->module[0] != 0, "a module_size",
+          "one with known modules");
 }
 
 }  // namespace
 
-Detector::Detector(const Poni& poni) : name(poni.detector), shape(poni.shape) {
-  refuse_unequal_pixels(poni);
-  std::string plain = plain_name(name);
-  if (const std::size_t material = plain.find("cdte"); material != std::string::npos)
-    plain.erase(material, 4);
-  Pair full{};
-  for (const DetectorModel& model : detector_models()) {
-    for (const auto& [member, its_shape] : model.members) {
-      if (plain != std::string(model.family).append(member)) continue;
-      model_ = &model;
-      full = its_shape;
-    }
+Detector::Detector(const Poni& poni) : name(poni.detector) {
+  if (poni.detector_file.empty()) parts_.named = find_named(name);
+  // A family's name alone does not say where its gaps are.
+  if (parts_.named.shape == Pair{} && !poni.shape) parts_.named = {};
+  refuse_conflicts(poni, parts_);
+  parts_.is_reversed = {poni.reverses(0), poni.reverses(1)};
+  if (const DetectorModel* model = parts_.named.model) {
+    parts_.module = poni.module.value_or(model->module);
+    parts_.radius = poni.radius.value_or(model->radius);
   }
-  if (is_known()) module_ = poni.module.value_or(model_->module);
-  if (poni.module && (!is_known() || model_->module[0] == 0))
-    fail_input("{} has a module_size, but its detector has no known gaps between modules",
-               poni.name);
+
+  if (!poni.detector_file.empty()) {
+    name = poni.detector_file.filename();
+    parts_.definition =
+        std::make_shared<io::DetectorDefinition>(io::read_detector_definition(poni.detector_file));
+    size_from_file(poni, pixel_of(*parts_.definition, poni.detector_file),
+                   parts_.definition->shape);
+  } else if (!poni.spline.empty()) {
+    parts_.spline = std::make_shared<io::Spline>(io::read_spline(poni.spline));
+    const auto [rows, columns] = parts_.spline->region;
+    size_from_file(
+        poni, parts_.spline->pixel,
+        {static_cast<int>(rows[1] - rows[0]), static_cast<int>(columns[1] - columns[0])});
+  } else if (parts_.named.model != nullptr) {
+    size_from_model(poni);
+  } else {
+    size_from_poni(poni);
+  }
+
+  const bool has_hexagons = parts_.arrangement() == Arrangement::hexagons ||
+                            (parts_.definition && parts_.definition->has_hexagons());
+  if (parts_.binning != Pair{1, 1} &&
+      (has_hexagons || !dark().empty() || !flat().empty() || !poni.x_offset_file.empty())) {
+    fail_input("{} bins its detector {} x {}; expected no binning with {}", poni.name,
+               parts_.binning[0], parts_.binning[1],
+               has_hexagons ? "hexagonal pixels" : "offset files, or a dark or a flat in its file");
+  }
+  if (shape && std::ranges::min(*shape) < 1)
+    fail_input("{} has a binning or a pixel size that leaves its detector no pixel", poni.name);
+  if (!poni.x_offset_file.empty()) {
+    parts_.offsets = std::make_shared<io::PixelOffsets>(
+        io::read_offsets({poni.y_offset_file, poni.x_offset_file}, shape.value()));
+  }
+}
+
+// The file's pixel size holds. That of the PONI file can only tell of binning.
+void Detector::size_from_file(const Poni& poni, std::array<double, 2> own_pixel, Pair own_shape) {
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    if (!is_known() && !poni.pixel[axis]) {
+    const int implied =
+        binning_from(poni.pixel[axis].value_or(0), own_pixel[axis], own_shape[axis], 1e-3);
+    parts_.binning[axis] = poni.binning ? (*poni.binning)[axis] : std::max(implied, 1);
+    pixel[axis] = own_pixel[axis] * parts_.binning[axis];
+  }
+  parts_.unbinned_pixel = own_pixel;
+  parts_.named.shape = own_shape;
+  shape = binned(own_shape, parts_.binning);
+  other_shapes_ = {own_shape};
+}
+
+void Detector::size_from_model(const Poni& poni) {
+  const DetectorModel& model = *parts_.named.model;
+  const Pair own_shape = parts_.named.shape;
+  const Pair whole = parts_.named.shape = poni.shape.value_or(own_shape);
+  const bool is_one_piece = model.module[0] == 0;
+  if (model.arrangement == Arrangement::hexagons) {
+    const double pitch = poni.pixel[1].value_or(1e-6 * model.micrometres[1]);
+    pixel = parts_.unbinned_pixel = {pitch * std::numbers::sqrt3 / 2, pitch};
+    parts_.binning = poni.binning.value_or(Pair{1, 1});
+    shape = whole;
+    return;
+  }
+  // pyFAI places these by their nominal pixel size, so a calibration holds for that alone.
+  const bool is_nominal =
+      model.arrangement == Arrangement::wide_borders || model.arrangement == Arrangement::arc;
+  bool is_rescaled = false;
+  Pair rescaled{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const double nominal = 1e-6 * model.micrometres[axis];
+    const double given = poni.pixel[axis].value_or(nominal * model.usual_binning);
+    const int implied = binning_from(given, nominal, whole[axis], is_one_piece ? 0.02 : 1e-3);
+    const int binning = poni.binning ? (*poni.binning)[axis] : std::max(implied, 1);
+    parts_.binning[axis] = binning;
+    pixel[axis] = is_nominal ? nominal * binning : given * (1.0 * binning / std::max(implied, 1));
+    if (binning == 3 && implied != 3 && model.thrice_binned > 0)
+      pixel[axis] = 1e-6 * model.thrice_binned;
+    parts_.unbinned_pixel[axis] = pixel[axis] / binning;
+    is_rescaled = is_rescaled || implied == 0;
+    rescaled[axis] =
+        static_cast<int>(std::min(std::round(own_shape[axis] * nominal / pixel[axis]), 1e9));
+  }
+  const Pair usual = binned(whole, parts_.binning);
+  shape = usual;
+  // The shape in a PONI file should be the unbinned one, but people also write that of the frames.
+  if (whole != own_shape && model.arrangement == Arrangement::even) {
+    other_shapes_ = {whole};
+    if (whole == binned(own_shape, parts_.binning)) shape = whole;
+  }
+  if (!is_one_piece) return;
+  // A plate keeps its size when it is scanned in other steps.
+  if (is_rescaled && whole == own_shape) shape = rescaled;
+  other_shapes_.insert(other_shapes_.end(), {usual, rescaled});
+  // A pixel size that is no multiple of the table's leaves open whether the frames are binned.
+  if (is_rescaled) other_shapes_.push_back(binned(whole, {2, 2}));
+  if (model.arrangement == Arrangement::even) other_shapes_.push_back({usual[1], usual[0]});
+  if (model.family != "mar345") return;
+  // It may be scanned to less than its full diameter.
+  other_shapes_ = {rescaled};
+  for (const double metres : {0.18, 0.24, 0.3}) {
+    const int side = static_cast<int>(std::min(std::round(metres / pixel[0]), 1e9));
+    other_shapes_.push_back({side, side});
+  }
+}
+
+void Detector::size_from_poni(const Poni& poni) {
+  parts_.binning = poni.binning.value_or(Pair{1, 1});
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    if (!poni.pixel[axis]) {
       fail_input("{} gives no pixel size, and its detector '{}' is not a known one", poni.name,
                  name.empty() ? "Detector" : name);
     }
-    const double usual = is_known() ? 1e-6 * model_->micrometres : 0;
-    pixel[axis] = poni.pixel[axis].value_or(usual);
-    if (!is_known()) continue;
-    const double ratio = pixel[axis] / usual;
-    if (model_->module[axis] == 0) {
-      full[axis] = static_cast<int>(std::min(std::round(full[axis] / ratio), 1e9));
-    } else if (ratio > 1.5 && ratio < full[axis] && std::abs(ratio - std::round(ratio)) < 1e-3) {
-      binning_[axis] = static_cast<int>(std::round(ratio));
-      full[axis] /= binning_[axis];
-    }
+    parts_.unbinned_pixel[axis] = poni.pixel[axis].value();
+    pixel[axis] = parts_.unbinned_pixel[axis] * parts_.binning[axis];
   }
-  if (is_known() && (!shape || model_->module[0] == 0 || binning_ != Pair{1, 1})) shape = full;
+  if (poni.shape) shape = binned(*poni.shape, parts_.binning);
 }
 
-bool Detector::has_markers() const { return is_known() && model_->has_markers; }
+bool Detector::has_markers() const {
+  if (const auto& own = parts_.definition)
+    return own->dummy ? own->dummy == dectris_dummies : recognise(own->shape).has_value();
+  return is_known() && parts_.named.model->has_markers;
+}
+
+std::optional<std::array<double, 2>> Detector::dummies() const {
+  if (!parts_.definition || has_markers()) return std::nullopt;
+  const auto& dummy = parts_.definition->dummy;
+  // A count of 0 is data, although pyFAI saves it as the dummy of a Lambda.
+  return dummy && (*dummy)[0] <= 0 && (*dummy)[1] >= 0 ? std::nullopt : dummy;
+}
+
+std::vector<float> Detector::dark() const {
+  return parts_.definition ? parts_.definition->dark : std::vector<float>();
+}
+
+std::vector<float> Detector::flat() const {
+  return parts_.definition ? parts_.definition->flat : std::vector<float>();
+}
 
 bool Detector::can_have(Pair frame_shape) const {
-  if (!shape || shape == frame_shape) return true;
-  if (!is_known() || model_->family != "mar345" || frame_shape[0] != frame_shape[1]) return false;
-  // A plate may be scanned to less than its full diameter.
-  return std::ranges::any_of(std::array{0.18, 0.24, 0.3}, [&](double metres) {
-    return std::abs(frame_shape[0] * pixel[0] - metres) < pixel[0];
+  if (!shape || shape == frame_shape || std::ranges::count(other_shapes_, frame_shape) > 0)
+    return true;
+  if (!parts_.spline) return false;
+  // A spline's region may leave a margin, or end at the last pixel's index in place of its edge.
+  return std::ranges::all_of(std::array<std::size_t, 2>{0, 1}, [&](std::size_t axis) {
+    const auto [first, last] = parts_.spline->region[axis];
+    const double side = 1.0 * frame_shape[axis] * parts_.binning[axis];
+    return side >= last - first && side <= last + 2 * first + 1;
   });
+}
+
+std::string Detector::advice_for(Pair frame_shape) const {
+  const Pair whole = parts_.named.shape;
+  const Pair factors = binned(whole, frame_shape);
+  if (std::ranges::min(factors) < 1 || binned(whole, factors) != frame_shape) return "";
+  return fmt::format(
+      "; if the frames are binned {0} x {1}, put \"binning\": [{0}, {1}] into its Detector_config",
+      factors[0], factors[1]);
 }
 
 std::optional<Detector> Detector::recognise(Pair frame_shape) const {
   for (const DetectorModel& model : detector_models()) {
     const auto is_usual = [&](double metres) {
-      return std::abs(1e6 * metres / model.micrometres - 1) < 0.01;
+      return std::abs(1e6 * metres / model.micrometres[0] - 1) < 0.01;
     };
     if (!model.has_markers || model.family == "jungfrau" || !std::ranges::all_of(pixel, is_usual))
       continue;
@@ -229,48 +242,12 @@ std::optional<Detector> Detector::recognise(Pair frame_shape) const {
   return std::nullopt;
 }
 
-void Detector::mask_blind_pixels(int width, std::span<std::uint8_t> mask) const {
-  if (!is_known()) return;
-  const DetectorModel& model = *model_;
-  const Pair none = {1, 0};
-  const std::array<Pair, 2> seams = {
-      none, plain_name(name).find("cdte") != std::string::npos ? model.seam.value_or(none) : none};
-  const auto is_blind = [&](std::size_t axis, int index) {
-    for (int i = 0; module_[axis] > 0 && i < binning_[axis]; ++i) {
-      const int place = (index * binning_[axis] + i) % (module_[axis] + model.gap[axis]);
-      if (place >= module_[axis] || (place >= seams[axis][0] && place <= seams[axis][1]))
-        return true;
-    }
-    return false;
-  };
-  std::vector<std::uint8_t> blind_columns(static_cast<std::size_t>(width));
-  for (int column = 0; std::uint8_t & blind : blind_columns) blind = is_blind(1, column++) ? 1 : 0;
-  const int height = static_cast<int>(std::ssize(mask) / width);
-  const Pair middle = {height / 2, width / 2};
-  for (int row = 0; row < height; ++row) {
-    const std::span pixels =
-        mask.subspan(static_cast<std::size_t>(row) * blind_columns.size(), blind_columns.size());
-    std::ranges::transform(pixels, blind_columns, pixels.begin(), std::bit_or());
-    if (is_blind(0, row)) std::ranges::fill(pixels, 1);
-    const double room = std::pow(middle[0], 2) - std::pow(row + 0.5 - middle[0], 2);
-    for (int column = 0; model.is_round && column < width; ++column) {
-      if (std::pow(column + 0.5 - middle[1], 2) > room)
-        pixels[static_cast<std::size_t>(column)] = 1;
-    }
-  }
-}
-
-Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem::path& path,
-                         std::optional<int> orientation, const RunOptions& run) {
-  refuse_if(value && !path.empty(), "`calibration` and `poni` both give the calibration");
-  if (value) check_values(*value);
-  Poni poni = value ? *value : io::read_poni(path);
-  poni.orientation = orientation.value_or(poni.orientation);
-  if (!poni.unknown_keys.empty()) {
-    log(run, LogLevel::warning, "{} has keys that no PONI file has, and that have no effect: {}",
-        poni.name, fmt::join(poni.unknown_keys, ", "));
-  }
-  return poni;
+Construction Detector::construction_for(Pair frame_shape) const {
+  Construction parts = parts_;
+  // Frames with all the pixels of a spline or a table are not binned, whatever the PONI file says.
+  if ((parts.spline || parts.definition) && frame_shape == parts.named.shape)
+    parts.binning = {1, 1};
+  return parts;
 }
 
 }  // namespace asterism::detector

@@ -20,11 +20,17 @@ struct PixelRun {
   std::size_t first_column;
   std::size_t count;
   PixelPoint point = PixelPoint::centre;
+  /// The corners serve to find how far a pixel reaches, and not what it covers. That matters only
+  /// for a pixel that has more than four.
+  bool is_for_extent = false;
 };
+
+/// A number for each pixel of a run.
+using RunValues = std::array<double, PixelRun::longest>;
 
 /// A vector for each pixel of a run, as [axis][pixel]. The axes are those of a PONI file before its
 /// rotations: down the rows, along them, and along the beam.
-using RunVectors = std::array<std::array<double, PixelRun::longest>, 3>;
+using RunVectors = std::array<RunValues, 3>;
 
 /// Pixels in one plane, of which the top left corner lies at origin + step * index. Lengths are
 /// metres, and pairs are for rows, then columns.
@@ -33,8 +39,8 @@ struct EvenGrid {
   std::array<double, 2> step;
 };
 
-/// The places of a detector's pixels. A flat grid is one kind; a spline or a table of corners needs
-/// only another class, and a line in surface_of().
+/// The places of a detector's pixels. A flat grid is one kind. Each other kind is a class in
+/// surfaces/, and a line in surface_of().
 class PixelSurface {
  public:
   virtual ~PixelSurface() = default;
@@ -45,6 +51,9 @@ class PixelSurface {
   /// The unit normals, which point away from the sample.
   virtual void find_normals(const PixelRun& run, RunVectors& normals) const;
 
+  /// The factors by which the solid angle is corrected for the pixels' sizes.
+  virtual void find_areas(const PixelRun& run, RunValues& areas) const;
+
   /// If so, a pixel's other corners are the top left ones of its neighbours, and those of one more
   /// row and column may be asked for. It is not so across a gap between modules.
   [[nodiscard]] virtual bool shares_corners() const = 0;
@@ -53,7 +62,7 @@ class PixelSurface {
   [[nodiscard]] virtual std::optional<EvenGrid> even_grid() const { return std::nullopt; }
 };
 
-/// For frames of that size.
+/// For frames of that size, which the detector must be able to have.
 std::shared_ptr<const PixelSurface> surface_of(const Poni& poni, const Detector& detector,
                                                int width, int height);
 

@@ -67,15 +67,15 @@ TEST(PixelSurface, EachModuleHasItsOwnCorners) {
   }
 }
 
-TEST(PixelSurface, TheSolidAngleFollowsEachPixelsDistanceAndNormal) {
+TEST(PixelSurface, TheSolidAngleFollowsEachPixelsPlaceAndNormal) {
   detector::RadialGeometry geometry = flat_geometry();
   geometry.surface = std::make_shared<TwoModules>(0.4);
   std::array<double, 104> responses{};
   find_responses(geometry, {3, 0, 100}, responses.data());
   const double down = 3.5e-4 - 0.002;
   const double along = 100.5e-4 - 0.001;
-  const double expected = 0.05 * 0.05 * (down * std::sin(0.4) + 0.06 * std::cos(0.4)) /
-                          std::pow(std::hypot(down, along, 0.06), 3);
+  const double expected =
+      std::pow((down * std::sin(0.4) + 0.06 * std::cos(0.4)) / std::hypot(down, along, 0.06), 3);
   EXPECT_NEAR(responses[90], expected, 1e-12);
 }
 

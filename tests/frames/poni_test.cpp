@@ -64,6 +64,22 @@ TEST(NamedDetectors, APlateHasItsScanSizes) {
   }
 }
 
+TEST(NamedDetectors, OfOnePieceMayBeTurnedOrCropped) {
+  const Detector panel(Poni{.detector = "Dexela2923"});
+  EXPECT_TRUE(panel.can_have({3072, 3888}));
+  EXPECT_FALSE(panel.can_have({1944, 1536}));
+  EXPECT_FALSE(panel.can_have({3000, 3000}));
+  EXPECT_TRUE(Detector(Poni{.detector = "Dexela2923", .shape = std::array{3000, 3000}})
+                  .can_have({3000, 3000}));
+  // Its real pixels are larger than the 51 µm of pyFAI's table.
+  EXPECT_TRUE(
+      Detector(Poni{.detector = "ADSC_Q4", .pixel = {81.6e-6, 81.6e-6}}).can_have({2304, 2304}));
+  EXPECT_TRUE(Detector(Poni{.detector = "ADSC_Q315", .pixel = {102.6e-6, 102.6e-6}})
+                  .can_have({3072, 3072}));
+  EXPECT_TRUE(Detector(Poni{.detector = "ADSC_Q270", .pixel = {129.6e-6, 129.6e-6}})
+                  .can_have({2084, 2084}));
+}
+
 TEST(NamedDetectors, TakeAnotherModuleSize) {
   const Detector detector(Poni{.detector = "Pilatus100k", .module = std::array{100, 487}});
   std::vector<std::uint8_t> mask(195 * 487);

@@ -7,8 +7,8 @@
 
 namespace asterism::io {
 
-/// Versions 1 to 3. Refuses splines, offset files, and any unknown key of the detector's
-/// configuration.
+/// Versions 1 to 3. Refuses any unknown key of the detector's configuration. The files that it
+/// names are not looked for.
 Poni read_poni(const std::filesystem::path& path);
 
 /// Version 2.1, or 3 with parallax.
