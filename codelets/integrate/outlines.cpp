@@ -8,7 +8,9 @@ void Outlines::locate(const Layout& layout, const TilePlace& place, bool with_ch
   using detector::PixelPoint;
   const auto fill = [&](Places& places, PixelPoint point, std::size_t more) {
     for (std::size_t row = 0; row < place.rows + more; ++row) {
-      detector::locate(layout.geometry, {place.top + row, place.left, place.columns + more, point},
+      detector::locate(layout.geometry,
+                       {place.top + row, place.left, place.columns + more, point,
+                        layout.splitting != Splitting::full},
                        places.radial[row].data(), with_chi ? places.chi[row].data() : nullptr);
     }
   };

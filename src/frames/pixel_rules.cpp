@@ -54,6 +54,7 @@ PixelRules::PixelRules(const FrameOptions& options, const detector::Detector& de
                fmt::join(*valid_range_, ","));
   }
   const double reach = options.delta_dummy.value_or(0);
+  if (const auto own = detector.dummies()) dummies_ = {(*own)[0], (*own)[1]};
   if (options.dummy) dummies_ = {*options.dummy - reach, *options.dummy + reach};
 }
 

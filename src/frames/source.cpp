@@ -40,9 +40,9 @@ void check_shape(const io::Frames& frames, const detector::Detector& detector) {
   if (detector.can_have({about.height, about.width})) return;
   const auto [rows, columns] = detector.shape.value();
   fail_input(
-      "{} has frames of {} x {} (rows x columns), but the PONI file's detector{}{} has {} x {}",
+      "{} has frames of {} x {} (rows x columns), but the PONI file's detector{}{} has {} x {}{}",
       about.name, about.height, about.width, detector.name.empty() ? "" : " ", detector.name, rows,
-      columns);
+      columns, detector.advice_for({about.height, about.width}));
 }
 
 void require_frames(const Source& source) {

@@ -149,11 +149,11 @@ void check(const FrameSimulation& s, const RunOptions& run) {
 
 // Without a PONI file, a powder's detector is slightly tilted and as far away as it is wide, and an
 // object's is square to the beam and far away.
-Poni resolve_poni(const FrameSimulation& s) {
+Poni resolve_poni(const FrameSimulation& s, const RunOptions& run) {
   const bool is_object = s.sample == DiffractionSample::object;
   Poni poni{.name = "`detector`"};
   if (!s.poni.empty()) {
-    poni = io::read_poni(s.poni);
+    poni = detector::resolve_calibration({}, s.poni, {}, run);
   } else if (s.shape || (is_object && s.detector.empty())) {
     poni.pixel[0] = poni.pixel[1] = is_object ? 55e-6 : 75e-6;
     poni.shape = s.shape.value_or(std::array{568, 568});
@@ -198,7 +198,7 @@ void write_truth(const runtime::Engine& engine, const OutputFile& file, const Sp
 void simulate_frames(Runtime& runtime, const FrameSimulation& s, const RunOptions& run) {
   const Cancellation cancellation(run);
   check(s, run);
-  const Poni poni = resolve_poni(s);
+  const Poni poni = resolve_poni(s, run);
   const detector::Detector detector(poni);
   const auto [height, width] = detector.shape.value();
   check_range("the detector's pixels", 1.0 * width * height, 1, 0x1p28);

@@ -25,7 +25,7 @@ TEST_F(BadIntegration, PoniFilesThatCannotBeUsed) {
   const std::string good = method.calibration.text();
   const std::string config = good.substr(good.find('{'), good.find('}') - good.find('{') + 1);
   for (const auto& [text, parts] : std::vector<std::pair<std::string, std::vector<std::string>>>{
-           {good + "SplineFile: frelon.spline", {"frelon.spline", "splines are not supported"}},
+           {good + "SplineFile: frelon.spline", {"frelon.spline", "neither there nor beside"}},
            {replaced(good, "{", R"({"splineFile": "/a/b.spline", )"), {"/a/b.spline"}},
            {replaced(good, "2.1", "4"), {"line 1", "poni_version is '4'"}},
            {replaced(good, "Wavelength: 1e-10", ""), {"q_nm^-1 needs a wavelength"}},
@@ -35,11 +35,11 @@ TEST_F(BadIntegration, PoniFilesThatCannotBeUsed) {
            {replaced(good, "\"orientation\": 3", "\"orientation\": 5"), {"orientation is '5'"}},
            {replaced(good, "}", ""), {"JSON"}},
            {replaced(good, config, "{}") + "Detector: Homemade", {"Homemade", "no pixel size"}},
-           {good + "Detector: ImXPadS140", {"ImXPadS140", "not supported"}},
-           {good + "Detector: Jungfrau8M", {"Jungfrau8M", "not supported"}},
+           {good + "Detector: ImXPadS540", {"ImXPadS540", "no even grid"}},
+           {good + "Detector: Jungfrau8M", {"Jungfrau8M has 3333 x"}},
            {replaced(good, "{", R"({"x_offset_file": "x.edf", "y_offset_file": null, )"),
-            {"x_offset_file in"}},
-           {replaced(good, "{", R"({"binning": [2, 2], )"), {"binning", "not supported"}},
+            {"x_offset_file x.edf"}},
+           {replaced(good, "{", R"({"tilt": [2, 2], )"), {"tilt", "not supported"}},
            {replaced(good, "{", R"({"module_size": [9, 9], )"), {"module_size"}},
            {good + "Parallax: True", {"parallax", "Si, CdTe or GaAs"}},
            {replaced(good, config, "{}") + "Detector: Eiger4M",

@@ -51,6 +51,8 @@ Layout make_layout(const IntegrateOptions& options, const Poni& poni,
   layout.geometry.corrects_solid_angle = options.solid_angle;
   layout.geometry.corrects_polarization = options.polarization.has_value();
   layout.geometry.polarization = options.polarization.value_or(0);
+  layout.flat = detector.flat();
+  layout.dark = detector.dark();
   if (!options.flat.empty()) layout.flat = source.read_image(frames::Role::flat, options.flat, run);
   if (!options.dark.empty()) layout.dark = source.read_image(frames::Role::dark, options.dark, run);
   return layout;
