@@ -161,6 +161,12 @@ void Members::fill(std::optional<Poni>& calibration) {
       .take("pixel", p.pixel)
       .take("shape", p.shape)
       .take("orientation", p.orientation)
+      .take("binning", p.binning)
+      .take("spline", p.spline)
+      .take("x_offset_file", p.x_offset_file)
+      .take("y_offset_file", p.y_offset_file)
+      .take("detector_file", p.detector_file)
+      .take("radius", p.radius)
       .finish();
 }
 
