@@ -7,6 +7,7 @@
 #include "base/files/output_plan.hpp"
 #include "base/scoped_variables.hpp"
 #include "cryo/maps/fsc.hpp"
+#include "fuzz/detectors.hpp"
 #include "fuzz/examples.hpp"
 #include "io/beamline/poni.hpp"
 #include "io/beamline/scan_file.hpp"
@@ -282,6 +283,10 @@ const std::map<std::string, Reader>& readers() {
       {"bzip2", {read_frames, "in.edf.bz2", examples::bzip2}},
       {"filters", {read_filtered_chunk, "chunk", examples::chunks}},
       {"poni", {[](const std::string& file) { io::read_poni(file); }, "in.poni", examples::poni}},
+      {"detector", {place_named_detector, "in.poni", named_detector_examples}},
+      {"spline", {place_by_spline, "in.spline", spline_examples}},
+      {"offsets", {place_by_offsets, "offsets.edf", offset_examples}},
+      {"detector-file", {place_by_detector_file, "items.txt", detector_file_examples}},
       {"xtekct",
        {[](const std::string& file) { io::read_xtekct(file); }, "in.xtekct", examples::xtekct}},
       {"numbers",
