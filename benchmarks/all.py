@@ -4,6 +4,7 @@ import backproject
 import cluster
 import compressed
 import cone
+import detectors
 import fourier
 import growth
 import integrate
@@ -23,6 +24,7 @@ SUITES = {
         sart,
         cone,
         integrate,
+        detectors,
         regrid,
         placement,
         compressed,
