@@ -14,6 +14,9 @@ inline constexpr std::size_t widest_vector = 8;
 /// `chi` is in degrees, and may be null. The run may have any length.
 void locate(const RadialGeometry& geometry, const PixelRun& run, double* radial, double* chi);
 
+/// The points' x, y and z in the laboratory, in metres from the sample and corrected for parallax.
+void find_rays(const RadialGeometry& geometry, const PixelRun& run, std::array<double*, 3> axes);
+
 /// The solid angle times the polarisation factor, as far as they are corrected. For a pixel at r
 /// with the normal n, they are distance² (r . n) / |r|³ and
 /// (1 + (z² - polarization (x² - y²)) / |r|²) / 2.

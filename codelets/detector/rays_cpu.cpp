@@ -111,6 +111,14 @@ void locate_kernel(const RadialGeometry& g, const PixelRun& run, double* radial,
   });
 }
 
+void rays_kernel(const RadialGeometry& g, const PixelRun& run, std::array<double*, 3> axes) {
+  for_each_vector(g, run, false, [&](std::size_t i, const Rays& rays) HWY_ATTR {
+    hn::StoreU(rays.x, Doubles(), axes[0] + i);
+    hn::StoreU(rays.y, Doubles(), axes[1] + i);
+    hn::StoreU(rays.z, Doubles(), axes[2] + i);
+  });
+}
+
 void responses_kernel(const RadialGeometry& g, const PixelRun& run, double* responses) {
   const Doubles d;
   for_each_vector(g, run, true, [&](std::size_t i, const Rays& rays) HWY_ATTR {
@@ -134,10 +142,15 @@ HWY_AFTER_NAMESPACE();
 namespace asterism::detector {
 
 HWY_EXPORT(locate_kernel);
+HWY_EXPORT(rays_kernel);
 HWY_EXPORT(responses_kernel);
 
 void locate(const RadialGeometry& geometry, const PixelRun& run, double* radial, double* chi) {
   HWY_DYNAMIC_DISPATCH(locate_kernel)(geometry, run, radial, chi);
+}
+
+void find_rays(const RadialGeometry& geometry, const PixelRun& run, std::array<double*, 3> axes) {
+  HWY_DYNAMIC_DISPATCH(rays_kernel)(geometry, run, axes);
 }
 
 void find_responses(const RadialGeometry& geometry, const PixelRun& run, double* responses) {
