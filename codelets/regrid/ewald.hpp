@@ -4,8 +4,9 @@
 
 #include "base/host_device.hpp"
 
-// Where a sample of a pixel lies in reciprocal space. Every sum of a product is a fused one, so
-// that all devices round alike and a sample on a border goes to the same voxel on each.
+// Where a sample of a pixel lies in reciprocal space, if the detector stands square to the beam and
+// the sample turns about y. Every sum of a product is a fused one, so that all devices round alike
+// and a sample on a border goes to the same voxel on each.
 
 namespace asterism::regrid {
 
@@ -51,5 +52,31 @@ ASTERISM_SHARED float turned_x(const SpherePoint& point, const ScaledTurn& turn)
 ASTERISM_SHARED float turned_z(const SpherePoint& point, const ScaledTurn& turn) {
   return fmaf(-point.x, turn.sine, fmaf(point.z, turn.cosine, 0.5F));
 }
+
+/// The samples of such a detector's pixels. One that is (X, Y) pixels from the beam, with the focus
+/// F and the angle A, is in voxel floor(Q + 0.5), counted from the middle one:
+///
+///     e = F (X, Y, F) / sqrt(X² + Y² + F²) - (0, 0, F)
+///     Q = (e.x cos A + e.z sin A,  e.y,  e.z cos A - e.x sin A) / scale
+struct PixelSampling {
+  int width;
+  /// Along each side of a pixel, and for each frame.
+  int per_side;
+  int turns;
+  /// The detector's distance in pixels.
+  float focus;
+  float scale;
+  /// In radians, between two turns of a frame.
+  float turn_step;
+  /// Each has `per_side` for each column or row of pixels.
+  const float* columns;
+  const SampleRow* rows;
+  /// As [frame][turn].
+  const ScaledTurn* turns_of_frames;
+
+  [[nodiscard]] ASTERISM_SHARED SpherePoint point(int column, int i, int row, int j) const {
+    return point_on_sphere(columns[column * per_side + i], rows[row * per_side + j], focus);
+  }
+};
 
 }  // namespace asterism::regrid

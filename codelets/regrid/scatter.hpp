@@ -2,41 +2,31 @@
 
 #include "codelets/frames/validity.hpp"
 #include "codelets/regrid/ewald.hpp"
+#include "codelets/regrid/general.hpp"
 #include "codelets/regrid/slab.hpp"
 #include "io/core/pixel_type.hpp"
 
 namespace asterism::regrid {
 
-/// The samples of the detector's pixels.
-struct PixelSampling {
-  int width;
-  /// Along each side of a pixel, and for each frame.
-  int per_side;
-  int turns;
-  /// The detector's distance in pixels.
-  float focus;
-  float scale;
-  /// In radians, between two turns of a frame.
-  float turn_step;
-  /// Each has `per_side` for each column or row of pixels.
-  const float* columns;
-  const SampleRow* rows;
-  /// As [row][column]: not zero where a pixel is left out.
-  const std::uint8_t* mask;
+/// A pixel's values in the dark and the flat image.
+struct alignas(8) DarkAndFlat {
+  float dark;
+  float flat;
+};
 
-  [[nodiscard]] ASTERISM_SHARED SpherePoint point(int column, int i, int row, int j) const {
-    return point_on_sphere(columns[column * per_side + i], rows[row * per_side + j], focus);
-  }
+/// What each sample of a pixel adds to the sums of its voxel.
+struct PixelValue {
+  double signal;
+  double normalisation;
 };
 
 /// The arguments of scattering, which adds some rows of a batch of frames, as [frame][row][column],
-/// to a slab. A sample (X, Y) pixels from the beam, with the focus F and the angle A, adds its
-/// pixel's value to the signal of voxel floor(Q + 0.5) + side / 2, and 1 to its count:
+/// to a slab. A PixelSampling or a GeneralSampling says which voxel each sample is in. It adds
+/// there
 ///
-///     e = F (X, Y, F) / sqrt(X² + Y² + F²) - (0, 0, F)
-///     Q = (e.x cos A + e.z sin A,  e.y,  e.z cos A - e.x sin A) / scale
+///     raw - dark to the signal,   flat * monitor to the normalisation,   and 1 to the count.
 struct Scattering {
-  PixelSampling sampling;
+  int width;
   int first_row;
   int rows;
 
@@ -46,8 +36,12 @@ struct Scattering {
   io::PixelType type;
   int frames;
   frames::Validity validity;
-  /// As [frame][turn].
-  const ScaledTurn* turns;
+
+  /// As [row][column]. The mask is not zero where a pixel is left out, and the other may be null.
+  const std::uint8_t* mask;
+  const DarkAndFlat* darks_and_flats;
+  /// One for each frame if the slab has a normalisation, and else null. 0 leaves a frame out.
+  const double* monitors;
 
   LayerSlab slab;
   /// The slab's first batch replaces what it held.
@@ -58,11 +52,30 @@ struct Scattering {
   double* left_out;
   int first_tallied_row;
   int end_tallied_row;
+
+  [[nodiscard]] bool is_corrected() const {
+    return darks_and_flats != nullptr || monitors != nullptr;
+  }
+
+  /// `pixel` counts from the detector's first. The signal is NaN if the frame is left out.
+  [[nodiscard]] ASTERISM_SHARED PixelValue correct(double raw, std::size_t pixel, int frame) const {
+    const DarkAndFlat own = darks_and_flats != nullptr ? darks_and_flats[pixel] : DarkAndFlat{0, 1};
+    const double monitor = monitors != nullptr ? monitors[frame] : 1;
+    return {monitor > 0 ? raw - own.dark : double{NAN}, own.flat * monitor};
+  }
 };
 
 /// `table`, if not null, has the points of every pixel from `first_row` on, as [row][column][j][i].
-void scatter(const Scattering& scattering, const SpherePoint* table, const runtime::Team& team);
-void scatter(const Scattering& scattering, runtime::CudaWorker& worker);
+void scatter(const Scattering& scattering, const PixelSampling& sampling, const SpherePoint* table,
+             const runtime::Team& team);
+void scatter(const Scattering& scattering, const PixelSampling& sampling,
+             runtime::CudaWorker& worker);
+
+/// These two need a slab of fewer than 2^31 voxels.
+void scatter(const Scattering& scattering, const GeneralSampling& sampling,
+             const runtime::Team& team);
+void scatter(const Scattering& scattering, const GeneralSampling& sampling,
+             runtime::CudaWorker& worker);
 
 /// The points of one row of pixels, as [column][j][i].
 void tabulate_row(const PixelSampling& sampling, int row, SpherePoint* points);

@@ -1,7 +1,6 @@
 #include <initializer_list>
 
-#include "codelets/regrid/scatter.hpp"
-#include "runtime/cuda/cuda_worker.hpp"
+#include "codelets/regrid/pixels.cuh"
 
 // A thread takes one pixel of one frame. It cuts the samples into parcels that fit a window of
 // 4 x 2 x 4 voxels, and counts each parcel in shared memory, in the cell that the low bits of a
@@ -10,8 +9,6 @@
 namespace asterism::regrid {
 namespace {
 
-constexpr int warp_lanes = 32;
-constexpr int warps = 4;
 constexpr int window_cells = 32;
 constexpr int most_turns = 8;
 
@@ -37,12 +34,6 @@ __device__ unsigned& cell_at(unsigned* cells, unsigned offset) {
 struct VoxelSum {
   int first_i, end_i;
   int first_j, end_j;
-};
-
-struct Pixel {
-  int column;
-  int row;
-  double value;
 };
 
 // The lowest voxel of a window around the parcel. No sample is further from the middle between its
@@ -86,8 +77,9 @@ __device__ void count_parcel(const PixelSampling& s, const Pixel& pixel, const V
   }
 }
 
-__device__ void empty_window(const LayerSlab& slab, int3 window, double value, unsigned* cells,
-                             unsigned base) {
+template <bool is_corrected>
+__device__ void empty_window(const LayerSlab& slab, int3 window, const PixelValue& value,
+                             unsigned* cells, unsigned base) {
   unsigned filled = 0;
   const auto offset_of = [&](int cell) {
     return base | (window.x + cell % 4 & 3) << x_bit | (window.z + cell / 4 % 4 & 3) << z_bit |
@@ -102,9 +94,7 @@ __device__ void empty_window(const LayerSlab& slab, int3 window, double value, u
     cell_at(cells, offset_of(cell)) = 0;
     const std::size_t voxel =
         slab.index_of(window.x + cell % 4, window.y + cell / 16, window.z + cell / 4 % 4);
-    if (voxel == slab.voxels()) continue;
-    atomicAdd(slab.signal + voxel, count * value);
-    atomicAdd(slab.counts + voxel, count);
+    if (voxel != slab.voxels()) add_to_voxel<is_corrected>(slab, voxel, count, value);
   }
 }
 
@@ -125,9 +115,10 @@ __device__ int2 size_parcels(const PixelSampling& s, const Pixel& pixel) {
   return {static_cast<int>(side), static_cast<int>(turns)};
 }
 
-__device__ void add_pixel(const Scattering& s, const Pixel& pixel, const ScaledTurn* turns_of_frame,
+template <bool is_corrected>
+__device__ void add_pixel(const Scattering& s, const PixelSampling& sampling, const Pixel& pixel,
                           unsigned* cells, unsigned base) {
-  const PixelSampling& sampling = s.sampling;
+  const ScaledTurn* turns_of_frame = sampling.turns_of_frames + pixel.frame * sampling.turns;
   const int2 size = size_parcels(sampling, pixel);
   for (int k = 0; k < sampling.turns; k += size.y) {
     const int turn_count = min(size.y, sampling.turns - k);
@@ -139,9 +130,8 @@ __device__ void add_pixel(const Scattering& s, const Pixel& pixel, const ScaledT
         const VoxelSum parcel{i, min(i + size.x, sampling.per_side), j,
                               min(j + size.x, sampling.per_side)};
         const int3 window = find_window(sampling, pixel, parcel, turns[0], turns[most_turns - 1]);
-        const int half = s.slab.side / 2 + 4;
-        if (abs(window.x) > half || abs(window.z) > half || window.y + 1 < s.slab.first_layer ||
-            window.y >= s.slab.first_layer + s.slab.layers) {
+        if (abs(window.x) > s.slab.width / 2 + 4 || abs(window.z) > s.slab.depth / 2 + 4 ||
+            window.y + 1 < s.slab.first_layer || window.y >= s.slab.first_layer + s.slab.layers) {
           continue;
         }
         if (turn_count == most_turns) {
@@ -149,62 +139,34 @@ __device__ void add_pixel(const Scattering& s, const Pixel& pixel, const ScaledT
         } else {
           count_parcel<false>(sampling, pixel, parcel, turns, turn_count, cells, base);
         }
-        empty_window(s.slab, window, pixel.value, cells, base);
+        empty_window<is_corrected>(s.slab, window, pixel.value, cells, base);
       }
     }
   }
 }
 
-// Bad pixels come in rows, so one lane adds for all that have its rule.
-__device__ void tally(frames::Rule rule, double* left_out) {
-  const unsigned peers = __match_any_sync(__activemask(), static_cast<unsigned>(rule));
-  if (static_cast<int>(threadIdx.x % warp_lanes) == __ffs(static_cast<int>(peers)) - 1)
-    atomicAdd(left_out + rule, static_cast<double>(__popc(peers)));
-}
-
-// Frames vary faster than rows, so that the voxels of one layer stay in the cache.
-template <class T>
-__global__ void __launch_bounds__(warps* warp_lanes)
-    scatter_pixels(Scattering s, frames::ValidValues<T> valid) {
-  __shared__ unsigned cells[warps * window_cells * warp_lanes];
-  const int column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const int row = s.first_row + static_cast<int>(blockIdx.z);
-  const auto width = static_cast<std::size_t>(s.sampling.width);
-  if (column >= s.sampling.width || s.sampling.mask[row * width + column] != 0) return;
-  const T raw =
-      reinterpret_cast<const T*>(s.pixels + blockIdx.y * s.pitch)[blockIdx.z * width + column];
-  if (const frames::Rule rule = valid.plain.include(raw) ? frames::no_rule : valid.rule_for(raw);
-      rule != frames::no_rule) {
-    if (row >= s.first_tallied_row && row < s.end_tallied_row) tally(rule, s.left_out);
-    return;
-  }
+// A job without corrections has an instance of its own, which spends no register on them.
+template <class T, bool is_corrected>
+__global__ void __launch_bounds__(block_threads)
+    scatter_pixels(Scattering s, PixelSampling sampling, frames::ValidValues<T> valid) {
+  __shared__ unsigned cells[window_cells * block_threads];
+  Pixel pixel;
+  if (!read_own_pixel<is_corrected>(s, valid, pixel)) return;
 
   const unsigned base = threadIdx.x / warp_lanes << (layer_bit + 1) | threadIdx.x % warp_lanes * 4;
 #pragma unroll
   for (unsigned cell = 0; cell < window_cells; ++cell) cell_at(cells, base | cell << x_bit) = 0;
-  add_pixel(s, {column, row, static_cast<double>(raw)}, s.turns + blockIdx.y * s.sampling.turns,
-            cells, base);
+  add_pixel<is_corrected>(s, sampling, pixel, cells, base);
 }
 
 }  // namespace
 
-void scatter(const Scattering& s, runtime::CudaWorker& worker) {
-  if (s.clears) {
-    const std::size_t voxels = s.slab.voxels();
-    runtime::check_cuda(cudaMemsetAsync(s.slab.signal, 0, voxels * sizeof(double), worker.stream()),
-                        "clearing a slab");
-    runtime::check_cuda(
-        cudaMemsetAsync(s.slab.counts, 0, voxels * sizeof(unsigned), worker.stream()),
-        "clearing a slab");
-  }
-  if (s.rows == 0) return;
-  constexpr int threads = warps * warp_lanes;
-  const dim3 blocks(divide_up(s.sampling.width, threads), s.frames, s.rows);
-  io::with_exact_type(s.type, [&](auto zero) {
-    using T = decltype(zero);
-    scatter_pixels<<<blocks, threads, 0, worker.stream()>>>(s, s.validity.of_type<T>());
+void scatter(const Scattering& s, const PixelSampling& sampling, runtime::CudaWorker& worker) {
+  launch_on_pixels(s, worker, [&](dim3 blocks, auto valid) {
+    using T = decltype(valid.plain.low);
+    const auto kernel = s.is_corrected() ? scatter_pixels<T, true> : scatter_pixels<T, false>;
+    kernel<<<blocks, block_threads, 0, worker.stream()>>>(s, sampling, valid);
   });
-  runtime::check_cuda(cudaGetLastError(), "regridding frames");
 }
 
 }  // namespace asterism::regrid

@@ -31,18 +31,20 @@ struct RegridOptions {
   std::optional<std::string> scan_title;
   std::optional<std::string> scan_length;
 
-  /// An untilted calibration, for whichever of the next four are not given.
+  /// A calibration, for whichever of the next four are not given.
   std::filesystem::path poni;
   /// In metres. Pixels are 172 µm by default.
   std::optional<double> distance;
   std::optional<double> pixel_size;
   /// Column and row, where the first pixel's centre is 0.
   std::optional<std::array<double, 2>> beam;
-  /// In Å. It only labels the volume.
+  /// In Å. It gives the voxels their q.
   std::optional<double> wavelength;
 
-  /// Voxels along each side, and pixels to a voxel.
-  int side = 1024;
+  /// Voxels along each side of a cube. Without it or `shape`, a volume about q = 0 has 1024, and
+  /// any other is just large enough for the scan.
+  std::optional<int> side;
+  /// Pixels to a voxel.
   double scale = 1;
   /// Samples along each side of a pixel, and across a frame's step.
   int pixel_oversampling = 7;
@@ -53,6 +55,29 @@ struct RegridOptions {
   bool dry_run = false;
   /// Overrides the PONI file's.
   std::optional<int> orientation{};
+
+  /// Images, named like the frames. Several are averaged.
+  Input dark{};
+  Input flat{};
+  /// A value for each frame, named as for an integration. A frame whose value is not above 0 is
+  /// left out.
+  Input monitor{};
+
+  /// A rising angle turns the sample about this by the right-hand rule: "x+" to "z-", or three
+  /// numbers as in "0.1,-1,0". The beam is z, x runs along a row, and y down a column.
+  std::string axis = "y-";
+  /// The circles that turn the detector about the sample, from the outermost, each with its angle
+  /// in degrees: "y+:12.5,x-:30".
+  std::optional<std::string> arm{};
+
+  /// In place of `side`: the voxels along z, y and x.
+  std::optional<std::array<int, 3>> shape{};
+  /// In place of `scale`: a voxel's sides along x, y and z, in 1/Å.
+  std::optional<std::array<double, 3>> voxel_size{};
+  /// The x, y and z of the middle voxel's q, in 1/Å. By default it is 0, but for a detector that is
+  /// turned out of the beam it is the middle of what the scan covers. `find_centre` asks for that.
+  std::optional<std::array<double, 3>> centre{};
+  bool find_centre = false;
 
   /// In place of the file `poni`.
   std::optional<Poni> calibration{};
@@ -72,14 +97,22 @@ struct RegridResult {
   /// The means and their samples as [z][y][x], if no output was named.
   std::vector<float> values;
   std::vector<std::uint32_t> counts;
+  /// The voxels along z, y and x.
+  std::array<int, 3> shape{};
+  /// The q of the voxels along each axis, in 1/Å with |q| = 4π sin θ / λ. They are empty if the
+  /// wavelength is not known.
+  std::vector<double> qx;
+  std::vector<double> qy;
+  std::vector<double> qz;
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
 ASTERISM_API RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options,
                                         const RunOptions& run = {});
 
-/// Regrids frames as they arrive, into a volume that stays in memory. The options name no input or
-/// angles, and give `angle_step`. docs/guide/library.md has the rules that streams share.
+/// Regrids frames as they arrive, into a volume that stays in memory. The options name no input,
+/// angles or monitor, and give `angle_step`. docs/guide/library.md has the rules that streams
+/// share.
 class ASTERISM_API RegridStream {
  public:
   RegridStream(Runtime& runtime, RegridOptions options, const ImageShape& shape,
@@ -88,8 +121,10 @@ class ASTERISM_API RegridStream {
   RegridStream(RegridStream&&) noexcept;
   RegridStream& operator=(RegridStream&&) noexcept;
 
-  /// With the angle of each frame, in degrees.
-  void add(const Array& frames, const std::vector<double>& angles);
+  /// With the angle of each frame, in degrees. `monitor` has a divisor for each, or is empty in
+  /// every batch.
+  void add(const Array& frames, const std::vector<double>& angles,
+           const std::vector<double>& monitor = {});
   RegridResult finish();
 
  private:

@@ -36,12 +36,45 @@ TEST_F(BadRegridding, GeometryThatIsMissingOrCannotBeUsed) {
   expect_refusal(bare + "--distance 1", {"--beam", "--poni"});
   expect_refusal(bare + "--beam 1,2 --distance 3.3 --pixel-size 55", {"--pixel-size 55", "metres"});
   expect_refusal(placed + "--beam 1,900 --shape 32", {"no valid pixel reaches the volume"});
-  reference::Calibration calibration;
-  write_file("setup.poni", calibration.text());
-  expect_refusal(bare + "--poni setup.poni", {"square"});
-  calibration.pixel2 = calibration.pixel1;
-  write_file("setup.poni", calibration.text());
-  expect_refusal(bare + "--poni setup.poni", {"0.1, -0.07, 0.3", "untilted"});
+  write_file("setup.poni", reference::Calibration().text());
+  expect_refusal(bare + "--poni setup.poni --beam 1,2", {"0.1, -0.07, 0.3", "--beam alone"});
+  expect_refusal(bare + "--poni setup.poni --shape 9 --center 5,0,0",
+                 {"no valid pixel reaches the volume", "--center"});
+}
+
+TEST_F(BadRegridding, AnAxisOrAnArmThatIsMiswritten) {
+  for (const std::string axis : {"y", "w+", "0,0,0", "1,0", "1,0,nan", "1,0,0,0"})
+    expect_refusal(placed + "--beam 1,2 --axis " + axis, {"--axis is '" + axis, "x+, x-"});
+  for (const std::string arm : {"30", "x:30", "x+", "x+:", "x+:1,y-:far", ","})
+    expect_refusal(placed + "--beam 1,2 --arm " + arm, {"--arm is '" + arm, "y+:12.5"});
+}
+
+TEST_F(BadRegridding, ABoxThatCannotBePlaced) {
+  const std::string line = placed + "--beam 17,12 ";
+  for (const char* flags : {"--arm x-:30", "--center auto", "--center 0,0,1", "--voxel-size 0.02"})
+    expect_refusal(line + flags, {"needs the wavelength", "--wavelength or --energy"});
+  const std::string lit = line + "-w 1 ";
+  expect_refusal(lit + "--voxel-size 1e-4", {"--voxel-size is 0.0001", "0.1 to 1000 pixels"});
+  expect_refusal(lit + "--voxel-size 0.02 --scale 2", {"--voxel-size and --scale"});
+  expect_refusal(lit + "--center 0,0,200", {"voxels along z", "8192", "--shape"});
+  expect_refusal(lit + "--shape 4,9000,4", {"--shape is 4,9000,4", "8192"});
+  for (const std::string flags : {"--shape 8,8", "--shape 8,0,8", "--voxel-size 1,1", "--center 1",
+                                  "--center 0,0,1e9", "--center middle"})
+    expect_refusal(lit + flags, {flags.substr(0, flags.find(' ')) + " is"});
+}
+
+TEST_F(BadRegridding, CorrectionsThatDoNotFitOrLeaveNothing) {
+  const std::string line = command() + "-i frames.h5 --angles angles.txt ";
+  support::write_tiff("turned.tif", support::random_stack(27, 37, 1, 1, 5));
+  support::write_tiff("zeros.tif", support::random_stack(37, 27, 1, 1, 5, 0));
+  expect_refusal(line + "--dark turned.tif", {"--dark turned.tif", "expected 27 and 37"});
+  expect_refusal(line + "--flat zeros.tif", {"every pixel", "--flat"});
+  write_file("monitor.txt", "1 2 3");
+  expect_refusal(line + "--monitor monitor.txt", {"--monitor", "3 values", "9 frames"});
+  write_file("monitor.txt", "0 0 0 0 -1 0 0 0 0");
+  expect_refusal(line + "--monitor monitor.txt", {"--monitor", "at least one frame"});
+  write_file("monitor.txt", "1 1 0 1 1 1 1 1 1");
+  expect_refusal(line + "--monitor monitor.txt --strict", {"frame 2", "left out"});
 }
 
 TEST_F(BadRegridding, AVolumeThatCannotFit) {

@@ -258,6 +258,38 @@ TEST_P(Arrays, RegridTakesFramesWholeOrInBatches) {
   job.expect_right(regrid_frames(runtime(), job.options));
 }
 
+TEST_P(Arrays, RegridTakesAMonitorWithEveryBatchOrWithNone) {
+  support::RegridJob job;
+  job.method.monitor = support::random_stack(job.count, 1, 1, 0, 9).values;
+  job.method.axis = {1, 0, 0};
+  job.options.axis = "x+";
+  const auto add = [&](asterism::RegridStream& stream, int first, int count) {
+    stream.add(job.frames.some(first, count), some_of(job.method.angles, first, count),
+               some_of(job.method.monitor, first, count));
+  };
+  asterism::RegridStream stream(runtime(), job.options, job.frames.shape());
+  expect_refusal("monitor has 2 values", [&] { stream.add(job.frames.some(0, 1), {0}, {1, 1}); });
+  expect_refusal("finite", [&] { stream.add(job.frames.some(0, 1), {0}, {NAN}); });
+  expect_refusal("no frames", [&] { stream.add(job.frames.some(0, 0), {}, {1}); });
+  add(stream, 0, 70);
+  expect_refusal("others have none", [&] { stream.add(job.frames.some(0, 1), {0}); });
+  add(stream, 70, 20);
+  job.expect_right(stream.finish());
+
+  const auto start = [&] { asterism::RegridStream(runtime(), job.options, job.frames.shape()); };
+  job.options.arm = "x+:40";
+  job.options.wavelength = 1;
+  expect_refusal("cannot see what its scan will cover", start);
+  job.options.centre = {0, -4, -1.5};
+  start();
+  job.options.find_centre = true;
+  expect_refusal("both given and to be found", start);
+  job.options.shape = {3, 4, 5};
+  expect_refusal("`shape` are both given", start);
+  job.options.monitor = Array(job.method.monitor);
+  expect_refusal("monitor from add()", start);
+}
+
 TEST_P(Arrays, AStreamUsesNoProcessorBetweenBatchesAndLetsOtherJobsRun) {
   const support::RegridJob job;
   const support::FourierJob other;

@@ -123,10 +123,12 @@ TEST_F(MpiHost, StreamsSumWhatEachRankAdded) {
   load(scan.count, [&](int first, int count) { slices.add(first, scan.views.some(first, count)); });
   const asterism::BackprojectResult backproject = slices.finish();
 
-  const support::RegridJob series;
+  support::RegridJob series;
+  series.method.monitor = support::random_stack(series.count, 1, 1, 1, 9).values;
   asterism::RegridStream volume(runtime, series.options, series.frames.shape());
   load(series.count, [&](int first, int count) {
-    volume.add(series.frames.some(first, count), some_of(series.method.angles, first, count));
+    volume.add(series.frames.some(first, count), some_of(series.method.angles, first, count),
+               some_of(series.method.monitor, first, count));
   });
   const asterism::RegridResult regrid = volume.finish();
   if (rank > 0) return;

@@ -112,6 +112,29 @@ Values regrid(Runtime& runtime, const Sample& s, const Array& images) {
       .values;
 }
 
+// The dark is left out, because it would make the result affine.
+Values regrid_on_arm(Runtime& runtime, const Sample& s, const Array& images) {
+  const std::vector<double> angles = s.ordered(s.angles);
+  std::vector<double> monitor = angles;
+  for (double& value : monitor) value += 20;
+  Values flat(static_cast<std::size_t>(s.side * s.side));
+  for (int i = 0; float& value : flat) value = static_cast<float>(1 + i++ % 7);
+  return regrid_frames(runtime, {.frames = {{images}},
+                                 .angles = Array(angles),
+                                 .angle_step = 2,
+                                 .distance = 0.01,
+                                 .beam = std::array{0.4 * s.side, 0.55 * s.side},
+                                 .wavelength = 1,
+                                 .pixel_oversampling = 2,
+                                 .angle_oversampling = 3,
+                                 .empty = 0,
+                                 .flat = Array(flat, s.side, s.side),
+                                 .monitor = Array(monitor),
+                                 .axis = "1,0.2,0",
+                                 .arm = "y+:20,x-:35"})
+      .values;
+}
+
 using Operation = std::pair<const char*, Values (*)(Runtime&, const Sample&, const Array&)>;
 
 class Properties : public testing::TestWithParam<Operation> {
@@ -158,7 +181,8 @@ INSTANTIATE_TEST_SUITE_P(Of, Properties,
                          testing::Values(Operation("Fourier", fourier),
                                          Operation("Backproject", backproject),
                                          Operation("Sart", sart), Operation("Integrate", integrate),
-                                         Operation("Regrid", regrid)),
+                                         Operation("Regrid", regrid),
+                                         Operation("RegridOnArm", regrid_on_arm)),
                          [](const auto& each) { return each.param.first; });
 
 }  // namespace

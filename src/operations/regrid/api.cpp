@@ -1,3 +1,4 @@
+#include "base/checks.hpp"
 #include "operations/regrid/executor.hpp"
 #include "pipeline/stream.hpp"
 
@@ -9,7 +10,7 @@ RegridResult regrid_frames(Runtime& runtime, const RegridOptions& options, const
   return runtime::Run::perform(runtime.engine(), run, [&](runtime::Run& own) {
     const Problem problem(own, options);
     make_plan(own, problem);
-    return RegridResult{problem.source.count, problem.angle_step};
+    return problem.result();
   });
 }
 
@@ -26,8 +27,11 @@ RegridStream::~RegridStream() = default;
 RegridStream::RegridStream(RegridStream&&) noexcept = default;
 RegridStream& RegridStream::operator=(RegridStream&&) noexcept = default;
 
-void RegridStream::add(const Array& frames, const std::vector<double>& angles) {
-  state_->add(frames, angles);
+void RegridStream::add(const Array& frames, const std::vector<double>& angles,
+                       const std::vector<double>& monitor) {
+  refuse_if(frames.size() == 0 && !(angles.empty() && monitor.empty()),
+            "the batch has angles or a monitor, but no frames");
+  state_->add(frames, regrid::FrameReadings{angles, monitor});
 }
 
 RegridResult RegridStream::finish() { return state_->finish(); }

@@ -7,11 +7,22 @@
 
 namespace asterism::regrid {
 
-/// Consecutive frames, and the angle of each in degrees.
+/// A value for each of some frames.
+struct FrameReadings {
+  /// In degrees.
+  std::vector<double> angles;
+  std::vector<double> monitors;
+
+  [[nodiscard]] FrameReadings part(const Span& frames) const;
+};
+
+/// Consecutive frames, and their readings.
 struct TurningFrames {
   std::shared_ptr<const io::Frames> frames;
   Span numbers;
-  std::vector<double> angles;
+  FrameReadings readings;
+  /// Whether a stream's caller gave the monitors.
+  bool has_monitor = false;
 };
 
 /// The executor of a regridding, which takes frames into the slabs of a pass. A pass is a round,
@@ -20,7 +31,7 @@ class Executor final : public pipeline::ExecutorBase<Problem, TurningFrames, Reg
  public:
   Executor(runtime::Run& run, Problem& problem, Plan plan);
 
-  [[nodiscard]] Batch batch_of(const Array& frames, const std::vector<double>& angles) const;
+  [[nodiscard]] Batch batch_of(const Array& frames, const FrameReadings& readings) const;
 
   std::vector<Batch> batches_of(std::size_t round) override;
   void add(const Batch& batch) override;
@@ -31,26 +42,29 @@ class Executor final : public pipeline::ExecutorBase<Problem, TurningFrames, Reg
 
  private:
   [[nodiscard]] const LayerPass& pass() const { return plan_.passes[pass_]; }
-  void tabulate_pass();
-  void scatter(const io::Frames& frames, const Span& numbers, const std::vector<double>& angles);
+  [[nodiscard]] LayerSlab shape_of(const SlabPlace& place) const;
+  SlabRefs slab_at(std::size_t turn);
+  void settle_monitor(bool has_monitor);
+  void agree_on_monitor();
+  void scatter(const io::Frames& frames, const Span& numbers, const FrameReadings& readings);
   void write_slab(const SlabPlace& place, std::size_t turn);
 
   Plan plan_;
-  int side_ = problem_.options.side;
   VolumeSink sink_;
-  HostBuffer table_;
-  std::size_t points_per_row_ =
-      plan_.geometry.columns.size() * static_cast<std::size_t>(problem_.options.pixel_oversampling);
-  runtime::Data<float> columns_{plan_.geometry.columns};
-  runtime::Data<SampleRow> rows_{plan_.geometry.rows};
+  std::unique_ptr<Scatterer> scatterer_ = problem_.geometry->make_scatterer(job_);
   runtime::Data<std::uint8_t> mask_{problem_.source.mask};
+  runtime::Data<DarkAndFlat> darks_and_flats_{problem_.darks_and_flats};
   frames::FrameLoader loader_{job_, problem_.source, plan_.loading};
   /// For each slot of the limiter.
-  std::map<std::size_t, runtime::Data<ScaledTurn>> turns_;
+  std::map<std::size_t, runtime::Data<double>> monitors_;
   /// One for each slab, so that the slabs' tasks need not wait for each other.
   std::map<int, runtime::Data<double>> left_out_;
   runtime::BufferRing<double> signals_;
   runtime::BufferRing<std::uint32_t> counts_;
+  runtime::BufferRing<double> normalisations_;
+  bool is_normalised_ = problem_.is_normalised();
+  /// Of a stream, once its first batch has come.
+  std::optional<bool> has_monitor_;
   runtime::BufferRing<float> piece_means_;
   runtime::BufferRing<std::uint32_t> piece_counts_;
   std::size_t pass_ = 0;

@@ -13,8 +13,16 @@ void check_options(const RegridOptions& o, const RunOptions& run, bool is_stream
     refuse_if(!o.angles.empty(), "a stream takes its angles from add(), not from the options");
     refuse_if(!o.angle_step, "a stream cannot see the step before its angles; give `angle_step`");
     refuse_if(o.dry_run || o.most_frames, "a stream has no dry run and no most frames");
+    refuse_if(!o.monitor.empty(), "a stream takes its monitor from add(), not from the options");
   }
   check_ranges_of(o);
+  refuse_if(o.side && o.shape, "a cube's side and the three sides of `shape` are both given");
+  refuse_if(o.voxel_size && o.scale != 1, "`voxel_size` and `scale` both give a voxel's size");
+  refuse_if(o.centre && o.find_centre, "`centre` is both given and to be found");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (o.shape) check_range("`shape`", (*o.shape)[axis], 1, unbounded);
+    if (o.centre) check_range("`centre`", (*o.centre)[axis], -1e5, 1e5);
+  }
   if (!std::isnan(o.empty.value_or(0))) check_range("`empty`", o.empty, -FLT_MAX, FLT_MAX);
   refuse_if(!has_calibration(o) && o.orientation, "`orientation` needs `poni`");
   refuse_if(!has_calibration(o) && !o.distance,
@@ -50,6 +58,11 @@ OptionTable options_of(RegridOptions& o) {
             "What a frame covers; without angles, also the step from 0",
             {.unit = "degrees", .range = {{-360, 360}}, .otherwise = "the least gap"});
 
+  table.add("axis", "--axis", &o.axis,
+            "A rising angle turns the sample about it by the right-hand rule: x+, x-, y+, y-, z+, "
+            "z-, or X,Y,Z. The beam is z, x runs along a row, and y down a column",
+            {.form = "AXIS"});
+
   table.heading("Geometry");
   table.add("distance", "-d,--distance", &o.distance, "From the sample to the detector",
             {.unit = "metres", .range = {{1e-6, 1e6}}});
@@ -57,13 +70,36 @@ OptionTable options_of(RegridOptions& o) {
             {.form = "X,Y"});
   table.add("pixel_size", "-p,--pixel-size", &o.pixel_size, "The side of a pixel",
             {.unit = "metres", .range = {{1e-9, 1e3}}, .otherwise = "172e-6"});
-  table.add("poni", "--poni", &o.poni, "An untilted calibration, for those that are not given");
+  table.add("poni", "--poni", &o.poni, "pyFAI's calibration, for those that are not given");
+  table.add("arm", "--arm", &o.arm,
+            "The circles that turn the detector, from the outermost, as in y+:12.5,x-:30",
+            {.unit = "degrees", .form = "AXIS:ANGLE,..."});
   frames::add_calibration_options(table, o);
+
+  table.heading("Corrections");
+  table.add("dark", "--dark", &o.dark,
+            "An image to subtract; a stack or a quoted pattern is averaged");
+  table.add("flat", "-f,--flat", &o.flat, "An image of the pixels' sensitivities; likewise");
+  table.add("monitor", "--monitor", &o.monitor,
+            "Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, or a "
+            "key or counter of the headers");
 
   table.heading("Volume");
   table.add("output", "-o,--output", &o.output, ".cxi or .h5 with counts and a mask, .npy or .mrc");
-  table.add("side", "-s,--shape", &o.side, "Voxels along each side", {.range = {{1}}});
+  table.add("side", "-s,--shape", &o.side, "Voxels along each side, or along z, y and x",
+            {.range = {{1}},
+             .otherwise = "1024 about q = 0; elsewhere all that the scan covers",
+             .form = "N|NZ,NY,NX"});
+  table.add("shape", "-s,--shape", {});
+  table.add("centre", "--center", {},
+            "The q of the middle voxel, or auto for the middle of what the scan covers",
+            {.unit = "1/Å",
+             .otherwise = "auto if the detector is turned out of the beam; else 0",
+             .form = "QX,QY,QZ|auto"});
   table.add("scale", "--scale", &o.scale, "Pixels to a voxel", {.range = {{0.1, 1000}}});
+  table.add("voxel_size", "--voxel-size", {},
+            "In place of `scale`: a voxel's side, or those along x, y and z",
+            {.unit = "1/Å", .form = "Q|QX,QY,QZ"});
   table.add("pixel_oversampling", "--oversampling-img", &o.pixel_oversampling,
             "Samples along each side of a pixel", {.range = {{1, 64}}});
   table.add("angle_oversampling", "--oversampling-rot", &o.angle_oversampling,

@@ -1,5 +1,7 @@
 #include "operations/regrid/problem.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/checks.hpp"
@@ -7,13 +9,12 @@
 #include "frames/source.hpp"
 #include "io/beamline/detector_file.hpp"
 #include "io/beamline/scan_file.hpp"
+#include "operations/regrid/geometry/general.hpp"
+#include "operations/regrid/geometry/square.hpp"
 #include "operations/regrid/volume_sink.hpp"
 
 namespace asterism::regrid {
 namespace {
-
-// With the least scale, the kernels' numbers then stay whole in single precision.
-constexpr double farthest_beam = 1e5;
 
 frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o,
                            const detector::Detector& detector,
@@ -82,29 +83,94 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   return 0;
 }
 
-void describe(const Problem& problem, const RunOptions& run) {
-  const RegridOptions& o = problem.options;
+// A pixel that has no valid value in either is masked.
+std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o, frames::Source& source,
+                                              const RunOptions& run) {
+  if (o.dark.empty() && o.flat.empty()) return {};
+  const auto read = [&](frames::Role role, const Input& input, float otherwise) {
+    return input.empty() ? std::vector(source.mask.size(), otherwise)
+                         : source.read_image(role, input, run);
+  };
+  const std::vector<float> flat = read(frames::Role::flat, o.flat, 1);
+  const std::vector<float> dark = read(frames::Role::dark, o.dark, 0);
+  std::vector<DarkAndFlat> both(flat.size());
+  for (std::size_t i = 0; i < both.size(); ++i) {
+    both[i] = {dark[i], flat[i]};
+    if (std::isnan(dark[i]) || std::isnan(flat[i])) source.mask[i] = 1;
+  }
+  refuse_if(std::ranges::find(source.mask, 0) == source.mask.end(),
+            "every pixel is masked, or has no valid value in `dark` or `flat`");
+  return both;
+}
+
+// From the start of the first frame's span to the end of the last one's. A stream may have any.
+std::array<double, 2> angles_covered(const Problem& problem) {
+  if (problem.stream) return {-180, 180};
   const auto [first, last] = std::ranges::minmax(problem.angles);
-  log(run, LogLevel::info, "{}", problem.source.describe());
+  const double half = std::abs(problem.angle_step) / 2;
+  return {first - half, last + half};
+}
+
+void describe_angles(const Problem& problem, const RunOptions& run) {
+  const auto [first, last] = std::ranges::minmax(problem.angles);
   log(run, LogLevel::info,
-      "angles from {:.6g} to {:.6g} degrees, each frame over {:.6g}; pixels of {:.6g} µm at {:.6g} "
-      "m, beam at {:.6g}",
-      first, last, problem.angle_step, 1e6 * problem.placement.pixel_size,
-      problem.placement.distance, fmt::join(problem.placement.beam, ","));
+      "angles from {:.6g} to {:.6g} degrees about {}, each frame over {:.6g}; {}", first, last,
+      problem.options.axis, problem.angle_step, problem.instrument.describe());
+}
+
+void describe_volume(const Problem& problem, const RunOptions& run) {
+  const RegridOptions& o = problem.options;
+  const VolumeBox& box = problem.box;
   log(run, LogLevel::info,
-      "{0} x {0} x {0} voxels at scale {1}, from {2} x {2} x {3} samples of each pixel", o.side,
-      o.scale, o.pixel_oversampling, o.angle_oversampling);
+      "{0} voxels at scale {1:.6g}, from {2} x {2} x {3} samples of each pixel",
+      fmt::join(box.shape(), " x "),
+      fmt::join(std::span(box.voxel).first(box.has_cubic_voxels() ? 1 : 3), ","),
+      o.pixel_oversampling, o.angle_oversampling);
+  if (!problem.instrument.wavelength) return;
+  const double unit = problem.instrument.q_per_pixel();
+  const Vector3 centre = unit * Vector3(box.centre.data());
+  const Vector3 voxel = unit * Vector3(box.voxel.data());
+  log(run, LogLevel::info,
+      "along x, y and z, voxel {} is at q = {:.9g} and a voxel is {:.9g} 1/Å wide",
+      fmt::join(std::array{box.size[0] / 2, box.size[1] / 2, box.size[2] / 2}, ","),
+      fmt::join(std::span(centre.data(), 3), ","), fmt::join(std::span(voxel.data(), 3), ","));
 }
 
 }  // namespace
 
+void Problem::place_samples(runtime::Run& run) {
+  std::optional<DetectorSurvey> made;
+  const auto survey = [&]() -> DetectorSurvey& {
+    if (made) return *made;
+    run.engine().require_memory(DetectorSurvey::bytes_for(instrument), "placing the pixels");
+    return made.emplace(instrument, source.mask, angles_covered(*this), run.engine().loop());
+  };
+  // Processors of two kinds may round the bounds otherwise, and all must fill the same voxels.
+  box = run.ranks().from_root(
+      [&] { return make_box(options, instrument, stream.has_value(), survey); });
+  if (SquareGeometry::suits(instrument, box)) {
+    geometry = std::make_unique<SquareGeometry>(options, instrument, box, angle_step);
+  } else {
+    geometry = std::make_unique<GeneralGeometry>(options, instrument, box, angle_step,
+                                                 std::move(survey()));
+  }
+}
+
+RegridResult Problem::result() const {
+  return {.frames = source.count,
+          .angle_step = angle_step,
+          .shape = box.shape(),
+          .qx = box.q_along(0, instrument),
+          .qy = box.q_along(1, instrument),
+          .qz = box.q_along(2, instrument)};
+}
+
 void Problem::check_counts(std::size_t frames) const {
   const RegridOptions& o = options;
-  const io::Frames::Description& about = source.frames->about;
-  const double stretch = placement.stretch(about.width, about.height);
-  const double side = std::sqrt(3.0) * o.scale * o.pixel_oversampling + 1;
-  const double in_frame = std::min(side * side * std::pow(stretch, 3),
-                                   std::pow(o.pixel_oversampling, 2) * about.width * about.height);
+  const double side = Vector3(box.voxel.data()).norm() * o.pixel_oversampling + 1;
+  const double in_frame =
+      std::min(side * side * geometry->crowding,
+               std::pow(o.pixel_oversampling, 2) * instrument.width * instrument.height);
   const double most = in_frame * o.angle_oversampling * static_cast<double>(frames);
   if (most > UINT32_MAX) {
     fail_input(
@@ -119,36 +185,23 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
     : options(std::move(given)), stream(its_stream) {
   const RegridOptions& o = options;
   check_options(o, run.options(), stream.has_value());
-  std::optional<Poni> poni;
-  if (has_calibration(o))
-    poni = detector::resolve_calibration(o.calibration, o.poni, o.orientation, run.options());
   const double pixel = o.pixel_size.value_or(172e-6);
-  const detector::Detector detector(poni.value_or(Poni{.name = "", .pixel = {pixel, pixel}}));
+  const Poni poni = has_calibration(o) ? detector::resolve_calibration(o.calibration, o.poni,
+                                                                       o.orientation, run.options())
+                                       : Poni{.name = "", .pixel = {pixel, pixel}};
+  const detector::Detector detector(poni);
   source = open_frames(run.engine(), o, detector, stream, run.options());
   const io::Frames::Description& about = source.frames->about;
   check_range("the frames' rows", about.height, 1, UINT16_MAX);
 
-  placement = {0, pixel, {}, std::nullopt};
-  if (poni && o.distance && o.beam) poni->rotation = {};
-  if (poni)
-    placement =
-        placement_of(*poni, detector, about.width, about.height, ", or `distance` and `beam`");
-  if (!poni && !o.pixel_size)
+  if (!has_calibration(o) && !o.pixel_size)
     log(run.options(), LogLevel::warning,
         "no `pixel_size` is given, so pixels are taken to be 172 µm");
-  placement.distance = o.distance.value_or(placement.distance);
-  placement.pixel_size = o.pixel_size.value_or(placement.pixel_size);
-  placement.beam = o.beam.value_or(placement.beam);
-  placement.wavelength = o.wavelength
-                             ? *o.wavelength / 1e10
-                             : source.resolve_wavelength(placement.wavelength, run.options());
-  for (const double place : placement.beam)
-    check_range("`beam`", place, -farthest_beam, farthest_beam);
-  if (placement.focus() < 1 || placement.focus() > 1e9) {
-    fail_input(
-        "`distance` {} is {:.3g} times `pixel_size` {}; expected 1 to 1e9, with both in metres",
-        placement.distance, placement.focus(), placement.pixel_size);
-  }
+  instrument = make_instrument(o, poni, detector, about.width, about.height, run.options());
+  instrument.wavelength = o.wavelength ? *o.wavelength / 1e10
+                                       : source.resolve_wavelength(poni.wavelength, run.options());
+  if (!stream) log(run.options(), LogLevel::info, "{}", source.describe());
+  darks_and_flats = read_darks_and_flats(o, source, run.options());
 
   angle_step = o.angle_step.value_or(0);
   if (!stream) {
@@ -156,14 +209,17 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
     if (!o.angle_step) angle_step = least_step(angles, o, run.options());
     if (angles.size() > 1 && std::ranges::min(angles) == std::ranges::max(angles))
       log(run.options(), LogLevel::warning, "every frame is at {} degrees", angles.front());
-    check_counts(angles.size());
-    describe(*this, run.options());
+    monitors = read_monitors(source, o.monitor, unlit_frames, run.options());
+    describe_angles(*this, run.options());
   }
+  place_samples(run);
+  check_counts(angles.size());
+  describe_volume(*this, run.options());
 
   run.check_outputs({{{o.output, &volume_kind}}}, pipeline::with_sample({}, o.frames.inputs)
                                                       .add("command", format_command(*this))
                                                       .add("dry run", o.dry_run));
-  format = run.ranks().from_root([&] { return resolve_format(o); });
+  format = run.ranks().from_root([&] { return resolve_format(o, box); });
 }
 
 }  // namespace asterism::regrid

@@ -11,11 +11,13 @@ namespace asterism::regrid {
 
 namespace {
 
-pipeline::SinkRequest request_for(const RegridOptions& o, std::string_view option,
+pipeline::SinkRequest request_for(const Problem& problem, std::string_view option,
                                   const Destination& into) {
+  const RegridOptions& o = problem.options;
+  const auto [width, height, depth] = problem.box.size;
   return {option,
           into,
-          {o.side, o.side, o.side},
+          {depth, height, width},
           !o.output.empty(),
           "returning the whole volume",
           2,
@@ -32,15 +34,15 @@ struct WriteVolumeTask {
   runtime::Ref<std::uint32_t> counts;
   Span sections;
   Span layers;
-  int side;
+  int width;
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const {
     return {reads(means), reads(counts)};
   }
-  [[nodiscard]] double work() const { return 8.0 * sections.count * layers.count * side; }
+  [[nodiscard]] double work() const { return 8.0 * sections.count * layers.count * width; }
 
   void run(const runtime::CpuContext& on) const {
-    const auto size = layers.size() * static_cast<std::size_t>(side);
+    const auto size = layers.size() * static_cast<std::size_t>(width);
     // Fresh memory for each piece would cost as much as compressing it.
     thread_local io::ChunkDeflater deflater;
     on.team.share(sections.size(), [&](std::size_t i) {
@@ -62,9 +64,9 @@ VolumeSink::VolumeSink(runtime::Run& run, runtime::Job& job, const Problem& prob
       // Viewers of MRC files cannot scale a map that holds NaN.
       empty_(static_cast<float>(
           problem.options.empty.value_or(format_ == VolumeFormat::mrc ? 0 : NAN))),
-      means_(run, request_for(problem.options, "`into`", problem.options.into)),
-      counts_(run, request_for(problem.options, "`counts_into`", problem.options.counts_into)),
-      preview_(run.options().preview.empty() ? 0 : 3 * side_ * side_) {}
+      means_(run, request_for(problem, "`into`", problem.options.into)),
+      counts_(run, request_for(problem, "`counts_into`", problem.options.counts_into)),
+      preview_(run.options().preview.empty() ? 0 : preview_width_ * std::max(height_, depth_)) {}
 
 void VolumeSink::submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> counts,
                         const Span& sections, const Span& layers) {
@@ -81,13 +83,14 @@ void VolumeSink::submit(runtime::Ref<float> means, runtime::Ref<std::uint32_t> c
     counts_.store(job_, counts, sections, layers);
     return;
   }
-  job_.submit(WriteVolumeTask{this, means, counts, sections, layers, problem_.options.side});
+  job_.submit(WriteVolumeTask{this, means, counts, sections, layers, problem_.box.size[0]});
 }
 
 void VolumeSink::write(int section, int first_layer, std::span<const float> means,
                        std::span<const std::uint32_t> counts, io::ChunkDeflater& deflater) {
   const std::size_t first =
-      (static_cast<std::size_t>(section) * side_ + static_cast<std::size_t>(first_layer)) * side_;
+      (static_cast<std::size_t>(section) * height_ + static_cast<std::size_t>(first_layer)) *
+      width_;
   std::vector<std::uint8_t> mask(counts.size());
   std::uint64_t samples = 0;
   std::uint32_t empty = 0;
@@ -103,7 +106,7 @@ void VolumeSink::write(int section, int first_layer, std::span<const float> mean
          {std::as_bytes(means), std::as_bytes(counts), std::as_bytes(std::span(mask))}) {
       chunks_->write(array++, {section, first_layer, 0},
                      deflater.deflate(bytes, bytes.size() / means.size(),
-                                      side_ * static_cast<std::size_t>(slab_layers_)));
+                                      width_ * static_cast<std::size_t>(slab_layers_)));
     }
   } else if (file_ != nullptr) {
     file_->write_at(means_offset_ + first * sizeof(float), std::as_bytes(means));
@@ -121,15 +124,15 @@ void VolumeSink::write(int section, int first_layer, std::span<const float> mean
 // On a logarithmic scale, as the intensity falls by decades.
 void VolumeSink::keep_for_preview(int section, int first_layer, std::span<const float> means) {
   const auto z = static_cast<std::size_t>(section);
-  const std::size_t middle = side_ / 2;
   const auto keep = [&](std::size_t picture, std::size_t row, std::size_t column, float value) {
-    preview_[(row * 3 + picture) * side_ + column] = std::isnan(value) ? 0 : std::asinh(value);
+    preview_[row * preview_width_ + picture * width_ + column] =
+        std::isnan(value) ? 0 : std::asinh(value);
   };
-  for (std::size_t i = 0; i < means.size(); i += side_) {
-    const std::size_t y = static_cast<std::size_t>(first_layer) + i / side_;
-    for (std::size_t x = 0; z == middle && x < side_; ++x) keep(0, y, x, means[i + x]);
-    for (std::size_t x = 0; y == middle && x < side_; ++x) keep(1, z, x, means[i + x]);
-    keep(2, y, z, means[i + middle]);
+  for (std::size_t i = 0; i < means.size(); i += width_) {
+    const std::size_t y = static_cast<std::size_t>(first_layer) + i / width_;
+    for (std::size_t x = 0; z == depth_ / 2 && x < width_; ++x) keep(0, y, x, means[i + x]);
+    for (std::size_t x = 0; y == height_ / 2 && x < width_; ++x) keep(1, z, x, means[i + x]);
+    keep(2, y, z, means[i + width_ / 2]);
   }
 }
 
@@ -143,11 +146,14 @@ void VolumeSink::finish(RegridResult& result) {
   result.values = means_.take();
   result.counts = counts_.take();
   if (result.samples == 0) {
-    fail_input("no valid pixel reaches the volume; look at `beam` {}, `side` {} and `scale` {}",
-               fmt::join(problem_.placement.beam, ","), side_, problem_.options.scale);
+    const auto& square = problem_.instrument.square;
+    fail_input(
+        "no valid pixel reaches the volume; look at {}, `centre`, `side` {} and `scale` {:.6g}",
+        square ? fmt::format("`beam` {}", fmt::join(square->beam, ",")) : "`axis`",
+        format_shape(problem_.box), problem_.box.voxel[0]);
   }
   log(run_.options(), LogLevel::info, "{} samples filled {:.1f} % of the voxels", result.samples,
-      100 * static_cast<double>(result.filled_voxels) / std::pow(side_, 3));
+      100 * static_cast<double>(result.filled_voxels) / problem_.box.voxels());
   if (chunks_) chunks_->close();
   if (format_ == VolumeFormat::mrc && !std::isnan(empty_)) {
     std::vector<io::Statistics> parts;
@@ -156,7 +162,7 @@ void VolumeSink::finish(RegridResult& result) {
     write_plain_header(*file_, problem_, pooled(parts));
   }
   if (!preview_.empty())
-    run_.create(run_.options().preview).write(io::draw_image(preview_, 3 * side_));
+    run_.create(run_.options().preview).write(io::draw_image(preview_, preview_width_));
 }
 
 }  // namespace asterism::regrid

@@ -12,8 +12,9 @@
 
 namespace asterism::regrid {
 
-/// By the extension; none without an output. Also refuses a volume for which the disk has no room.
-VolumeFormat resolve_format(const RegridOptions& options);
+/// By the extension; none without an output. Also refuses a volume that is too long, or for which
+/// the disk has no room.
+VolumeFormat resolve_format(const RegridOptions& options, const VolumeBox& box);
 
 /// Writes all of a CXI file but its arrays, whose chunks are `chunk_layers` of one section. Returns
 /// the paths of the means, the counts and the mask.
@@ -53,7 +54,10 @@ class VolumeSink {
   const Problem& problem_;
   VolumeFormat format_ = problem_.format;
   int slab_layers_;
-  std::size_t side_ = static_cast<std::size_t>(problem_.options.side);
+  std::size_t width_ = static_cast<std::size_t>(problem_.box.size[0]);
+  std::size_t height_ = static_cast<std::size_t>(problem_.box.size[1]);
+  std::size_t depth_ = static_cast<std::size_t>(problem_.box.size[2]);
+  std::size_t preview_width_ = 2 * width_ + depth_;
   float empty_;
   pipeline::Sink<float> means_;
   pipeline::Sink<std::uint32_t> counts_;

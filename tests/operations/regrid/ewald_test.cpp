@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "operations/regrid/geometry.hpp"
+#include "operations/regrid/geometry/square.hpp"
 
 namespace {
 
@@ -18,8 +18,13 @@ TEST(EwaldSphere, FewSamplesOfALargeFarDetectorLandInAnotherVoxelThanInDoublePre
     asterism::RegridOptions options;
     options.pixel_oversampling = n;
     options.angle_oversampling = 1;
-    const regrid::SampleGeometry geometry(options, {3.3, 55e-6, {beam_x, beam_y}, {}}, side, side,
-                                          0.2);
+    options.distance = 3.3;
+    options.beam = {beam_x, beam_y};
+    const asterism::Poni poni{.pixel = {55e-6, 55e-6}};
+    const regrid::SquareGeometry geometry(
+        options,
+        regrid::make_instrument(options, poni, asterism::detector::Detector(poni), side, side, {}),
+        {{side, side, side}, {1, 1, 1}, {}}, 0.2);
     const auto turns = geometry.turns_at(angles);
     double samples = 0;
     double misplaced = 0;

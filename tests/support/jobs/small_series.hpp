@@ -59,7 +59,9 @@ class SmallSeries : public testing::Test {
     write_file("angles.txt", fmt::format("{}", fmt::join(method.angles, "\n")));
   }
 
+  /// Also writes the method's calibration, which the command names.
   [[nodiscard]] std::string command() const {
+    if (method.calibration) write_file("setup.poni", method.calibration->text());
     return variables + " asterism regrid -o out.cxi" + method.flags();
   }
 
@@ -85,6 +87,33 @@ class SmallSeries : public testing::Test {
     fs::remove("out.cxi");
     start(command() + flags);
     expect_right_file();
+  }
+
+  /// Gives the method a dark, a flat and a monitor. Returns the flags that name their files.
+  std::string use_corrections() {
+    const Stack images = random_stack(frames.width, frames.height, 3, 2, 40, 0.125);
+    Stack dark = pages_of(images, 1, 1), flat = pages_of(images, 2, 1);
+    dark(0, 3, 5) = NAN;
+    flat(0, 9, 11) = 0;
+    flat(0, 10, 11) = -1;
+    write_tiff("dark.tif", dark);
+    write_tiff("flat.tif", flat);
+    method.dark = dark.values;
+    method.flat = flat.values;
+    // Amperes, as from an ionisation chamber.
+    method.monitor = random_stack(frames.pages(), 1, 1, 5, 50, 1e-12).values;
+    write_file("monitor.txt", fmt::format("{}", fmt::join(method.monitor, "\n")));
+    return " --dark dark.tif --flat flat.tif --monitor monitor.txt";
+  }
+
+  /// A rocking curve 1.5 m from the sample, where q is some 17,000 voxels long.
+  void use_arm(int count = 9) {
+    method.calibration = {55e-6, 55e-6, 1.5, 7e-4, 9e-4, 0.21, -0.6, 0.05};
+    method.axis = {-1, 0, 0};
+    method.angle_step = 0.007;
+    use(random_stack(37, 27, count, 1, 120));
+    method.centre = method.q_of(frames, 12.2, 19.7, method.angles.at(method.angles.size() / 2));
+    method.size = {44, 35, 30};
   }
 
   Scratch scratch;

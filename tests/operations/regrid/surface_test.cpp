@@ -1,0 +1,97 @@
+// Pixels that are no even grid.
+
+#include "operations/regrid/executor.hpp"
+#include "pipeline/pipeline.hpp"
+#include "support/jobs/small_series.hpp"
+
+namespace {
+
+using asterism::detector::PixelSurface;
+using reference::Triple;
+
+// From column 20 on, a module that lies apart from the first and leans against it.
+Triple bent(int column, Triple place) {
+  if (column < 20) return place;
+  return {place[0] + 0.1 * place[1], place[1] + 2.3e-4, 0.4 * place[1] - 0.2 * place[0] + 5e-4};
+}
+
+class BentSurface : public PixelSurface {
+ public:
+  explicit BentSurface(std::shared_ptr<const PixelSurface> flat) : flat_(std::move(flat)) {}
+
+  void locate(const asterism::detector::PixelRun& run,
+              asterism::detector::RunVectors& places) const override {
+    flat_->locate(run, places);
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const Triple place =
+          bent(static_cast<int>(run.first_column + i), {places[0][i], places[1][i], 0});
+      for (std::size_t axis = 0; axis < 3; ++axis) places[axis][i] = place[axis];
+    }
+  }
+
+  [[nodiscard]] bool shares_corners() const override { return false; }
+
+ private:
+  std::shared_ptr<const PixelSurface> flat_;
+};
+
+struct BentProblem : asterism::regrid::Problem {
+  BentProblem(asterism::runtime::Run& run, const asterism::RegridOptions& given)
+      : Problem(run, given) {
+    instrument.rays.surface = std::make_shared<BentSurface>(instrument.rays.surface);
+    place_samples(run);
+  }
+};
+
+using Surfaces = support::FixtureOnEachDevice<support::SmallSeries>;
+
+ON_EACH_DEVICE(Surfaces);
+
+TEST_P(Surfaces, EachModuleHasItsOwnCorners) {
+  method.calibration = {55e-6, 55e-6, 0.011, 7e-4, 9e-4, 0.01, -0.02, 0.3};
+  method.warp = bent;
+  method.side = 48;
+  support::write_file("setup.poni", method.calibration->text());
+  asterism::RuntimeOptions on;
+  on.device = GetParam() == "Gpu" ? asterism::DeviceKind::cuda : asterism::DeviceKind::cpu;
+  asterism::Runtime runtime(on);
+  asterism::pipeline::run_operation<BentProblem, asterism::regrid::Executor>(
+      runtime,
+      asterism::RegridOptions{.frames = {{"frames.h5"}},
+                              .output = "out.cxi",
+                              .angles = "angles.txt",
+                              .poni = "setup.poni",
+                              .side = method.side,
+                              .pixel_oversampling = method.per_side,
+                              .angle_oversampling = method.turns},
+      {});
+  expect_right_file();
+}
+
+// At 20 keV, 450 µm of silicon move the pixels at the edge by more than one of them.
+TEST_P(Surfaces, ParallaxDrawsPixelsTowardsTheNormal) {
+  constexpr double distance = 0.02, attenuation = 1040, thickness = 450e-6;
+  method.calibration = {55e-6, 55e-6, distance, -0.01, 9e-4,
+                        0,     0,     0,        3,     12.398419843320026e-10 / 20};
+  method.warp = [](int, Triple place) {
+    const double entry = std::hypot(place[0], place[1]);
+    double radius = entry;
+    for (int round = 0; round < 20; ++round) {
+      const double slant = std::atan(radius / distance);
+      const double depth = attenuation * thickness / std::cos(slant);
+      radius = entry - std::sin(slant) / attenuation * (1 - depth / std::expm1(depth));
+    }
+    return Triple{place[0] * radius / entry, place[1] * radius / entry, 0};
+  };
+  method.centre = method.q_of(frames, 13, 18, 0);
+  const std::string line = command() + "-i frames.h5 --angles angles.txt";
+  std::string text = support::replaced(method.calibration->text(), "2.1\n", "3\nParallax: True\n");
+  support::write_file(
+      "setup.poni",
+      support::replaced(text, "\"orientation\"",
+                        R"("sensor": {"material": "Si", "thickness": 450e-6}, "orientation")"));
+  support::run_ok(line);
+  expect_right_file();
+}
+
+}  // namespace
