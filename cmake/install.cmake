@@ -30,7 +30,8 @@ endif()
 install(TARGETS asterism EXPORT asterism DESTINATION lib)
 install(DIRECTORY include/asterism DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/asterism)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/asterism)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md CITATION.cff LICENSE
+  DESTINATION share/doc/asterism)
 
 include(CMakePackageConfigHelpers)
 # A program that follows the manual keeps working with later releases.

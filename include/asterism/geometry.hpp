@@ -1,7 +1,7 @@
 #pragma once
 
 // The places of a volume and of the rays through it. All lengths share one unit, and
-// docs/guide/cone.md has the conventions.
+// docs/reference/conventions.md has the conventions.
 
 #include <array>
 #include <optional>

@@ -206,7 +206,7 @@ class Stopped : public testing::Test {
                  asterism::Cancelled);
   }
 
-  /// The first record, by the format in docs/guide/cluster.md.
+  /// The first record, by the format in docs/internals/checkpoint.md.
   struct Saved {
     std::string settings;
     std::uint64_t progress;

@@ -6,7 +6,7 @@
 #include <vector>
 
 // Filtered backprojection in double precision, straight from the formulas of
-// docs/guide/backproject.md.
+// docs/reference/conventions.md and docs/guide/backproject.md.
 
 namespace reference {
 

@@ -7,7 +7,7 @@
 #include "reference/cryo/scene.hpp"
 
 // Rays in three dimensions, in double precision and straight from the formulas of
-// docs/guide/cone.md.
+// docs/reference/conventions.md and docs/guide/cone.md.
 
 namespace reference {
 

@@ -5,7 +5,7 @@
 #include "reference/backprojection.hpp"
 
 // SART in double precision, one ray and one pixel at a time, from the formulas of
-// docs/guide/sart.md.
+// docs/reference/conventions.md and docs/guide/sart.md.
 
 namespace reference {
 

@@ -8,8 +8,8 @@
 namespace asterism::runtime {
 
 /// A file of numbered records, each of which is replaced as a whole or not at all;
-/// docs/guide/cluster.md has the format. Every rank reads what was there at the start, and rank 0
-/// also writes.
+/// docs/internals/checkpoint.md has the format. Every rank reads what was there at the start, and
+/// rank 0 also writes.
 class CheckpointFile {
  public:
   struct Shape {

@@ -7,7 +7,7 @@
 #include "support/inputs/image_files.hpp"
 
 // Particles and their optics, in double precision and straight from the formulas of
-// docs/guide/fourier.md. Nothing under tests/reference uses the product's code.
+// docs/reference/conventions.md. Nothing under tests/reference uses the product's code.
 
 namespace reference {
 
