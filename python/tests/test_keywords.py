@@ -5,7 +5,6 @@ import re
 import runpy
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ import pytest
 import asterism
 
 ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = runpy.run_path(str(ROOT / "scripts/manual/examples.py"))
 # These concern the console, or the Runtime.
 ONLY_FLAGS = {"help", "version", "reference", "quiet", "verbose", "profile", "verb", "j", "device"}
 ONLY_FLAGS |= {"gpusPerNode", "fftOnGPU", "fourierThreads", "threadsPerGPU", "mpiDistribute"}
@@ -92,11 +92,6 @@ def test_mypy_checks_a_callers_keywords():
     assert re.findall(r"^caller.py:(\d): error", printed, re.MULTILINE) == ["3", "4", "5"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide/python.md"])
-def test_the_manuals_examples_run(python, command, page):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    for line in re.findall(r"^asterism simulate [^#\n]*", text, re.MULTILINE):
-        command(f"{line} --overwrite")
-    blocks = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    assert blocks
-    python("\n".join(block for block in blocks if find_spec("torch") or "torch" not in block))
+@pytest.mark.parametrize("page", EXAMPLES["pages_in"]("python"), ids=lambda page: page.stem)
+def test_the_manuals_examples_run(page):
+    EXAMPLES["run_page"](page, "python")
