@@ -36,8 +36,11 @@ void Console::progress(const Progress& progress) {
   const Clock::time_point now = Clock::now();
   if (progress.done == 0 || start_ == Clock::time_point()) start_ = last_shown_ = now;
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  if (quiet || now - last_shown_ < (on_terminal ? milliseconds(100) : milliseconds(10000))) return;
+  const bool has_bar = on_terminal && progress.total > 0;
+  if (quiet || now - last_shown_ < (has_bar ? milliseconds(100) : milliseconds(10000))) return;
   last_shown_ = now;
+  if (progress.total == 0)
+    return log(LogLevel::info, fmt::format("{} {} so far", progress.done, progress.unit));
 
   const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
   const double seconds = std::chrono::duration<double>(now - start_).count();
@@ -45,7 +48,7 @@ void Console::progress(const Progress& progress) {
   const std::string text = fmt::format("{:3.0f}%  {} of {} {}, {:.{}f}/s, {:.0f} s left",
                                        100 * share, progress.done, progress.total, progress.unit,
                                        rate, rate < 10 ? 2 : 0, seconds * (1 - share) / share);
-  if (!on_terminal) return log(LogLevel::info, text);
+  if (!has_bar) return log(LogLevel::info, text);
   constexpr int width = 20;
   const std::string filled(static_cast<std::size_t>(width * share), '#');
   std::fputs(fmt::format("\r[{:{}}] {}\033[K", filled, width, text).c_str(), stderr);

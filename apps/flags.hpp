@@ -29,6 +29,19 @@ class Flags {
   /// A flag whose value is not written as its type usually is.
   void parse(const std::string& member, const std::function<void(const std::string&)>& take);
   void replace(const std::string& member, Adder add) { adders_[member] = std::move(add); }
+  /// A flag that may be repeated, with one value each time.
+  template <class Value>
+  void repeat(const std::string& member, Value& first, std::vector<Value>& more) {
+    replace(member, [&first, &more, &command = command_](const std::string& names,
+                                                         const std::string& help) {
+      const auto take = [&first, &more](const std::vector<std::string>& given) {
+        first = given.front();
+        more.assign(given.begin() + 1, given.end());
+      };
+      return command.add_option_function<std::vector<std::string>>(names, take, help)
+          ->allow_extra_args(false);
+    });
+  }
   /// What a mark in the library's messages becomes, where that is not simply its member's flag.
   void phrase(const std::string& mark, const std::string& words) { names_.words[mark] = words; }
 

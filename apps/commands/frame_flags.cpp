@@ -36,26 +36,17 @@ void spell_frame_flags(Flags& flags, FrameOptions& frames, std::optional<double>
            "FRAMES",
            [take, named](const Names& given) {
              if (named->count() > 0)
-               throw InputError("'" + given.front() +
-                                "' follows no flag, though there is -i; several darks or flats "
-                                "need a quoted pattern");
+               throw InputError(
+                   "'" + given.front() +
+                   "' follows no flag, though there is -i; several darks, flats or PONI files "
+                   "need a quoted pattern");
              take(given);
            },
            "Or the same without -i")
         ->group("Frames");
     return named;
   });
-  flags.replace("frames.mask", [&](const std::string& names, const std::string& help) {
-    return app
-        .add_option_function<Names>(
-            names,
-            [&frames](const Names& given) {
-              frames.mask = given.front();
-              frames.more_masks.assign(given.begin() + 1, given.end());
-            },
-            help)
-        ->allow_extra_args(false);
-  });
+  flags.repeat("frames.mask", frames.mask, frames.more_masks);
   flags.parse("frames.range",
               [&frames](const std::string& text) { frames.range = parse_span("--frames", text); });
   flags.parse("frames.valid_range",

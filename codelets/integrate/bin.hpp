@@ -19,6 +19,7 @@ struct Layout;
 ///
 ///     s = raw - dark,   v = max(raw, least_variance),   n = PixelTerms::normalisation.
 ///
+/// If there are `variances`, v is taken from those, and a pixel without a usable one is not valid.
 /// A bin's mean is I = Σ c s / Σ c n. From round 1 on, only pixels with s / n in `bounds` count.
 struct Binning {
   const std::byte* pixels;
@@ -34,7 +35,15 @@ struct Binning {
   Clipping clipping;
   /// As [frame][bin], from round 1 on.
   Bounds* bounds;
+
+  /// Null, or like the pixels. Their pitch counts floats, and is 0 if one image serves all frames.
+  const float* variances;
+  std::size_t variance_pitch;
 };
+
+ASTERISM_SHARED bool is_usable_variance(float variance) {
+  return (variance >= 0) & (variance <= FLT_MAX);
+}
 
 /// Kernels work on this many frames at once.
 inline constexpr std::size_t frame_group = 8;

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #include "codelets/integrate/partial_sums.hpp"
 #include "codelets/integrate/tile_maker.hpp"
@@ -58,7 +59,7 @@ class Prefetcher {
   std::size_t row_bytes_ = 0;
 };
 
-using LeftOut = std::array<double, frames::rule_count>;
+using LeftOut = std::array<double, causes_of_omission>;
 
 // Returns whether all the values are plain. Their extremes tell that soonest, but would miss a NaN.
 template <class T>
@@ -138,6 +139,26 @@ HWY_NOINLINE bool stage(const Binning& b, const frames::ValidValues<T>& valid,
   return is_whole;
 }
 
+// Beside the staged pixels, of which those without a usable variance become NaN.
+HWY_NOINLINE void stage_variances(const Binning& b, const TilePlace& place, const PixelTerms* terms,
+                                  std::size_t first_frame, double* staged, double* variances,
+                                  LeftOut& left_out) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    const float* image = b.variances + lesser(first_frame + lane, b.frames - 1) * b.variance_pitch;
+    for (std::size_t row = 0; row < place.rows; ++row) {
+      const float* given = image + (place.top + row) * b.tiling.width + place.left;
+      for (std::size_t column = 0, pixel = row * tile_columns; column < place.columns;
+           ++column, ++pixel) {
+        const bool is_usable = is_usable_variance(given[column]);
+        variances[pixel * lanes + lane] = is_usable ? given[column] : 0;
+        if (is_usable || terms[pixel].normalisation == 0) continue;
+        const double raw = std::exchange(staged[pixel * lanes + lane], NAN);
+        if (!std::isnan(raw) && first_frame + lane < b.frames) ++left_out[without_variance];
+      }
+    }
+  }
+}
+
 // Most tiles lose no pixel to a dummy, and then only the counts have to be summed.
 HWY_NOINLINE void add_whole_runs(const Binning& b, const TileWeights& tile, const double* staged,
                                  std::size_t first_frame, PartialSums& partial,
@@ -171,10 +192,11 @@ HWY_NOINLINE void add_whole_runs(const Binning& b, const TileWeights& tile, cons
   }
 }
 
+// `variances` is null unless they are given.
 template <std::size_t fields, bool clips>
 HWY_NOINLINE void add_runs(const Binning& b, const TileWeights& tile, const Terms* terms,
-                           const double* staged, std::size_t first_frame, PartialSums& partial,
-                           Prefetcher& prefetcher) {
+                           const double* staged, const double* variances, std::size_t first_frame,
+                           PartialSums& partial, Prefetcher& prefetcher) {
   const Doubles d;
   const Vector least_variance = hn::Set(d, b.least_variance);
   for (const BinRun& run : std::span(tile.runs, tile.run_count)) {
@@ -211,7 +233,9 @@ HWY_NOINLINE void add_runs(const Binning& b, const TileWeights& tile, const Term
       sums[normalisation_sum] = hn::MulAdd(c, normalisation, sums[normalisation_sum]);
       sums[count_sum] += c;
       sums[share_square_sum] += c * c;
-      sums[variance_sum] = hn::MulAdd(c * c, hn::Max(raw, least_variance), sums[variance_sum]);
+      const Vector variance = variances != nullptr ? hn::Load(d, variances + share.pixel * lanes)
+                                                   : hn::Max(raw, least_variance);
+      sums[variance_sum] = hn::MulAdd(c * c, variance, sums[variance_sum]);
       if constexpr (fields == spread_fields) {
         const Vector cs = c * signal;
         const Vector cn = c * normalisation;
@@ -230,6 +254,8 @@ void bin_kernel(const Binning& b, const std::function<TileWeights(std::size_t)>&
                 const runtime::Team& team) {
   PartialSums partial(b, team.common<SharedSums>(b), lanes);
   const auto staged = hwy::AllocateAligned<double>(tile_pixels * lanes);
+  const auto variances =
+      b.variances != nullptr ? hwy::AllocateAligned<double>(tile_pixels * lanes) : nullptr;
   std::vector<Terms> terms(tile_pixels);
   auto* add = add_runs<plain_fields, false>;
   if (b.sums.fields == spread_fields)
@@ -253,14 +279,17 @@ void bin_kernel(const Binning& b, const std::function<TileWeights(std::size_t)>&
         const bool is_whole = stage_pixels(b.tiling.place_of(number), tile.terms, frame);
         const bool is_last = frame + lanes >= b.frames;
         Prefetcher prefetcher(b, is_last ? number + 1 : number, is_last ? 0 : frame + lanes);
-        if (is_whole && b.sums.fields == plain_fields) {
+        if (variances) {
+          stage_variances(b, b.tiling.place_of(number), tile.terms, frame, staged.get(),
+                          variances.get(), left_out);
+        } else if (is_whole && b.sums.fields == plain_fields) {
           add_whole_runs(b, tile, staged.get(), frame, partial, prefetcher);
           continue;
         }
         for (std::size_t i = 0; !has_terms && i < tile_pixels; ++i)
           terms[i] = {tile.terms[i].normalisation, tile.terms[i].dark};
         has_terms = true;
-        add(b, tile, terms.data(), staged.get(), frame, partial, prefetcher);
+        add(b, tile, terms.data(), staged.get(), variances.get(), frame, partial, prefetcher);
       }
     }
   });

@@ -76,7 +76,25 @@ __device__ bool screen(const Binning& b, const TileWeights& tile,
   return has_any;
 }
 
-template <class T, std::size_t fields>
+// Marks the pixels that have no usable variance, and tallies those that were valid so far.
+__device__ void screen_variances(const Binning& b, const TileWeights& tile, const TilePlace& place,
+                                 std::size_t first_frame, std::uint8_t* invalid) {
+  unsigned left_out = 0;
+  for (unsigned pixel = threadIdx.x; pixel < tile_pixels; pixel += threads) {
+    if (tile.terms[pixel].normalisation == 0) continue;
+    for (unsigned lane = 0; lane < frame_group && first_frame + lane < b.frames; ++lane) {
+      if (is_usable_variance(GivenVariances(b, place, first_frame + lane).of(pixel, 0.0F)))
+        continue;
+      left_out += (invalid[pixel] >> lane) % 2 == 0 ? 1 : 0;
+      invalid[pixel] |= 1U << lane;
+    }
+  }
+  if (b.clipping.round == 0 && left_out > 0)
+    atomicAdd(b.sums.tallies(b.frames) + without_variance, static_cast<double>(left_out));
+  __syncthreads();
+}
+
+template <class T, std::size_t fields, class Variances>
 __global__ void __launch_bounds__(threads, 4)
     bin_tiles(Binning b, WeightTable table, frames::ValidValues<T> valid, unsigned groups) {
   __shared__ T staged[frame_group * staged_pitch];
@@ -85,26 +103,27 @@ __global__ void __launch_bounds__(threads, 4)
   if (tile.run_count == 0) return;
   const std::size_t first_frame = blockIdx.x % groups * frame_group;
   for (unsigned pixel = threadIdx.x; pixel < tile_pixels; pixel += threads) invalid[pixel] = 0;
-  const unsigned unusual =
-      stage(b, b.tiling.place_of(blockIdx.x / groups), first_frame, valid.plain, staged);
+  const TilePlace place = b.tiling.place_of(blockIdx.x / groups);
+  const unsigned unusual = stage(b, place, first_frame, valid.plain, staged);
   const bool is_whole = __syncthreads_or(unusual != 0) == 0 ||
                         !screen(b, tile, valid, first_frame, unusual, staged, invalid);
+  if constexpr (Variances::are_given) screen_variances(b, tile, place, first_frame, invalid);
 
   const std::size_t frame = first_frame + threadIdx.x % frame_group;
   const T* pixels = staged + threadIdx.x % frame_group * staged_pitch;
   const PixelTerms* terms = tile.terms;
   // Otherwise the compiler would work this address out anew for each share.
   asm("" : "+l"(terms));
-  const auto least_variance = static_cast<float>(b.least_variance);
+  const Variances variances(b, place, frame);
   for (unsigned r = threadIdx.x / warp_lanes; r < tile.run_count; r += threads / warp_lanes) {
-    const FrameRun<T> run{terms, tile.shares, tile.runs[r], pixels, invalid, least_variance};
+    const FrameRun<T, Variances> run{terms, tile.shares, tile.runs[r], pixels, invalid, variances};
     const bool is_frame = frame < b.frames;
     const bool clips = fields == spread_fields && b.clipping.round > 0 && is_frame;
     const auto add = [&](std::size_t field, double sum) {
       if (is_frame) atomicAdd(&b.sums(frame, field, run.run.bin), sum);
     };
     // Most tiles lose no pixel, and then only the counts have to be summed.
-    if (fields == plain_fields && is_whole && run.run.darks == 0) {
+    if (fields == plain_fields && !Variances::are_given && is_whole && run.run.darks == 0) {
       sum_run<SummedFields::counts>(run, {}, add);
     } else {
       sum_run<fields == plain_fields ? SummedFields::plain : SummedFields::spread>(
@@ -112,6 +131,12 @@ __global__ void __launch_bounds__(threads, 4)
           add);
     }
   }
+}
+
+template <class T, class Variances>
+auto kernel_for(std::size_t fields) {
+  return fields == spread_fields ? bin_tiles<T, spread_fields, Variances>
+                                 : bin_tiles<T, plain_fields, Variances>;
 }
 
 }  // namespace
@@ -130,8 +155,8 @@ void bin(const Binning& b, const WeightTable& table, runtime::CudaWorker& worker
   const auto blocks = static_cast<unsigned>(b.tiling.tiles() * groups);
   io::with_exact_type(b.type, [&](auto zero) {
     using T = decltype(zero);
-    auto* kernel =
-        b.sums.fields == spread_fields ? bin_tiles<T, spread_fields> : bin_tiles<T, plain_fields>;
+    auto* kernel = b.variances != nullptr ? kernel_for<T, GivenVariances>(b.sums.fields)
+                                          : kernel_for<T, PoissonVariances>(b.sums.fields);
     kernel<<<blocks, threads, 0, worker.stream()>>>(b, table, b.validity.of_type<T>(), groups);
   });
   runtime::check_cuda(cudaGetLastError(), "binning frames");

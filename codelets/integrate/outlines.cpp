@@ -34,9 +34,9 @@ CoveredRange survey_band(const Layout& layout, std::size_t band, bool with_chi) 
       const TilePlace place = tiling.place_of(band * tiling.across() + i);
       outlines->locate(layout, place, with_chi);
       for (std::size_t row = 0; row < place.rows; ++row) {
-        const std::uint8_t* mask = &layout.mask[(place.top + row) * tiling.width + place.left];
+        const std::size_t first = (place.top + row) * tiling.width + place.left;
         for (std::size_t column = 0; column < place.columns; ++column) {
-          if (mask[column] != 0) continue;
+          if (layout.masks(first + column)) continue;
           coverage.radial.include(outlines->radial_extent<splitting>(row, column));
           if (!with_chi) continue;
           // pyFAI takes a full pixel's corners as they are, on either side of the cut.

@@ -13,8 +13,41 @@ inline constexpr unsigned all_lanes = 0xffffffffU;
 inline constexpr unsigned parts = warp_lanes / frame_group;
 inline constexpr unsigned shares_per_lane = 8;
 
+/// The variances of counts, which are the counts themselves.
+struct PoissonVariances {
+  static constexpr bool are_given = false;
+
+  float least;
+
+  __device__ PoissonVariances(const Binning& b, const TilePlace& /*place*/, std::size_t /*frame*/)
+      : least(static_cast<float>(b.least_variance)) {}
+
+  template <class Real>
+  __device__ Real of(unsigned /*pixel*/, Real raw) const {
+    return fmax(raw, static_cast<Real>(least));
+  }
+};
+
+/// The variances of one frame's tile, from an image.
+struct GivenVariances {
+  static constexpr bool are_given = true;
+
+  const float* first;
+  unsigned width;
+
+  __device__ GivenVariances(const Binning& b, const TilePlace& place, std::size_t frame)
+      : first(b.variances + lesser(frame, b.frames - 1) * b.variance_pitch +
+              place.top * b.tiling.width + place.left),
+        width(static_cast<unsigned>(b.tiling.width)) {}
+
+  template <class Real>
+  __device__ Real of(unsigned pixel, Real /*raw*/) const {
+    return __ldg(first + pixel / tile_columns * width + pixel % tile_columns);
+  }
+};
+
 /// A run, and this lane's frame of its tile.
-template <class T>
+template <class T, class Variances>
 struct FrameRun {
   const PixelTerms* terms;
   const BinWeight* shares;
@@ -22,7 +55,7 @@ struct FrameRun {
   const T* pixels;
   /// For each pixel of the tile, a bit for each frame in which it is no count.
   const std::uint8_t* invalid;
-  float least_variance;
+  Variances variances;
 };
 
 /// The fields that are summed. With `counts`, all but the signal and its variance are the run's.
@@ -63,6 +96,7 @@ struct Term {
   Real c = 0;
   Real raw = 0;
   Real signal = 0;
+  Real variance = 0;
   Real normalisation = 0;
 };
 
@@ -87,28 +121,29 @@ struct CentredBounds {
   }
 };
 
-template <SummedFields wanted, class Real, class T>
-__device__ __forceinline__ Term<Real> term_of(const FrameRun<T>& r, const BinWeight* share,
-                                              bool exists, const CentredBounds<Real>& bounds) {
+template <SummedFields wanted, class Real, class Run>
+__device__ __forceinline__ Term<Real> term_of(const Run& r, const BinWeight* share, bool exists,
+                                              const CentredBounds<Real>& bounds) {
   const uint2 stored = exists ? __ldg(reinterpret_cast<const uint2*>(share)) : uint2{};
   const Real c = __uint_as_float(stored.y);
   const auto raw = static_cast<Real>(r.pixels[stored.x]);
   if constexpr (wanted == SummedFields::counts) {
-    return {c, exists ? raw : 0, exists ? raw : 0};
+    const Real count = exists ? raw : 0;
+    return {c, count, count, r.variances.of(stored.x, count)};
   } else {
     const float2 terms = __ldg(reinterpret_cast<const float2*>(r.terms) + stored.x);
     bool counts = exists & (r.invalid[stored.x] >> threadIdx.x % frame_group) % 2 == 0;
     if constexpr (wanted == SummedFields::spread) counts &= bounds.include(raw - terms.y, terms.x);
-    return {counts ? c : 0, counts ? raw : 0, counts ? raw - terms.y : 0, terms.x};
+    return {counts ? c : 0, counts ? raw : 0, counts ? raw - terms.y : 0,
+            counts ? r.variances.of(stored.x, raw) : 0, terms.x};
   }
 }
 
 /// Adds the `count` shares of a chunk. Returns false, and adds nothing, if single precision would
 /// lose a count or leave its range.
-template <SummedFields wanted, class T>
-__device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight* shares,
-                                          unsigned count, const CentredBounds<float>& bounds,
-                                          LaneTotals& totals) {
+template <SummedFields wanted, class Run>
+__device__ __forceinline__ bool add_chunk(const Run& r, const BinWeight* shares, unsigned count,
+                                          const CentredBounds<float>& bounds, LaneTotals& totals) {
   const unsigned part = part_of_lane();
   float sums[plain_fields] = {};
   float signal_error = 0;
@@ -118,13 +153,13 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
 #pragma unroll
   for (unsigned k = 0; k < shares_per_lane; ++k) {
     if (k % 2 == 0 && k * parts >= count) break;
-    const auto [c, raw, signal, n] =
+    const auto [c, raw, signal, variance, n] =
         term_of<wanted>(r, shares + part + k * parts, k * parts + part < count, bounds);
     peak = fmaxf(peak, wanted == SummedFields::counts ? fabsf(raw) : fabsf(raw) + fabsf(signal));
     const float sum = fmaf(c, signal, sums[signal_sum]);
     signal_error += fmaf(c, signal, sums[signal_sum] - sum);
     sums[signal_sum] = sum;
-    sums[variance_sum] += c * c * fmaxf(raw, r.least_variance);
+    sums[variance_sum] += c * c * variance;
     if constexpr (wanted == SummedFields::counts) continue;
     signals[k] = c * signal;
     normalisations[k] = c * n;
@@ -135,9 +170,11 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
   const auto is_outside = [](float size, float most) {
     return (size > most) | (size != 0 & size < 0x1p-36F);
   };
-  if (__any_sync(all_lanes,
-                 is_outside(peak, 0x1p19F) | is_outside(fabsf(sums[normalisation_sum]), 0x1p30F)))
-    return false;
+  bool needs_double =
+      is_outside(peak, 0x1p19F) | is_outside(fabsf(sums[normalisation_sum]), 0x1p30F);
+  if constexpr (decltype(r.variances)::are_given)
+    needs_double |= is_outside(sums[variance_sum], 0x1p100F);
+  if (__any_sync(all_lanes, needs_double)) return false;
   totals.signal += static_cast<double>(sums[signal_sum]) + signal_error;
   if constexpr (wanted == SummedFields::counts) {
     totals.plain += sum_of_parts(sums[variance_sum]);
@@ -171,25 +208,25 @@ __device__ __forceinline__ bool add_chunk(const FrameRun<T>& r, const BinWeight*
 }
 
 /// The same in double precision. Each lane goes through all the shares, for its own fields.
-template <SummedFields wanted, class T>
-__device__ __forceinline__ void add_chunk_in_double(const FrameRun<T>& r, const BinWeight* shares,
+template <SummedFields wanted, class Run>
+__device__ __forceinline__ void add_chunk_in_double(const Run& r, const BinWeight* shares,
                                                     unsigned count, const Bounds& given,
                                                     LaneTotals& totals) {
   const CentredBounds<double> bounds(given);
 #pragma unroll 1
   for (unsigned i = 0; i < count; ++i) {
-    const auto [c, raw, signal, n] = term_of<wanted>(r, shares + i, true, bounds);
-    const double variance = c * c * fmax(raw, static_cast<double>(r.least_variance));
+    const auto [c, raw, signal, variance, n] = term_of<wanted>(r, shares + i, true, bounds);
+    const double weighted = c * c * variance;
     totals.signal += part_of_lane() == 0 ? c * signal : 0;
-    totals.plain += wanted == SummedFields::counts ? variance : of_part(c * n, c, variance, c * c);
+    totals.plain += wanted == SummedFields::counts ? weighted : of_part(c * n, c, weighted, c * c);
     if constexpr (wanted == SummedFields::spread)
       totals.spread += c * c * of_part(0.0, signal * signal, signal * n, n * n);
   }
 }
 
 /// Calls `add(field, sum)` once for each field, on one of the frame's four lanes.
-template <SummedFields wanted, class T, class Add>
-__device__ __forceinline__ void sum_run(const FrameRun<T>& r, const Bounds& bounds, Add add) {
+template <SummedFields wanted, class Run, class Add>
+__device__ __forceinline__ void sum_run(const Run& r, const Bounds& bounds, Add add) {
   LaneTotals totals;
   const CentredBounds<float> centred(bounds);
   constexpr unsigned chunk = parts * shares_per_lane;

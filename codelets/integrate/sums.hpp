@@ -25,8 +25,15 @@ enum Field : std::size_t {
 };
 
 /// Totals of a batch, which follow its sums. The first are the pixels that each frames::Rule left
-/// out.
-enum Tally : std::size_t { unclipped_signal = frames::rule_count, unclipped_count, tally_count };
+/// out, and then those that had no usable variance.
+enum Tally : std::size_t {
+  without_variance = frames::rule_count,
+  unclipped_signal,
+  unclipped_count,
+  tally_count
+};
+
+inline constexpr std::size_t causes_of_omission = without_variance + 1;
 
 /// The sums of a batch, as [frame][field][bin].
 template <class Value>
@@ -82,7 +89,7 @@ struct Clipping {
         by_poisson ? sums(frame, variance_sum, bin) : sums.azimuthal_variance(frame, bin);
     constexpr double root_of_two_pi = 2.5066282746310002;
     const double chauvenet =
-        sqrt(2 * log(greater(sums(frame, count_sum, bin), 3.0) / root_of_two_pi));
+        sqrt(2 * ::log(greater(sums(frame, count_sum, bin), 3.0) / root_of_two_pi));
     // One photon is no outlier, however rare. Floats show its size by their variance over their
     // mean.
     const double spread = sums.azimuthal_variance(frame, bin);

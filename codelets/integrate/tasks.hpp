@@ -1,8 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
-#include "codelets/integrate/bin.hpp"
+#include "codelets/integrate/median.hpp"
 #include "runtime/tasks/task.hpp"
 
 namespace asterism::integrate {
@@ -26,7 +27,7 @@ struct BinTask {
   static constexpr runtime::Codelet codelet{
       .name = "integrate_bin", .version = 2, .unit = "pixel", .has_variants = true};
 
-  const Layout* layout;
+  std::shared_ptr<const Layout> layout;
   /// Without one, the job must keep to the CPU's dynamic variant.
   std::optional<TableRefs> table;
   Ref<std::byte> pixels;
@@ -35,11 +36,14 @@ struct BinTask {
   Ref<Bounds> bounds;
   /// With its pointers left empty.
   Binning shape;
+  /// Floats, if they are given.
+  Ref<std::byte> variances{};
 
   [[nodiscard]] std::vector<runtime::Access> accesses() const {
     const int round = shape.clipping.round;
     std::vector all = {reads(pixels), round > 0 ? updates(sums) : writes(sums)};
     if (round > 0) all.push_back(round > 1 ? updates(bounds) : writes(bounds));
+    if (variances.handle != nullptr) all.push_back(reads(variances));
     if (table) {
       all.insert(all.end(), {reads(table->starts), reads(table->terms), reads(table->runs),
                              reads(table->shares)});
@@ -57,6 +61,8 @@ struct BinTask {
     bound.pixels = arrays[pixels];
     bound.sums.values = arrays[sums];
     if (shape.clipping.round > 0) bound.bounds = arrays[bounds];
+    if (variances.handle != nullptr)
+      bound.variances = reinterpret_cast<const float*>(arrays[variances]);
     return bound;
   }
 
@@ -66,6 +72,38 @@ struct BinTask {
   }
   void run(const runtime::CudaContext& on) const {
     bin(bind(on.arrays), table.value().bind(on.arrays), on.worker);
+  }
+};
+
+/// The task that follows a BinTask, and turns the means in its sums into medians.
+struct MedianTask {
+  static constexpr runtime::Codelet codelet{"integrate_median", 1, "share"};
+
+  /// It has a table, and is of round 0.
+  BinTask binned;
+  Ref<BinSpan> bins;
+  Ref<RunPlace> runs;
+  /// In the table.
+  std::size_t shares;
+
+  [[nodiscard]] std::vector<runtime::Access> accesses() const {
+    const TableRefs& table = binned.table.value();
+    return {reads(binned.pixels), updates(binned.sums), reads(table.terms),
+            reads(table.shares),  reads(bins),          reads(runs)};
+  }
+
+  [[nodiscard]] double work() const { return static_cast<double>(binned.shape.frames * shares); }
+
+  [[nodiscard]] TableByBin bind(const runtime::TaskBuffers& arrays) const {
+    const TableRefs& table = binned.table.value();
+    return {arrays[bins], arrays[runs], arrays[table.terms], arrays[table.shares]};
+  }
+
+  void run(const runtime::CpuContext& on) const {
+    find_medians(binned.bind(on.arrays), bind(on.arrays), on.team);
+  }
+  void run(const runtime::CudaContext& on) const {
+    find_medians(binned.bind(on.arrays), bind(on.arrays), on.worker);
   }
 };
 

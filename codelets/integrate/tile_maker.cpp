@@ -13,44 +13,24 @@ namespace {
 // Smaller shares are rounding errors, which would make an empty bin look filled.
 constexpr double least_share = 1e-10;
 
-// Places are in bins from here on: bin k covers k to k + 1.
-double place_on(const BinAxis& axis, double value) { return (value - axis.first) / axis.step; }
-
-Interval place_on(const BinAxis& axis, const Interval& values) {
-  return {place_on(axis, values.low), place_on(axis, values.high)};
-}
-
-Corners place_on(const BinAxis& axis, Corners values) {
-  for (double& value : values) value = place_on(axis, value);
-  return values;
-}
-
-// Both ends included; empty if the extent misses the axis or is not finite.
-struct Bins {
-  int first = 0;
-  int last = -1;
-
-  Bins(const Interval& extent, int bins) {
-    if (!(extent.high >= 0 && extent.low < bins && extent.length() < HUGE_VAL)) return;
-    first = static_cast<int>(greater(extent.low, 0.0));
-    last = static_cast<int>(lesser(extent.high, bins - 1.0));
-  }
-};
-
-// `keeps_overhang` says for each end whether what lies beyond it counts for its last bin.
+// `keeps_overhang` says for each end of an even axis whether what lies beyond it counts for its
+// last bin.
 template <class Add>
-void split_interval(const Interval& extent, int bins, std::array<bool, 2> keeps_overhang, Add add) {
+void split_interval(const Interval& values, const BinEdges& edges,
+                    std::array<bool, 2> keeps_overhang, Add add) {
+  const Interval extent = edges.place_of(values);
   const auto limited = [&](double place) {
     if (keeps_overhang[0]) place = greater(place, 0.0);
-    return keeps_overhang[1] ? lesser(place, bins - 0.5) : place;
+    return keeps_overhang[1] ? lesser(place, edges.bins - 0.5) : place;
   };
-  const Bins reached({limited(extent.low), limited(extent.high)}, bins);
+  const Bins reached = edges.reached_by({limited(extent.low), limited(extent.high)});
   const double length = extent.length();
   for (int bin = reached.first; bin <= reached.last; ++bin) {
     const double from =
-        bin == 0 && keeps_overhang[0] ? extent.low : greater<double>(extent.low, bin);
-    const double to =
-        bin == bins - 1 && keeps_overhang[1] ? extent.high : lesser<double>(extent.high, bin + 1);
+        bin == 0 && keeps_overhang[0] ? extent.low : greater(extent.low, edges[bin]);
+    const double to = bin == edges.bins - 1 && keeps_overhang[1]
+                          ? extent.high
+                          : lesser(extent.high, edges[bin + 1]);
     add(bin, length > 0 ? (to - from) / length : 1);
   }
 }
@@ -83,7 +63,7 @@ bool TileMaker::find_terms(const TilePlace& place) {
       const double flat = layout_.flat.empty() ? 1 : layout_.flat[pixel];
       PixelTerms terms{static_cast<float>(flat * responses[column]),
                        layout_.dark.empty() ? 0 : layout_.dark[pixel]};
-      if (layout_.mask[pixel] != 0 || !std::isfinite(terms.normalisation + terms.dark)) terms = {};
+      if (layout_.masks(pixel) || !std::isfinite(terms.normalisation + terms.dark)) terms = {};
       terms_[row * tile_columns + column] = terms;
       is_used = is_used || terms.normalisation != 0;
     }
@@ -98,8 +78,7 @@ inline void TileMaker::add(int radial_bin, int chi_bin, double share) {
 
 inline void TileMaker::split_box(const Interval& radial, int chi_bin, double weight) {
   // The box of a pixel at the beam reaches below 0, where nothing can lie.
-  const BinAxis& axis = layout_.radial;
-  split_interval(place_on(axis, radial), axis.bins, {axis.first == 0, false},
+  split_interval(radial, radial_edges_, {layout_.radial.first == 0, false},
                  [&](int bin, double share) { add(bin, chi_bin, weight * share); });
 }
 
@@ -114,23 +93,26 @@ void TileMaker::split_for_curve(std::size_t row, std::size_t column) {
   if constexpr (splitting != Splitting::full) {
     return split_box(outlines_.radial_extent<splitting>(row, column), 0, 1);
   }
-  const Corners radial = place_on(layout_.radial, outlines_.radial_corners(row, column));
+  const Corners radial = radial_edges_.place_of(outlines_.radial_corners(row, column));
   const Interval extent = span_of(radial);
-  const Bins bins(extent, layout_.radial.bins);
-  if (bins.last < bins.first) return;
-  if (extent.low >= bins.first && extent.high < bins.first + 1) return add(bins.first, 0, 1);
+  const Bins bins = radial_edges_.reached_by(extent);
+  if (bins.empty()) return;
+  const double start = radial_edges_[bins.first];
+  if (extent.low >= start && extent.high < radial_edges_[bins.first + 1])
+    return add(bins.first, 0, 1);
 
   // Around the beam the outline crosses itself, and parts of it have the other sign.
   const Quadrilateral shape(radial, outlines_.chi_corners(row, column));
-  double before = extent.low < 0 ? shape.area_before(0) : 0;
+  double before = extent.low < start ? shape.area_before(start) : 0;
   double total = std::abs(before);
   areas_.clear();
   for (int bin = bins.first; bin <= bins.last; ++bin) {
-    const double next = shape.area_before(bin + 1);
+    const double next = shape.area_before(radial_edges_[bin + 1]);
     total += areas_.emplace_back(std::abs(next - before));
     before = next;
   }
-  if (extent.high > bins.last + 1) total += std::abs(shape.area_before(extent.high) - before);
+  if (extent.high > radial_edges_[bins.last + 1])
+    total += std::abs(shape.area_before(extent.high) - before);
   if (!(total > 0)) return split_box(outlines_.radial_extent<splitting>(row, column), 0, 1);
   for (int bin = bins.first; const double area : areas_) add(bin++, 0, area / total);
 }
@@ -138,29 +120,30 @@ void TileMaker::split_for_curve(std::size_t row, std::size_t column) {
 void TileMaker::split_shape(const Corners& radial, const Corners& chi) {
   const Interval along = span_of(radial);
   const Interval around = span_of(chi);
-  const Bins columns(along, layout_.radial.bins);
-  const Bins rows(around, layout_.chi.value().bins);
-  if (columns.last < columns.first || rows.last < rows.first) return;
+  const Bins columns = radial_edges_.reached_by(along);
+  const Bins rows = chi_edges_.reached_by(around);
+  if (columns.empty() || rows.empty()) return;
 
   // The first and the last row and column of these cells hold what lies outside the cake.
   const Quadrilateral shape(radial, chi);
   const auto width = static_cast<std::size_t>(columns.last - columns.first + 3);
   const auto height = static_cast<std::size_t>(rows.last - rows.first + 3);
   areas_.resize(width * height);
-  const auto edge = [](const Bins& bins, const Interval& extent, std::size_t i) {
+  const auto edge = [](const BinEdges& edges, const Bins& bins, const Interval& extent,
+                       std::size_t i) {
     const int bin = bins.first + static_cast<int>(i);
-    return bin > bins.last + 1 ? extent.high : lesser<double>(bin, extent.high);
+    return bin > bins.last + 1 ? extent.high : lesser(edges[bin], extent.high);
   };
   for (std::size_t j = 0; j < height; ++j) {
-    const double y = edge(rows, around, j);
+    const double y = edge(chi_edges_, rows, around, j);
     for (std::size_t i = 0; i < width; ++i) {
-      const double x = edge(columns, along, i);
+      const double x = edge(radial_edges_, columns, along, i);
       double& area = areas_[j * width + i];
       if (x <= along.low || y <= around.low) {
         area = 0;
-      } else if (i > 0 && x == edge(columns, along, i - 1)) {
+      } else if (i > 0 && x == edge(radial_edges_, columns, along, i - 1)) {
         area = areas_[j * width + i - 1];
-      } else if (j > 0 && y == edge(rows, around, j - 1)) {
+      } else if (j > 0 && y == edge(chi_edges_, rows, around, j - 1)) {
         area = areas_[(j - 1) * width + i];
       } else {
         area = y < around.high ? shape.area_before(x, y) : shape.area_before(x);
@@ -184,21 +167,19 @@ void TileMaker::split_shape(const Corners& radial, const Corners& chi) {
 
 template <Splitting splitting>
 void TileMaker::split_for_cake(std::size_t row, std::size_t column) {
-  const BinAxis& axis = layout_.chi.value();
   const bool is_whole = layout_.is_whole_turn();
   const Interval extent = outlines_.chi_extent<splitting>(row, column);
   for_each_turn(layout_, extent, [&](double turn) {
     if constexpr (splitting == Splitting::full) {
       Corners chi = outlines_.chi_corners(row, column);
       for (double& one : chi) {
-        one = place_on(axis, one + turn);
-        if (is_whole) one = std::clamp(one, 0.0, axis.bins - least_share);
+        one = chi_edges_.place_of(one + turn);
+        if (is_whole) one = std::clamp(one, 0.0, chi_edges_.bins - least_share);
       }
-      split_shape(place_on(layout_.radial, outlines_.radial_corners(row, column)), chi);
+      split_shape(radial_edges_.place_of(outlines_.radial_corners(row, column)), chi);
     } else {
       const Interval radial = outlines_.radial_extent<splitting>(row, column);
-      split_interval(place_on(axis, Interval{extent.low + turn, extent.high + turn}), axis.bins,
-                     {is_whole, is_whole},
+      split_interval({extent.low + turn, extent.high + turn}, chi_edges_, {is_whole, is_whole},
                      [&](int bin, double share) { split_box(radial, bin, share); });
     }
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codelets/integrate/outlines.hpp"
+#include "codelets/integrate/bin_edges.hpp"
 
 namespace asterism::integrate {
 
@@ -33,6 +33,8 @@ class TileMaker {
   void sort_into_runs();
 
   const Layout& layout_;
+  BinEdges radial_edges_{layout_.radial, layout_.radial_edges};
+  BinEdges chi_edges_{layout_.chi.value_or(BinAxis())};
   Outlines outlines_;
   std::array<PixelTerms, tile_pixels> terms_{};
   std::uint32_t pixel_ = 0;

@@ -41,6 +41,8 @@ struct Poni {
   std::optional<std::array<int, 2>> binning{};
   /// Of a cylindrical detector, in place of the named one's.
   std::optional<double> radius{};
+  /// The file that it was read from, if any. The files that it names are also looked for there.
+  std::filesystem::path source{};
 
   /// Whether the orientation counts rows (axis 0) or columns (1) from the far end.
   [[nodiscard]] bool reverses(std::size_t axis) const {

@@ -31,12 +31,12 @@ struct IntegrateOptions {
 
   std::string unit = "q_nm^-1";
   int radial_bins = 1000;
-  /// Makes a cake.
+  /// Makes a cake, or with one radial bin a curve along the azimuth.
   std::optional<int> azimuthal_bins;
   /// In the unit, and in degrees. By default all that the unmasked pixels cover.
   std::optional<std::array<double, 2>> radial_range;
   std::optional<std::array<double, 2>> azimuth_range;
-  /// By default bounding_box, or none with sigma clipping.
+  /// By default bounding_box; none with sigma clipping, and full for the median.
   std::optional<Splitting> splitting;
 
   /// Images, named like the frames. Several are averaged.
@@ -67,7 +67,40 @@ struct IntegrateOptions {
   /// If set, the intensities and their errors go there, and not into the result.
   Destination into{};
   Destination errors_into{};
+
+  /// The median of each bin's pixels, in place of their mean.
+  bool median = false;
+  /// Bins of equal width in the logarithm of the unit.
+  bool log_radial = false;
+  /// The pixels' variances: an image for each frame, or one for all.
+  Input variance{};
+  /// A wavelength in Å, or an energy in keV, for each frame; given like `monitor`.
+  Input wavelengths{};
+  Input energies{};
+
+  /// Further calibrations, as files or as values: one for each further input, or for each further
+  /// frame of the only one. The frames of all are merged.
+  std::vector<std::filesystem::path> more_ponis{};
+  std::vector<Poni> more_calibrations{};
+  /// One for each further input that is merged. Without merging, darks and flats are averaged.
+  std::vector<Input> more_darks{};
+  std::vector<Input> more_flats{};
+  std::vector<Input> more_monitors{};
+  std::vector<Input> more_variances{};
+
+  /// Integrates the frames of a running scan as they appear; see docs/guide/follow.md. Once there
+  /// is a frame, the run's `cancel` ends it without an error.
+  bool follow = false;
+  /// The seconds without new data after which the scan counts as over.
+  std::optional<double> follow_timeout{};
+
+  /// The file that read_pyfai_config() has read these options from. It is only recorded.
+  std::filesystem::path config_source{};
 };
+
+/// The options that a JSON file of pyFAI-integrate sets. Refuses, by its name, any key that would
+/// change the result and is not supported.
+ASTERISM_API IntegrateOptions read_pyfai_config(const std::filesystem::path& file);
 
 ASTERISM_API OptionTable options_of(IntegrateOptions& options);
 
@@ -82,6 +115,8 @@ struct IntegrateResult {
   /// As [frame][azimuthal bin][radial bin], if no output was named. With `sum`, there is one frame.
   std::vector<float> intensities;
   std::vector<float> errors;
+  /// That of the radial axis, as pyFAI spells it.
+  std::string unit{};
 };
 
 /// Throws InputError or RunError, and then leaves every file as it was.
@@ -99,7 +134,9 @@ class ASTERISM_API IntegrateStream {
   IntegrateStream& operator=(IntegrateStream&&) noexcept;
 
   /// Returns the curves of these frames. `monitor` is empty, or has a divisor for each.
-  IntegrateResult add(const Array& frames, const std::vector<double>& monitor = {});
+  /// `variance` has an image for each frame or one for all, and replaces that of the options.
+  IntegrateResult add(const Array& frames, const std::vector<double>& monitor = {},
+                      const std::optional<Array>& variance = {});
   /// Writes the report, and the preview of the first frame.
   void finish();
 

@@ -71,6 +71,7 @@ enum class LogLevel { detail, info, warning };
 
 struct Progress {
   std::uint64_t done = 0;
+  /// 0 while a running scan is followed.
   std::uint64_t total = 0;
   std::string_view unit;
 };

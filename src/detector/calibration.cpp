@@ -44,7 +44,8 @@ std::optional<fs::path> find_named_file(const fs::path& name, const fs::path& po
   return fs::is_regular_file(beside, ignored) ? std::optional(beside) : std::nullopt;
 }
 
-void find_files(Poni& poni, const fs::path& poni_file, const RunOptions& run) {
+void find_files(Poni& poni, const RunOptions& run) {
+  const fs::path& poni_file = poni.source;
   for (const auto& [what, name] : {std::pair("spline", &poni.spline),
                                    {"x_offset_file", &poni.x_offset_file},
                                    {"y_offset_file", &poni.y_offset_file},
@@ -76,9 +77,10 @@ Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem
   refuse_if(value && !path.empty(), "`calibration` and `poni` both give the calibration");
   if (value) check_values(*value);
   Poni poni = value ? *value : io::read_poni(path);
-  const bool is_named_by_file = poni.detector_file.empty() && is_file_name(poni.detector, path);
+  const bool is_named_by_file =
+      poni.detector_file.empty() && is_file_name(poni.detector, poni.source);
   if (is_named_by_file) poni.detector_file = std::exchange(poni.detector, {});
-  find_files(poni, path, run);
+  find_files(poni, run);
 
   io::DetectorDefaults own;
   if (!poni.detector_file.empty()) own = io::read_detector_defaults(poni.detector_file);
@@ -89,7 +91,7 @@ Poni resolve_calibration(const std::optional<Poni>& value, const std::filesystem
   // pyFAI refines and integrates these without the PONI file's orientation.
   const DetectorModel* model = find_named(poni.detector).model;
   const bool is_xpad = model != nullptr && model->blindness == Blindness::chip_borders;
-  const bool is_passed_over = !value && (is_xpad || is_named_by_file);
+  const bool is_passed_over = !poni.source.empty() && (is_xpad || is_named_by_file);
   if (is_passed_over && !orientation && poni.orientation != 0 &&
       poni.orientation != own.orientation) {
     log(run, LogLevel::warning,

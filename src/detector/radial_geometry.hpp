@@ -49,4 +49,7 @@ struct RadialGeometry {
 RadialGeometry make_geometry(const Poni& poni, const Detector& detector, int width, int height,
                              const Unit& unit);
 
+/// Sets what depends on the calibration's wavelength.
+void take_wavelength(const Poni& poni, const Unit& unit, RadialGeometry& geometry);
+
 }  // namespace asterism::detector

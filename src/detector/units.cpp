@@ -20,6 +20,7 @@ const Unit& unit_named(std::string_view name) {
                            {"2th_rad", "rad", two_theta, 1, 0},
                            {"r_mm", "mm", radius, 1e3, 0},
                            {"r_m", "m", radius, 1, 0},
+                           {"d_m", "m", inverse_sine, 0.5e-10, 1},
                            {"d_A", "angstrom", inverse_sine, 0.5, 1},
                            {"d_nm", "nm", inverse_sine, 0.05, 1},
                            {"d*2_A^-2", "1/angstrom^2", sine_squared, 4, -2},
@@ -29,7 +30,10 @@ const Unit& unit_named(std::string_view name) {
     if (io::lower_case(unit.name) == io::lower_case(name)) return unit;
     names.push_back(unit.name);
   }
-  fail_input("`unit` is '{}'; expected one of {}", name, fmt::join(names, ", "));
+  fail_input("`unit` is '{}'; expected one of {}{}", name, fmt::join(names, ", "),
+             name.starts_with("chi")
+                 ? ". For a curve along chi, give `azimuthal_bins` and set `radial_bins` to 1"
+                 : "");
 }
 
 }  // namespace asterism::detector

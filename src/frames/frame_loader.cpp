@@ -15,6 +15,14 @@ std::size_t row_bytes(const io::Frames& frames, io::PixelType type) {
   return static_cast<std::size_t>(frames.about.width) * bytes_of(exact_type(type));
 }
 
+// Blocks do not end with rows, so decoded frames keep their whole shape.
+std::size_t pitch_for(const io::Frames& frames, int most_rows) {
+  constexpr std::size_t alignment = 64;
+  const auto rows =
+      static_cast<std::size_t>(frames.about.packing ? frames.about.height : most_rows);
+  return divide_up(rows * row_bytes(frames, frames.about.type), alignment) * alignment;
+}
+
 // The last block may be short, and a few elements may follow it.
 std::size_t blocks_per_frame(const io::Frames& frames) {
   return frames.pixels() * bytes_of(exact_type(frames.about.type)) /
@@ -130,13 +138,8 @@ struct CheckDamageTask {
 
 }  // namespace
 
-// Blocks do not end with rows, so decoded frames keep their whole shape.
 std::size_t FrameLoader::pitch_of(const Source& source, int most_rows) {
-  constexpr std::size_t alignment = 64;
-  const io::Frames& frames = *source.frames;
-  const auto rows =
-      static_cast<std::size_t>(frames.about.packing ? frames.about.height : most_rows);
-  return divide_up(rows * row_bytes(frames, frames.about.type), alignment) * alignment;
+  return pitch_for(*source.frames, most_rows);
 }
 
 double FrameLoader::bytes_for(const Source& source, const Setup& setup) {
@@ -151,43 +154,50 @@ double FrameLoader::bytes_for(const Source& source, const Setup& setup) {
 }
 
 FrameLoader::FrameLoader(runtime::Job& job, const Source& source, const Setup& setup)
-    : job_(job),
-      frames_(*source.frames),
-      rules_(*source.rules),
-      pitch_(pitch_of(source, setup.most_rows)),
-      borrowed_(setup.in_flight) {
+    : job_(job), rules_(*source.rules), most_rows_(setup.most_rows), borrowed_(setup.in_flight) {
+  const io::Frames& frames = *source.frames;
   const std::size_t turns = setup.passes * source.batches(setup.depth).size();
   const auto depth = static_cast<std::size_t>(setup.depth);
-  if (!frames_.about.packing) {
-    pixels_ = {turns, setup.in_flight, depth * pitch_};
-    return;
-  }
-  packed_ = {turns, setup.in_flight, largest_packed_batch(source, setup.depth)};
-  blocks_ = {turns, setup.in_flight, depth * blocks_per_frame(frames_)};
+  const std::size_t bytes = depth * pitch_for(frames, most_rows_);
+  const bool is_packed = frames.about.packing.has_value();
+  pixels_ = {turns, setup.in_flight, bytes};
+  floats_ = {turns, setup.in_flight, depth * frames.pixels() * sizeof(float)};
+  packed_ = {turns, setup.in_flight, is_packed ? largest_packed_batch(source, setup.depth) : 0};
+  blocks_ = {turns, setup.in_flight, is_packed ? depth * blocks_per_frame(frames) : 0};
   damage_ = {turns, setup.in_flight, depth};
   // These are made where they are used, so none is meant to cross the bus.
-  pixels_ = {0, std::min(setup.in_flight, decoded_batches), depth * pitch_};
+  decoded_ = {0, std::min(setup.in_flight, decoded_batches), bytes};
 }
 
 LoadedFrames FrameLoader::load(const io::Frames& frames, int first, int count, Span rows,
                                const runtime::ConsumerHint& consumer) {
   const std::size_t turn = turn_++;
-  const io::Origin& origin = frames_.about.origin_of(first);
+  const io::Origin& origin = frames.about.origin_of(first);
   LoadedFrames batch{{},
-                     pitch_,
-                     frames_.about.packing ? 0 : rows.first,
+                     pitch_for(frames, std::clamp(most_rows_, rows.count, frames.about.height)),
+                     frames.about.packing ? 0 : rows.first,
                      exact_type(origin.type),
                      rules_.validity_of(origin)};
+  runtime::BufferRing<std::byte>& ring = frames.about.packing ? decoded_ : pixels_;
+  ring.reserve(static_cast<std::size_t>(count) * batch.pitch);
   if (const std::optional<io::StridedImages> array = frames.in_memory()) {
     if (const auto loaded = load_array(turn, array->part({first, count}, rows), batch))
       return *loaded;
   }
-  batch.pixels = pixels_[turn];
-  if (frames_.about.packing) {
-    decode(turn, first, count, rows, consumer);
+  batch.pixels = ring[turn];
+  if (frames.about.packing) {
+    decode(turn, frames, {first, count}, rows, batch, consumer);
   } else {
     job_.submit(ReadFramesTask{&frames, first, count, rows, batch});
   }
+  return batch;
+}
+
+LoadedFrames FrameLoader::load_as_floats(const io::Frames& images, int first, int count) {
+  const std::size_t pitch = images.pixels() * sizeof(float);
+  floats_.reserve(static_cast<std::size_t>(count) * pitch);
+  const LoadedFrames batch{floats_[turn_], pitch, 0, io::PixelType::float32, {}};
+  job_.submit(ReadFramesTask{&images, first, count, {0, images.about.height}, batch});
   return batch;
 }
 
@@ -215,30 +225,32 @@ std::optional<LoadedFrames> FrameLoader::load_array(std::size_t turn,
   return batch;
 }
 
-void FrameLoader::decode(std::size_t turn, int first, int count, Span rows,
-                         const runtime::ConsumerHint& consumer) {
-  const io::PixelType type = frames_.about.origin_of(first).type;
-  const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames_, type);
-  const std::size_t bytes = static_cast<std::size_t>(rows.count) * row_bytes(frames_, type);
-  std::vector<io::ChunkReader> readers(static_cast<std::size_t>(count));
-  for (int frame = first; io::ChunkReader & reader : readers) reader = frames_.find_chunk(frame++);
-  job_.submit(ReadPackedTask{&frames_, first, std::move(readers), first_byte, first_byte + bytes,
-                             packed_[turn], blocks_[turn], pitch_});
+void FrameLoader::decode(std::size_t turn, const io::Frames& frames, const Span& numbers, Span rows,
+                         const LoadedFrames& batch, const runtime::ConsumerHint& consumer) {
+  const auto [first, count] = numbers;
+  const io::PixelType type = frames.about.origin_of(first).type;
+  const std::size_t first_byte = static_cast<std::size_t>(rows.first) * row_bytes(frames, type);
+  const std::size_t bytes = static_cast<std::size_t>(rows.count) * row_bytes(frames, type);
+  std::vector<io::ChunkReader> readers(numbers.size());
+  for (int frame = first; io::ChunkReader & reader : readers) reader = frames.find_chunk(frame++);
+  packed_.reserve(stored_bytes(frames, first, count));
+  blocks_.reserve(numbers.size() * blocks_per_frame(frames));
+  job_.submit(ReadPackedTask{&frames, first, std::move(readers), first_byte, first_byte + bytes,
+                             packed_[turn], blocks_[turn], batch.pitch});
 
-  const Decoding shape{
-      .frames = count,
-      .blocks_per_frame = blocks_per_frame(frames_),
-      .element_bytes = bytes_of(type),
-      .longest_block = static_cast<std::uint32_t>(longest_short_block_of(frames_))};
-  DecodeArguments arguments{packed_[turn], blocks_[turn], pixels_[turn],
+  const Decoding shape{.frames = count,
+                       .blocks_per_frame = blocks_per_frame(frames),
+                       .element_bytes = bytes_of(type),
+                       .longest_block = static_cast<std::uint32_t>(longest_short_block_of(frames))};
+  DecodeArguments arguments{packed_[turn], blocks_[turn], batch.pixels,
                             damage_[turn], shape,         bytes};
-  if (has_long_blocks(frames_)) {
-    arguments.frame_bytes = pitch_;
+  if (has_long_blocks(frames)) {
+    arguments.frame_bytes = batch.pitch;
     job_.submit(DecodeLongTask{arguments}, consumer);
   } else {
     job_.submit(DecodeTask{arguments}, consumer);
   }
-  job_.submit(CheckDamageTask{&frames_, first, count, damage_[turn]});
+  job_.submit(CheckDamageTask{&frames, first, count, damage_[turn]});
 }
 
 }  // namespace asterism::frames

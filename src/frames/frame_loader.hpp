@@ -38,10 +38,13 @@ class FrameLoader {
 
   FrameLoader(runtime::Job& job, const Source& source, const Setup& setup);
 
-  /// `frames` are the source's, or a stream's batch. Only these rows of them are valid afterwards.
-  /// `consumer` is what will use them.
+  /// The buffers grow if `frames` need more than the source's. Only these rows of them are valid
+  /// afterwards. `consumer` is what will use them.
   LoadedFrames load(const io::Frames& frames, int first, int count, Span rows,
                     const runtime::ConsumerHint& consumer);
+
+  /// Whole images of any type as floats, which go with the frames that were loaded last.
+  LoadedFrames load_as_floats(const io::Frames& images, int first, int count);
 
   /// The bytes of one frame of a batch.
   static std::size_t pitch_of(const Source& source, int most_rows);
@@ -52,18 +55,19 @@ class FrameLoader {
  private:
   std::optional<LoadedFrames> load_array(std::size_t turn, const io::StridedImages& array,
                                          LoadedFrames batch);
-  void decode(std::size_t turn, int first, int count, Span rows,
-              const runtime::ConsumerHint& consumer);
+  void decode(std::size_t turn, const io::Frames& frames, const Span& numbers, Span rows,
+              const LoadedFrames& batch, const runtime::ConsumerHint& consumer);
 
   runtime::Job& job_;
-  const io::Frames& frames_;
   const PixelRules& rules_;
-  std::size_t pitch_;
+  int most_rows_;
   std::size_t turn_ = 0;
   runtime::BufferRing<std::byte> packed_;
   runtime::BufferRing<io::Lz4Block> blocks_;
   runtime::BufferRing<int> damage_;
+  runtime::BufferRing<std::byte> decoded_;
   runtime::BufferRing<std::byte> pixels_;
+  runtime::BufferRing<std::byte> floats_;
   /// For each batch in flight, if tasks read it in the caller's memory.
   std::vector<std::unique_ptr<runtime::Handle>> borrowed_;
 };

@@ -19,6 +19,8 @@ struct Inputs {
   std::string channel{};
   /// Why one of their masks cannot be opened; mostly empty.
   std::string lost_mask{};
+  /// Those that have not been logged yet.
+  std::vector<std::string> warnings{};
 };
 
 /// Opens one HDF5 input.

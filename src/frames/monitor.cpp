@@ -23,7 +23,7 @@ std::vector<double> read_monitors(const Source& source, const Input& monitor,
   const std::string found = fmt::format(
       "`monitor` {} is {} for {}", monitor.name, *first,
       source.frames->name_of(source.first + static_cast<int>(first - monitors.begin())));
-  if (count == source.count && count > 1)
+  if (count == source.count && count > 1 && !source.series.is_followed())
     fail_input("{}; expected more than zero for at least one frame", found);
   if (count == 1) {
     log(run, LogLevel::warning, "{}, {}", found, words.one);

@@ -6,7 +6,6 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
-#include "frames/inputs.hpp"
 #include "io/beamline/nexus_detector.hpp"
 #include "io/core/text.hpp"
 #include "pipeline/advice.hpp"
@@ -16,24 +15,6 @@ namespace asterism::frames {
 namespace {
 
 using Mask = std::vector<std::uint8_t>;
-
-Inputs open_images(std::string_view option, const Input& input, io::Content content,
-                   const Source& source, const RunOptions& run) {
-  Inputs images = open_inputs(
-      {input},
-      [&](const io::Hdf5Name& name) {
-        return pipeline::with_advice(
-            [&] { return open_detector_file(name, content, source.channel); });
-      },
-      {content}, run);
-  const io::Frames::Description& found = images.frames->about;
-  const io::Frames::Description& wanted = source.frames->about;
-  if (found.width != wanted.width || found.height != wanted.height) {
-    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", option,
-               input.name, found.height, found.width, wanted.height, wanted.width);
-  }
-  return images;
-}
 
 void check_shape(const io::Frames& frames, const detector::Detector& detector) {
   const io::Frames::Description& about = frames.about;
@@ -60,7 +41,7 @@ void require_frames(const Source& source) {
 
 // Dioptas flips a frame as it loads it, and saves a .mask file as it shows it.
 Mask read_mask(const Input& input, const Source& source, const RunOptions& run) {
-  const Inputs images = open_images("`frames.mask`", input, io::Content::mask, source, run);
+  const Inputs images = source.open_images("`frames.mask`", {input}, io::Content::mask, run);
   const io::Frames::Description& about = images.frames->about;
   const auto width = static_cast<std::size_t>(about.width);
   Mask mask(images.frames->pixels());
@@ -107,10 +88,10 @@ bool are_alike(const io::Origin& a, const io::Origin& b) {
 
 }  // namespace
 
-std::vector<Span> Source::batches(int depth) const {
+std::vector<Span> Source::batches(int depth, const Span& part) const {
   std::vector<Span> batches;
   const io::Origin* previous = nullptr;
-  for (int frame = 0; frame < count; ++frame) {
+  for (int frame = part.first; frame < part.end(); ++frame) {
     const io::Origin& origin = frames->about.origin_of(first + frame);
     if (previous == nullptr || batches.back().count == depth ||
         (&origin != previous && !are_alike(origin, *previous)))
@@ -121,9 +102,27 @@ std::vector<Span> Source::batches(int depth) const {
   return batches;
 }
 
-std::vector<float> Source::read_image(Role role, const Input& input, const RunOptions& run) const {
+Inputs Source::open_images(std::string_view option, const std::vector<Input>& inputs,
+                           io::Content content, const RunOptions& run) const {
+  Inputs images = open_inputs(
+      inputs,
+      [&](const io::Hdf5Name& name) {
+        return pipeline::with_advice([&] { return open_detector_file(name, content, channel); });
+      },
+      {content}, run);
+  const io::Frames::Description& found = images.frames->about;
+  const io::Frames::Description& wanted = frames->about;
+  if (found.width != wanted.width || found.height != wanted.height) {
+    fail_input("{} {} has {} rows and {} columns; expected {} and {}, like the frames", option,
+               inputs.front().name, found.height, found.width, wanted.height, wanted.width);
+  }
+  return images;
+}
+
+std::vector<float> Source::read_image(Role role, const std::vector<Input>& inputs,
+                                      const RunOptions& run) const {
   const std::string_view option = role == Role::dark ? "`dark`" : "`flat`";
-  Inputs images = open_images(option, input, io::Content::frames, *this, run);
+  Inputs images = open_images(option, inputs, io::Content::frames, run);
   std::vector<float> image(frames->pixels());
   rules->read(*images.frames, 0, 0, role, image);
   if (images.frames->about.count > 1) {
@@ -148,7 +147,7 @@ std::vector<float> Source::read_image(Role role, const Input& input, const RunOp
   }
   if (left_out > 0) {
     log(run, LogLevel::info, "{} more pixels are left out, where {} {} has no valid value",
-        left_out, option, input.name);
+        left_out, option, inputs.front().name);
   }
   return image;
 }
@@ -175,6 +174,22 @@ std::optional<double> Source::resolve_wavelength(std::optional<double> calibrate
   return settled;
 }
 
+bool Source::go_on_with(const Inputs& later, std::size_t width) {
+  frames = later.frames;
+  const io::Frames::Description& about = frames->about;
+  if (std::cmp_not_equal(about.width, width) || frames->pixels() != mask.size()) {
+    fail_input("{} has {} rows and {} columns; expected {} and {}, like the frames before it",
+               about.name, about.height, about.width, mask.size() / width, width);
+  }
+  bool masks_more = false;
+  for (const Mask* own : {&later.mask, &later.gaps}) {
+    if (std::equal(own->begin(), own->end(), mask.begin(), std::less_equal())) continue;
+    unite(*own, mask);
+    masks_more = true;
+  }
+  return masks_more;
+}
+
 std::string Source::describe() const {
   const io::Frames::Description& about = frames->about;
   return fmt::format("{} frame{} of {} rows and {} columns{}, {} pixels masked{}{}", count,
@@ -190,7 +205,8 @@ Source open_source(const runtime::Engine& engine, const FrameOptions& options,
             "a stream takes its frames from add(), not from an input or a range");
   const auto rules = std::make_shared<PixelRules>(options, detector);
   const Inputs inputs =
-      opening.stream
+      opening.opened ? *opening.opened
+      : opening.stream
           ? Inputs{pipeline::placeholder_frames(*opening.stream)}
           : open_inputs(
                 options.inputs,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "asterism/error.hpp"
+#include "asterism/integrate.hpp"
 #include "base/files/output_plan.hpp"
 #include "base/scoped_variables.hpp"
 #include "cryo/maps/fsc.hpp"
@@ -252,6 +253,16 @@ void read_gpu_numbers(const std::string& file) {
 
 std::vector<std::string> gpu_number_examples() { return {"0 1,4-7"}; }
 
+std::vector<std::string> config_examples() {
+  return {R"({"version": 5, "poni": {"dist": 0.1, "poni1": 0, "poni2": 0, "rot1": 0, "rot2": 0,
+             "rot3": 0, "detector": "Pilatus1M", "detector_config": {"orientation": 2}},
+             "nbpt_rad": 10, "method": ["no", "csr", "cython"], "radial_range": [1, Infinity],
+             "polarization_description": [0.9, 0], "dark_current": ["a.edf", "b\".edf"],
+             "integrator_method": "sigma_clip", "extra_options": {"thres": 3, "max_iter": 2}})",
+          R"({"poni": "a.poni", "do_2D": true, "nbpt_azim": "36", "do_mask": false, "dummy": -1,
+             "mask_file": "m", "method": "full_csr", "error_model": 2, "azimuth_range_min": NaN})"};
+}
+
 }  // namespace
 
 bool Reader::accepts(const std::string& bytes) const try {
@@ -287,6 +298,8 @@ const std::map<std::string, Reader>& readers() {
       {"spline", {place_by_spline, "in.spline", spline_examples}},
       {"offsets", {place_by_offsets, "offsets.edf", offset_examples}},
       {"detector-file", {place_by_detector_file, "items.txt", detector_file_examples}},
+      {"config",
+       {[](const std::string& file) { read_pyfai_config(file); }, "in.json", config_examples}},
       {"xtekct",
        {[](const std::string& file) { io::read_xtekct(file); }, "in.xtekct", examples::xtekct}},
       {"numbers",

@@ -146,4 +146,23 @@ TEST_F(PythonPeers, PyfaiGivesTheSameCurves) {
   }
 }
 
+class PyfaiMethods : public PythonPeers, public testing::WithParamInterface<std::string> {};
+
+TEST_P(PyfaiMethods, GiveTheSameCurves) { run_script("tests/peers/pyfai_methods.py", GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(Of, PyfaiMethods,
+                         testing::Values("merging", "median", "variance", "logarithm", "config"),
+                         [](const auto& each) { return each.param; });
+
+// The writer is h5py, in a process of its own.
+class RunningScan : public PyfaiMethods {};
+
+TEST_P(RunningScan, IsFollowed) { run_script("tests/peers/running_scan.py", GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(With, RunningScan,
+                         testing::Values("half_written_frames", "fast_writer",
+                                         "lagging_monitor_and_energy", "eiger_files",
+                                         "files_of_a_pattern", "folder", "failures"),
+                         [](const auto& each) { return each.param; });
+
 }  // namespace

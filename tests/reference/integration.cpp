@@ -122,6 +122,12 @@ Range bin_of(const Range& range, int bins, int bin) {
   return {range[0] + bin * step, range[0] + (bin + 1) * step};
 }
 
+Range radial_bin(const Integration& m, const Range& range, int bin) {
+  if (!m.log_radial) return bin_of(range, m.radial_bins, bin);
+  const double ratio = std::pow(range[1] * (1 + 0x1p-23) / range[0], 1.0 / m.radial_bins);
+  return {range[0] * std::pow(ratio, bin), range[0] * std::pow(ratio, bin + 1)};
+}
+
 double share_of(const Integration& m, const Polygon& outline, const Range& radial, int row) {
   constexpr Range everywhere = {-1e4, 1e4};
   if (!m.sector) return share_in(outline, radial, everywhere);
@@ -173,6 +179,23 @@ Statistics clipped(const Integration& m, std::vector<Entry> entries) {
   return Statistics(entries);
 }
 
+// The pixels as if they all held the median, which has pi / 2 times the variance of a mean.
+Statistics at_median(const Integration& m, std::vector<Entry> entries, double mean_dark) {
+  std::ranges::sort(entries, {}, [](const Entry& e) { return e.signal / e.normalisation; });
+  Statistics all(entries);
+  double weight = 0;
+  std::optional<double> lower, upper;
+  for (const Entry& e : entries) {
+    weight += e.share * e.normalisation;
+    if (!lower && 2 * weight >= all.normalisation) lower = e.signal / e.normalisation;
+    if (!upper && 2 * weight > all.normalisation) upper = e.signal / e.normalisation;
+  }
+  all.mean = (lower.value_or(0) + upper.value_or(0)) / 2;
+  const double raw = all.mean * all.normalisation / all.count + mean_dark;
+  all.poisson = pi / 2 * all.shares * std::max(raw, m.variance_floor);
+  return all;
+}
+
 struct Pixel {
   std::size_t index;
   Polygon outline;
@@ -207,35 +230,45 @@ Curves Integration::integrate(const Stack& frames) const {
   const Stack zeros{
       radial_bins, rows,
       std::vector<double>(static_cast<std::size_t>(radial_bins * rows * frames.pages()))};
-  Curves result{zeros, zeros, zeros};
+  Curves result{zeros, zeros, zeros, zeros};
+  if (log_radial) covered[0] = std::max(covered[0], covered[1] / 10000);
   for (int cell = 0; cell < rows * radial_bins; ++cell) {
     const int row = cell / radial_bins, bin = cell % radial_bins;
-    Range radial = bin_of(radial_range.value_or(covered), radial_bins, bin);
+    Range radial = radial_bin(*this, radial_range.value_or(covered), bin);
     if (radial[0] == 0) radial[0] = -1e4;
     std::vector<std::vector<Entry>> entries(static_cast<std::size_t>(frames.pages()));
+    double darks = 0, shares = 0;
     for (const auto& [index, outline, response] : pixels) {
       const auto [low, high] = extent_of(outline, 0);
       const double share =
           high < radial[0] || low > radial[1] ? 0 : share_of(*this, outline, radial, row);
+      darks += dark.empty() ? 0 : share * dark[index];
+      shares += share;
       for (std::size_t frame = 0; share > 1e-10 && frame < entries.size(); ++frame) {
-        const double raw = frames.values[frames.index(static_cast<int>(frame), 0, 0) + index];
+        const std::size_t place = frames.index(static_cast<int>(frame), 0, 0) + index;
+        const double raw = frames.values[place];
+        const double variance =
+            variances.empty() ? std::max(raw, variance_floor) : variances[place % variances.size()];
         const double signal = raw - (dark.empty() ? 0 : dark[index]);
         const double n =
             response * (flat.empty() ? 1 : flat[index]) * (monitor.empty() ? 1 : monitor[frame]);
-        if (std::isfinite(signal + n) && n > 0 && !is_dummy(raw))
-          entries[frame].push_back({share, signal, n, std::max(raw, variance_floor)});
+        if (std::isfinite(signal + n + variance) && n > 0 && variance >= 0 && !is_dummy(raw))
+          entries[frame].push_back({share, signal, n, variance});
       }
     }
     for (int frame = 0; frame < frames.pages(); ++frame) {
-      const Statistics s = clipped(*this, entries[static_cast<std::size_t>(frame)]);
+      const std::vector<Entry>& own = entries[static_cast<std::size_t>(frame)];
+      const Statistics s = median ? at_median(*this, own, darks / shares) : clipped(*this, own);
       if (s.count == 0) continue;
       result.intensities(frame, row, bin) = s.mean;
       const bool is_spread = error_model == "azimuthal";
-      const double one_count =
-          is_spread && (s.mean != 0 || s.azimuthal != 0) ? 0 : s.shares / s.count;
+      const double one_count = (is_spread ? s.mean != 0 || s.azimuthal != 0 : !variances.empty())
+                                   ? 0
+                                   : s.shares / s.count;
       result.errors(frame, row, bin) =
           std::max(std::sqrt(is_spread ? s.azimuthal : s.poisson), one_count) / s.normalisation;
       result.counts(frame, row, bin) = s.count;
+      result.normalisations(frame, row, bin) = s.normalisation;
     }
   }
   return result;

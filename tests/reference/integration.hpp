@@ -28,6 +28,7 @@ struct Curves {
   Stack intensities;
   Stack errors;
   Stack counts;
+  Stack normalisations;
 };
 
 struct Integration {
@@ -53,6 +54,10 @@ struct Integration {
   double variance_floor = 0;
   std::optional<double> clip;
   int clip_rounds = 5;
+  bool median = false;
+  bool log_radial = false;
+  /// Empty, or a value for each pixel of one frame or of all.
+  std::vector<double> variances;
 
   [[nodiscard]] Curves integrate(const Stack& frames) const;
 };

@@ -42,7 +42,7 @@ std::vector<std::string> linked_parts(const Hdf5File& file, double planned) {
 }
 
 // An Eiger's data file, opened without its master.
-bool is_eiger_data(const fs::path& file, const std::string& path) {
+bool has_eigers_name(const fs::path& file, const std::string& path) {
   static const std::regex numbered(".*_data_[0-9]{6}");
   return path == "/entry/data/data" && std::regex_match(file.stem().string(), numbered);
 }
@@ -111,7 +111,7 @@ std::vector<std::string> list_channels(const Hdf5File& file, const std::string& 
   if (names.size() == count) return names;
   names.clear();
   constexpr hsize_t most_unnamed = 1024;
-  if (count > most_unnamed || !(is_asked_for || count == 1 || is_eiger_data(file.path(), data)))
+  if (count > most_unnamed || !(is_asked_for || count == 1 || has_eigers_name(file.path(), data)))
     return {};
   for (hsize_t i = 0; i < count; ++i) names.push_back(std::to_string(i));
   return names;
@@ -133,21 +133,34 @@ int choose_channel(const Hdf5File& file, const std::string& data,
 
 }  // namespace
 
+FrameSets find_frame_sets(const Hdf5File& file, const std::string& path) {
+  if (!path.empty() && path != "/entry/data") return {{path}};
+  const double planned = planned_frames(file);
+  const std::vector<std::string> parts = linked_parts(file, planned);
+  return {parts.empty() ? std::vector{find_frames(file)} : parts, planned};
+}
+
+std::optional<Channel> find_channel(const Hdf5File& file, const std::string& data,
+                                    const std::string& wanted) {
+  const std::vector<std::string> names = list_channels(file, data, !wanted.empty());
+  if (names.empty()) return std::nullopt;
+  const int number = choose_channel(file, data, names, wanted);
+  return Channel{number, names[static_cast<std::size_t>(number)]};
+}
+
+bool is_eiger_data(const Hdf5File& file, const std::string& data) {
+  return has_eigers_name(file.path(), data) || file.has_attribute(data, "image_nr_low");
+}
+
 DetectorFile open_detector_file(const Hdf5Name& name, Content content, const std::string& channel) {
   const Hdf5File file(name.file);
-  DetectorFile found;
-  std::vector<std::string> paths = {name.path};
-  if (name.path.empty() || name.path == "/entry/data") {
-    found.planned_frames = planned_frames(file);
-    paths = linked_parts(file, found.planned_frames);
-    if (paths.empty()) paths = {find_frames(file)};
-  }
+  const auto [paths, planned] = find_frame_sets(file, name.path);
+  DetectorFile found{.planned_frames = planned};
   const std::string& data = paths.front();
   Hdf5Reading reading{content, std::nullopt, &found.gaps};
-  const std::vector<std::string> channels = list_channels(file, data, !channel.empty());
-  if (!channels.empty()) {
-    reading.channel = choose_channel(file, data, channels, channel);
-    found.channel = channels[static_cast<std::size_t>(*reading.channel)];
+  if (const std::optional<Channel> chosen = find_channel(file, data, channel)) {
+    reading.channel = chosen->number;
+    found.channel = chosen->name;
   }
   std::vector<FramePart> parts;
   parts.reserve(paths.size());
@@ -159,11 +172,10 @@ DetectorFile open_detector_file(const Hdf5Name& name, Content content, const std
   if (content == Content::mask) return found;
 
   const std::vector<hsize_t> shape = file.shape_of(data);
-  const std::ptrdiff_t scan_axes = std::ssize(shape) - (channels.empty() ? 2 : 3);
+  const std::ptrdiff_t scan_axes = std::ssize(shape) - (reading.channel ? 3 : 2);
   if (paths.size() == 1 && scan_axes > 1) found.mesh = {shape.begin(), shape.begin() + scan_axes};
   NexusDetector detector = read_nexus_detector(file, data, found.channel, found.frames->about);
-  detector.notes.is_dectris = detector.notes.is_dectris || is_eiger_data(name.file, data) ||
-                              file.has_attribute(data, "image_nr_low");
+  detector.notes.is_dectris = detector.notes.is_dectris || is_eiger_data(file, data);
   found.frames = as_one_input(name, found.frames, detector);
   found.mask = std::move(detector.mask);
   found.lost_mask = detector.lost_mask;

@@ -23,7 +23,29 @@ struct DetectorFile {
   std::string lost_mask{};
 };
 
-/// Looks for the frames if the name has no path. `channel` is a name, a number from 0, or empty.
+/// The data sets that hold an HDF5 input's frames.
+struct FrameSets {
+  /// In order. Those of a master may not exist yet.
+  std::vector<std::string> paths;
+  double planned_frames = 0;
+};
+
+/// Looks for them if the name has no path.
+FrameSets find_frame_sets(const Hdf5File& file, const std::string& path);
+
+/// An index along the axis before the rows.
+struct Channel {
+  int number;
+  std::string name;
+};
+
+/// Nothing if the data set has no axis for channels. `wanted` is a name, a number from 0, or empty.
+std::optional<Channel> find_channel(const Hdf5File& file, const std::string& data,
+                                    const std::string& wanted);
+
+/// By the name or the attributes of its data.
+bool is_eiger_data(const Hdf5File& file, const std::string& data);
+
 DetectorFile open_detector_file(const Hdf5Name& name, Content content, const std::string& channel);
 
 /// The scans of a BLISS file that hold one frame each.

@@ -21,34 +21,20 @@ using Paths = std::vector<std::string>;
 
 std::string entry_of(const std::string& data) { return data.substr(0, data.find('/', 1)); }
 
-// The greatest of its values. Nothing if it is absent or cannot be read: many writers leave a
-// placeholder for what they do not know.
-std::optional<double> read_setting(const Hdf5File& file, const std::string& path) try {
-  if (!file.has_link(path)) return std::nullopt;
-  const double value = std::ranges::max(read_hdf5_numbers(file, path));
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+// None if it is absent or cannot be read: many writers leave a placeholder for what they do not
+// know.
+std::vector<double> read_settings(const Hdf5File& file, const std::string& path) try {
+  return file.has_link(path) ? read_hdf5_numbers(file, path) : std::vector<double>();
 } catch (const InputError&) {
-  return std::nullopt;
+  return {};
 }
 
-std::optional<double> read_wavelength(const Hdf5File& file, const std::string& entry) {
-  const std::map<std::string, double> metres = {{"angstrom", 1e-10}, {"angstroms", 1e-10},
-                                                {"a", 1e-10},        {"Å", 1e-10},
-                                                {"nm", 1e-9},        {"m", 1}};
-  const std::map<std::string, double> kev = {{"kev", 1}, {"ev", 1e-3}};
-  for (const char* start : {"/instrument/beam/incident_", "/sample/beam/incident_",
-                            "/beam/incident_", "/instrument/monochromator/"}) {
-    for (const bool is_energy : {false, true}) {
-      const std::string path = entry + start + (is_energy ? "energy" : "wavelength");
-      const std::string unit = lower_case(file.attribute(path, "units"));
-      if (!(is_energy ? kev : metres).contains(unit)) continue;
-      const double value = read_setting(file, path).value_or(0);
-      if (value <= 0) continue;
-      return as_wavelength(is_energy ? 1e-10 * kev_angstroms / (value * kev.at(unit))
-                                     : value * metres.at(unit));
-    }
-  }
-  return std::nullopt;
+// The greatest of its values.
+std::optional<double> read_setting(const Hdf5File& file, const std::string& path) {
+  const std::vector<double> values = read_settings(file, path);
+  if (values.empty()) return std::nullopt;
+  const double value = std::ranges::max(values);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 bool describes_pixels(const Hdf5File& file, const std::string& group) {
@@ -77,7 +63,7 @@ class DetectorReader {
       : channel_(std::move(channel)), frames_(frames) {}
 
   void read(const Hdf5File& file, const std::string& data) {
-    if (!found.notes.wavelength) found.notes.wavelength = read_wavelength(file, entry_of(data));
+    if (!found.notes.wavelength) take_wavelengths(read_nexus_wavelengths(file, data));
     for (const auto& [group, is_own] : detectors_of(file, data)) {
       found.notes.is_dectris = found.notes.is_dectris || is_dectris(file, group);
       // The more particular group comes last, and so decides the limits.
@@ -94,6 +80,13 @@ class DetectorReader {
   NexusDetector found;
 
  private:
+  void take_wavelengths(std::vector<double> values) {
+    if (values.empty()) return;
+    found.notes.wavelength = std::ranges::max(values);
+    if (std::ssize(values) == frames_.count && std::ranges::min(values) > 0)
+      found.wavelengths = std::move(values);
+  }
+
   [[nodiscard]] bool has_our_images(const std::vector<hsize_t>& shape) const {
     return shape.size() >= 2 && std::cmp_equal(shape.back(), frames_.width) &&
            std::cmp_equal(shape.end()[-2], frames_.height);
@@ -228,6 +221,29 @@ NexusDetector read_nexus_detector(const Hdf5File& file, const std::string& data,
   return std::move(reader.found);
 }
 
+std::vector<double> read_nexus_wavelengths(const Hdf5File& file, const std::string& data) {
+  const std::map<std::string, double> metres = {{"angstrom", 1e-10}, {"angstroms", 1e-10},
+                                                {"a", 1e-10},        {"Å", 1e-10},
+                                                {"nm", 1e-9},        {"m", 1}};
+  const std::map<std::string, double> kev = {{"kev", 1}, {"ev", 1e-3}};
+  for (const char* start : {"/instrument/beam/incident_", "/sample/beam/incident_",
+                            "/beam/incident_", "/instrument/monochromator/"}) {
+    for (const bool is_energy : {false, true}) {
+      const std::string path = entry_of(data) + start + (is_energy ? "energy" : "wavelength");
+      const std::string unit = lower_case(file.attribute(path, "units"));
+      if (!(is_energy ? kev : metres).contains(unit)) continue;
+      std::vector<double> values = read_settings(file, path);
+      for (double& value : values) {
+        value = as_wavelength(is_energy ? 1e-10 * kev_angstroms / (value * kev.at(unit))
+                                        : value * metres.at(unit))
+                    .value_or(0);
+      }
+      if (!values.empty() && std::ranges::max(values) > 0) return values;
+    }
+  }
+  return {};
+}
+
 bool is_nexus_mask(const std::string& path) {
   static const std::regex name("pixel_mask(_[0-9]{1,9})?");
   return std::regex_match(path.substr(path.rfind('/') + 1, 30), name);
@@ -250,19 +266,29 @@ void add_to_mask(const Frames& images, int image, int first_row, bool is_nexus,
 
 std::shared_ptr<const Frames> as_one_input(const Hdf5Name& name,
                                            std::shared_ptr<const Frames> frames,
-                                           const NexusDetector& detector) {
+                                           const NexusDetector& detector, int before) {
   Frames::Description about = frames->about;
   if (!detector.frame_masks.empty()) {
     about.type = PixelType::float32;
     about.packing.reset();
   }
-  for (Origin& origin : about.origins) {
-    origin.file = name.file;
-    origin.path = name.path;
-    origin.first_in_input = origin.frames.first;
-    origin.frames_in_input = about.count;
-    origin.notes = detector.notes;
-    if (!detector.frame_masks.empty()) origin.type = about.type;
+  for (const Origin& whole : std::exchange(about.origins, {})) {
+    for (int frame = whole.frames.first; frame < whole.frames.end(); ++frame) {
+      FrameNotes notes = detector.notes;
+      if (!detector.wavelengths.empty())
+        notes.wavelength = detector.wavelengths[static_cast<std::size_t>(frame)];
+      if (frame == whole.frames.first || about.origins.back().notes != notes) {
+        about.origins.push_back({name.file,
+                                 {frame, 0},
+                                 whole.stored,
+                                 detector.frame_masks.empty() ? whole.type : about.type,
+                                 notes,
+                                 before + frame,
+                                 before + about.count,
+                                 name.path});
+      }
+      ++about.origins.back().frames.count;
+    }
   }
   return std::make_shared<InputFrames>(std::move(about), std::move(frames), detector.frame_masks);
 }

@@ -15,11 +15,16 @@ struct NexusDetector {
   std::vector<std::string> warnings{};
   /// Why one of its masks cannot be opened; mostly empty.
   std::string lost_mask{};
+  /// In metres, if it has one for each frame.
+  std::vector<double> wavelengths{};
 };
 
 /// `data` is the path of the frames, or of the first of them. `channel` may be empty.
 NexusDetector read_nexus_detector(const Hdf5File& file, const std::string& data,
                                   const std::string& channel, const Frames::Description& frames);
+
+/// All that the entry with these frames lists, in metres. One that is not plausible is 0.
+std::vector<double> read_nexus_wavelengths(const Hdf5File& file, const std::string& data);
 
 /// Whether this is the path of a NeXus mask, whose upper 16 bits only tag a pixel.
 bool is_nexus_mask(const std::string& path);
@@ -30,8 +35,9 @@ void add_to_mask(const Frames& images, int image, int first_row, bool is_nexus,
 
 /// The frames of one HDF5 input, numbered through all its data files, with its detector's notes.
 /// If the detector has a mask for each frame, they become floats that are `masked_pixel` there.
+/// `before` counts the input's frames before these.
 std::shared_ptr<const Frames> as_one_input(const Hdf5Name& name,
                                            std::shared_ptr<const Frames> frames,
-                                           const NexusDetector& detector);
+                                           const NexusDetector& detector, int before = 0);
 
 }  // namespace asterism::io

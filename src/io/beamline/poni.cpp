@@ -18,18 +18,29 @@ bool is_none(const std::string& value) { return value.empty() || lower_case(valu
 // Recalibration appends a block, so each line overwrites what earlier ones said.
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& path) : lines_(path), poni_{path} {}
+  explicit Reader(const std::filesystem::path& path) : poni_{.name = path, .source = path} {}
 
-  Poni read() {
-    while (lines_.next()) {
-      const std::string_view line = lines_.text();
+  void read_lines(const std::filesystem::path& path) {
+    poni_.source = path;
+    for (LineReader lines(path); lines.next();) {
+      const std::string_view line = lines.text();
       const std::size_t colon = line.find(':');
       if (colon == std::string_view::npos) continue;
-      key_ = trimmed(line.substr(0, colon));
-      value_ = trimmed(line.substr(colon + 1));
-      const std::string key = lower_case(key_);
-      take(key == "dist" ? "distance" : key);
+      read_item(fmt::format("{}, line {}", path.string(), lines.line()), line.substr(0, colon),
+                line.substr(colon + 1));
     }
+  }
+
+  /// `place` leads the messages.
+  void read_item(std::string place, std::string_view key, std::string_view value) {
+    place_ = std::move(place);
+    key_ = trimmed(key);
+    value_ = trimmed(value);
+    const std::string plain = lower_case(key_);
+    take(plain == "dist" ? "distance" : plain);
+  }
+
+  Poni finish() {
     for (const char* key : {"Distance", "Poni1", "Poni2", "Rot1", "Rot2", "Rot3"}) {
       if (!seen_.contains(lower_case(key)))
         fail_input("{} has no {}; expected a PONI file", poni_.name, key);
@@ -171,7 +182,7 @@ class Reader {
 
   [[nodiscard]] std::filesystem::path file() const {
     if (value_.find('\0') != std::string::npos)
-      lines_.fail(key_ + " has a zero byte; expected the name of a file");
+      fail_input("{}: {} has a zero byte; expected the name of a file", place_, key_);
     return is_none(value_) ? "" : value_;
   }
 
@@ -208,11 +219,11 @@ class Reader {
   }
 
   [[noreturn]] void fail(std::string_view expected) const {
-    lines_.fail(fmt::format("{} is '{:.60}'; expected {}", key_, value_, expected));
+    fail_input("{}: {} is '{:.60}'; expected {}", place_, key_, value_, expected);
   }
 
-  LineReader lines_;
   Poni poni_;
+  std::string place_;
   std::string key_;
   std::string value_;
   std::optional<double> pitch_;
@@ -222,7 +233,15 @@ class Reader {
 
 }  // namespace
 
-Poni read_poni(const std::filesystem::path& path) { return Reader(path).read(); }
+Poni read_poni(const std::filesystem::path& path) { return read_poni(path, path, {}); }
+
+Poni read_poni(const std::filesystem::path& path, const std::filesystem::path& source_of_items,
+               const PoniItems& items) {
+  Reader reader(source_of_items);
+  if (!path.empty() || items.empty()) reader.read_lines(path);
+  for (const auto& [key, value] : items) reader.read_item(source_of_items, key, value);
+  return reader.finish();
+}
 
 std::string format_poni(const Poni& poni) {
   json configuration = {{"orientation", poni.orientation == 0 ? 3 : poni.orientation}};

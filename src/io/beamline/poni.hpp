@@ -11,6 +11,13 @@ namespace asterism::io {
 /// names are not looked for.
 Poni read_poni(const std::filesystem::path& path);
 
+/// The keys and values of a PONI file's lines.
+using PoniItems = std::vector<std::pair<std::string, std::string>>;
+
+/// The same with items from another file, which follow the lines. `path` may then be empty.
+Poni read_poni(const std::filesystem::path& path, const std::filesystem::path& source_of_items,
+               const PoniItems& items);
+
 /// Version 2.1, or 3 with parallax.
 std::string format_poni(const Poni& poni);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "io/core/text.hpp"
@@ -54,39 +55,53 @@ std::string natural_key(std::string_view name) {
   return key;
 }
 
-std::vector<fs::path> list_series(const std::string& name) {
-  std::vector<std::pair<std::string, fs::path>> found;
+std::vector<fs::path> list_candidates(const std::string& name,
+                                      const std::function<bool(const std::string&)>& is_wanted) {
+  std::vector<fs::path> found;
   std::error_code error;
   if (fs::is_directory(name, error)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(name, error)) {
       const fs::path& path = entry.path();
-      if (image_format_of(path) && !path.filename().string().starts_with('.'))
-        found.emplace_back(natural_key(path.string()), path);
+      if (is_wanted(path) && image_format_of(path) && !path.filename().string().starts_with('.'))
+        found.push_back(path);
     }
-    // A mask or a flat is often the only file of its kind.
-    std::map<std::optional<std::string>, std::size_t> counts;
-    for (const auto& [key, path] : found) ++counts[image_format_of(path)];
-    const auto commonest =
-        std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
-    std::erase_if(
-        found, [&](const auto& file) { return image_format_of(file.second) != commonest->first; });
     if (error) fail_input("cannot read {}: {}", name, error.message());
-    if (found.empty())
-      fail_input("the folder {} has no .tif or .tiff files, and no .edf or .cbf, nor other frames",
-                 name);
-  } else if (fs::exists(name, error) || name.find_first_of("*?[") == std::string::npos) {
-    return {name};
+  } else if (fs::exists(name, error)) {
+    if (is_wanted(name)) found.emplace_back(name);
   } else {
     glob_t matches{};
-    glob(name.c_str(), 0, nullptr, &matches);
-    for (std::size_t i = 0; i < matches.gl_pathc; ++i)
-      found.emplace_back(natural_key(matches.gl_pathv[i]), matches.gl_pathv[i]);
+    glob(name.c_str(), GLOB_NOSORT, nullptr, &matches);
+    std::copy_if(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc, std::back_inserter(found),
+                 is_wanted);
     globfree(&matches);
-    if (found.empty()) fail_input("no file matches {}", name);
+  }
+  return found;
+}
+
+std::optional<std::string> commonest_format(const std::vector<fs::path>& files) {
+  std::map<std::optional<std::string>, std::size_t> counts;
+  for (const fs::path& file : files) ++counts[image_format_of(file)];
+  return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
+      ->first;
+}
+
+std::vector<fs::path> list_series(const std::string& name) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(name, error);
+  if (!is_folder && name.find_first_of("*?[") == std::string::npos) return {name};
+  std::vector<fs::path> paths = list_candidates(name, [](const std::string&) { return true; });
+  if (paths.empty() && is_folder)
+    fail_input("the folder {} has no .tif or .tiff files, and no .edf or .cbf, nor other frames",
+               name);
+  if (paths.empty()) fail_input("no file matches {}", name);
+  // A mask or a flat is often the only file of its kind.
+  const std::optional<std::string> format = is_folder ? commonest_format(paths) : std::nullopt;
+  std::vector<std::pair<std::string, fs::path>> found;
+  for (fs::path& path : std::exchange(paths, {})) {
+    if (!is_folder || image_format_of(path) == format)
+      found.emplace_back(natural_key(path.string()), path);
   }
   std::sort(found.begin(), found.end());
-  std::vector<fs::path> paths;
-  paths.reserve(found.size());
   for (auto& [key, path] : found) paths.push_back(std::move(path));
   return paths;
 }

@@ -293,6 +293,15 @@ std::vector<hsize_t> Hdf5File::shape_of(const std::string& path) const {
   return sides_of(Hdf5Id(H5Dget_space(open_object(path))));
 }
 
+bool Hdf5File::can_grow(const std::string& path) const {
+  const Hdf5Lock lock;
+  const Hdf5Id space(H5Dget_space(open_object(path)));
+  const std::vector<hsize_t> shape = sides_of(space);
+  std::vector<hsize_t> most(shape.size());
+  H5Sget_simple_extent_dims(space, nullptr, most.data());
+  return most != shape;
+}
+
 std::vector<std::string> Hdf5File::links_in(const std::string& group) const {
   const Hdf5Lock lock;
   std::vector<std::string> paths;

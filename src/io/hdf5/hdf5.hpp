@@ -104,6 +104,8 @@ class Hdf5File {
   [[nodiscard]] std::vector<std::string> groups_in(const std::string& group) const;
   /// Empty if it is no array.
   [[nodiscard]] std::vector<hsize_t> shape_of(const std::string& path) const;
+  /// Whether a data set may be made longer.
+  [[nodiscard]] bool can_grow(const std::string& path) const;
 
   /// Empty if absent. Strings may have a fixed or a variable length, and be arrays of one.
   [[nodiscard]] std::string text(const std::string& path) const;

@@ -41,8 +41,7 @@ void ChunkedArray::survey_packing() {
   const ChunkGrid& grid = chunks_->grid;
   const std::size_t rank = grid.shape.size();
   if (!lz4_ || rank < 2 || format_.big_endian || exact_type(format_.type) != format_.type ||
-      (lz4_->is_shuffled && lz4_->element_bytes != bytes_of(format_.type)) ||
-      !chunks_->is_complete() || grid.count() == 0)
+      (lz4_->is_shuffled && lz4_->element_bytes != bytes_of(format_.type)) || grid.count() == 0)
     return;
   Indices image(rank, 1);
   std::copy_n(grid.shape.rbegin(), 2, image.rbegin());
@@ -56,8 +55,6 @@ void ChunkedArray::survey_packing() {
       (lz4_->is_shuffled && header->block_bytes > longest_short_block))
     return;
   block_bytes_ = header->block_bytes;
-  for (std::uint64_t chunk = 0; chunk < grid.count(); ++chunk)
-    packed_bytes_.push_back(static_cast<std::uint32_t>(chunks_->bytes_of(chunk)));
 }
 
 std::optional<ChunkedArray::PackedSizes> ChunkedArray::packed_sizes(
@@ -65,8 +62,9 @@ std::optional<ChunkedArray::PackedSizes> ChunkedArray::packed_sizes(
   if (range.count * bytes_of(format_.type) != chunk_bytes_ || range.first % range.count != 0)
     return std::nullopt;
   const std::uint64_t chunk = range.first / range.count;
-  if (chunk >= packed_bytes_.size() || packed_bytes_[chunk] == 0) return std::nullopt;
-  return PackedSizes{packed_bytes_[chunk], block_bytes_};
+  if (block_bytes_ == 0 || chunk >= chunks_->grid.count()) return std::nullopt;
+  const auto bytes = static_cast<std::uint32_t>(chunks_->bytes_of(chunk));
+  return bytes > 0 ? std::optional(PackedSizes{bytes, block_bytes_}) : std::nullopt;
 }
 
 ChunkReader ChunkedArray::find_packed(const ElementRange& range) const {

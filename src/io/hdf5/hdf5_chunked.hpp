@@ -48,8 +48,7 @@ class ChunkedArray final : public Hdf5Array {
   std::size_t chunk_bytes_;
   std::array<std::byte, 8> fill_{};
   std::optional<ChunkCache> cache_;
-  /// Of each chunk, if a GPU can decode them.
-  std::vector<std::uint32_t> packed_bytes_;
+  /// 0 unless a GPU can decode the chunks.
   std::size_t block_bytes_ = 0;
 };
 

@@ -73,7 +73,9 @@ ChunkIndex::ChunkIndex(ChunkGrid its_grid, std::shared_ptr<const ReopenedDataset
   has_plain_addresses_ =
       user_block == 0 && std::equal(most.begin() + 1, most.end(), grid.shape.begin() + 1);
   hsize_t written = 0;
-  written_ = H5Dget_num_chunks(*open, space, &written) >= 0 ? written : UINT64_MAX;
+  // Counting visits every chunk, and a file that is followed is opened again and again.
+  const bool is_counted = !has_swmr_writer(file) && H5Dget_num_chunks(*open, space, &written) >= 0;
+  written_ = is_counted ? written : UINT64_MAX;
   constexpr std::uint64_t few = 16;
   if (grid.count() > few) return;
   std::vector<Stored> found;

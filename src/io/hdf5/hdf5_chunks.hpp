@@ -59,7 +59,7 @@ class ChunkIndex {
   Reopened<InputFile> file_;
   std::uint64_t file_bytes_;
   bool has_plain_addresses_;
-  /// How many chunks there are.
+  /// How many chunks there are, if that is known.
   std::uint64_t written_;
   /// All of them if they are few, so that a series of small files need not open each again.
   std::vector<Stored> found_;

@@ -10,9 +10,9 @@
 namespace asterism::io {
 namespace {
 
-Hdf5Id text_type() {
+Hdf5Id text_type(std::size_t bytes = H5T_VARIABLE) {
   Hdf5Id type(H5Tcopy(H5T_C_S1));
-  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_size(type, bytes);
   H5Tset_cset(type, H5T_CSET_UTF8);
   return type;
 }
@@ -30,12 +30,18 @@ void set_lz4_filter(const Hdf5Id& layout, ChunkFormat format) {
   H5Pset_filter(layout, filter, H5Z_FLAG_OPTIONAL, values.size(), values.data());
 }
 
+Hdf5Id file_access(bool is_to_grow) {
+  Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
+  if (is_to_grow) H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+  return access;
+}
+
 }  // namespace
 
-Hdf5Writer::Hdf5Writer(const OutputFile& output)
+Hdf5Writer::Hdf5Writer(const OutputFile& output, bool is_to_grow)
     : output_(output),
-      file_(checked(
-          H5Fcreate(output.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT))) {}
+      file_(checked(H5Fcreate(output.partial_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
+                              file_access(is_to_grow)))) {}
 
 hid_t Hdf5Writer::checked(hid_t result) const {
   if (result < 0) fail_run("cannot write {}: {}", output_.path().string(), Hdf5Lock::last_error());
@@ -120,6 +126,30 @@ std::uint64_t Hdf5Writer::reserve(const std::string& path, PixelType type,
   H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
   return H5Dget_offset(add_array(path, hdf5_type({type, false}), shape, layout));
+}
+
+void Hdf5Writer::add_empty_list(const std::string& path, hid_t type, const std::vector<int>& item) {
+  std::vector<hsize_t> sides = {0};
+  sides.insert(sides.end(), item.begin(), item.end());
+  std::vector<hsize_t> most = sides;
+  most[0] = H5S_UNLIMITED;
+  std::vector<hsize_t> chunk = sides;
+  chunk[0] = item.empty() ? 64 : 1;
+  const auto rank = static_cast<int>(sides.size());
+  const Hdf5Id layout(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_chunk(layout, rank, chunk.data());
+  const Hdf5Id space(H5Screate_simple(rank, sides.data(), most.data()));
+  const Hdf5Id list(
+      checked(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT)));
+}
+
+void Hdf5Writer::add_list(const std::string& path, PixelType type, const std::vector<int>& item) {
+  add_empty_list(path, hdf5_type({type, false}), item);
+}
+
+// Readers of a growing file cannot rely on texts of variable length.
+void Hdf5Writer::add_list_of_texts(const std::string& path, std::size_t bytes) {
+  add_empty_list(path, text_type(bytes + 1), {});
 }
 
 void Hdf5Writer::add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,

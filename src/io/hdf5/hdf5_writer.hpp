@@ -10,7 +10,8 @@ namespace asterism::io {
 /// thread.
 class Hdf5Writer {
  public:
-  explicit Hdf5Writer(const OutputFile& output);
+  /// A file that is to grow needs the layout of HDF5 1.10.
+  explicit Hdf5Writer(const OutputFile& output, bool is_to_grow = false);
 
   void add_group(const std::string& path, const std::string& nexus_class);
   void add_text(const std::string& path, const std::string& text);
@@ -31,6 +32,10 @@ class Hdf5Writer {
   /// Returns where the values start in the file.
   std::uint64_t reserve(const std::string& path, PixelType type, const std::vector<int>& shape);
 
+  /// Empty lists for an Hdf5Appender, of items of this shape or of texts of up to so many bytes.
+  void add_list(const std::string& path, PixelType type, const std::vector<int>& item);
+  void add_list_of_texts(const std::string& path, std::size_t bytes);
+
   /// Arrays for an Hdf5ChunkWriter to fill: of frames that are one LZ4 chunk each, or of chunks
   /// that are shuffled and deflated.
   void add_packed(const std::string& path, PixelType type, const std::vector<int>& shape,
@@ -45,6 +50,7 @@ class Hdf5Writer {
   hid_t checked(hid_t result) const;
   Hdf5Id add_array(const std::string& path, hid_t type, const std::vector<int>& shape,
                    hid_t layout = H5P_DEFAULT);
+  void add_empty_list(const std::string& path, hid_t type, const std::vector<int>& item);
 
   Hdf5Lock lock_;
   const OutputFile& output_;

@@ -15,9 +15,11 @@ struct FramePlaces {
   std::uint64_t pixels;
   std::uint64_t channel;
   std::uint64_t channels;
+  /// The frame of the array that counts as the first.
+  int first;
 
   [[nodiscard]] ElementRange operator[](int frame) const {
-    return {(static_cast<std::uint64_t>(frame) * channels + channel) * pixels, pixels};
+    return {(static_cast<std::uint64_t>(first + frame) * channels + channel) * pixels, pixels};
   }
 
   [[nodiscard]] std::vector<std::uint8_t> unmapped(int frame) const {
@@ -64,6 +66,11 @@ class Hdf5Frames final : public Frames {
           name_of(frame), i / width, i % width);
     }
     sound_patterns_.insert(pattern);
+  }
+
+  [[nodiscard]] std::string name_of(int frame) const override {
+    if (places_.first == 0) return Frames::name_of(frame);
+    return fmt::format("frame {} of {}", places_.first + frame, about.name);
   }
 
   [[nodiscard]] ChunkReader find_chunk(int frame) const override {
@@ -123,13 +130,41 @@ std::shared_ptr<Frames> open_hdf5_frames(const Hdf5File& file, const std::string
   const std::uint64_t channels = reading.channel && shape.size() > 2 ? shape.end()[-3] : 1;
   const auto channel = static_cast<std::uint64_t>(reading.channel.value_or(0));
   if (channel >= channels) fail_input("{} has no channel {}", name, channel);
-  const FramePlaces places{array, shape.back() * shape.end()[-2], channel, channels};
-  const int count = side(elements_in({shape.begin(), shape.end() - 2}) / channels);
+  const FramePlaces places{array, shape.back() * shape.end()[-2], channel, channels,
+                           reading.window.value_or(Span()).first};
+  int count = side(elements_in({shape.begin(), shape.end() - 2}) / channels);
+  if (reading.window) {
+    const int most = places.pixels > 0 ? std::min(count - places.first, reading.window->count) : 0;
+    for (count = 0; count < most && array->presence(places[count]).fault.empty();) ++count;
+    if (count == 0) return nullptr;
+  }
   Frames::Description about{
       name, side(shape.back()), side(shape.end()[-2]), count, type, rows_per_chunk, files, {},
       false};
   if (count <= most_frames && places.pixels > 0) survey_frames(places, about);
   return std::make_shared<Hdf5Frames>(std::move(about), places, reading);
+}
+
+FrameStorage inspect_storage(const Hdf5File& file, const std::string& path,
+                             const Hdf5Reading& reading) {
+  const Hdf5Lock lock;
+  const Hdf5Id dataset = file.open_dataset(path);
+  const Hdf5Id layout(H5Dget_create_plist(dataset));
+  const std::vector<hsize_t> shape = sides_of(Hdf5Id(H5Dget_space(dataset)));
+  const std::ptrdiff_t scan_axes =
+      std::max<std::ptrdiff_t>(std::ssize(shape) - (reading.channel ? 3 : 2), 0);
+  const auto frames_in = [&](const auto& sides) {
+    return static_cast<int>(std::min<std::uint64_t>(
+        elements_in({sides.begin(), sides.begin() + scan_axes}), most_frames));
+  };
+  FrameStorage storage{frames_in(shape), 0, std::nullopt};
+  H5Pget_fill_value(layout, H5T_NATIVE_FLOAT, &storage.fill);
+  H5D_alloc_time_t allocation{};
+  H5Pget_alloc_time(layout, &allocation);
+  if (H5Pget_layout(layout) != H5D_CHUNKED || allocation != H5D_ALLOC_TIME_INCR) return storage;
+  const int per_chunk = frames_in(ChunkGrid({shape.begin(), shape.end()}, layout).sides);
+  if (scan_axes < 2 || per_chunk == 1) storage.frames_per_chunk = per_chunk;
+  return storage;
 }
 
 std::vector<double> read_hdf5_numbers(const Hdf5File& file, const std::string& path) {

@@ -13,11 +13,27 @@ struct Hdf5Reading {
   /// If set, pixels to which a virtual data set maps nothing in any frame are set to 1 here, and
   /// are not refused. It stays empty if there are none.
   std::vector<std::uint8_t>* gaps = nullptr;
+  /// Takes only these frames, as far as all have storage. If the first has none, the result is
+  /// null.
+  std::optional<Span> window{};
 };
 
 /// A data set whose last two axes are rows and columns. The frames are in the order of the others.
 std::shared_ptr<Frames> open_hdf5_frames(const Hdf5File& file, const std::string& path,
                                          const Hdf5Reading& reading = {});
+
+/// What a data set's layout tells of frames that are still being written.
+struct FrameStorage {
+  /// How many it has a place for.
+  int frames;
+  /// What a pixel reads as until it is written.
+  float fill;
+  /// Set if chunks get their storage only as they are written, in the order of the frames.
+  std::optional<int> frames_per_chunk;
+};
+
+FrameStorage inspect_storage(const Hdf5File& file, const std::string& path,
+                             const Hdf5Reading& reading);
 
 /// A small data set of any shape and numeric type.
 std::vector<double> read_hdf5_numbers(const Hdf5File& file, const std::string& path);

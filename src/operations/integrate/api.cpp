@@ -1,3 +1,4 @@
+#include "base/checks.hpp"
 #include "operations/integrate/executor.hpp"
 #include "pipeline/stream.hpp"
 
@@ -21,8 +22,10 @@ IntegrateStream::~IntegrateStream() = default;
 IntegrateStream::IntegrateStream(IntegrateStream&&) noexcept = default;
 IntegrateStream& IntegrateStream::operator=(IntegrateStream&&) noexcept = default;
 
-IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor) {
-  const auto batch = state_->add(frames, monitor);
+IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor,
+                                     const std::optional<Array>& variance) {
+  refuse_if(frames.size() == 0 && !monitor.empty(), "there is a monitor, but the batch is empty");
+  const auto batch = state_->add(frames, integrate::BatchValues{monitor, variance});
   return state_->executor().curves_of(batch);
 }
 

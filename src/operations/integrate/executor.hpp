@@ -2,27 +2,39 @@
 
 #include "frames/frame_loader.hpp"
 #include "operations/integrate/curves/curve_sink.hpp"
+#include "operations/integrate/curves/nexus.hpp"
 #include "operations/integrate/plan.hpp"
+#include "operations/integrate/table.hpp"
 #include "pipeline/executor.hpp"
 #include "pipeline/root_gather.hpp"
 
 namespace asterism::integrate {
 
-/// Consecutive frames, counted from the first that was asked for.
+/// Some frames of a FrameRun.
 struct FramesToBin {
+  FrameRun part;
+  /// How many frames that run has.
+  int frames_in_run;
   std::shared_ptr<const io::Frames> frames;
-  Span numbers;
+  /// Null, or one image, or one for each of `frames`.
+  std::shared_ptr<const io::Frames> variances;
   /// A stream's batch has a sink of its own, on its own rank.
   std::shared_ptr<CurveSink> sink{};
 };
 
-/// The executor of an integration, which reads, decodes and bins frames, and takes each batch's
-/// sums to rank 0.
-class Executor final : public pipeline::ExecutorBase<const Problem, FramesToBin, IntegrateResult> {
- public:
-  Executor(runtime::Run& run, const Problem& problem, Plan plan);
+/// What a stream gets with a batch of frames.
+struct BatchValues {
+  std::vector<double> monitor;
+  std::optional<Array> variance;
+};
 
-  [[nodiscard]] Batch batch_of(const Array& frames, std::vector<double> monitor) const;
+/// The executor of an integration, which reads, decodes and bins frames, and takes each batch's
+/// sums to rank 0. Each arrival of a followed scan is a round.
+class Executor final : public pipeline::ExecutorBase<Problem, FramesToBin, IntegrateResult> {
+ public:
+  Executor(runtime::Run& run, Problem& problem, const Plan& plan);
+
+  [[nodiscard]] Batch batch_of(const Array& frames, const BatchValues& values) const;
   /// Of a stream's batch that has been added; without one, a result of no frames.
   [[nodiscard]] Result curves_of(const std::optional<Batch>& batch) const;
 
@@ -30,22 +42,29 @@ class Executor final : public pipeline::ExecutorBase<const Problem, FramesToBin,
   void add(const Batch& batch) override;
   void end_round(const runtime::WorkQueue& queue) override;
   void check_complete() const override;
-  Result summarise() override { return problem_.result(problem_.source.count); }
+  Result summarise() override { return problem_.result(frames_); }
   void write(Result& result) override;
 
  private:
-  /// The sums are there until a few batches later.
-  runtime::Ref<double> bin(const io::Frames& frames, int first, int count);
+  void make_sink();
+  /// The sums are there until a few batches later. `first` counts among the batch's `frames`.
+  runtime::Ref<double> bin(const Batch& batch, int first, int count);
+  void load_variances(const io::Frames& images, int first, int count, BinTask& task);
 
   int depth_;
-  std::optional<TableData> table_;
+  int frames_ = 0;
+  Tables tables_;
   frames::FrameLoader loader_;
   runtime::BufferRing<double> sums_;
   runtime::BufferRing<Bounds> bounds_;
+  /// The images of those inputs whose frames all have the same variances.
+  std::map<const io::Frames*, runtime::Data<std::byte>> common_variances_;
   std::size_t turn_ = 0;
   std::shared_ptr<Omissions> omissions_ = std::make_shared<Omissions>();
-  /// In a stream: that of the first batch, which has the preview.
+  std::unique_ptr<NexusCurves> nexus_;
+  /// That of this round, and that of the first batch, which has the preview.
   std::shared_ptr<CurveSink> sink_;
+  std::shared_ptr<CurveSink> first_sink_;
   std::optional<pipeline::RootGather> gather_;
 };
 

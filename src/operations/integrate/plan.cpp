@@ -1,6 +1,7 @@
 #include "operations/integrate/plan.hpp"
 
 #include <numeric>
+#include <set>
 
 #include "base/fail.hpp"
 #include "frames/frame_loader.hpp"
@@ -8,38 +9,21 @@
 
 namespace asterism::integrate {
 
-namespace {
-
-using runtime::Variant;
-
-// A table costs about one pass of the dynamic variant, so it pays from the second pass on.
-std::optional<HostTable> make_host_table(runtime::Engine& engine, const Problem& problem, int depth,
-                                         double table_bytes) {
-  const runtime::PlacementOverrides& overrides = engine.environment().overrides;
-  const runtime::Machine& machine = engine.machine();
-  const bool is_forced = overrides.variant == Variant::lookup ||
-                         overrides.device == DeviceKind::cuda || machine.cpu_workers == 0;
-  const std::optional<io::StridedImages> array = problem.source.frames->in_memory();
-  const bool has_passes = (array && array->is_on_gpu()) || problem.source.count > depth ||
-                          clip_rounds_of(problem.options) > 0;
-  const bool has_user = overrides.variant != Variant::dynamic || !machine.gpus.empty();
-  if (!is_forced && !(has_passes && has_user)) return std::nullopt;
-  std::optional<HostTable> table = make_table(engine, problem.layout, table_bytes);
-  if (table || !is_forced) return table;
-  fail_input("a table of the pixels' shares of {} bins needs more than the {} that is left for it",
-             problem.layout.bins(), describe_bytes(table_bytes));
-}
-
-}  // namespace
-
 Plan make_plan(runtime::Run& run, const Problem& problem) {
   const runtime::Resources& resources = run.resources();
   const runtime::Machine& machine = resources.machine;
-  const frames::Source& source = problem.source;
+  // The input with the largest frames decides.
+  const frames::Source& source =
+      std::ranges::max_element(problem.inputs, {}, [](const DetectorFrames& input) {
+        return input.source.frames->pixels();
+      })->source;
   const int rows = source.frames->about.height;
-  const Layout& layout = problem.layout;
+  const bool follows = problem.options.follow;
+  const std::size_t bins = problem.axes.bins();
+  const std::size_t variances =
+      problem.options.variance.empty() ? 0 : source.frames->pixels() * sizeof(float);
   const auto sums =
-      static_cast<double>(layout.bins() * (problem.fields() * sizeof(double) + sizeof(Bounds)));
+      static_cast<double>(bins * (problem.fields() * sizeof(double) + sizeof(Bounds)) + variances);
   const double frame = static_cast<double>(frames::FrameLoader::pitch_of(source, rows)) + sums;
 
   // A GPU needs long tasks, and frames that are read as pixels need pinned memory.
@@ -53,12 +37,21 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const bool is_evened =
       has_gpu && source.frames->about.packing && depth % even != 0 && even <= 2 * depth;
   if (is_evened) depth = std::max(depth / even, 1) * even;
-  const auto whole_run = source.batches(depth).size();
-  std::size_t in_flight = std::min<std::size_t>(whole_run, has_gpu ? (is_evened ? 4 : 6) : 3);
-  depth = std::min(depth, divide_up(source.count, resources.ranks));
+  // Few frames arrive between two looks at a running scan, and a buffer crosses the bus whole.
+  if (follows) depth = std::min(depth, 2 * group);
+  std::size_t batches = follows ? frames::planned_frames : 0;
+  for (const FrameRun& own : problem.frame_runs())
+    batches += problem.input_of(own).source.batches(depth, own.frames).size();
+  std::size_t in_flight = std::min<std::size_t>(batches, has_gpu ? (is_evened ? 4 : 6) : 3);
+  if (!follows) depth = std::min(depth, divide_up(source.count, resources.ranks));
 
-  const auto fixed = static_cast<double>(layout.mask.size() +
-                                         (layout.flat.size() + layout.dark.size()) * sizeof(float));
+  std::set<const std::vector<float>*> images = {nullptr};
+  double fixed = 0;
+  for (const DetectorFrames& input : problem.inputs) {
+    fixed += static_cast<double>(input.source.mask.size());
+    for (const std::vector<float>* image : {input.flat.get(), input.dark.get()})
+      fixed += images.insert(image).second ? static_cast<double>(image->size() * sizeof(float)) : 0;
+  }
   const auto needed = [&] {
     return fixed + frames::FrameLoader::bytes_for(source, {depth, in_flight, rows}) +
            static_cast<double>(in_flight) * depth * sums;
@@ -74,13 +67,10 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
     }
   }
   if (needed() > memory / 2) in_flight = 1;
-  run.engine().require_memory(needed(), fmt::format("integrating into {} bins", layout.bins()));
+  run.engine().require_memory(needed(), fmt::format("integrating into {} bins", bins));
+  const std::size_t tables = problem.groups.curves() > 1 ? problem.inputs.size() : 1;
   // A table is there twice while it is made.
-  Plan plan{depth, in_flight,
-            make_host_table(run.engine(), problem, depth, (memory - needed()) / 3)};
-  run.log_stage(fmt::format("{} table; batches of {} frames, {} at a time",
-                            plan.table ? "made a" : "needs no", depth, in_flight));
-  return plan;
+  return {depth, batches, in_flight, tables, (memory - needed()) / static_cast<double>(tables + 2)};
 }
 
 }  // namespace asterism::integrate

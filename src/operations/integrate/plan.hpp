@@ -1,7 +1,6 @@
 #pragma once
 
 #include "operations/integrate/problem.hpp"
-#include "operations/integrate/table.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {
@@ -10,9 +9,12 @@ namespace asterism::integrate {
 struct Plan {
   /// Frames in a batch.
   int depth;
+  /// About how many there will be.
+  std::size_t batches;
   std::size_t batches_in_flight;
-  /// Without one, the job has to keep to the dynamic variant on the CPU.
-  std::optional<HostTable> table;
+  /// How many tables are in use at once, and what each may take.
+  std::size_t tables;
+  double table_bytes;
 };
 
 /// Refuses a job for which one frame at a time does not fit.

@@ -89,7 +89,7 @@ std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o, frames::So
   if (o.dark.empty() && o.flat.empty()) return {};
   const auto read = [&](frames::Role role, const Input& input, float otherwise) {
     return input.empty() ? std::vector(source.mask.size(), otherwise)
-                         : source.read_image(role, input, run);
+                         : source.read_image(role, {input}, run);
   };
   const std::vector<float> flat = read(frames::Role::flat, o.flat, 1);
   const std::vector<float> dark = read(frames::Role::dark, o.dark, 0);

@@ -163,6 +163,13 @@ void Run::start_workers(const Workloads& workloads, const Forecast& forecast) {
              : describe_devices(engine_, forecast.part(1.0 / ranks_.count()), waited));
 }
 
+void Run::publish(std::list<OutputFile>& files) {
+  commit_outputs(files, removals_);
+  log_removals();
+  removals_.clear();
+  for (const OutputFile& file : files) published_.push_back(file.path());
+}
+
 void Run::finish(const Codelet& main_codelet) {
   choices_.front().seconds = seconds() - checks_seconds_;
   // Ranks that share a GPU or a core would teach the models their waits.
@@ -193,11 +200,15 @@ void Run::finish(const Codelet& main_codelet) {
   log_outputs();
 }
 
-void Run::log_outputs() const {
-  std::vector<std::filesystem::path> written;
-  for (const OutputFile& file : files_) written.push_back(file.path());
+void Run::log_removals() const {
   if (!removals_.empty())
     log(options_, LogLevel::info, "removed an earlier run's {}", list_files(removals_));
+}
+
+void Run::log_outputs() const {
+  std::vector<std::filesystem::path> written = published_;
+  for (const OutputFile& file : files_) written.push_back(file.path());
+  log_removals();
   log(options_, LogLevel::info, "wrote {} after {:.2f} s", list_files(written), seconds());
 }
 

@@ -111,6 +111,9 @@ class Run {
 
   void adopt(std::list<OutputFile> files) { files_.splice(files_.begin(), files); }
 
+  /// Puts these files in place now, in a run whose results are read while it lasts.
+  void publish(std::list<OutputFile>& files);
+
   /// `main_codelet` is the one whose placement the log shows by default.
   void finish(const Codelet& main_codelet);
 
@@ -118,6 +121,7 @@ class Run {
   void report_progress(const Progress& own);
   void warn_of_gpus_left_out();
   void warn_of_shortages();
+  void log_removals() const;
   void log_outputs() const;
 
   Engine& engine_;
@@ -134,6 +138,7 @@ class Run {
   InputRecord inputs_;
   std::list<OutputFile> files_;
   std::vector<std::filesystem::path> removals_;
+  std::vector<std::filesystem::path> published_;
   /// Those that the run began with, and that have not run short of memory.
   std::vector<Gpu> gpus_;
   std::unique_ptr<Checkpoint> checkpoint_;

@@ -20,6 +20,11 @@ class BufferRing {
   BufferRing(std::size_t arrays, std::size_t capacity, Memory memory)
       : size_(arrays), capacity_(capacity), memory_(memory) {}
 
+  /// Arrays that are shorter than this are made anew at their next turn.
+  void reserve(std::size_t count) {
+    if (count > capacity_) capacity_ = count + count / 4;
+  }
+
   Ref<T> operator[](std::size_t turn) { return at(turn, memory_); }
   /// For a turn in which the array stays on a GPU.
   Ref<T> unpinned(std::size_t turn) { return at(turn, Memory::pageable); }
@@ -27,7 +32,9 @@ class BufferRing {
  private:
   Ref<T> at(std::size_t turn, Memory memory) {
     while (arrays_.size() <= turn % size_) arrays_.emplace_back(capacity_, memory);
-    return arrays_[turn % size_];
+    Data<T>& array = arrays_[turn % size_];
+    if (array.to_fill().size() < capacity_) array = Data<T>(capacity_, memory);
+    return array;
   }
 
   std::size_t size_ = 1;

@@ -40,12 +40,13 @@ OutputPlan name_after_inputs(const Problem& problem, const io::NumberedName& num
   refuse_if(problem.options.frames.inputs.front().array.has_value(),
             "`output` has {name}, but the frames are an array, which has no name");
   OutputPlan plan;
-  for (std::size_t curve = 0; curve < problem.curves(); ++curve) {
-    const int frame = problem.first_frame_of(curve);
-    const io::Origin& origin = problem.source.frames->about.origin_of(frame);
-    const int number = origin.number_of(frame);
-    std::string stem = stem_of(origin.file);
-    if (origin.frames_in_input > 1 && !numbered.has_field() && !problem.options.sum)
+  for (int curve = 0; curve < problem.groups.curves(); ++curve) {
+    const auto [origin, number] = origin_of(problem, problem.groups.frames_of(curve).first);
+    std::string stem = stem_of(origin->file);
+    // An HDF5 file that is followed may have one frame so far.
+    const bool is_stack =
+        origin->frames_in_input > 1 || (problem.options.follow && io::is_hdf5_name(origin->file));
+    if (is_stack && !numbered.has_field() && !problem.options.sum)
       stem += fmt::format("_{:04}", number);
     const fs::path path = numbered.paths({number, 1}).front();
     std::string name = path.filename();
@@ -61,51 +62,91 @@ OutputPlan name_after_inputs(const Problem& problem, const io::NumberedName& num
 std::string series_key(runtime::Run& run, const Problem& problem) {
   runtime::RunFingerprint settings;
   settings.add("settings", format_settings(problem, Extent::any_frames))
-      .add("geometry", io::format_poni(problem.poni));
+      .add("geometry", describe_geometries(problem, -1));
   return pipeline::with_sample(settings, problem.options.frames.inputs)
       .add_files(run.inputs(), InputRecord::FileIdentity::samples)
       .series_key();
 }
 
+// The numbers of a series of files.
+Span numbers_of_curves(const Problem& problem) {
+  return {problem.follower ? problem.follower->before() : problem.inputs.front().source.first,
+          problem.groups.curves()};
+}
+
 }  // namespace
 
-std::vector<Span> group_frames(const IntegrateOptions& options, const frames::Source& source) {
-  if (!options.sum) return {};
-  if (!has_name_field(options.output)) return {{0, source.count}};
-  std::vector<Span> groups;
-  for (int i = 0; i < source.count; ++i) {
-    const io::Origin& origin = source.frames->about.origin_of(source.first + i);
-    if (i == 0 || origin.number_of(source.first + i) == 0) groups.push_back({i, 0});
-    ++groups.back().count;
+std::pair<const io::Origin*, int> origin_of(const Problem& problem, int frame) {
+  const auto [input, place] = problem.find_frame(frame);
+  const int own = input->source.first + place;
+  const io::Origin& origin = input->source.frames->about.origin_of(own);
+  return {&origin, origin.number_of(own)};
+}
+
+CurveGroups group_frames(const Problem& problem) {
+  const int frames = problem.frames();
+  if (!problem.options.sum) return {frames, frames / static_cast<int>(problem.geometries.size())};
+  if (problem.is_merged() || !has_name_field(problem.options.output)) return {frames, 1};
+  std::vector<Span> runs;
+  for (int i = 0; i < frames; ++i) {
+    if (i == 0 || origin_of(problem, i).second == 0) runs.push_back({i, 0});
+    ++runs.back().count;
   }
-  return groups;
+  return CurveGroups(runs);
+}
+
+void check_output_name(const IntegrateOptions& options, int curves) {
+  const std::string name = pattern_of(options.output);
+  const bool is_one = !io::NumberedName(name).has_field() && !has_name_field(name);
+  if (io::is_hdf5_name(name) && is_one) return;
+  if (!std::set<std::string>{"dat", "xy", "xye", "chi"}.contains(io::extension_of(name))) {
+    fail_input(
+        "`output` is '{}'; expected .dat, .xy, .xye, .chi, a pattern such as curve-%04d.dat or "
+        "{{name}}.dat, or one .h5",
+        name);
+  }
+  if (options.azimuthal_bins && options.radial_bins > 1) {
+    fail_input(
+        "`output` is '{}', but a cake needs an .h5 file; for a curve along the azimuth, set "
+        "`radial_bins` to 1",
+        name);
+  }
+  if (curves == 1 || !is_one) return;
+  if (options.follow) {
+    fail_input(
+        "`output` is '{}', which holds one curve; `follow` needs .h5, or a pattern such as "
+        "curve-%04d.dat or {{name}}.dat",
+        name);
+  }
+  fail_input(
+      "`output` is '{}', which holds one curve, but there are {} frames; use .h5, a pattern "
+      "such as curve-%04d.dat or {{name}}.dat, `frames.range` or `sum`",
+      name, curves);
 }
 
 OutputPlan plan_outputs(runtime::Run& run, const Problem& problem) {
-  const IntegrateOptions& options = problem.options;
-  const std::string name = pattern_of(options.output);
+  const std::string name = pattern_of(problem.options.output);
   if (name.empty()) return {};
+  check_output_name(problem.options, problem.groups.curves());
   const io::NumberedName numbered(name);
-  const bool is_one = !numbered.has_field() && !has_name_field(name);
-  const auto curves = static_cast<int>(problem.curves());
-  if (!(io::is_hdf5_name(name) && is_one)) {
-    if (!std::set<std::string>{"dat", "xy", "xye", "chi"}.contains(io::extension_of(name))) {
-      fail_input(
-          "`output` is '{}'; expected .dat, .xy, .xye, .chi, a pattern such as curve-%04d.dat or "
-          "{{name}}.dat, or one .h5",
-          name);
-    }
-    if (options.azimuthal_bins) fail_input("`output` is '{}', but a cake needs an .h5 file", name);
-    if (curves > 1 && is_one) {
-      fail_input(
-          "`output` is '{}', which holds one curve, but there are {} frames; use .h5, a pattern "
-          "such as curve-%04d.dat or {{name}}.dat, `frames.range` or `sum`",
-          name, curves);
-    }
-  }
   if (has_name_field(name)) return name_after_inputs(problem, numbered);
-  return numbered.plan({problem.source.first, curves}, curves_kind,
-                       is_one ? "" : series_key(run, problem));
+  return numbered.plan(numbers_of_curves(problem), curves_kind,
+                       numbered.has_field() ? series_key(run, problem) : "");
+}
+
+void plan_more_outputs(Problem& problem, bool overwrite) {
+  const std::string name = pattern_of(problem.options.output);
+  if (io::is_hdf5_name(name)) return;
+  const io::NumberedName numbered(name);
+  OutputPlan plan{.series_key = problem.outputs.series_key};
+  if (has_name_field(name)) {
+    plan = name_after_inputs(problem, numbered);
+  } else {
+    for (const fs::path& path : numbered.paths(numbers_of_curves(problem)))
+      plan.files.push_back({path, &curves_kind, false});
+  }
+  check_outputs(plan, {}, overwrite);
+  problem.outputs = std::move(plan);
 }
 
 }  // namespace asterism::integrate

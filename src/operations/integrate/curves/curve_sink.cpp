@@ -3,32 +3,27 @@
 #include "base/fail.hpp"
 #include "io/beamline/curve_text.hpp"
 #include "io/core/text.hpp"
-#include "io/hdf5/hdf5.hpp"
 #include "io/plots/png.hpp"
 #include "operations/integrate/curves/labels.hpp"
 
 namespace asterism::integrate {
 
-CurveSink::CurveSink(runtime::Run& run, const Problem& problem, std::vector<double> factors,
-                     std::vector<Span> groups, Omissions& omissions)
+CurveSink::CurveSink(runtime::Run& run, const Problem& problem, CurveRequest request,
+                     Omissions& omissions, NexusCurves* nexus)
     : run_(run),
       problem_(problem),
-      factors_(std::move(factors)),
-      groups_(std::move(groups)),
-      files_(plan_.files.size()),
+      request_(std::move(request)),
+      files_(nexus != nullptr ? 0 : plan_.files.size()),
+      nexus_(nexus),
       intensities_(run, request_for("`into`", problem.options.into)),
       errors_(run, request_for("`errors_into`", problem.options.errors_into)),
-      omissions_(omissions) {
-  if (intensities_.is_file() && io::is_hdf5_name(plan_.files[0].path))
-    nexus_.emplace(files_[0].emplace_back(plan_.files[0].path), problem);
-}
+      omissions_(omissions) {}
 
 pipeline::SinkRequest CurveSink::request_for(std::string_view option,
                                              const Destination& into) const {
-  const Layout& layout = problem_.layout;
-  Sides sides = {problem_.options.sum ? std::ssize(groups_) : std::ssize(factors_),
-                 layout.radial.bins};
-  if (layout.chi) sides.insert(sides.begin() + 1, layout.chi->bins);
+  const Axes& axes = problem_.axes;
+  Sides sides = {request_.groups.curves(), axes.radial.bins};
+  if (axes.chi) sides.insert(sides.begin() + 1, axes.chi->bins);
   return {option,
           into,
           sides,
@@ -61,20 +56,20 @@ void CurveSink::submit(runtime::Job& job, runtime::Ref<double> sums, const Span&
 
 void CurveSink::write(const runtime::Team& team, const Span& frames, const double* all_sums) {
   const std::size_t fields = problem_.fields();
-  const std::size_t bins = problem_.layout.bins();
+  const std::size_t bins = problem_.axes.bins();
   // Writers of one file wait for each other, so each write should be large.
-  const std::size_t step = nexus_ ? divide_up(std::size_t{1} << 13U, bins) : 1;
+  const std::size_t step = nexus_ != nullptr ? divide_up(std::size_t{1} << 13U, bins) : 1;
   team.share(divide_up(frames.size(), step), [&](std::size_t i) {
     if (i == 0) omissions_.add_tallies({all_sums + frames.size() * fields * bins, tally_count});
     const std::size_t number = static_cast<std::size_t>(frames.first) + i * step;
     const std::size_t count = std::min(step, frames.size() - i * step);
     const SumsView<const double> sums{all_sums + i * step * fields * bins, fields, bins};
-    const auto factors = std::span(factors_).subspan(number, count);
+    const auto factors = std::span(request_.factors).subspan(number, count);
     omissions_.add_frames(factors, sums);
     // Fresh memory for each batch would cost as much as writing it.
     thread_local Curves curves;
     curves.take_sums(problem_, factors, sums);
-    if (problem_.options.sum) return add_to_totals(number, count, curves);
+    if (request_.groups.adds_frames()) return add_to_totals(number, count, curves);
     write_curves(number, curves);
   });
 }
@@ -82,23 +77,21 @@ void CurveSink::write(const runtime::Team& team, const Span& frames, const doubl
 void CurveSink::add_to_totals(std::size_t number, std::size_t frames, const Curves& curves) {
   const std::lock_guard lock(mutex_);
   for (std::size_t frame = 0; frame < frames; ++frame) {
-    const auto group =
-        std::ranges::upper_bound(groups_, static_cast<int>(number + frame), {}, &Span::end);
-    const auto curve = static_cast<std::size_t>(group - groups_.begin());
+    const int curve = request_.groups.curve_of(static_cast<int>(number + frame));
     Total& total = totals_[curve];
-    total.curves.add(curves, frame, problem_.layout.bins());
-    if (++total.frames < group->count) continue;
-    write_curves(curve, total.curves);
+    total.curves.add(curves, frame, problem_.axes.bins());
+    if (++total.frames < request_.groups.frames_of(curve).count) continue;
+    write_curves(static_cast<std::size_t>(curve), total.curves);
     totals_.erase(curve);
   }
 }
 
 void CurveSink::write_curves(std::size_t number, Curves& curves) {
-  const std::size_t bins = problem_.layout.bins();
-  curves.divide(problem_);
+  const std::size_t bins = problem_.axes.bins();
+  curves.divide(problem_, request_.has_given_variances);
   omissions_.add_curves(curves);
   if (number == 0) preview_.assign(curves.intensities.data(), curves.intensities.data() + bins);
-  if (nexus_) return nexus_->write(number * bins, curves);
+  if (nexus_ != nullptr) return nexus_->write(number * bins, curves);
   if (!files_.empty()) return write_text(number, curves);
   intensities_.write(number * bins,
                      std::vector<float>(curves.intensities.begin(), curves.intensities.end()));
@@ -107,17 +100,20 @@ void CurveSink::write_curves(std::size_t number, Curves& curves) {
 
 void CurveSink::write_text(std::size_t number, const Curves& curve) {
   const std::string extension = io::extension_of(plan_.files[number].path);
-  const std::vector<double> radial = centres_of(problem_.layout.radial);
-  const io::CurveText text{fmt::format("Asterism {} integrate of {}: {}{}", version(),
-                                       describe_source(problem_, number), describe_method(problem_),
-                                       plan_.series_key.empty() ? "" : "; " + plan_.series_key),
-                           fmt::format("format: 1\n{}settings: {}", io::format_poni(problem_.poni),
-                                       format_settings(problem_)),
-                           problem_.unit.name,
-                           radial,
-                           curve.intensities,
-                           extension == "dat" || extension == "xye" ? std::span(curve.errors)
-                                                                    : std::span<const double>()};
+  const Axes& axes = problem_.axes;
+  const std::vector<double> places = centres_of(axes.chi.value_or(axes.radial));
+  const auto own = static_cast<int>(number);
+  const io::CurveText text{
+      fmt::format("Asterism {} integrate of {}: {}{}", version(), describe_source(problem_, own),
+                  describe_method(problem_),
+                  plan_.series_key.empty() ? "" : "; " + plan_.series_key),
+      fmt::format("format: 1\n{}settings: {}", describe_geometries(problem_, own),
+                  format_settings(problem_)),
+      axes.chi ? "chi_deg" : problem_.unit.name,
+      places,
+      curve.intensities,
+      extension == "dat" || extension == "xye" ? std::span(curve.errors)
+                                               : std::span<const double>()};
   OutputFile& file = files_[number].emplace_back(plan_.files[number].path);
   file.write(extension == "chi" ? format_chi(text) : format_columns(text));
   file.close();
@@ -127,14 +123,26 @@ void CurveSink::finish() {
   if (!run_.options().preview.empty()) {
     std::ranges::replace_if(
         preview_, [](float value) { return !std::isfinite(value); }, 0.0F);
-    const Layout& layout = problem_.layout;
+    const Axes& axes = problem_.axes;
     run_.create(run_.options().preview)
-        .write(layout.chi ? io::draw_image(preview_, static_cast<std::size_t>(layout.radial.bins))
-                          : io::draw_curve(preview_));
+        .write(axes.chi && !axes.is_along_chi()
+                   ? io::draw_image(preview_, static_cast<std::size_t>(axes.radial.bins))
+                   : io::draw_curve(preview_));
   }
+  if (nexus_ != nullptr) nexus_->finish();
+  run_.adopt(take_files());
+}
+
+void CurveSink::publish() {
+  if (nexus_ != nullptr) return nexus_->publish();
+  std::list<OutputFile> files = take_files();
+  run_.publish(files);
+}
+
+std::list<OutputFile> CurveSink::take_files() {
   std::list<OutputFile> all;
   for (std::list<OutputFile>& one : files_) all.splice(all.end(), one);
-  run_.adopt(std::move(all));
+  return all;
 }
 
 void CurveSink::hand_over(IntegrateResult& result) {

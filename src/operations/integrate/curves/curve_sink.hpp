@@ -3,22 +3,32 @@
 #include <list>
 #include <map>
 
-#include "operations/integrate/curves/curves.hpp"
+#include "operations/integrate/curves/nexus.hpp"
 #include "pipeline/sink.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::integrate {
 
+/// What a CurveSink is to make of its frames: those of the problem, or of a stream's batch.
+struct CurveRequest {
+  std::vector<double> factors;
+  CurveGroups groups;
+  bool has_given_variances;
+};
+
 /// The place of finished frames' sums, which it turns into curves: files, or the memory of two
 /// Sinks.
 class CurveSink {
  public:
-  /// `factors` and `groups` are the problem's, or those of a stream's batch.
-  CurveSink(runtime::Run& run, const Problem& problem, std::vector<double> factors,
-            std::vector<Span> groups, Omissions& omissions);
+  /// `nexus` is null unless that is the output.
+  CurveSink(runtime::Run& run, const Problem& problem, CurveRequest request, Omissions& omissions,
+            NexusCurves* nexus);
 
   /// Submits the task that writes these frames, counted from the first that was asked for.
   void submit(runtime::Job& job, runtime::Ref<double> sums, const Span& frames);
+
+  /// Of a followed scan: puts the curves where others can read them.
+  void publish();
 
   /// Hands the whole files, and the preview, to the run.
   void finish();
@@ -43,20 +53,20 @@ class CurveSink {
   /// `number` counts curves.
   void write_curves(std::size_t number, Curves& curves);
   void write_text(std::size_t number, const Curves& curve);
+  std::list<OutputFile> take_files();
 
   runtime::Run& run_;
   const Problem& problem_;
   const OutputPlan& plan_ = problem_.outputs;
-  std::vector<double> factors_;
-  std::vector<Span> groups_;
+  CurveRequest request_;
   std::vector<std::list<OutputFile>> files_;
-  std::optional<NexusCurves> nexus_;
+  NexusCurves* nexus_;
   pipeline::Sink<float> intensities_;
   pipeline::Sink<float> errors_;
   std::vector<float> preview_;
   Omissions& omissions_;
   std::mutex mutex_;
-  std::map<std::size_t, Total> totals_;
+  std::map<int, Total> totals_;
 };
 
 }  // namespace asterism::integrate

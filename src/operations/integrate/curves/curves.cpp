@@ -33,14 +33,15 @@ void Curves::add(const Curves& other, std::size_t frame, std::size_t bins) {
 
 // No bin is surer than if one of its pixels had one count. A spread is what it is, unless there is
 // no count to have one.
-void Curves::divide(const Problem& problem) {
+void Curves::divide(const Problem& problem, bool has_given_variances) {
   const bool is_azimuthal = error_model_of(problem.options) == ErrorModel::azimuthal;
   intensities.assign(signals.size(), problem.options.empty);
   errors.assign(signals.size(), problem.options.empty);
   for (std::size_t i = 0; i < signals.size(); ++i) {
     if (normalisations[i] == 0) continue;
     const double share = share_squares[i] / counts[i];
-    const bool has_floor = !is_azimuthal || (signals[i] == 0 && variances[i] == 0);
+    const bool has_floor =
+        is_azimuthal ? signals[i] == 0 && variances[i] == 0 : !has_given_variances;
     intensities[i] = signals[i] / normalisations[i];
     errors[i] = std::max(std::sqrt(variances[i]), has_floor ? share : 0) / normalisations[i];
   }
@@ -75,7 +76,12 @@ void Omissions::add_curves(const Curves& curves) {
 }
 
 void Omissions::report(const Problem& problem, const RunOptions& run) const {
-  problem.source.rules->report(tallies_, frames_, run);
+  problem.inputs.front().source.rules->report(tallies_, frames_, run);
+  if (tallies_[without_variance] > 0) {
+    log(run, LogLevel::info,
+        "{:.0f} pixels were left out, whose `variance` is negative or not finite",
+        tallies_[without_variance]);
+  }
   if (problem.options.sigma_clip) {
     const double signal = tallies_[unclipped_signal];
     log(run, LogLevel::info, "clipping discarded {:.0f} pixels, with {:.3g} % of the signal",

@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "base/files/output_file.hpp"
 #include "operations/integrate/problem.hpp"
 
 namespace asterism::integrate {
@@ -15,7 +14,7 @@ struct Curves {
   /// Adds one of another's frames to the only one.
   void add(const Curves& other, std::size_t frame, std::size_t bins);
   /// Sets the intensities and errors from the sums.
-  void divide(const Problem& problem);
+  void divide(const Problem& problem, bool has_given_variances);
 
   std::vector<double> signals;
   std::vector<double> normalisations;
@@ -57,20 +56,6 @@ class Omissions {
   std::size_t empty_frames_ = 0;
   std::size_t bins_ = 0;
   std::size_t empty_bins_ = 0;
-};
-
-/// A NeXus file of a stack's patterns, which lie where pyFAI puts them in its own files.
-class NexusCurves {
- public:
-  NexusCurves(const OutputFile& file, const Problem& problem);
-
-  /// From any thread.
-  void write(std::size_t first_cell, const Curves& curves) const;
-
- private:
-  const OutputFile& file_;
-  /// Where each array starts in the file.
-  std::uint64_t intensities_, errors_, signals_, normalisations_, variances_, counts_;
 };
 
 }  // namespace asterism::integrate
