@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,6 @@ from ._errors import InputError
 from ._keywords import Keywords, Members
 from ._listener import Listener
 from ._results import Curves
-from .lib import _core
-
-UNIT = next(row["default"] for row in _core.tables["integrate"] if row["member"] == "unit")
 
 
 def prepare(
@@ -56,19 +54,17 @@ def make_curves(
     for member, array in arrays.items():
         if array is listener.out:
             continue
-        if members.get("sum"):
+        is_merged_stack = shape is not None and len(array) == 1 < fields["frames"] == prod(
+            shape[:-2]
+        )
+        if members.get("sum") or is_merged_stack:
             arrays[member] = array[0]
         elif shape is not None and "frames.range" not in members:
             arrays[member] = array.reshape(*shape[:-2], *array.shape[1:])
     for axis in ("radial", "azimuthal"):
         if fields[axis] is not None:
             fields[axis] = listener.kind.convert(fields[axis])
-    return Curves(
-        intensity=arrays.get("into"),
-        sigma=arrays.get("errors_into"),
-        unit=members.get("unit", UNIT),
-        **fields,
-    )
+    return Curves(intensity=arrays.get("into"), sigma=arrays.get("errors_into"), **fields)
 
 
 def join_curves(parts: list[Curves], out: Any) -> Curves:

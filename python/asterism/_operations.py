@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ._arrays import ArrayKind
 from ._calls import make_curves, prepare
 from ._results import Curves, Slices, Views, Volume, make_slices, make_volume
-from ._spellings import BACKPROJECT, FORWARD, INTEGRATE, REGRID, SART, SOLVE
+from ._spellings import BACKPROJECT, FORWARD, INTEGRATE, REGRID, SART, SOLVE, Apart
 from .lib import _core
 
 if TYPE_CHECKING:
@@ -82,11 +83,16 @@ def integrate(input: Sources, **options: Unpack[_options.Integrate]) -> Curves:
     ----------
     input : Sources
         One frame or a stack of them; or a file, a folder or a pattern, or a list of those.
+        With a list in `poni`, the curves of its entries, or of its frames, are merged.
     """
+    like = input
+    if isinstance(options.get("poni"), list | tuple) and isinstance(input, list | tuple) and input:
+        input, like = Apart(input), input[0]
     members, listener = prepare(INTEGRATE, {"input": input, **options}, "errors_into")
+    listener.kind = ArrayKind.of(like)
     with listener.call() as call:
         return make_curves(
-            _core.integrate(call.runtime, members, listener), listener, members, input
+            _core.integrate(call.runtime, members, listener), listener, members, like
         )
 
 

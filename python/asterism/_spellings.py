@@ -207,20 +207,27 @@ def sources(value: Any, name: str) -> list[object]:
     return [_values.source(each, name) for each in (value if is_list else [value])]
 
 
+class Apart(list[Any]):
+    """Inputs that each have a calibration of their own."""
+
+
 def frames(value: Any, name: str) -> list[object]:
-    """The library takes several files, but only one array."""
+    """The library takes several files, but only one array for each calibration."""
     parts = sources(value, name)
     arrays = [part for part in parts if isinstance(part, np.ndarray)]
-    if len(arrays) < max(len(parts), 2):
+    if len(arrays) < max(len(parts), 2) or isinstance(value, Apart):
         return parts
     if len({array.shape[-2:] for array in arrays}) > 1:
         raise InputError(f"`{name}` has frames of several shapes")
     return [np.concatenate([array.reshape(-1, *array.shape[-2:]) for array in arrays])]
 
 
-def masks(value: Any, name: str) -> Members:
-    first, *more = sources(value, name)
-    return {"frames.mask": first, "frames.more_masks": more}
+def images(member: str, others: str) -> Setter:
+    def setter(value: Any, name: str) -> Members:
+        first, *more = sources(value, name)
+        return {member: first, others: more}
+
+    return setter
 
 
 def require_keys(values: Mapping[str, Any], name: str, *keys: str) -> None:
@@ -240,6 +247,27 @@ def poni(value: Any, name: str) -> Members:
     return {"calibration": calibration}
 
 
+def ponis(value: Any, name: str) -> Members:
+    if not isinstance(value, list | tuple):
+        return poni(value, name)
+    if not value:
+        raise InputError(f"`{name}` is empty")
+    first, *more = (poni(each, name) for each in value)
+    return first | {
+        f"more_{kind}s": [each[kind] for each in more if kind in each]
+        for kind in ("poni", "calibration")
+    }
+
+
+def monitors(value: Any, name: str) -> Members:
+    """A list of names or of lists has a monitor for each input; a list of numbers is one."""
+    is_list = isinstance(value, list | tuple) and len(value) > 1
+    if is_list and all(_arrays.is_name(each) or _values.is_several(each) for each in value):
+        first, *more = (_values.source(each, name) for each in value)
+        return {"monitor": first, "more_monitors": more}
+    return {"monitor": _values.source(value, name)}
+
+
 def wavelength_for(value: Any, name: str) -> float:
     if not 0.01 <= _values.real(value, name) <= 1e4:
         _values.refuse(value, name, "0.01 to 10000 keV", InputError)
@@ -250,7 +278,7 @@ FRAME_SPELLINGS = {
     "frames.inputs": Spelling("Sources", sets("frames.inputs", frames)),
     "frames.mask": Spelling(
         "Sources",
-        masks,
+        images("frames.mask", "frames.more_masks"),
         "An image that is not 0 at bad pixels, or a list of them. The detector's gaps and the "
         "files' own masks also hold",
     ),
@@ -284,9 +312,26 @@ FRAME_PHRASES = {
 
 INTEGRATE = Keywords(
     ["integrate", "run"],
-    spellings={**FRAME_SPELLINGS, "output": FILE_OR_FOLDER},
+    spellings={
+        **FRAME_SPELLINGS,
+        "output": FILE_OR_FOLDER,
+        "config": Spelling("Name", sets("config", _values.name)),
+        "poni": Spelling(
+            "Name | Values | Sequence[Name] | Sequence[Values]",
+            ponis,
+            FRAME_SPELLINGS["poni"].help + ". A list with one for each input or frame merges them",
+        ),
+        "monitor": Spelling("Sources", monitors),
+        **{
+            member: Spelling("Sources", images(member, f"more_{member}s"))
+            for member in ("dark", "flat", "variance")
+        },
+    },
     more=FRAME_KEYWORDS,
-    phrases=FRAME_PHRASES,
+    phrases={
+        **FRAME_PHRASES,
+        **{f"more_{member}s": f"`{member}`" for member in ("dark", "flat", "monitor", "variance")},
+    },
 )
 REGRID = Keywords(
     ["regrid", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES

@@ -172,7 +172,7 @@ class Integrator(Stream[None]):
 
     def __init__(
         self,
-        poni: Name | Values,
+        poni: Name | Values | None = None,
         *,
         shape: tuple[int, int] | None = None,
         **options: Unpack[_options.Integrator],
@@ -187,8 +187,13 @@ class Integrator(Stream[None]):
         self._shape = shape and tuple(_values.several(shape, "shape", _values.whole, 2, 2))
         self._dtype: object = None
 
-    def add(self, frames: Any, monitor: Array | None = None, *, out: Any = None) -> Curves:
-        """Returns the curves of one frame or of a stack. `monitor` has a divisor for each frame."""
+    def add(
+        self, frames: Any, monitor: Array | None = None, *, variance: Any = None, out: Any = None
+    ) -> Curves:
+        """Returns the curves of one frame or of a stack. `monitor` has a divisor for each frame.
+
+        `variance` has the pixels' variances: an image for each frame, or one for all.
+        """
         if not hasattr(frames, "dtype"):
             frames = np.asarray(frames)
         if len(frames.shape) < 2 or tuple(frames.shape[-2:]) != (self._shape or frames.shape[-2:]):
@@ -198,9 +203,15 @@ class Integrator(Stream[None]):
             )
         divisors = [] if monitor is None else per_frame(monitor, frames, "monitor").tolist()
         if _arrays.is_lazy(frames) and len(frames.shape) == 3 and not self._members.get("sum"):
+            has_own = np.ndim(variance) == 3 and len(variance) > 1
             return join_curves(
                 [
-                    self.add(batch, divisors[part] or None, out=None if out is None else out[part])
+                    self.add(
+                        batch,
+                        divisors[part] or None,
+                        variance=variance[part] if has_own else variance,
+                        out=None if out is None else out[part],
+                    )
                     for part, batch in _arrays.batches_of(frames)
                 ],
                 out,
@@ -211,7 +222,8 @@ class Integrator(Stream[None]):
             self._dtype = None
             self._listener.kind = _arrays.ArrayKind.of(frames)
             self._listener.out = out
-            fields = self._add(frames, divisors)
+            given = None if variance is None else _arrays.readable(variance, "variance")
+            fields = self._add(frames, (divisors, given))
             # After an error, which may have ended the stream, the next call starts another.
             self._dtype, self._shape = frames.dtype, tuple(frames.shape[-2:])
             return make_curves(fields, self._listener, self._members, frames)

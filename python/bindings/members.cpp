@@ -88,6 +88,27 @@ Optics optics_from(nb::handle values) {
   return o;
 }
 
+Poni calibration_from(nb::handle values) {
+  Poni p;
+  Fields(values, "`calibration`")
+      .take("distance", p.distance)
+      .take("poni", p.poni)
+      .take("rotation", p.rotation)
+      .take("wavelength", p.wavelength)
+      .take("detector", p.detector)
+      .take("pixel", p.pixel)
+      .take("shape", p.shape)
+      .take("orientation", p.orientation)
+      .take("binning", p.binning)
+      .take("spline", p.spline)
+      .take("x_offset_file", p.x_offset_file)
+      .take("y_offset_file", p.y_offset_file)
+      .take("detector_file", p.detector_file)
+      .take("radius", p.radius)
+      .finish();
+  return p;
+}
+
 }  // namespace
 
 nb::object Members::find(const std::string& member) const {
@@ -140,34 +161,21 @@ void Members::fill(ScanOptions& scan) {
   for (const auto& [from, to, step] : ranges) scan.views.push_back({from, to, step});
 }
 
+void Members::fill(std::vector<Input>& inputs, const std::string& member) {
+  const nb::object values = find(member);
+  if (!values.is_valid()) return;
+  inputs.clear();
+  for (const nb::handle value : values) inputs.push_back(input_from(value, member));
+}
+
 void Members::fill(FrameOptions& frames) {
-  for (const auto& [member, list] :
-       {std::pair("frames.inputs", &frames.inputs), {"frames.more_masks", &frames.more_masks}}) {
-    for (const nb::handle value : values_.get(member, nb::list()))
-      list->push_back(input_from(value, member));
-  }
+  fill(frames.inputs, "frames.inputs");
+  fill(frames.more_masks, "frames.more_masks");
 }
 
 void Members::fill(std::optional<Poni>& calibration) {
-  const nb::object values = find("calibration");
-  if (!values.is_valid()) return;
-  Poni& p = calibration.emplace();
-  Fields(values, "`calibration`")
-      .take("distance", p.distance)
-      .take("poni", p.poni)
-      .take("rotation", p.rotation)
-      .take("wavelength", p.wavelength)
-      .take("detector", p.detector)
-      .take("pixel", p.pixel)
-      .take("shape", p.shape)
-      .take("orientation", p.orientation)
-      .take("binning", p.binning)
-      .take("spline", p.spline)
-      .take("x_offset_file", p.x_offset_file)
-      .take("y_offset_file", p.y_offset_file)
-      .take("detector_file", p.detector_file)
-      .take("radius", p.radius)
-      .finish();
+  if (const nb::object values = find("calibration"); values.is_valid())
+    calibration = calibration_from(values);
 }
 
 void Members::fill(FourierOptions& o) {
@@ -209,7 +217,21 @@ void Members::fill(ForwardOptions& o) {
 }
 
 void Members::fill(IntegrateOptions& o) {
+  if (const nb::object file = find("config"); file.is_valid())
+    o = read_pyfai_config(nb::cast<std::filesystem::path>(file));
+  if (find("poni").is_valid() || find("calibration").is_valid()) {
+    o.poni.clear();
+    o.calibration.reset();
+  }
   fill(options_of(o));
+  if (const nb::object files = find("more_ponis"); files.is_valid())
+    assign(o.more_ponis, files, "more_ponis");
+  for (const nb::handle values : values_.get("more_calibrations", nb::list()))
+    o.more_calibrations.push_back(calibration_from(values));
+  fill(o.more_darks, "more_darks");
+  fill(o.more_flats, "more_flats");
+  fill(o.more_monitors, "more_monitors");
+  fill(o.more_variances, "more_variances");
   fill(o.frames);
   fill(o.calibration);
   fill(o.into, "into");

@@ -43,6 +43,7 @@ class Members {
   void fill(const OptionTable& table, const std::string& prefix = {});
   void fill(std::vector<Particle>& particles, std::vector<Optics>& optics_groups);
   void fill(ScanOptions& scan);
+  void fill(std::vector<Input>& inputs, const std::string& member);
   void fill(FrameOptions& frames);
   void fill(std::optional<Poni>& calibration);
   void fill(Destination& destination, const std::string& member);

@@ -75,7 +75,8 @@ nb::object fields_of(const ForwardResult& result) {
 }
 
 nb::object fields_of(const IntegrateResult& result) {
-  return record("frames"_a = result.frames, "radial"_a = array_of(result.radial),
+  return record("frames"_a = result.frames, "unit"_a = result.unit,
+                "radial"_a = array_of(result.radial),
                 "azimuthal"_a = result.azimuthal.empty() ? nb::none() : array_of(result.azimuthal));
 }
 

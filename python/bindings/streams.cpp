@@ -84,10 +84,15 @@ void add_streams(nb::module_& module) {
   using Integrate = BoundStream<IntegrateStream, IntegrateOptions>;
   add_class<Integrate>(module, "IntegrateStream")
       .def("add",
-           [](Integrate& self, nb::handle frames, const std::vector<double>& monitor) {
+           [](Integrate& self, nb::handle frames, const nb::tuple& values) {
+             const auto monitor = nb::cast<std::vector<double>>(values[0]);
+             HeldArrays held;
+             std::optional<Array> variance;
+             if (!values[1].is_none()) variance = held.read(values[1], "`variance`");
              IntegrateResult curves;
-             self.add(frames,
-                      [&](const Array& batch) { curves = self.stream->add(batch, monitor); });
+             self.add(frames, [&](const Array& batch) {
+               curves = self.stream->add(batch, monitor, variance);
+             });
              self.call.arrays.clear();
              return fields_of(curves);
            })
