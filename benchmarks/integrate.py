@@ -46,7 +46,8 @@ def time_frames(
     cores: int | None = None,
 ) -> Result:
     line = f"asterism integrate -i {inputs} {FLAGS} {flags}"
-    if "--npt-azim" not in flags:
+    # The median of a few counts is not their mean; the suite of medians checks it against pyFAI's.
+    if "--npt-azim" not in flags and "--median" not in flags:
         Command(f"{line} --frames 0,40 -o curve-%d.xy", variables, cores).run()
         check_curve("curve-39.xy")
     # Freeing another job's result would count as this one's time.
@@ -69,6 +70,7 @@ def on_gpu(repeats: int) -> None:
         ("--split bbox --error-model azimuthal", 5),
         ("--sigma-clip", 2),
         (f"{FULL} --npt-azim 36", 1),
+        ("--median", 1),
     ):
         frames = 4000 * times
         result = time_frames("p_master.h5 " * times, flags, repeats)
@@ -78,7 +80,7 @@ def on_gpu(repeats: int) -> None:
             result.seconds,
             round(frames / result.seconds),
             microseconds("frames_decode", frames),
-            microseconds("integrate_bin", frames),
+            microseconds("integrate_bin", frames) + microseconds("integrate_median", frames),
             f"{gpu_share(tasks_of(REPORT, 'integrate_bin')):.0%}",
             result.peak_bytes / 1e9,
         )
@@ -108,7 +110,28 @@ def against_pyfai(repeats: int) -> None:
     print(f"\ntimes pyFAI's faster engine: {min(times) / ours.seconds:.1f}")
 
 
-SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "pyfai": against_pyfai}
+def medians(repeats: int) -> None:
+    """Two cores, the medians of 64 Eiger 4M frames."""
+    print_header("program", "seconds", "frames/s", "resident GB")
+    Command("asterism simulate frames --count 64 -o p_master.h5").run()
+    line = f"asterism integrate -i p_master.h5 {FLAGS} --median -o ours-%d.xy"
+    ours = Command(line, NO_GPU, 2).typical(repeats)
+    print_row("Asterism", ours.seconds, 64 / ours.seconds, ours.peak_bytes / 1e9)
+    require_modules("pyFAI", "hdf5plugin")
+    script = Path(__file__).with_name("pyfai_curves.py")
+    peer = Command(f"{sys.executable} {script} median p_master.h5 p.poni pyfai.xy", cores=2).run()
+    print_row("pyFAI", peer.seconds, 64 / peer.seconds, peer.peak_bytes / 1e9)
+    pairs = zip(read_curve("ours-63.xy"), read_curve("pyfai.xy"), strict=True)
+    if sum(abs(one[1] - other[1]) > 1e-3 * other[1] for one, other in pairs) > 10:
+        sys.exit("the medians differ from pyFAI's")
+    print(f"\ntimes pyFAI: {peer.seconds / ours.seconds:.1f}")
+
+
+SUITES: dict[str, Callable[[int], None]] = {
+    "gpu": on_gpu,
+    "pyfai": against_pyfai,
+    "median": medians,
+}
 
 if __name__ == "__main__":
     run_suites(SUITES, __doc__)
