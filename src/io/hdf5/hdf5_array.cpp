@@ -166,7 +166,7 @@ void require_plug_ins(const Hdf5Id& layout, std::vector<ChunkFilter> filters,
   const std::map<int, std::string_view> known = {
       {ChunkFilter::bitshuffle, "bitshuffle"}, {32013, "ZFP"}, {32026, "Blosc2"}};
   // One that we cannot decode is why HDF5 has to.
-  std::ranges::stable_partition(filters, std::not_fn(can_decode));
+  std::stable_partition(filters.begin(), filters.end(), std::not_fn(can_decode));
   for (const ChunkFilter& filter : filters) {
     if (H5Zfilter_avail(filter.id) > 0) continue;
     std::array<char, 64> own_name{};
