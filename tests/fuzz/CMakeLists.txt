@@ -13,8 +13,9 @@ find_package(BZip2 REQUIRED)
 file(GLOB readers ${root}/src/base/*.cpp ${root}/src/base/files/*.cpp ${root}/src/io/core/*.cpp
   ${root}/src/io/codecs/*.cpp ${root}/src/io/diffraction/*.cpp ${root}/src/io/images/*.cpp
   ${root}/src/io/particles/*.cpp ${root}/src/io/distortion/*.cpp ${root}/src/io/hdf5/*.cpp
-  ${root}/src/io/hdf5/virtual/*.cpp ${root}/src/detector/*.cpp ${root}/src/detector/surfaces/*.cpp)
-set(others base/maths/rotation cryo/maps/fsc_table_reader io/beamline/angle_list io/beamline/poni
+  ${root}/src/io/hdf5/virtual/*.cpp ${root}/src/detector/surfaces/*.cpp)
+set(others base/maths/rotation cryo/maps/fsc_table_reader detector/blind_pixels detector/calibration
+  detector/detector detector/models detector/surface io/beamline/angle_list io/beamline/poni
   io/beamline/xtekct io/stacks/frames io/stacks/hdf5_frames io/stacks/image_files
   io/stacks/joined_frames runtime/machine/environment
   runtime/mpi/message_thread runtime/mpi/ranks runtime/mpi/shared_errors runtime/run/checkpoint_file

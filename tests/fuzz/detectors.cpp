@@ -91,8 +91,9 @@ void place_by_detector_file(const std::string& list) {
       if (side < 1 || count > 1e4 || item.sides.size() == 6) lines.fail("expected a small shape");
       item.sides.push_back(static_cast<std::size_t>(side));
     }
-    while (word != words.end() && ++word != words.end())
-      item.values.push_back(io::to_number(*word).value_or(NAN));
+    for (; word != words.end(); ++word) {
+      if (*word != ":") item.values.push_back(io::to_number(*word).value_or(NAN));
+    }
     items[std::string(words[0])] = item;
   }
   std::filesystem::remove("detector.h5");

@@ -11,8 +11,8 @@ namespace {
 
 std::string in_fortran_columns(const std::vector<double>& values) {
   std::string text;
-  for (std::size_t i = 0; const double value : values)
-    text += fmt::format("{:14.7E}{}", value, ++i % 5 == 0 || i == values.size() ? "\n" : "");
+  for (std::size_t i = 0; i < values.size(); ++i)
+    text += fmt::format("{:14.7E}{}", values[i], i % 5 == 4 || i + 1 == values.size() ? "\n" : "");
   return text;
 }
 
