@@ -1,10 +1,13 @@
 """A detector with a spline beside a flat one. Every timed curve is checked against the true one."""
 
+import os
 import random
+from collections import defaultdict
 from collections.abc import Callable, Mapping
+from itertools import product
 from pathlib import Path
 
-from harness import NO_GPU, Command, print_header, print_row, require_gpu, run_suites
+from harness import NO_GPU, Command, median_of, print_header, print_row, require_gpu, run_suites
 from integrate import FULL, time_frames
 
 SIDE = 2048
@@ -32,30 +35,35 @@ def write_spline() -> None:
     Path("taper.spline").write_text("\n".join(lines))
 
 
+def simulate(name: str, count: int) -> None:
+    """Into a folder of the detector's name."""
+    Path(name).mkdir()
+    Path(name, "p.poni").write_text(DETECTORS[name] + PLACE)
+    flags = f"--poni {name}/p.poni --shape {SIDE},{SIDE} --count {count}"
+    Command(f"asterism simulate frames {flags} -o {name}/p_master.h5").run()
+
+
 def compare(
     count: int, times: int, repeats: int, variables: Mapping[str, str] | None, cores: int | None
 ) -> None:
     """The rate is that of the frames beyond the first `count`, so the table is not part of it."""
     write_spline()
-    print_header("detector", "flags", "one frame, s", "frames/s", "of the flat one's")
-    flat_rates: dict[str, float] = {}
-    for name, detector in DETECTORS.items():
-        Path("p.poni").write_text(detector + PLACE)
-        shape = f"--shape {SIDE},{SIDE}"
-        Command(
-            f"asterism simulate frames --poni p.poni {shape} --count {count} --overwrite "
-            "-o p_master.h5"
-        ).run()
-        for flags in (FULL, "--split bbox", f"{FULL} --npt-azim 36"):
-            few, many = (
-                time_frames("p_master.h5 " * n, f"{flags} --overwrite", repeats, variables, cores)
-                for n in (1, times)
-            )
-            rate = count * (times - 1) / (many.seconds - few.seconds)
-            line = f"asterism integrate -i p_master.h5 --poni p.poni {flags} --frames 0"
-            one = Command(f"{line} --overwrite -o one.h5", variables, cores).typical(repeats)
-            share = rate / flat_rates.setdefault(flags, rate)
-            print_row(name, flags, one.seconds, round(rate), f"{share:.0%}")
+    for name in DETECTORS:
+        simulate(name, count)
+    print_header("flags", "detector", f"{count} frames, s", "further frames/s", "of the flat one's")
+    for flags in (FULL, "--split bbox", f"{FULL} --npt-azim 36"):
+        # The detectors take turns, so that other work on the machine slows both alike.
+        runs = defaultdict(list)
+        for _, n, name in product(range(repeats), (1, times), DETECTORS):
+            os.chdir(name)
+            result = time_frames("p_master.h5 " * n, f"{flags} --overwrite", 1, variables, cores)
+            runs[name, n].append(result)
+            os.chdir("..")
+        seconds = {key: median_of(results).seconds for key, results in runs.items()}
+        further = {name: seconds[name, times] - seconds[name, 1] for name in DETECTORS}
+        for name in DETECTORS:
+            rate = round(count * (times - 1) / further[name])
+            print_row(flags, name, seconds[name, 1], rate, f"{further['flat'] / further[name]:.0%}")
 
 
 def on_gpu(repeats: int) -> None:
