@@ -80,11 +80,13 @@ class KeyCounts {
   std::size_t size_ = 0;
 };
 
+template <bool is_corrected>
 HWY_INLINE void add_to_voxel(const LayerSlab& slab, std::size_t voxel, std::uint32_t count,
                              const PixelValue& value) {
   slab.signal[voxel] += count * value.signal;
   slab.counts[voxel] += count;
-  if (slab.normalisation != nullptr) slab.normalisation[voxel] += count * value.normalisation;
+  if (is_corrected && slab.normalisation != nullptr)
+    slab.normalisation[voxel] += count * value.normalisation;
 }
 
 /// Calls `body(frame, pixels, valid)` with one row of each frame, in its own type.
@@ -117,9 +119,10 @@ class RowValues {
   }
 
   /// The signal is NaN for what is left out.
+  template <bool is_corrected>
   [[nodiscard]] HWY_INLINE PixelValue at(int frame, std::size_t column) const {
-    return s_.correct(raw_[static_cast<std::size_t>(frame) * width_ + column],
-                      first_pixel_ + column, frame);
+    const double raw = raw_[static_cast<std::size_t>(frame) * width_ + column];
+    return is_corrected ? s_.correct(raw, first_pixel_ + column, frame) : PixelValue{raw, 1};
   }
 
  private:
@@ -162,7 +165,7 @@ inline void tally_row(const Scattering& s, int row, const runtime::Team& team) {
 /// for each part and row.
 template <class Adder>
 HWY_INLINE void share_layers(const Scattering& s, const runtime::Team& team, int parts_of_member,
-                             Adder& adder) {
+                             Adder adder) {
   const int parts = lesser(s.slab.layers, team.size() > 1 ? parts_of_member * team.size() : 1);
   team.share(static_cast<std::size_t>(parts), [&](std::size_t item) HWY_ATTR {
     const auto edge = [&](std::size_t i) {

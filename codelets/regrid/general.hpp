@@ -84,7 +84,7 @@ struct VoxelRange {
 };
 
 /// Part of a volume.
-struct VoxelRanges {
+struct BoxPart {
   VoxelRange x;
   VoxelRange y;
   VoxelRange z;
@@ -128,8 +128,8 @@ struct GeneralSampling {
   }
 
   /// Of these layers of a slab.
-  [[nodiscard]] ASTERISM_SHARED VoxelRanges ranges_of(const LayerSlab& slab, int first_layer,
-                                                      int layers) const {
+  [[nodiscard]] ASTERISM_SHARED BoxPart ranges_of(const LayerSlab& slab, int first_layer,
+                                                  int layers) const {
     return {VoxelRange::of(0, slab.width, slab.width), VoxelRange::of(first_layer, layers, height),
             VoxelRange::of(0, slab.depth, slab.depth)};
   }
@@ -141,7 +141,7 @@ struct GeneralSampling {
   }
 
   [[nodiscard]] ASTERISM_SHARED bool may_reach(const RayOffset& middle, float reach, int frame,
-                                               const VoxelRanges& part) const {
+                                               const BoxPart& part) const {
     const GeneralTurn& turn = turns_of_frames[frame * turns + turns / 2];
     return part.y.is_near(turn.y.of(middle), reach * voxels_per_pixel.y) &&
            part.x.is_near(turn.x.of(middle), reach * voxels_per_pixel.x) &&

@@ -55,7 +55,7 @@ class GeneralAdder {
       : s_(scattering), sampling_(sampling), points_(sampling), values_(scattering) {}
 
   void add_row(int row, const Layers& layers) {
-    const VoxelRanges part = sampling_.ranges_of(s_.slab, layers.first, layers.end - layers.first);
+    const BoxPart part = sampling_.ranges_of(s_.slab, layers.first, layers.end - layers.first);
     bool has_values = false;
     for (int column = 0; column < s_.width; ++column) {
       if (s_.mask[std::ptrdiff_t{row} * s_.width + column] != 0) continue;
@@ -66,7 +66,7 @@ class GeneralAdder {
       for (int frame = 0; frame < s_.frames; ++frame) {
         if (!sampling_.may_reach(middle, reach, frame, part)) continue;
         if (!std::exchange(has_values, true)) values_.read(row);
-        const PixelValue value = values_.at(frame, static_cast<std::size_t>(column));
+        const PixelValue value = values_.at<true>(frame, static_cast<std::size_t>(column));
         if (std::isnan(value.signal)) continue;
         if (!std::exchange(has_points, true)) points_.spread_over(corners, sampling_.focus);
         add_pixel(frame, value, part);
@@ -75,10 +75,10 @@ class GeneralAdder {
   }
 
  private:
-  HWY_NOINLINE void add_pixel(int frame, const PixelValue value, const VoxelRanges part) {
+  HWY_NOINLINE void add_pixel(int frame, const PixelValue value, const BoxPart part) {
     const LayerSlab slab = s_.slab;
     const auto take = [&](int key, std::uint32_t count) HWY_ATTR {
-      if (key != no_key) add_to_voxel(slab, static_cast<std::size_t>(key), count, value);
+      if (key != no_key) add_to_voxel<true>(slab, static_cast<std::size_t>(key), count, value);
     };
     for (std::size_t first = 0; first < points_.size; first += KeyCounts::most_at_once) {
       for (int k = 0; k < sampling_.turns; ++k) {
@@ -90,7 +90,7 @@ class GeneralAdder {
   }
 
   HWY_INLINE void add_keys(std::size_t first, const GeneralTurn turn, const LayerSlab& slab,
-                           const VoxelRanges& part) {
+                           const BoxPart& part) {
     const Floats d;
     const Keys k;
     const auto plane = hn::Set(k, static_cast<int>(slab.plane()));
@@ -135,9 +135,8 @@ class GeneralAdder {
 
 void general_kernel(const Scattering& s, const GeneralSampling& sampling,
                     const runtime::Team& team) {
-  GeneralAdder adder(s, sampling);
   // Two parts both work out a pixel that lies on their border, so they are fewer than otherwise.
-  share_layers(s, team, 3, adder);
+  share_layers(s, team, 3, GeneralAdder(s, sampling));
 }
 
 }  // namespace asterism::regrid::HWY_NAMESPACE

@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(block_threads)
   __shared__ uint2 cells[voxel_cells * block_threads];
   Pixel pixel;
   if (!read_own_pixel<true>(s, valid, pixel)) return;
-  const VoxelRanges part = sampling.ranges_of(s.slab, s.slab.first_layer, s.slab.layers);
+  const BoxPart part = sampling.ranges_of(s.slab, s.slab.first_layer, s.slab.layers);
   const PixelCorners corners = sampling.corners_of(pixel.row, pixel.column);
   const RayOffset middle = corners.on_sphere(0.5F, 0.5F, sampling.focus);
   if (!sampling.may_reach(middle, sampling.reach_of(middle), pixel.frame, part)) return;

@@ -59,6 +59,8 @@ bool may_reach(const PixelSampling& s, int row, const Layers& layers) {
          greater(layer_of(0, bottom), layer_of(farthest, bottom)) >= layers.first - 1;
 }
 
+// A job without corrections has an instance of its own, which spends no time on them.
+template <bool is_corrected>
 class LayerScatterer {
  public:
   LayerScatterer(const Scattering& scattering, const PixelSampling& sampling,
@@ -115,14 +117,14 @@ class LayerScatterer {
     const ScaledTurn* turn = sampling_.turns_of_frames;
     for (int frame = 0; frame < s_.frames; ++frame) {
       const ScaledTurn* end = turn + sampling_.turns;
-      const PixelValue value = values_.at(frame, column);
+      const PixelValue value = values_.at<is_corrected>(frame, column);
       for (; !std::isnan(value.signal) && turn != end; ++turn) {
         add_keys(cluster_, *turn, counts_);
         if (turn + 1 != end && counts_.has_room()) continue;
         counts_.flush([&](int key, std::uint32_t count) HWY_ATTR {
           const int x = static_cast<std::int16_t>(key);
           const std::size_t voxel = slab.index_of(x, cluster_.layer, (key - x) >> key_bits);
-          if (voxel != slab.voxels()) add_to_voxel(slab, voxel, count, value);
+          if (voxel != slab.voxels()) add_to_voxel<is_corrected>(slab, voxel, count, value);
         });
       }
       turn = end;
@@ -144,8 +146,12 @@ class LayerScatterer {
 
 void scatter_kernel(const Scattering& s, const PixelSampling& sampling, const SpherePoint* table,
                     const runtime::Team& team) {
-  LayerScatterer scatterer(s, sampling, table);
-  share_layers(s, team, 8, scatterer);
+  constexpr int parts_of_member = 8;
+  if (s.is_corrected()) {
+    share_layers(s, team, parts_of_member, LayerScatterer<true>(s, sampling, table));
+  } else {
+    share_layers(s, team, parts_of_member, LayerScatterer<false>(s, sampling, table));
+  }
 }
 
 void tabulate_kernel(const PixelSampling& sampling, int row, SpherePoint* points) {

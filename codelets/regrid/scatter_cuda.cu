@@ -130,8 +130,9 @@ __device__ void add_pixel(const Scattering& s, const PixelSampling& sampling, co
         const VoxelSum parcel{i, min(i + size.x, sampling.per_side), j,
                               min(j + size.x, sampling.per_side)};
         const int3 window = find_window(sampling, pixel, parcel, turns[0], turns[most_turns - 1]);
-        if (abs(window.x) > s.slab.width / 2 + 4 || abs(window.z) > s.slab.depth / 2 + 4 ||
-            window.y + 1 < s.slab.first_layer || window.y >= s.slab.first_layer + s.slab.layers) {
+        const int half = max(s.slab.width, s.slab.depth) / 2 + 4;
+        if (abs(window.x) > half || abs(window.z) > half || window.y + 1 < s.slab.first_layer ||
+            window.y >= s.slab.first_layer + s.slab.layers) {
           continue;
         }
         if (turn_count == most_turns) {
