@@ -128,6 +128,8 @@ class Volume(Result):
         The means as [z, y, x], and the number of samples in each.
     samples, filled_voxels
         The samples that fell in the volume, and the voxels that they reached.
+    qx, qy, qz
+        In 1/Å: `values[k, j, i]` is at (qx[i], qy[j], qz[k]). None without a wavelength.
     """
 
     values: Any
@@ -136,6 +138,10 @@ class Volume(Result):
     angle_step: float
     samples: int
     filled_voxels: int
+    shape: tuple[int, int, int]
+    qx: NDArray[np.float64] | None
+    qy: NDArray[np.float64] | None
+    qz: NDArray[np.float64] | None
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

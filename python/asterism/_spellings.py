@@ -288,6 +288,50 @@ INTEGRATE = Keywords(
     more=FRAME_KEYWORDS,
     phrases=FRAME_PHRASES,
 )
+
+
+def triple(value: Any, name: str, each: _values.Converter = _values.real) -> list[Any]:
+    return _values.several(value, name, each, 3, 3)
+
+
+def box_shape(value: Any, name: str) -> Members:
+    if _values.is_several(value):
+        return {"shape": triple(value, name, _values.whole)}
+    return {"side": _values.whole(value, name)}
+
+
+def box_centre(value: Any, name: str) -> Members:
+    return {"find_centre": True} if is_auto(value) else {"centre": triple(value, name)}
+
+
+def voxel_size(value: Any, name: str) -> list[float]:
+    return triple(value if _values.is_several(value) else [value] * 3, name)
+
+
+def axis(value: Any, name: str) -> str:
+    return value if isinstance(value, str) else ",".join(map(str, triple(value, name)))
+
+
+def arm(value: Any, name: str) -> str:
+    if isinstance(value, str):
+        return value
+    if not _values.is_several(value) or not all(map(_values.is_several, value)):
+        _values.refuse(value, name, "a str, or an axis and an angle for each circle")
+    circles = (_values.several(each, name, as_given, 2, 2) for each in value)
+    return ",".join(f"{about}:{_values.real(angle, name)}" for about, angle in circles)
+
+
+TRIPLE = "tuple[float, float, float] | Array"
 REGRID = Keywords(
-    ["regrid", "run"], spellings=FRAME_SPELLINGS, more=FRAME_KEYWORDS, phrases=FRAME_PHRASES
+    ["regrid", "run"],
+    spellings={
+        **FRAME_SPELLINGS,
+        "side": Spelling("int | tuple[int, int, int]", box_shape),
+        "centre": Spelling(f'{TRIPLE} | Literal["auto"]', box_centre),
+        "voxel_size": Spelling(f"float | {TRIPLE}", sets("voxel_size", voxel_size)),
+        "axis": Spelling(f"str | {TRIPLE}", sets("axis", axis)),
+        "arm": Spelling("str | Sequence[tuple[str, float]]", sets("arm", arm)),
+    },
+    more=FRAME_KEYWORDS,
+    phrases=FRAME_PHRASES,
 )

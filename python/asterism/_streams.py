@@ -151,11 +151,12 @@ class RegridStream(Stream[Volume]):
     def __init__(self, **options: Unpack[_options.Regrid]) -> None:
         super().__init__(*prepare(REGRID, options, "counts_into"))
 
-    def add(self, frames: Array, angles: Array) -> None:
-        """With the angle of each frame, in degrees."""
-        degrees = per_frame(angles, frames, "angles")
+    def add(self, frames: Array, angles: Array, monitor: Array | None = None) -> None:
+        """With the angle of each frame, in degrees. `monitor` has a divisor for each frame."""
+        degrees = per_frame(angles, frames, "angles").tolist()
+        divisors = [] if monitor is None else per_frame(monitor, frames, "monitor").tolist()
         for part, batch in _arrays.batches_of(frames):
-            self._add(batch, degrees[part].tolist())
+            self._add(batch, [degrees[part], divisors[part]])
 
     def _result_from(self, fields: dict[str, Any]) -> Volume:
         return make_volume(fields, self._listener.arrays)

@@ -214,6 +214,13 @@ void Members::fill(RegridOptions& o) {
   fill(options_of(o));
   fill(o.frames);
   fill(o.calibration);
+  const auto take = [&](const char* name, auto& member) {
+    if (const nb::object value = find(name); value.is_valid()) assign(member, value, name);
+  };
+  take("shape", o.shape);
+  take("voxel_size", o.voxel_size);
+  take("centre", o.centre);
+  take("find_centre", o.find_centre);
   fill(o.into, "into");
   fill(o.counts_into, "counts_into");
 }

@@ -80,8 +80,14 @@ nb::object fields_of(const IntegrateResult& result) {
 }
 
 nb::object fields_of(const RegridResult& result) {
+  const auto axis = [](const std::vector<double>& q) {
+    return q.empty() ? nb::none() : array_of(q);
+  };
+  const auto [depth, height, width] = result.shape;
   return record("frames"_a = result.frames, "angle_step"_a = result.angle_step,
-                "samples"_a = result.samples, "filled_voxels"_a = result.filled_voxels);
+                "samples"_a = result.samples, "filled_voxels"_a = result.filled_voxels,
+                "shape"_a = nb::make_tuple(depth, height, width), "qx"_a = axis(result.qx),
+                "qy"_a = axis(result.qy), "qz"_a = axis(result.qz));
 }
 
 nb::object fields_of(const MapComparison& result) {

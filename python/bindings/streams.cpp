@@ -76,8 +76,10 @@ void add_streams(nb::module_& module) {
   using Regrid = BoundStream<RegridStream, RegridOptions>;
   add_class<Regrid>(module, "RegridStream")
       .def("add",
-           [](Regrid& self, nb::handle frames, const std::vector<double>& angles) {
-             self.add(frames, [&](const Array& batch) { self.stream->add(batch, angles); });
+           [](Regrid& self, nb::handle frames, const std::vector<std::vector<double>>& readings) {
+             self.add(frames, [&](const Array& batch) {
+               self.stream->add(batch, readings.at(0), readings.at(1));
+             });
            })
       .def("finish", &Regrid::finish);
 
