@@ -38,6 +38,9 @@ TEST_F(BadRegridding, GeometryThatIsMissingOrCannotBeUsed) {
   expect_refusal(placed + "--beam 1,900 --shape 32", {"no valid pixel reaches the volume"});
   write_file("setup.poni", reference::Calibration().text());
   expect_refusal(bare + "--poni setup.poni --beam 1,2", {"0.1, -0.07, 0.3", "--beam alone"});
+  expect_refusal(
+      "asterism simulate frames --sample object --shape 8,8 --poni setup.poni -o o_master.h5",
+      {"setup.poni", "square to the beam"});
   expect_refusal(bare + "--poni setup.poni --shape 9 --center 5,0,0",
                  {"no valid pixel reaches the volume", "--center"});
 }

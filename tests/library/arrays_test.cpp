@@ -290,6 +290,21 @@ TEST_P(Arrays, RegridTakesAMonitorWithEveryBatchOrWithNone) {
   expect_refusal("monitor from add()", start);
 }
 
+TEST(RegridStreams, NeedRoomForAThirdSumOnlyWithAMonitor) {
+  support::RegridJob job;
+  job.options.side = 256;
+  asterism::Runtime runtime({.use_gpus = false, .memory_limit = 300 << 20});
+  job.options.output = "out.npy";
+  const support::Scratch scratch;
+  const auto add = [&](const std::vector<double>& monitor) {
+    asterism::RegridStream(runtime, job.options, job.frames.shape())
+        .add(job.frames.some(0, 1), {0}, monitor);
+  };
+  add({});
+  EXPECT_THAT(support::message_of<asterism::InputError>([&] { add({1}); }),
+              testing::HasSubstr("as a stream with a monitor"));
+}
+
 TEST_P(Arrays, AStreamUsesNoProcessorBetweenBatchesAndLetsOtherJobsRun) {
   const support::RegridJob job;
   const support::FourierJob other;

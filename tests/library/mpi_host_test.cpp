@@ -131,6 +131,9 @@ TEST_F(MpiHost, StreamsSumWhatEachRankAdded) {
                some_of(series.method.monitor, first, count));
   });
   const asterism::RegridResult regrid = volume.finish();
+  asterism::RegridStream mixed(runtime, series.options, series.frames.shape());
+  mixed.add(series.frames.some(0, 1), {0}, some_of(series.method.monitor, 0, rank % 2));
+  EXPECT_THROW(mixed.finish(), asterism::InputError);
   if (rank > 0) return;
   EXPECT_LT(particles.error_of(fourier.values), 1e-4);
   EXPECT_LT(scan.error_of(backproject.values), 1e-5);

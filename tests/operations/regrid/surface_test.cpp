@@ -68,6 +68,30 @@ TEST_P(Surfaces, EachModuleHasItsOwnCorners) {
   expect_right_file();
 }
 
+TEST(DetectorSurveys, RefuseAPixelWithoutADirectionUnlessItIsMasked) {
+  struct LostPixel : BentSurface {
+    using BentSurface::BentSurface;
+    void locate(const asterism::detector::PixelRun& run,
+                asterism::detector::RunVectors& places) const override {
+      BentSurface::locate(run, places);
+      if (run.row == 1) places[0][2] = NAN;
+    }
+  };
+  const asterism::Poni poni{.pixel = {1e-4, 1e-4}, .distance = 0.1};
+  auto instrument =
+      asterism::regrid::make_instrument({}, poni, asterism::detector::Detector(poni), 8, 8, {});
+  instrument.rays.surface = std::make_shared<LostPixel>(instrument.rays.surface);
+  std::vector<std::uint8_t> mask(64);
+  asterism::Runtime runtime;
+  const auto survey = [&] {
+    return asterism::regrid::DetectorSurvey(instrument, mask, {0, 1}, runtime.engine().loop());
+  };
+  EXPECT_THAT(support::message_of<asterism::InputError>(survey),
+              testing::HasSubstr("row 1 and column 2"));
+  mask[10] = 1;
+  EXPECT_NEAR(survey().pixel_radius, std::sqrt(0.5), 1e-3);
+}
+
 // At 20 keV, 450 µm of silicon move the pixels at the edge by more than one of them.
 TEST_P(Surfaces, ParallaxDrawsPixelsTowardsTheNormal) {
   constexpr double distance = 0.02, attenuation = 1040, thickness = 450e-6;
