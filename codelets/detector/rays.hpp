@@ -18,7 +18,7 @@ void locate(const RadialGeometry& geometry, const PixelRun& run, double* radial,
 void find_rays(const RadialGeometry& geometry, const PixelRun& run, std::array<double*, 3> axes);
 
 /// The solid angle times the polarisation factor, as far as they are corrected. For a pixel at r
-/// with the normal n, they are distance² (r . n) / |r|³ and
+/// with the normal n, they are pyFAI's area (r . n)³ / |r|³ and
 /// (1 + (z² - polarization (x² - y²)) / |r|²) / 2.
 void find_responses(const RadialGeometry& geometry, const PixelRun& run, double* responses);
 
