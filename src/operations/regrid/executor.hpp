@@ -62,7 +62,7 @@ class Executor final : public pipeline::ExecutorBase<Problem, TurningFrames, Reg
   runtime::BufferRing<double> signals_;
   runtime::BufferRing<std::uint32_t> counts_;
   runtime::BufferRing<double> normalisations_;
-  bool is_normalised_ = problem_.is_normalised();
+  bool is_normalised_ = problem_.is_normalised;
   /// Of a stream, once its first batch has come.
   std::optional<bool> has_monitor_;
   runtime::BufferRing<float> piece_means_;

@@ -45,7 +45,7 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const runtime::Machine& machine = resources.machine;
   const frames::Source& source = problem.source;
   const auto [width, height, sections] = problem.box.size;
-  const double layer = sum_bytes(problem.is_normalised()) * width * sections;
+  const double layer = sum_bytes(problem.is_normalised) * width * sections;
   const pipeline::MemoryBudget budget(resources);
   const double memory = std::min(budget.host, budget.gpu);
   const bool has_gpu = !machine.gpus.empty();

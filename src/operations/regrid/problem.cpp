@@ -83,11 +83,16 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   return 0;
 }
 
-// A pixel that has no valid value in either is masked.
-std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o, frames::Source& source,
-                                              const RunOptions& run) {
-  if (o.dark.empty() && o.flat.empty()) return {};
+// The options replace those of the detector's own file. A pixel that has no valid value in either
+// is masked.
+std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o,
+                                              const detector::Detector& detector,
+                                              frames::Source& source, const RunOptions& run) {
+  if (o.dark.empty() && o.flat.empty() && detector.dark().empty() && detector.flat().empty())
+    return {};
   const auto read = [&](frames::Role role, const Input& input, float otherwise) {
+    std::vector<float> own = role == frames::Role::dark ? detector.dark() : detector.flat();
+    if (input.empty() && !own.empty()) return own;
     return input.empty() ? std::vector(source.mask.size(), otherwise)
                          : source.read_image(role, input, run);
   };
@@ -96,7 +101,7 @@ std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o, frames::So
   std::vector<DarkAndFlat> both(flat.size());
   for (std::size_t i = 0; i < both.size(); ++i) {
     both[i] = {dark[i], flat[i]};
-    if (std::isnan(dark[i]) || std::isnan(flat[i])) source.mask[i] = 1;
+    if (!std::isfinite(dark[i]) || !std::isfinite(flat[i])) source.mask[i] = 1;
   }
   refuse_if(std::ranges::find(source.mask, 0) == source.mask.end(),
             "every pixel is masked, or has no valid value in `dark` or `flat`");
@@ -201,7 +206,8 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
   instrument.wavelength = o.wavelength ? *o.wavelength / 1e10
                                        : source.resolve_wavelength(poni.wavelength, run.options());
   if (!stream) log(run.options(), LogLevel::info, "{}", source.describe());
-  darks_and_flats = read_darks_and_flats(o, source, run.options());
+  darks_and_flats = read_darks_and_flats(o, detector, source, run.options());
+  is_normalised = !o.flat.empty() || !detector.flat().empty() || !o.monitor.empty();
 
   angle_step = o.angle_step.value_or(0);
   if (!stream) {

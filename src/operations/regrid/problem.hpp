@@ -29,11 +29,6 @@ struct Problem {
   /// Refuses so many frames that a voxel's count might overflow.
   void check_counts(std::size_t frames) const;
 
-  /// Whether the options call for a sum of the normalisation. A stream's batches may do so too.
-  [[nodiscard]] bool is_normalised() const {
-    return !options.flat.empty() || !options.monitor.empty();
-  }
-
   /// Without the samples.
   [[nodiscard]] RegridResult result() const;
 
@@ -43,6 +38,8 @@ struct Problem {
   /// Empty without either.
   std::vector<DarkAndFlat> darks_and_flats;
   std::vector<double> monitors;
+  /// Whether there is a flat or a monitor. A stream's batches may still bring a monitor.
+  bool is_normalised = false;
   Instrument instrument{};
   /// In degrees. A stream's are those that have arrived.
   std::vector<double> angles;

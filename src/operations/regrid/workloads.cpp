@@ -95,7 +95,7 @@ runtime::Forecast forecast_for(const Problem& problem) {
          runtime::Forecast{{{problem.geometry->codelet, work}, {&AverageTask::codelet, voxels}},
                            results,
                            results,
-                           voxels * sum_bytes(problem.is_normalised()),
+                           voxels * sum_bytes(problem.is_normalised),
                            o.output.empty() ? 0 : voxels * sizeof(float)};
 }
 

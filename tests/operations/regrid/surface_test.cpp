@@ -2,6 +2,7 @@
 
 #include "operations/regrid/executor.hpp"
 #include "pipeline/pipeline.hpp"
+#include "support/inputs/distortion_files.hpp"
 #include "support/jobs/small_series.hpp"
 
 namespace {
@@ -65,6 +66,47 @@ TEST_P(Surfaces, EachModuleHasItsOwnCorners) {
                               .pixel_oversampling = method.per_side,
                               .angle_oversampling = method.turns},
       {});
+  expect_right_file();
+}
+
+TEST_P(Surfaces, OfASplineAndOfATableWithItsOwnDarkAndFlat) {
+  method.calibration = {50e-6, 40e-6, 0.011, 7e-4, 9e-4, 0, 0, 0};
+  method.side = 48;
+  const std::string line = command() + "-i frames.h5 --angles angles.txt ";
+  const std::string text = method.calibration->text();
+  const auto describe = [&](const std::string& detector) {
+    support::write_file("setup.poni", detector + "\n" + text.substr(text.find("Distance")));
+  };
+  support::write_file("a.spline", support::format_linear_spline(27, 37, 1.5, 0.125));
+  describe("SplineFile: a.spline");
+  method.warp = [](int, Triple place) {
+    return Triple{place[0] + 1.5 * 50e-6 + 0.125 * (place[0] + 7e-4),
+                  place[1] + 1.5 * 40e-6 + 0.125 * (place[1] + 9e-4), 0};
+  };
+  support::run_ok(line);
+  expect_right_file();
+  support::expect_refusal(line + "--beam 3,4", {"no flat, even grid", "--beam"});
+  support::expect_refusal(line + "--pixel-size 5e-5", {"no flat, even grid", "--pixel-size"});
+
+  method.warp = {};
+  use_corrections();
+  method.monitor.clear();
+  support::save_detector("a.h5", {{"pixel_corners", support::even_corners(27, 37, {50e-6, 40e-6})},
+                                  {"darkcurrent", {{27, 37}, method.dark}},
+                                  {"flatfield", {{27, 37}, method.flat}}});
+  describe("Detector: a.h5");
+  support::run_ok(line);
+  expect_right_file();
+  method.dark = method.flat;
+  support::run_ok(line + "--dark flat.tif");
+  expect_right_file();
+
+  support::save_detector("b.h5",
+                         {{"pixel_size", {{2}, {50e-6, 40e-6}}}, {"shape", {{2}, {27, 37}}}});
+  describe("Detector: b.h5");
+  support::expect_refusal(line + "--pixel-size 7e-5", {"--pixel-size is 7e-05", "fixes it"});
+  method.dark = method.flat = {};
+  support::run_ok(line + "--beam 22,13.5");
   expect_right_file();
 }
 

@@ -71,10 +71,15 @@ std::array<double, 2> override_grid(const RegridOptions& o, int width, int heigh
   }
   const std::array<double, 2> beam = o.beam.value_or(detector::normal_incidence_on(*grid));
   if (o.pixel_size) detector.pixel.fill(*o.pixel_size);
+  const auto steps = surface_of(poni, detector, width, height)->even_grid().value().step;
   for (std::size_t axis = 0; axis < 2; ++axis) {
+    const double pixel = std::abs(steps[axis]);
+    if (pixel != o.pixel_size.value_or(pixel)) {
+      fail_input("`pixel_size` is {}, but the detector's own file in {} fixes it at {}",
+                 *o.pixel_size, poni.name, pixel);
+    }
     const double place = beam[1 - axis] + 0.5;
-    poni.poni[axis] =
-        detector.pixel[axis] * (poni.reverses(axis) ? (axis == 0 ? height : width) - place : place);
+    poni.poni[axis] = pixel * (poni.reverses(axis) ? (axis == 0 ? height : width) - place : place);
   }
   return beam;
 }
@@ -117,6 +122,7 @@ Instrument make_instrument(const RegridOptions& o, Poni poni, detector::Detector
       find_placement(poni, detector, width, height),
       parse_axis(o.axis)};
   if (instrument.square) {
+    instrument.pixel_size = instrument.square->pixel_size;
     instrument.square->beam = beam.value_or(instrument.square->beam);
     for (const double place : instrument.square->beam)
       check_range("`beam`", place, -farthest_beam, farthest_beam);
