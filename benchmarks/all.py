@@ -5,6 +5,7 @@ import cluster
 import compressed
 import cone
 import detectors
+import follow
 import fourier
 import growth
 import integrate
@@ -25,6 +26,7 @@ SUITES = {
         cone,
         integrate,
         detectors,
+        follow,
         regrid,
         placement,
         compressed,

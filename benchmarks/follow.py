@@ -4,6 +4,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from multiprocessing.queues import Queue
 from pathlib import Path
 
@@ -93,5 +94,7 @@ def on_few_cores(_: int) -> None:
     follow(20)
 
 
+SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "slow": on_few_cores}
+
 if __name__ == "__main__":
-    run_suites({"gpu": on_gpu, "slow": on_few_cores}, __doc__)
+    run_suites(SUITES, __doc__)
