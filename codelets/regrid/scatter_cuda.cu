@@ -146,9 +146,10 @@ __device__ void add_pixel(const Scattering& s, const PixelSampling& sampling, co
   }
 }
 
-// A job without corrections has an instance of its own, which spends no register on them.
+// A job without corrections has an instance of its own, which spends no register on them. Seven
+// blocks leave each thread enough registers not to spill.
 template <class T, bool is_corrected>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 7)
     scatter_pixels(Scattering s, PixelSampling sampling, frames::ValidValues<T> valid) {
   __shared__ unsigned cells[window_cells * block_threads];
   Pixel pixel;

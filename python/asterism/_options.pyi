@@ -799,6 +799,8 @@ class Projector(TypedDict, total=False):
     """Negate every angle"""
 
 class Integrate(TypedDict, total=False):
+    config: Name | None
+    """A JSON file of pyFAI-integrate's, whose settings the other options override"""
     frames: Span | None
     """Only this frame, counted from 0, or those up to TO, which is left out [all]"""
     channel: str | int | None
@@ -813,14 +815,24 @@ class Integrate(TypedDict, total=False):
     3.40282e+38"""
     delta_dummy: float | None
     """How far from it a value may be [0]. Range: 0 to 3.40282e+38"""
-    poni: Name | Values | None
+    follow: bool | None
+    """Integrate the frames of a running scan as they appear, until it ends or is interrupted"""
+    follow_timeout: float | None
+    """The time without new data after which the scan counts as over (in seconds) [60, or 2 once the
+    writer of a SWMR file has closed it]. Range: at least 0.01"""
+    poni: Name | Values | Sequence[Name] | Sequence[Values] | None
     """pyFAI's calibration as a file, or as a dict of distance, poni, rotation, wavelength, and
-    detector or pixel"""
+    detector or pixel. A list with one for each input or frame merges them"""
     orientation: int | None
     """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
     to 4"""
     wavelength: float | None
     """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    wavelengths: Source | None
+    """A wavelength for each frame, given like `monitor` (in Å) [the frames' own, if those differ
+    from each other]"""
+    energies: Source | None
+    """Or an energy for each frame (in keV)"""
     output: Name | None
     """.dat, .xy, .xye or .chi for one curve; curve-%04d.dat, {name}.dat or a folder/ for many; or
     .h5 (NeXus)"""
@@ -829,34 +841,42 @@ class Integrate(TypedDict, total=False):
     npt: int | None
     """Radial bins [1000]. Range: 1 to 1.67772e+07"""
     npt_azim: int | None
-    """Azimuthal bins, which make a cake"""
+    """Azimuthal bins, which make a cake, or with one radial bin a curve along the azimuth"""
+    log_radial: bool | None
+    """Give the radial bins equal widths in the logarithm of the unit"""
     unit: Name | None
-    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2 [q_nm^-1]"""
+    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2
+    [q_nm^-1]"""
     radial_range: tuple[float, float] | None
     """In that unit [all that is not masked]"""
     azimuth_range: tuple[float, float] | None
     """It may pass 180, as 170,190 does (in degrees) [all]. Range: -720 to 720"""
     split: Literal["no", "bbox", "full"] | None
-    """How a pixel is shared between bins [bbox; no with `sigma_clip`]"""
+    """How a pixel is shared between bins [bbox; no with `sigma_clip`, full with `median`]"""
     empty: float | None
     """What an empty bin holds [0]"""
-    dark: Source | None
+    dark: Sources | None
     """An image to subtract; a stack or a quoted pattern is averaged"""
-    flat: Source | None
+    flat: Sources | None
     """An image of the pixels' sensitivities; likewise"""
     polarization: float | None
     """The factor from -1 to 1; 0 is an unpolarised beam [no correction]. Range: -1 to 1"""
     no_solid_angle: bool | None
     """Leave out the correction for the solid angle"""
-    monitor: Source | None
+    monitor: Sources | None
     """Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, or a key or
     counter of the headers"""
     normalization_factor: float | None
     """Divides every frame [1]. Range: 1e-30 to 1e+30"""
     error_model: Literal["poisson", "azimuthal", "hybrid"] | None
-    """hybrid clips as azimuthal and reports as poisson [poisson; azimuthal with `sigma_clip`]"""
+    """hybrid clips as azimuthal and reports as poisson [poisson; with `sigma_clip` azimuthal, or
+    hybrid if there is a `variance`]"""
+    variance: Sources | None
+    """The pixels' variances, in place of Poisson's: an image for each frame, or one for all"""
     variance_floor: float | None
     """The least Poisson variance of a pixel; 1 gives pyFAI's errors [0]. Range: at least 0"""
+    median: bool | None
+    """Take the median of each bin's pixels, which spots and hot pixels hardly move"""
     sigma_clip: float | bool | None
     """Discard pixels this many standard deviations from their bin's mean [off; 5 if True]. Range:
     at least 0"""
@@ -907,6 +927,9 @@ class Regrid(TypedDict, total=False):
     angle_step: float | None
     """What a frame covers; without angles, also the step from 0 (in degrees) [the least gap].
     Range: -360 to 360"""
+    axis: str | tuple[float, float, float] | Array | None
+    """A rising angle turns the sample about it by the right-hand rule: x+, x-, y+, y-, z+, z-, or
+    X,Y,Z. The beam is z, x runs along a row, and y down a column [y-]"""
     distance: float | None
     """From the sample to the detector (in metres). Range: 1e-06 to 1e+06"""
     beam: tuple[float, float] | None
@@ -916,17 +939,32 @@ class Regrid(TypedDict, total=False):
     poni: Name | Values | None
     """pyFAI's calibration as a file, or as a dict of distance, poni, rotation, wavelength, and
     detector or pixel"""
+    arm: str | Sequence[tuple[str, float]] | None
+    """The circles that turn the detector, from the outermost, as in y+:12.5,x-:30 (in degrees)"""
     orientation: int | None
     """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
     to 4"""
     wavelength: float | None
     """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    dark: Source | None
+    """An image to subtract; a stack or a quoted pattern is averaged"""
+    flat: Source | None
+    """An image of the pixels' sensitivities; likewise"""
+    monitor: Source | None
+    """Divides each frame: a text or .npy file, file.h5::/path, a /path in each input, or a key or
+    counter of the headers"""
     output: Name | None
     """.cxi or .h5 with counts and a mask, .npy or .mrc"""
-    shape: int | None
-    """Voxels along each side [1024]. Range: at least 1"""
+    shape: int | tuple[int, int, int] | None
+    """Voxels along each side, or along z, y and x [1024 about q = 0; elsewhere all that the scan
+    covers]. Range: at least 1"""
+    center: tuple[float, float, float] | Array | Literal["auto"] | None
+    """The q of the middle voxel, or auto for the middle of what the scan covers (in 1/Å) [auto if
+    the detector is turned out of the beam; else 0]"""
     scale: float | None
     """Pixels to a voxel [1]. Range: 0.1 to 1000"""
+    voxel_size: float | tuple[float, float, float] | Array | None
+    """In place of `scale`: a voxel's side, or those along x, y and z (in 1/Å)"""
     oversampling_img: int | None
     """Samples along each side of a pixel [7]. Range: 1 to 64"""
     oversampling_rot: int | None
@@ -973,6 +1011,8 @@ class Fsc(TypedDict, total=False):
     from a folder or pattern"""
 
 class Integrator(TypedDict, total=False):
+    config: Name | None
+    """A JSON file of pyFAI-integrate's, whose settings the other options override"""
     channel: str | int | None
     """Of a file with several channels: a name such as threshold_1, or a number from 0"""
     mask: Sources | None
@@ -985,30 +1025,43 @@ class Integrator(TypedDict, total=False):
     3.40282e+38"""
     delta_dummy: float | None
     """How far from it a value may be [0]. Range: 0 to 3.40282e+38"""
+    follow: bool | None
+    """Integrate the frames of a running scan as they appear, until it ends or is interrupted"""
+    follow_timeout: float | None
+    """The time without new data after which the scan counts as over (in seconds) [60, or 2 once the
+    writer of a SWMR file has closed it]. Range: at least 0.01"""
     orientation: int | None
     """Of the detector; a file from Dioptas that has none needs 2 [the PONI file's, or 3]. Range: 1
     to 4"""
     wavelength: float | None
     """The wavelength (in Å) [the PONI file's]. Range: 0.001 to 10000"""
+    wavelengths: Source | None
+    """A wavelength for each frame, given like `monitor` (in Å) [the frames' own, if those differ
+    from each other]"""
+    energies: Source | None
+    """Or an energy for each frame (in keV)"""
     sum: bool | None
     """Add the frames' sums up to one curve, their mean; with {name}, one for each input"""
     npt: int | None
     """Radial bins [1000]. Range: 1 to 1.67772e+07"""
     npt_azim: int | None
-    """Azimuthal bins, which make a cake"""
+    """Azimuthal bins, which make a cake, or with one radial bin a curve along the azimuth"""
+    log_radial: bool | None
+    """Give the radial bins equal widths in the logarithm of the unit"""
     unit: Name | None
-    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2 [q_nm^-1]"""
+    """q_nm^-1, q_A^-1, 2th_deg, 2th_rad, r_mm, r_m, d_m, d_A, d_nm, d*2_A^-2 or d*2_nm^-2
+    [q_nm^-1]"""
     radial_range: tuple[float, float] | None
     """In that unit [all that is not masked]"""
     azimuth_range: tuple[float, float] | None
     """It may pass 180, as 170,190 does (in degrees) [all]. Range: -720 to 720"""
     split: Literal["no", "bbox", "full"] | None
-    """How a pixel is shared between bins [bbox; no with `sigma_clip`]"""
+    """How a pixel is shared between bins [bbox; no with `sigma_clip`, full with `median`]"""
     empty: float | None
     """What an empty bin holds [0]"""
-    dark: Source | None
+    dark: Sources | None
     """An image to subtract; a stack or a quoted pattern is averaged"""
-    flat: Source | None
+    flat: Sources | None
     """An image of the pixels' sensitivities; likewise"""
     polarization: float | None
     """The factor from -1 to 1; 0 is an unpolarised beam [no correction]. Range: -1 to 1"""
@@ -1017,9 +1070,14 @@ class Integrator(TypedDict, total=False):
     normalization_factor: float | None
     """Divides every frame [1]. Range: 1e-30 to 1e+30"""
     error_model: Literal["poisson", "azimuthal", "hybrid"] | None
-    """hybrid clips as azimuthal and reports as poisson [poisson; azimuthal with `sigma_clip`]"""
+    """hybrid clips as azimuthal and reports as poisson [poisson; with `sigma_clip` azimuthal, or
+    hybrid if there is a `variance`]"""
+    variance: Sources | None
+    """The pixels' variances, in place of Poisson's: an image for each frame, or one for all"""
     variance_floor: float | None
     """The least Poisson variance of a pixel; 1 gives pyFAI's errors [0]. Range: at least 0"""
+    median: bool | None
+    """Take the median of each bin's pixels, which spots and hot pixels hardly move"""
     sigma_clip: float | bool | None
     """Discard pixels this many standard deviations from their bin's mean [off; 5 if True]. Range:
     at least 0"""

@@ -128,6 +128,8 @@ class Volume(Result):
         The means as [z, y, x], and the number of samples in each.
     samples, filled_voxels
         The samples that fell in the volume, and the voxels that they reached.
+    shape
+        The number of voxels along z, y and x, which a dry run also gives.
     qx, qy, qz
         In 1/Å: `values[k, j, i]` is at (qx[i], qy[j], qz[k]). None without a wavelength.
     """

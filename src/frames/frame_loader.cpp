@@ -154,7 +154,7 @@ double FrameLoader::bytes_for(const Source& source, const Setup& setup) {
 }
 
 FrameLoader::FrameLoader(runtime::Job& job, const Source& source, const Setup& setup)
-    : job_(job), rules_(*source.rules), most_rows_(setup.most_rows), borrowed_(setup.in_flight) {
+    : job_(job), most_rows_(setup.most_rows), borrowed_(setup.in_flight) {
   const io::Frames& frames = *source.frames;
   const std::size_t turns = setup.passes * source.batches(setup.depth).size();
   const auto depth = static_cast<std::size_t>(setup.depth);
@@ -176,8 +176,7 @@ LoadedFrames FrameLoader::load(const io::Frames& frames, int first, int count, S
   LoadedFrames batch{{},
                      pitch_for(frames, std::clamp(most_rows_, rows.count, frames.about.height)),
                      frames.about.packing ? 0 : rows.first,
-                     exact_type(origin.type),
-                     rules_.validity_of(origin)};
+                     exact_type(origin.type)};
   runtime::BufferRing<std::byte>& ring = frames.about.packing ? decoded_ : pixels_;
   ring.reserve(static_cast<std::size_t>(count) * batch.pitch);
   if (const std::optional<io::StridedImages> array = frames.in_memory()) {
@@ -196,7 +195,7 @@ LoadedFrames FrameLoader::load(const io::Frames& frames, int first, int count, S
 LoadedFrames FrameLoader::load_as_floats(const io::Frames& images, int first, int count) {
   const std::size_t pitch = images.pixels() * sizeof(float);
   floats_.reserve(static_cast<std::size_t>(count) * pitch);
-  const LoadedFrames batch{floats_[turn_], pitch, 0, io::PixelType::float32, {}};
+  const LoadedFrames batch{floats_[turn_], pitch, 0, io::PixelType::float32};
   job_.submit(ReadFramesTask{&images, first, count, {0, images.about.height}, batch});
   return batch;
 }

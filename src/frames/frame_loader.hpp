@@ -19,7 +19,6 @@ struct LoadedFrames {
   int first_row;
   /// An exact_type().
   io::PixelType type;
-  Validity validity;
 };
 
 /// The chain of tasks that reads batches and, if they are compressed, decodes them where they are
@@ -59,7 +58,6 @@ class FrameLoader {
               const LoadedFrames& batch, const runtime::ConsumerHint& consumer);
 
   runtime::Job& job_;
-  const PixelRules& rules_;
   int most_rows_;
   std::size_t turn_ = 0;
   runtime::BufferRing<std::byte> packed_;

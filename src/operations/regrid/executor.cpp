@@ -133,7 +133,7 @@ void Executor::scatter(const io::Frames& frames, const Span& numbers,
   task.pixels = batch.pixels;
   task.shape.pitch = batch.pitch;
   task.shape.type = batch.type;
-  task.shape.validity = batch.validity;
+  task.shape.validity = problem_.source.rules->validity_of(frames.about.origin_of(numbers.first));
   const std::size_t row_bytes = size_of(task.shape.width) * bytes_of(batch.type);
   for (std::size_t turn = slab_turn_; const SlabPlace& slab : pass().slabs) {
     task.slab = slab_at(turn++);
