@@ -35,11 +35,11 @@ struct Side {
 };
 
 /// The values up to a cut, and those above it.
-struct Cut {
+struct Partition {
   Side lower;
   Side upper;
 
-  __device__ Cut operator+(const Cut& other) const {
+  __device__ Partition operator+(const Partition& other) const {
     return {lower + other.lower, upper + other.upper};
   }
 };
@@ -93,11 +93,11 @@ struct StagedValues {
 
 // Of the values within `range`. All threads get the same answer.
 template <class Values>
-__device__ Cut cut_at(const Values& values, const Side& range, float place) {
-  using Reduce = cub::BlockReduce<Cut, median_threads>;
+__device__ Partition cut_at(const Values& values, const Side& range, float place) {
+  using Reduce = cub::BlockReduce<Partition, median_threads>;
   __shared__ typename Reduce::TempStorage storage;
-  __shared__ Cut total;
-  Cut own{Side::none(), Side::none()};
+  __shared__ Partition total;
+  Partition own{Side::none(), Side::none()};
   values.for_each([&](const Weighted& one) {
     if (!(one.value >= range.least && one.value <= range.greatest)) return;
     const Side side{one.weight, 1, one.value, one.value};
@@ -108,7 +108,7 @@ __device__ Cut cut_at(const Values& values, const Side& range, float place) {
     }
   });
   __syncthreads();
-  const Cut sum = Reduce(storage).Sum(own);
+  const Partition sum = Reduce(storage).Sum(own);
   if (threadIdx.x == 0) total = sum;
   __syncthreads();
   return total;
@@ -128,7 +128,7 @@ struct Search {
     return is_even || !(range.least < range.greatest);
   }
 
-  __device__ void take(const Cut& cut) {
+  __device__ void take(const Partition& cut) {
     const double up_to = below + cut.lower.weight;
     if (cut.upper.count == 0 || (cut.lower.count > 0 && up_to > half)) {
       range = cut.lower;
@@ -160,7 +160,7 @@ __global__ void __launch_bounds__(median_threads)
                          reinterpret_cast<const T*>(b.pixels + frame * b.pitch), b.tiling.width,
                          valid};
   // The mean is near the median, and so a good first cut.
-  const Cut first = cut_at(
+  const Partition first = cut_at(
       all, {0, 0, -HUGE_VALF, HUGE_VALF},
       static_cast<float>(b.sums(frame, signal_sum, bin) / b.sums(frame, normalisation_sum, bin)));
   Search search{Side::none(), (first.lower.weight + first.upper.weight) / 2};

@@ -14,8 +14,8 @@ struct Arrival {
 /// Why a scan is no longer waited for.
 enum class Ending { none, stopped, quiet };
 
-/// One look at a growing input.
-struct Look {
+/// What one look at a growing input finds.
+struct PollResult {
   std::optional<Arrival> arrival{};
   /// Why frames that have been begun or planned cannot be read yet; else empty.
   std::string obstacle{};

@@ -86,7 +86,7 @@ void Follower::retire_file() {
   taken_of_file_ = 0;
 }
 
-Look Follower::look() {
+PollResult Follower::look() {
   // What grows may be read, and so is no input that must stay as it is.
   const InputRecord::Scope unrecorded(nullptr);
   list_files();
@@ -98,7 +98,7 @@ Look Follower::look() {
     }
     if (pending_.empty()) return {};
     const std::size_t files = pending_.size();
-    Look found = look_at_first();
+    PollResult found = look_at_first();
     if (pending_.size() < files) continue;
     if (found.arrival || ending_ != Ending::quiet || files == 1) return found;
     if (!found.obstacle.empty())
@@ -107,26 +107,26 @@ Look Follower::look() {
   }
 }
 
-Look Follower::look_at_first() try {
+PollResult Follower::look_at_first() try {
   const bool is_hdf5 = hdf5_ || !name_.path.empty() || is_hdf5_file(pending_.front());
   return is_hdf5 ? look_at_hdf5() : look_at_images();
 } catch (const Error& error) {
   return {std::nullopt, error.what()};
 }
 
-Look Follower::look_at_hdf5() {
+PollResult Follower::look_at_hdf5() {
   const auto input = [&](const fs::path& file) {
     return GrowingHdf5(file.string() + (name_.path.empty() ? "" : "::" + name_.path), channel_);
   };
   if (!hdf5_) hdf5_ = input(pending_.front());
   const bool has_successor = pending_.size() > 1 && input(pending_[1]).has_frames();
-  Look found = hdf5_->look(most_offered, has_successor, ending_);
+  PollResult found = hdf5_->look(most_offered, has_successor, ending_);
   if (has_successor && hdf5_->is_exhausted()) retire_file();
   return found;
 }
 
 // Files of one frame each are offered together.
-Look Follower::look_at_images() {
+PollResult Follower::look_at_images() {
   std::vector<ImageFile> found(std::min(pending_.size(), most_files));
   run_.engine().parallel_for(found.size(), [&](std::size_t i) {
     const bool is_left = i + 1 < pending_.size() || ending_ != Ending::none;
@@ -209,7 +209,7 @@ bool Follower::await(const Taker& take) {
       return end(fmt::format("frame {} was not reached in time", passed_));
     }
     const int passed = passed_;
-    Look found = look();
+    PollResult found = look();
     if (found.arrival) {
       found.obstacle = fmt::format("frame {} lacks its monitor or its wavelength", passed_);
       if (offer(*std::move(found.arrival), take) > 0) break;

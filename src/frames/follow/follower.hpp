@@ -36,10 +36,10 @@ class Follower {
 
   /// Those that have appeared since the last call go to the end of `pending_`.
   void list_files();
-  Look look();
-  Look look_at_first();
-  Look look_at_hdf5();
-  Look look_at_images();
+  PollResult look();
+  PollResult look_at_first();
+  PollResult look_at_hdf5();
+  PollResult look_at_images();
   /// Returns how many frames were taken.
   int offer(Arrival arrival, const Taker& take);
   void advance(int frames);

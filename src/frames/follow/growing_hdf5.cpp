@@ -25,7 +25,7 @@ bool GrowingHdf5::has_frames() const try {
   return false;
 }
 
-Look GrowingHdf5::look(int most, bool has_successor, Ending ending) {
+PollResult GrowingHdf5::look(int most, bool has_successor, Ending ending) {
   is_exhausted_ = false;
   // Before it is opened: what a writer adds as it closes the file must be seen.
   const bool has_writer = io::has_swmr_writer(name_.file);
@@ -41,15 +41,15 @@ Look GrowingHdf5::look(int most, bool has_successor, Ending ending) {
     if (const auto home = file.home_of(sets_.paths[set_]).first; !home.empty()) holder_ = home;
     const bool is_open = holder_ == name_.file ? has_writer : io::has_swmr_writer(holder_);
     has_had_writer_ = has_had_writer_ || is_open;
-    Look found = look_at_set(file, most, is_open, is_left, ending);
+    PollResult found = look_at_set(file, most, is_open, is_left, ending);
     const bool is_done = !found.arrival && found.obstacle.empty() && !is_open;
     is_exhausted_ = is_done && is_last;
     if (!is_done || is_last || !is_left) return found;
   }
 }
 
-Look GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left,
-                              Ending ending) {
+PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left,
+                                    Ending ending) {
   const std::string& path = sets_.paths[set_];
   const int first = before_ + taken_;
   const std::string lacking =

@@ -14,7 +14,7 @@ class GrowingHdf5 {
 
   /// At up to `most` frames, once those of the look before have been released. `has_successor`
   /// says that the writer has gone on to another input. Throws InputError if it cannot be read.
-  Look look(int most, bool has_successor, Ending ending);
+  PollResult look(int most, bool has_successor, Ending ending);
   void take(int frames) { taken_ += frames; }
 
   [[nodiscard]] bool has_frames() const;
@@ -29,7 +29,8 @@ class GrowingHdf5 {
   [[nodiscard]] const std::filesystem::path& holder() const { return holder_; }
 
  private:
-  Look look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left, Ending ending);
+  PollResult look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left,
+                         Ending ending);
   /// Reads what the file says of its detector, if that has not been done.
   void learn_detector(const io::Hdf5File& file, const std::string& path, Inputs& inputs);
 

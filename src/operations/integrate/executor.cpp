@@ -44,7 +44,7 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
                problem.options.follow ? plan.batches : problem.inputs.size()}),
       sums_(plan.batches, plan.batches_in_flight, problem.sums_of(depth_)),
       bounds_(0, plan.batches_in_flight, static_cast<std::size_t>(depth_) * problem.axes.bins()) {
-  const FrameRun first = problem.frame_runs().front();
+  const LayoutRun first = problem.frame_runs().front();
   const bool has_table = tables_.find(first, first.frames.count) != nullptr;
   run.log_stage(fmt::format("{} table; batches of {} frames, {} at a time",
                             has_table ? "made a" : "needs no", depth_, plan.batches_in_flight));
@@ -56,7 +56,6 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
     input.variances->read(0, 0, {io::PixelType::float32, image.to_fill().data(), pixels});
   }
   if (problem.stream) return;
-  if (run.ranks().is_root()) nexus_ = make_nexus_curves(run, problem);
   make_sink();
   first_sink_ = sink_;
   if (problem.options.follow) return;
@@ -70,7 +69,7 @@ void Executor::make_sink() {
   sink_ = std::make_shared<CurveSink>(
       run_, problem_,
       CurveRequest{problem_.factors, problem_.groups, problem_.inputs.front().variances != nullptr},
-      *omissions_, nexus_.get());
+      *omissions_, first_sink_.get());
   frames_ += problem_.frames();
 }
 
@@ -116,7 +115,7 @@ std::vector<Executor::Batch> Executor::batches_of(std::size_t round) {
     if (!problem_.options.follow || !problem_.await_frames(run_)) return batches;
     make_sink();
   }
-  for (const FrameRun& run : problem_.frame_runs()) {
+  for (const LayoutRun& run : problem_.frame_runs()) {
     const DetectorFrames& input = problem_.input_of(run);
     for (const Span& part : input.source.batches(depth_, run.frames)) {
       batches.push_back({{run.geometry, part, run.wavelength},

@@ -2,7 +2,6 @@
 
 #include "frames/frame_loader.hpp"
 #include "operations/integrate/curves/curve_sink.hpp"
-#include "operations/integrate/curves/nexus.hpp"
 #include "operations/integrate/plan.hpp"
 #include "operations/integrate/table.hpp"
 #include "pipeline/executor.hpp"
@@ -10,9 +9,9 @@
 
 namespace asterism::integrate {
 
-/// Some frames of a FrameRun.
+/// Some frames of a LayoutRun.
 struct FramesToBin {
-  FrameRun part;
+  LayoutRun part;
   /// How many frames that run has.
   int frames_in_run;
   std::shared_ptr<const io::Frames> frames;
@@ -61,7 +60,6 @@ class Executor final : public pipeline::ExecutorBase<Problem, FramesToBin, Integ
   std::map<const io::Frames*, runtime::Data<std::byte>> common_variances_;
   std::size_t turn_ = 0;
   std::shared_ptr<Omissions> omissions_ = std::make_shared<Omissions>();
-  std::unique_ptr<NexusCurves> nexus_;
   /// That of this round, and that of the first batch, which has the preview.
   std::shared_ptr<CurveSink> sink_;
   std::shared_ptr<CurveSink> first_sink_;

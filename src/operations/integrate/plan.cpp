@@ -40,7 +40,7 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   // Few frames arrive between two looks at a running scan, and a buffer crosses the bus whole.
   if (follows) depth = std::min(depth, 2 * group);
   std::size_t batches = follows ? frames::planned_frames : 0;
-  for (const FrameRun& own : problem.frame_runs())
+  for (const LayoutRun& own : problem.frame_runs())
     batches += problem.input_of(own).source.batches(depth, own.frames).size();
   std::size_t in_flight = std::min<std::size_t>(batches, has_gpu ? (is_evened ? 4 : 6) : 3);
   if (!follows) depth = std::min(depth, divide_up(source.count, resources.ranks));

@@ -33,7 +33,7 @@ std::vector<std::string> other_files(const IntegrateOptions& o, const RunOptions
 // Among those of one geometry, the least and the greatest wavelength give the widest ranges.
 std::vector<Layout> outermost_layouts(const Problem& problem) {
   std::vector<Interval> wavelengths(problem.geometries.size());
-  for (const FrameRun& run : problem.frame_runs())
+  for (const LayoutRun& run : problem.frame_runs())
     wavelengths[run.geometry].include({run.wavelength, run.wavelength});
   std::vector<Layout> layouts;
   for (std::size_t geometry = 0; const auto& [least, greatest] : wavelengths) {
@@ -122,8 +122,8 @@ void Problem::assign_frames() {
   groups = group_frames(*this);
 }
 
-std::vector<FrameRun> Problem::frame_runs() const {
-  std::vector<FrameRun> runs;
+std::vector<LayoutRun> Problem::frame_runs() const {
+  std::vector<LayoutRun> runs;
   for (std::size_t number = 0; number < geometries.size(); ++number) {
     const Geometry& geometry = geometries[number];
     const std::vector<double>& wavelengths = inputs[geometry.input].wavelengths;
@@ -141,7 +141,7 @@ std::vector<FrameRun> Problem::frame_runs() const {
   return runs;
 }
 
-Layout Problem::layout_of(const FrameRun& run) const {
+Layout Problem::layout_of(const LayoutRun& run) const {
   const Geometry& geometry = geometries[run.geometry];
   Layout layout = geometry.layout;
   layout.radial = axes.radial;
@@ -156,7 +156,7 @@ Layout Problem::layout_of(const FrameRun& run) const {
   return layout;
 }
 
-int Problem::number_of(const FrameRun& run) const {
+int Problem::number_of(const LayoutRun& run) const {
   int number = run.frames.first;
   for (std::size_t i = 0; i < geometries[run.geometry].input; ++i) number += inputs[i].source.count;
   return number;

@@ -22,7 +22,7 @@ std::string_view name_of(Splitting splitting);
 std::string_view name_of(ErrorModel model);
 
 /// Consecutive frames of one geometry that have one Layout.
-struct FrameRun {
+struct LayoutRun {
   std::size_t geometry;
   /// Among the frames that were asked for of its input.
   Span frames;
@@ -42,13 +42,13 @@ struct Problem {
   /// Without the curves.
   [[nodiscard]] IntegrateResult result(int frames) const;
 
-  [[nodiscard]] std::vector<FrameRun> frame_runs() const;
-  [[nodiscard]] Layout layout_of(const FrameRun& run) const;
-  [[nodiscard]] const DetectorFrames& input_of(const FrameRun& run) const {
+  [[nodiscard]] std::vector<LayoutRun> frame_runs() const;
+  [[nodiscard]] Layout layout_of(const LayoutRun& run) const;
+  [[nodiscard]] const DetectorFrames& input_of(const LayoutRun& run) const {
     return inputs[geometries[run.geometry].input];
   }
   /// Among the frames of all inputs.
-  [[nodiscard]] int number_of(const FrameRun& run) const;
+  [[nodiscard]] int number_of(const LayoutRun& run) const;
   /// The input that has a frame of that number, and its place among that one's.
   [[nodiscard]] std::pair<const DetectorFrames*, int> find_frame(int number) const;
 

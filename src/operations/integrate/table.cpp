@@ -92,7 +92,7 @@ bool Tables::is_needed() const {
 }
 
 // A table costs about one pass of the dynamic variant, so it pays from the second pass on.
-bool Tables::pays(const FrameRun& part, int frames) const {
+bool Tables::pays(const LayoutRun& part, int frames) const {
   const DetectorFrames& input = problem_.input_of(part);
   const std::optional<io::StridedImages> array = input.source.frames->in_memory();
   const bool has_passes = (array && array->is_on_gpu()) || frames > plan_.depth ||
@@ -103,7 +103,7 @@ bool Tables::pays(const FrameRun& part, int frames) const {
           !job_.machine().gpus.empty());
 }
 
-const TableData* Tables::find(const FrameRun& part, int frames) {
+const TableData* Tables::find(const LayoutRun& part, int frames) {
   auto found = entries_.find(part.geometry);
   if (found != entries_.end() && found->second.wavelength == part.wavelength &&
       found->second.mask_revision == problem_.mask_revision)

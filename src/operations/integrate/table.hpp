@@ -60,7 +60,7 @@ class Tables {
       : run_(run), job_(job), problem_(problem), plan_(plan) {}
 
   /// For a part of a run of that many frames. Null if they are to do without one.
-  const TableData* find(const FrameRun& part, int frames);
+  const TableData* find(const LayoutRun& part, int frames);
 
  private:
   struct Entry {
@@ -70,7 +70,7 @@ class Tables {
   };
 
   [[nodiscard]] bool is_needed() const;
-  [[nodiscard]] bool pays(const FrameRun& part, int frames) const;
+  [[nodiscard]] bool pays(const LayoutRun& part, int frames) const;
 
   runtime::Run& run_;
   runtime::Job& job_;

@@ -9,15 +9,17 @@
 namespace asterism::integrate {
 
 CurveSink::CurveSink(runtime::Run& run, const Problem& problem, CurveRequest request,
-                     Omissions& omissions, NexusCurves* nexus)
+                     Omissions& omissions, const CurveSink* earlier)
     : run_(run),
       problem_(problem),
       request_(std::move(request)),
-      files_(nexus != nullptr ? 0 : plan_.files.size()),
-      nexus_(nexus),
+      files_(plan_.files.size()),
       intensities_(run, request_for("`into`", problem.options.into)),
       errors_(run, request_for("`errors_into`", problem.options.errors_into)),
-      omissions_(omissions) {}
+      omissions_(omissions) {
+  if (intensities_.is_file())
+    nexus_ = earlier != nullptr ? earlier->nexus_ : make_nexus_curves(run, problem);
+}
 
 pipeline::SinkRequest CurveSink::request_for(std::string_view option,
                                              const Destination& into) const {
@@ -58,7 +60,7 @@ void CurveSink::write(const runtime::Team& team, const Span& frames, const doubl
   const std::size_t fields = problem_.fields();
   const std::size_t bins = problem_.axes.bins();
   // Writers of one file wait for each other, so each write should be large.
-  const std::size_t step = nexus_ != nullptr ? divide_up(std::size_t{1} << 13U, bins) : 1;
+  const std::size_t step = nexus_ ? divide_up(std::size_t{1} << 13U, bins) : 1;
   team.share(divide_up(frames.size(), step), [&](std::size_t i) {
     if (i == 0) omissions_.add_tallies({all_sums + frames.size() * fields * bins, tally_count});
     const std::size_t number = static_cast<std::size_t>(frames.first) + i * step;
@@ -91,7 +93,7 @@ void CurveSink::write_curves(std::size_t number, Curves& curves) {
   curves.divide(problem_, request_.has_given_variances);
   omissions_.add_curves(curves);
   if (number == 0) preview_.assign(curves.intensities.data(), curves.intensities.data() + bins);
-  if (nexus_ != nullptr) return nexus_->write(number * bins, curves);
+  if (nexus_) return nexus_->write(number * bins, curves);
   if (!files_.empty()) return write_text(number, curves);
   intensities_.write(number * bins,
                      std::vector<float>(curves.intensities.begin(), curves.intensities.end()));
@@ -129,12 +131,12 @@ void CurveSink::finish() {
                    ? io::draw_image(preview_, static_cast<std::size_t>(axes.radial.bins))
                    : io::draw_curve(preview_));
   }
-  if (nexus_ != nullptr) nexus_->finish();
+  if (nexus_) nexus_->finish();
   run_.adopt(take_files());
 }
 
 void CurveSink::publish() {
-  if (nexus_ != nullptr) return nexus_->publish();
+  if (nexus_) return nexus_->publish();
   std::list<OutputFile> files = take_files();
   run_.publish(files);
 }

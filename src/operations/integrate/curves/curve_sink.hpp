@@ -20,9 +20,9 @@ struct CurveRequest {
 /// Sinks.
 class CurveSink {
  public:
-  /// `nexus` is null unless that is the output.
+  /// It goes on with the NeXus file of `earlier`, unless that is null.
   CurveSink(runtime::Run& run, const Problem& problem, CurveRequest request, Omissions& omissions,
-            NexusCurves* nexus);
+            const CurveSink* earlier);
 
   /// Submits the task that writes these frames, counted from the first that was asked for.
   void submit(runtime::Job& job, runtime::Ref<double> sums, const Span& frames);
@@ -60,7 +60,7 @@ class CurveSink {
   const OutputPlan& plan_ = problem_.outputs;
   CurveRequest request_;
   std::vector<std::list<OutputFile>> files_;
-  NexusCurves* nexus_;
+  std::shared_ptr<NexusCurves> nexus_;
   pipeline::Sink<float> intensities_;
   pipeline::Sink<float> errors_;
   std::vector<float> preview_;
