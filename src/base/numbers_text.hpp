@@ -6,6 +6,12 @@
 
 namespace asterism {
 
+/// Such as "1 slice" or "2 slices".
+template <class Count>
+std::string counted(Count count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 /// Rising numbers for a message, such as "3, 10 to 19". A long list is cut short.
 inline std::string describe_numbers(const std::vector<int>& numbers) {
   constexpr int most_runs = 8;

@@ -7,6 +7,7 @@
 #include "base/checks.hpp"
 #include "base/log.hpp"
 #include "base/maths/degrees.hpp"
+#include "base/numbers_text.hpp"
 #include "io/core/file_series.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "pipeline/advice.hpp"
@@ -55,8 +56,8 @@ void match_to_views(const io::ScanFile& file, const Scan& scan, ListedAngles& li
     places = scan.pages.numbers;
     list.listed += views - frames;
   } else if (list.listed < views) {
-    fail_input("{} has {} angles, but {} has {} views", list.name, list.listed,
-               scan.pages.frames->about.name, views);
+    fail_input("{} has {}, but {} has {}", list.name, counted(list.listed, "angle"),
+               scan.pages.frames->about.name, counted(views, "view"));
   } else if (list.listed > views) {
     places = places_by_file_number(list, scan);
     list.follows_file_numbers = places.has_value();

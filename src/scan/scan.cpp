@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/files/checksum.hpp"
+#include "base/numbers_text.hpp"
 #include "codelets/scan/zingers.hpp"
 
 namespace asterism::scan {
@@ -79,7 +80,7 @@ std::string describe_steps(const Scan& scan, const ScanOptions& options) {
   if (scan.signal == Signal::counts) {
     int flats = 0;
     for (const io::FrameSet& series : scan.flats) flats += series.size();
-    text = fmt::format("{} flats, {} darks", flats, scan.darks.size());
+    text = fmt::format("{}, {}", counted(flats, "flat"), counted(scan.darks.size(), "dark"));
   }
   if (const std::string more = describe_further_steps(scan); !more.empty()) text += ", " + more;
   if (options.delta_beta) {

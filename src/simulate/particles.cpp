@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "base/maths/degrees.hpp"
 #include "base/maths/random.hpp"
+#include "base/numbers_text.hpp"
 #include "base/options.hpp"
 #include "io/core/text.hpp"
 #include "io/images/mrc.hpp"
@@ -201,8 +202,9 @@ void simulate_particles(Runtime& runtime, const ParticleSimulation& simulation,
     files.emplace_back(run.preview).write(io::draw(io::central_sections(truth)));
   files.emplace_back(simulation.output).write(simulator.star_file());
   commit_outputs(files, {});
-  log(run, LogLevel::info, "wrote {} with {} images of {}^2, and the phantom {}",
-      simulation.output.string(), simulation.count, simulation.box, truth_path.string());
+  log(run, LogLevel::info, "wrote {} with {} of {}^2, and the phantom {}",
+      simulation.output.string(), counted(simulation.count, "image"), simulation.box,
+      truth_path.string());
 }
 
 }  // namespace asterism

@@ -5,6 +5,7 @@
 #include "base/cancellation.hpp"
 #include "base/log.hpp"
 #include "base/maths/random.hpp"
+#include "base/numbers_text.hpp"
 #include "base/options.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5_writer.hpp"
@@ -196,8 +197,8 @@ void simulate_scan(Runtime& runtime, const ScanSimulation& s, const RunOptions& 
                       [&](std::size_t i) { return camera.phantom.slice(header.values[i]); });
   }
   commit_outputs(files, removals);
-  log(run, LogLevel::info, "wrote {} with {} views of {} x {}", s.output, s.views, s.width,
-      s.height);
+  log(run, LogLevel::info, "wrote {} with {} of {} x {}", s.output, counted(s.views, "view"),
+      s.width, s.height);
 }
 
 }  // namespace asterism

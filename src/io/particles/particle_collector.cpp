@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/numbers_text.hpp"
 #include "io/core/text.hpp"
 
 namespace asterism::io {
@@ -120,8 +121,8 @@ void ParticleCollector::resolve_halves() {
 ParticleSet ParticleCollector::finish() {
   if (set_.rows == 0) fail_input("{} lists no particles", set_.path.string());
   if (request_.rows && request_.rows->back() > set_.rows) {
-    fail_input("row {} is selected, but {} has {} rows", request_.rows->back(), set_.path.string(),
-               set_.rows);
+    fail_input("row {} is selected, but {} has {}", request_.rows->back(), set_.path.string(),
+               counted(set_.rows, "row"));
   }
   resolve_halves();
   if (set_.images.empty() && !request_.values.empty()) {

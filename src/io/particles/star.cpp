@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "base/fail.hpp"
+#include "base/numbers_text.hpp"
 
 namespace asterism::io {
 namespace {
@@ -85,8 +86,8 @@ bool StarReader::next_row() {
   if (table_ended_) return false;
   ++row_;
   if (is_loop() && lines_.words().size() != labels_.size()) {
-    fail(fmt::format("found {} values; expected {}, one for each label", lines_.words().size(),
-                     labels_.size()));
+    fail(fmt::format("found {}; expected {}, one for each label",
+                     counted(lines_.words().size(), "value"), labels_.size()));
   }
   return true;
 }

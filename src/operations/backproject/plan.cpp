@@ -1,6 +1,7 @@
 #include "operations/backproject/plan.hpp"
 
 #include "base/fail.hpp"
+#include "base/numbers_text.hpp"
 #include "pipeline/memory_budget.hpp"
 
 namespace asterism::backproject {
@@ -279,9 +280,11 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
       plan.slabs_held += static_cast<int>(pass.slabs.size());
   }
   const SlicePass& first = plan.passes.front();
-  run.log_stage(fmt::format("{} passes of {} slabs, with {} blocks of {} views and {} rows",
-                            plan.passes.size(), first.slabs.size(), first.blocks.size(),
-                            first.blocks[0].source.views.count, first.blocks[0].source.rows.count));
+  run.log_stage(fmt::format("{} passes of {}, with {} of {} and {}", plan.passes.size(),
+                            counted(first.slabs.size(), "slab"),
+                            counted(first.blocks.size(), "block"),
+                            counted(first.blocks[0].source.views.count, "view"),
+                            counted(first.blocks[0].source.rows.count, "row")));
   return plan;
 }
 

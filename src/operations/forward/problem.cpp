@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "pipeline/memory_budget.hpp"
 #include "projector/geometry/options.hpp"
 #include "projector/transfers.hpp"
@@ -101,7 +102,7 @@ io::StackName name_views(runtime::Run& run, const Problem& problem) {
                                   projector::ImageTransfers::bytes_for(tables) +
                                   3 * projector::view_bytes(tables, 1),
                               "this volume");
-  log(run.options(), LogLevel::info, "{} views of {} x {}: {}", tables.views(),
+  log(run.options(), LogLevel::info, "{} of {} x {}: {}", counted(tables.views(), "view"),
       problem.header.width, problem.header.height,
       problem.header.description.substr(problem.header.description.find(':') + 2));
   return {"`output`",

@@ -2,6 +2,7 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "cryo/particles/dataset.hpp"
 #include "operations/fourier/insertion/read_task.hpp"
 #include "operations/fourier/insertion/saved_sums.hpp"
@@ -27,8 +28,9 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
       saved_{images_saved(run, problem)},
       inserter_(std::in_place, volume_, problem.sampling,
                 divide_up(plan.batch_size, static_cast<int>(problem.parts()))) {
-  run.log_stage(fmt::format("batches of {} images, {} in flight, into {} slabs", plan.batch_size,
-                            plan.batches_in_flight, volume_.layout().slabs.size()));
+  run.log_stage(fmt::format("batches of {}, {} in flight, into {}",
+                            counted(plan.batch_size, "image"), plan.batches_in_flight,
+                            counted(volume_.layout().slabs.size(), "slab")));
   counts_.add(problem.data);
   // The sums are best cleared where the images are.
   if (!problem.stream && problem.data.stacks.front().memory)

@@ -2,6 +2,7 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "cryo/particles/dataset.hpp"
 #include "cryo/point_group.hpp"
@@ -60,10 +61,9 @@ std::vector<double> fsc_for(const FourierOptions& options, int box, double pixel
 void describe_input(const Problem& problem, const RunOptions& run) {
   const io::ParticleSet& set = problem.data.set;
   if (!set.images.empty()) {
-    log(run, LogLevel::info, "{}: {} of {} rows, in {} stack{} and {} optics group{}",
-        set.path.string(), set.particles.size(), set.rows, problem.data.stacks.size(),
-        problem.data.stacks.size() == 1 ? "" : "s", set.optics.size(),
-        set.optics.size() == 1 ? "" : "s");
+    log(run, LogLevel::info, "{}: {} of {}, in {} and {}", set.path.string(), set.particles.size(),
+        counted(set.rows, "row"), counted(problem.data.stacks.size(), "stack"),
+        counted(set.optics.size(), "optics group"));
   }
   for (const std::string& note : set.notes) log(run, LogLevel::info, "{}", note);
   if (problem.symmetry != problem.options.symmetry) {

@@ -1,6 +1,7 @@
 #include "operations/sart/executor.hpp"
 
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "operations/sart/problem.hpp"
 
 namespace asterism::sart {
@@ -66,8 +67,9 @@ void warn_of_residuals(const Problem& problem, const Residuals& residuals, const
   const int slices = problem.rows.count;
   const std::vector<double>& norms = residuals.norms();
   if (o.tolerance && residuals.converged() < slices) {
-    log(run, LogLevel::warning, "{} of {} slices did not reach `tolerance` {} in {} sweeps",
-        slices - residuals.converged(), slices, *o.tolerance, norms.size());
+    log(run, LogLevel::warning, "{} of {} did not reach `tolerance` {} in {}",
+        slices - residuals.converged(), counted(slices, "slice"), *o.tolerance,
+        counted(norms.size(), "sweep"));
   }
   const int views = problem.scan.views();
   const double share = residuals.last_share();

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
+#include "base/numbers_text.hpp"
 #include "operations/sart/problem.hpp"
 #include "pipeline/arrays.hpp"
 #include "scan/axis/axis.hpp"
@@ -38,8 +39,8 @@ std::vector<ViewVectors> read_beams(const SartOptions& options) {
   std::vector<ViewVectors> beams;
   for (const auto& [line, v] : pipeline::read_number_lines(options.vectors, 6)) {
     if (v.size() != 6) {
-      fail_input("{}, line {}: found {} numbers; expected 6, with decimal points",
-                 options.vectors.name, line, v.size());
+      fail_input("{}, line {}: found {}; expected 6, with decimal points", options.vectors.name,
+                 line, counted(v.size(), "number"));
     }
     beams.push_back({{v[0], v[1]}, {v[2], v[3]}, {v[4], v[5]}});
     if (const std::string_view fault = fault_of(beams.back(), is_fan(options)); !fault.empty())
@@ -51,8 +52,8 @@ std::vector<ViewVectors> read_beams(const SartOptions& options) {
 std::vector<ViewVectors> listed_beams(const SartOptions& options, const scan::Scan& scan) {
   const std::vector<ViewVectors> stored = read_beams(options);
   if (std::ssize(stored) != scan.stored_views()) {
-    fail_input("{} has vectors for {} views, but {} has {}", options.vectors.name, stored.size(),
-               options.scan.input.name, scan.stored_views());
+    fail_input("{} has vectors for {}, but {} has {}", options.vectors.name,
+               counted(stored.size(), "view"), options.scan.input.name, scan.stored_views());
   }
   std::vector<ViewVectors> beams;
   for (const int view : scan.view_numbers) {

@@ -1,6 +1,7 @@
 #include "operations/sart/plan.hpp"
 
 #include "base/fail.hpp"
+#include "base/numbers_text.hpp"
 #include "codelets/sart/tasks.hpp"
 #include "pipeline/memory_budget.hpp"
 
@@ -83,8 +84,8 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const int share = divide_up(static_cast<int>(plan.groups.size()), ranks);
   plan.groups_in_flight = static_cast<int>(
       std::clamp(group_room / sizes.group(depth), 1.0, std::min<double>(wanted, share)));
-  run.log_stage(fmt::format("{} groups of {} slices, {} at a time", plan.groups.size(),
-                            plan.groups.front().count, plan.groups_in_flight));
+  run.log_stage(fmt::format("{} of {}, {} at a time", counted(plan.groups.size(), "group"),
+                            counted(plan.groups.front().count, "slice"), plan.groups_in_flight));
   return plan;
 }
 

@@ -3,6 +3,7 @@
 #include "base/checks.hpp"
 #include "base/log.hpp"
 #include "base/maths/quantile.hpp"
+#include "base/numbers_text.hpp"
 #include "codelets/projector/tasks.hpp"
 
 namespace asterism::solve {
@@ -155,9 +156,9 @@ void Executor::warn_of_residual(const solvers::StoppingRule& rule) const {
   const double share = residuals_.back() / rule.data_norm;
   if (!rule.tolerance || rule.is_within_tolerance(residuals_)) return;
   log(run_.options(), LogLevel::warning,
-      "after {} iterations the residual is {:.3g} of the data's norm, which is above `tolerance` "
+      "after {} the residual is {:.3g} of the data's norm, which is above `tolerance` "
       "{}",
-      residuals_.size(), share, *rule.tolerance);
+      counted(residuals_.size(), "iteration"), share, *rule.tolerance);
 }
 
 void Executor::check_complete() const {

@@ -1,6 +1,7 @@
 #include "projector/geometry/options.hpp"
 
 #include "base/checks.hpp"
+#include "base/numbers_text.hpp"
 #include "base/options.hpp"
 #include "pipeline/arrays.hpp"
 #include "projector/geometry/vectors.hpp"
@@ -58,8 +59,8 @@ std::vector<ViewGeometry> read_vectors(const BeamOptions& beam) {
   std::vector<ViewGeometry> views;
   for (const auto& [line, v] : pipeline::read_number_lines(beam.vectors, per_view)) {
     if (v.size() != per_view) {
-      fail_input("{}, line {}: found {} numbers; expected 12, with decimal points",
-                 beam.vectors.name, line, v.size());
+      fail_input("{}, line {}: found {}; expected 12, with decimal points", beam.vectors.name, line,
+                 counted(v.size(), "number"));
     }
     views.push_back(
         {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}, {v[9], v[10], v[11]}});

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/checks.hpp"
+#include "base/numbers_text.hpp"
 #include "projector/geometry/options.hpp"
 #include "scan/options.hpp"
 
@@ -15,8 +16,8 @@ int rows_in_bin(const scan::Scan& scan) { return std::min(scan.bin, scan.frame_h
 ProjectionGeometry listed_geometry(const ScanPlacement& o, const scan::Scan& scan) {
   const std::vector<ViewGeometry>& stored = o.listed_views;
   if (std::ssize(stored) != scan.stored_views()) {
-    fail_input("{} has vectors for {} views, but {} has {}", o.beam.vectors.name, stored.size(),
-               scan.pages.frames->about.name, scan.stored_views());
+    fail_input("{} has vectors for {}, but {} has {}", o.beam.vectors.name,
+               counted(stored.size(), "view"), scan.pages.frames->about.name, scan.stored_views());
   }
   ProjectionGeometry geometry{shape_of(o.beam), scan.width, scan.height, {}};
   for (const int number : scan.view_numbers) {

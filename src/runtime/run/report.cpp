@@ -1,4 +1,5 @@
 #include "runtime/run/report.hpp"
+#include "base/numbers_text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -131,8 +132,8 @@ std::string format_trace(const std::vector<std::string>& rank_reports) {
 }
 
 std::string describe_machine(const Machine& machine) {
-  std::string text = fmt::format("{} CPU worker{} ({})", machine.cpu_workers,
-                                 machine.cpu_workers == 1 ? "" : "s", machine.simd);
+  std::string text =
+      fmt::format("{} ({})", counted(machine.cpu_workers, "CPU worker"), machine.simd);
   for (const Gpu& gpu : machine.gpus) text += ", " + gpu.name;
   return text + "; scheduler " + machine.scheduler;
 }
