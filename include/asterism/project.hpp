@@ -49,6 +49,9 @@ struct ProjectOptions {
 
   /// If set, the images go there, and not into the result.
   Destination into{};
+
+  /// The map is multiplied by this. By default it is 1, or what fits the images of `subtract`.
+  std::optional<double> scale{};
 };
 
 ASTERISM_API OptionTable options_of(ProjectOptions& options);

@@ -45,7 +45,7 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& given, const RunO
           {{&options.first, "`first`"}, {&options.second, "`second`"}, {&options.mask, "`mask`"}}),
       run.overwrite);
   const runtime::Engine& engine = runtime.engine();
-  const cryo::NamedMap first(options.first);
+  const cryo::NamedMap first(options.first, options.pixel_size);
   // Both maps and both transforms; with a mask, that and two maps with random phases too.
   engine.require_memory(
       (options.mask.empty() ? 4.0 : 7.0) * static_cast<double>(first.map.values().size_bytes()),

@@ -6,21 +6,24 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "io/codecs/gzip_file.hpp"
+#include "io/images/mrc.hpp"
 #include "pipeline/arrays.hpp"
 
 namespace asterism::cryo {
+namespace {
 
-std::vector<std::filesystem::path> name_maps(
-    std::initializer_list<std::pair<Input*, const char*>> maps) {
-  std::vector<std::filesystem::path> paths;
-  for (const auto& [map, option] : maps) {
-    if (map->array) {
-      map->name = option;
-    } else if (!map->empty()) {
-      paths.push_back(io::parse_map_name(map->name).path);
-    }
+void check_cubic_voxels(const std::string& name) {
+  const io::ImageName parsed = io::parse_map_name(name);
+  if (parsed.format != io::ImageFormat::mrc) return;
+  io::ImageHeader header{};
+  io::GzipFile(parsed.path).read_at(0, header);
+  if (const std::optional<io::MrcVoxel> voxel = io::uneven_voxel_of(header)) {
+    fail_input(
+        "{} has voxels of {:.4g} Å at angles of {:.4g} degrees; expected cubes, so resample it, or "
+        "give `pixel_size` if only the header is wrong",
+        name, fmt::join(voxel->sides, " x "), fmt::join(voxel->angles, ", "));
   }
-  return paths;
 }
 
 io::Map read_cube(const Input& input) {
@@ -37,8 +40,28 @@ io::Map read_cube(const Input& input) {
   return map;
 }
 
+}  // namespace
+
+std::vector<std::filesystem::path> name_maps(
+    std::initializer_list<std::pair<Input*, const char*>> maps) {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [map, option] : maps) {
+    if (map->array) {
+      map->name = option;
+    } else if (!map->empty()) {
+      paths.push_back(io::parse_map_name(map->name).path);
+    }
+  }
+  return paths;
+}
+
+NamedMap::NamedMap(const Input& input, std::optional<double> given_pixel_size)
+    : name(input.name), map(read_cube(input)), given_pixel_size_(given_pixel_size) {
+  if (!input.array && !given_pixel_size) check_cubic_voxels(name);
+}
+
 NamedMap NamedMap::read_partner(const Input& input) const {
-  NamedMap partner(input);
+  NamedMap partner(input, given_pixel_size_);
   if (partner.map.box() != map.box()) {
     fail_input("{} has a box of {}; expected {}, like {}", input.name, partner.map.box(), map.box(),
                name);

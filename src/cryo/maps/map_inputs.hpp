@@ -13,11 +13,10 @@ namespace asterism::cryo {
 std::vector<std::filesystem::path> name_maps(
     std::initializer_list<std::pair<Input*, const char*>> maps);
 
-io::Map read_cube(const Input& input);
-
 /// A map that has been read, and its name.
 struct NamedMap {
-  explicit NamedMap(const Input& input) : name(input.name), map(read_cube(input)) {}
+  /// Refuses voxels that are no cubes, unless the user has given a pixel size.
+  NamedMap(const Input& input, std::optional<double> given_pixel_size);
 
   /// Refuses another box.
   [[nodiscard]] NamedMap read_partner(const Input& input) const;
@@ -28,6 +27,9 @@ struct NamedMap {
 
   std::string name;
   io::Map map;
+
+ private:
+  std::optional<double> given_pixel_size_;
 };
 
 /// What the user has said to overrule the headers.

@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "base/options.hpp"
 #include "cryo/maps/map_inputs.hpp"
+#include "cryo/maps/map_names.hpp"
 #include "cryo/postprocess/map_outputs.hpp"
 #include "cryo/postprocess/masks.hpp"
 
@@ -78,7 +79,7 @@ void combine(const MaskOptions& o, const NamedMap& input, double threshold) {
 }
 
 io::Map make_from_map(const runtime::Engine& engine, const MaskOptions& o, MaskRecipe& recipe) {
-  NamedMap input(o.input);
+  NamedMap input(o.input, o.pixel_size);
   engine.require_memory(3.5 * static_cast<double>(input.map.values().size_bytes()),
                         fmt::format("a mask at a box of {}", input.map.box()));
   const double pixel_size = o.pixel_size.value_or(input.stated_pixel_size());
@@ -98,7 +99,7 @@ MaskResult make_mask(Runtime& runtime, const MaskOptions& given, const RunOption
   MaskOptions o = given;
   check_mask_options(o);
   const io::ImageName name = o.output.empty() ? io::ImageName() : io::parse_image_name(o.output);
-  MapOutputs outputs({{{name.path, &mask_kind}}},
+  MapOutputs outputs({{plan_derived_file(name.path, mask_kind)}},
                      name_maps({{&o.input, "`input`"},
                                 {&o.and_map, "`and_map`"},
                                 {&o.or_map, "`or_map`"},

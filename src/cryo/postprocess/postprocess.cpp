@@ -4,6 +4,7 @@
 #include "base/options.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "cryo/maps/map_inputs.hpp"
+#include "cryo/maps/map_names.hpp"
 #include "cryo/postprocess/map_outputs.hpp"
 #include "cryo/postprocess/masks.hpp"
 #include "cryo/postprocess/summary.hpp"
@@ -15,28 +16,17 @@ namespace {
 
 const OutputKind sharpened_kind{"a post-processed map", {"Asterism postprocess:"}};
 
-// The names of RELION and Asterism, cryoSPARC, the EMDB and Xmipp.
-std::string second_half_of(const std::string& first) {
-  for (const auto& [one, two] : {std::pair<std::string_view, std::string_view>("half1", "half2"),
-                                 {"half_1", "half_2"},
-                                 {"half_A", "half_B"},
-                                 {"half_map_1", "half_map_2"},
-                                 {"_1_recons", "_2_recons"}}) {
-    const std::size_t at = first.rfind(one);
-    if (at != std::string::npos && first.find('/', at) == std::string::npos)
-      return std::string(first).replace(at, one.size(), two);
-  }
-  fail_input(
-      "the name {} has no 'half1', from which the second half map's would follow; give the "
-      "first half map, or name the second with `second`",
-      first);
-}
-
 PostprocessOptions resolve_postprocess_options(PostprocessOptions o) {
   check_ranges_of(o);
   refuse_if(o.first.empty(), "no half map is named; give one with `first`");
   refuse_if(o.first.array && o.second.empty(), "an array as `first` needs `second`");
-  if (o.second.empty()) o.second = second_half_of(o.first.name);
+  if (o.second.empty()) o.second = second_half_of(o.first.name).value_or("");
+  if (o.second.empty()) {
+    fail_input(
+        "the name {} has no 'half1', from which the second half map's would follow; give the "
+        "first half map, or name the second with `second`",
+        o.first.name);
+  }
   o.automatic_mask = o.automatic_mask && o.mask.empty();
   const MaskRecipe& recipe = o.recipe;
   refuse_if(
@@ -79,7 +69,7 @@ class HalfMaps {
       : engine_(engine),
         run_(run),
         options_(options),
-        first_(options.first),
+        first_(options.first, options.pixel_size),
         second_(read_second()) {
     const double pixel_size = common_pixel_size(first_, second_, overrides_);
     refuse_if(pixel_size == 0,

@@ -116,6 +116,29 @@ ImageLayout parse_mrc_header(ImageHeader bytes, const std::filesystem::path& pat
   return layout;
 }
 
+std::optional<MrcVoxel> uneven_voxel_of(ImageHeader bytes) {
+  const Words words{bytes, !is_plausible(Words{bytes})};
+  MrcVoxel voxel{};
+  const auto differs = [](double value, double usual) {
+    return std::isfinite(value) && value > 0 && std::abs(value / usual - 1) > 0.01;
+  };
+  bool is_uneven = false;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double cell = words.get<float>(word::cell + axis);
+    const double side = voxel.sides[axis] = cell / words.get<int>(word::grid + axis);
+    voxel.angles[axis] = words.get<float>(word::cell_angles + axis);
+    // Programs that write a volume as a stack leave z at 1 Å, or count the wrong number of
+    // sections.
+    const bool is_of_stack =
+        axis == 2 && (!is_stated_pixel_size(side) || cell == 1 || !differs(cell, voxel.sides[0]) ||
+                      !differs(cell / words.get<int>(word::size + 2), voxel.sides[0]));
+    is_uneven = is_uneven || (!is_of_stack && differs(side, voxel.sides[0])) ||
+                (voxel.angles[axis] > 10 && differs(voxel.angles[axis], 90));
+  }
+  const bool has_size = std::isfinite(voxel.sides[0]) && voxel.sides[0] > 0;
+  return has_size && is_uneven ? std::optional(voxel) : std::nullopt;
+}
+
 std::string read_mrc_labels(const InputFile& file) {
   std::string labels(header_bytes - 4 * word::labels, ' ');
   file.read_at(4 * word::labels, std::as_writable_bytes(std::span(labels)));

@@ -13,6 +13,15 @@ namespace asterism::io {
 /// Real stacks lack the stamp and the "MAP " mark, so only the sizes and the mode are trusted.
 ImageLayout parse_mrc_header(ImageHeader bytes, const std::filesystem::path& path);
 
+/// The shape of a voxel: its sides along x, y and z in Å, and the angles between them in degrees.
+struct MrcVoxel {
+  std::array<double, 3> sides;
+  std::array<double, 3> angles;
+};
+
+/// Nothing if the voxels are cubes to 1 %, as far as the header says.
+std::optional<MrcVoxel> uneven_voxel_of(ImageHeader bytes);
+
 /// All ten, one after another.
 std::string read_mrc_labels(const InputFile& file);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cryo/maps/fsc.hpp"
+#include "cryo/maps/map_names.hpp"
 
 namespace asterism::fourier {
 
@@ -10,7 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const OutputKind map_kind{"a map", {"Asterism reconstruct_fourier:"}};
+using cryo::map_kind;
+
 // Not the map of a --subset, which its user has named.
 const OutputKind half_map_kind{"a half map",
                                {"reconstruct_fourier: half ", "; half 1", "; half 2"}};

@@ -1,7 +1,5 @@
 #include "operations/project/batch_projector.hpp"
 
-#include "base/fail.hpp"
-#include "cryo/particles/stacks.hpp"
 #include "pipeline/array_tasks.hpp"
 #include "pipeline/memory_budget.hpp"
 
@@ -31,22 +29,9 @@ struct DescribeSlicesTask {
     const std::size_t size = particles->image_size();
     on.team.share(batch.size(), [&](std::size_t i) {
       on.arrays[slices][i] = particles->slice_of(batch[i]);
-      if (images.handle != nullptr) read(reader, batch[i], {on.arrays[images] + i * size, size});
+      if (images.handle != nullptr)
+        particles->read_image(reader, batch[i], {on.arrays[images] + i * size, size});
     });
-  }
-
-  void read(cryo::StackReader& reader, const io::ParticleImage& image,
-            std::span<float> pixels) const {
-    const cryo::Dataset& data = particles->data;
-    const cryo::Stack& stack = data.stacks[image.stack];
-    reader.read(stack, image, pixels);
-    if (const auto bad = io::find_non_finite(pixels)) {
-      fail_input("{}: image {} of {} holds {}; expected finite pixels", data.place_of(image),
-                 cryo::index_of(image) + 1, stack.path.string(), pixels[*bad]);
-    }
-    if (data.set.optics[image.optics].inverted) {
-      for (float& pixel : pixels) pixel = -pixel;
-    }
   }
 };
 

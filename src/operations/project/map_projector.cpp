@@ -9,8 +9,10 @@ namespace project {
 namespace {
 
 ProjectOptions options_for_operator(const ProjectOptions& o, const RunOptions& run) {
-  refuse_if(!o.input.empty() || !o.output.empty() || !o.mask.empty() || o.subtract || o.into.make,
-            "a MapProjector takes its arrays with each call, and has no `mask` or `subtract`");
+  refuse_if(
+      !o.input.empty() || !o.output.empty() || !o.mask.empty() || o.subtract || o.into.make ||
+          o.scale,
+      "a MapProjector takes its arrays with each call, and has no `mask`, `scale` or `subtract`");
   return resolve_options(o, run);
 }
 

@@ -9,14 +9,18 @@ namespace asterism {
 namespace project {
 namespace {
 
+bool particles_have_ctf(ProjectOptions o) {
+  if (o.table.empty()) {
+    return std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
+           std::ranges::any_of(o.particles, &Particle::defocus_u);
+  }
+  o.ctf = CtfMode::automatic;
+  return pipeline::with_advice([&] { return io::has_ctf(o.table, reading_for(o).request()); });
+}
+
 CtfMode default_ctf(const ProjectOptions& o, const RunOptions& run) {
   if (o.phase_flipped || o.intact_first_peak) return CtfMode::least_squares;
-  const bool has_ctf =
-      o.table.empty()
-          ? std::ranges::any_of(o.optics_groups, &Optics::kilovolts) ||
-                std::ranges::any_of(o.particles, &Particle::defocus_u)
-          : pipeline::with_advice([&] { return io::has_ctf(o.table, reading_for(o).request()); });
-  if (!has_ctf) return CtfMode::off;
+  if (!particles_have_ctf(o)) return CtfMode::off;
   if (o.peer == Peer::none) return CtfMode::least_squares;
   if (o.subtract) {
     log(run, LogLevel::warning,
@@ -41,6 +45,10 @@ ProjectOptions resolve_options(ProjectOptions o, const RunOptions& run) {
   for (Particle& particle : o.particles) particle.weight = 1;
   if (o.ctf == CtfMode::automatic) o.ctf = default_ctf(o, run);
   return o;
+}
+
+bool leaves_out_ctf(const ProjectOptions& o) {
+  return o.ctf == CtfMode::off && particles_have_ctf(o);
 }
 
 cryo::DatasetOptions reading_for(const ProjectOptions& o) {
@@ -90,6 +98,9 @@ OptionTable options_of(ProjectOptions& o) {
             {.unit = "Å", .range = pixel_size, .otherwise = "the particles', or the map's"});
   table.add("subtract", "--subtract", &o.subtract,
             "Give each particle's own image less its projection");
+  table.add("scale", "--scale", &o.scale,
+            "Multiply the map by this, and do not compare it with the images",
+            {.range = {{-1e30, 1e30}}, .otherwise = "1, or what fits the images of `subtract`"});
   table.add("data_folder", "--data-dir", &o.data_folder, "Where to look first for their stacks");
   table.add("invert", "--invert", &o.invert,
             "Negate those images first, for dark particles on a light ground");

@@ -112,6 +112,19 @@ ParticleSlices::ParticleSlices(const runtime::Engine& engine, const ProjectOptio
   }
 }
 
+void ParticleSlices::read_image(cryo::StackReader& reader, const io::ParticleImage& image,
+                                std::span<float> pixels) const {
+  const cryo::Stack& stack = data.stacks[image.stack];
+  reader.read(stack, image, pixels);
+  if (const auto bad = io::find_non_finite(pixels)) {
+    fail_input("{}: image {} of {} holds {}; expected finite pixels", data.place_of(image),
+               cryo::index_of(image) + 1, stack.path.string(), pixels[*bad]);
+  }
+  if (data.set.optics[image.optics].inverted) {
+    for (float& pixel : pixels) pixel = -pixel;
+  }
+}
+
 CentralSlice ParticleSlices::slice_of(const io::ParticleImage& particle) const {
   const io::OpticsGroup& optics = data.set.optics[particle.optics];
   const double padded_width = spectrum.padded_box() * map_pixel_size;

@@ -3,12 +3,15 @@
 #include "asterism/project.hpp"
 #include "codelets/project/slices.hpp"
 #include "cryo/optics_phases.hpp"
-#include "cryo/particles/dataset.hpp"
+#include "cryo/particles/stacks.hpp"
 
 namespace asterism::project {
 
 /// Checks the options, and settles whether there is a CTF.
 ProjectOptions resolve_options(ProjectOptions options, const RunOptions& run);
+
+/// Whether the particles have a CTF that these resolved options do not apply.
+bool leaves_out_ctf(const ProjectOptions& options);
 
 cryo::DatasetOptions reading_for(const ProjectOptions& options);
 
@@ -20,6 +23,10 @@ class ParticleSlices {
                  double stated_pixel_size, const RunOptions& run);
 
   [[nodiscard]] CentralSlice slice_of(const io::ParticleImage& particle) const;
+
+  /// With the sign of the map. Refuses pixels that are not finite.
+  void read_image(cryo::StackReader& reader, const io::ParticleImage& image,
+                  std::span<float> pixels) const;
 
   [[nodiscard]] int count() const { return static_cast<int>(data.set.images.size()); }
   [[nodiscard]] std::size_t image_size() const {

@@ -3,35 +3,53 @@
 #include "base/checks.hpp"
 #include "base/files/checksum.hpp"
 #include "base/log.hpp"
+#include "cryo/maps/map_names.hpp"
 #include "io/core/text.hpp"
 #include "operations/project/batch_projector.hpp"
+#include "operations/project/map_scale.hpp"
 
 namespace asterism::project {
 namespace {
 
 const OutputKind images_kind{"projections of a map", {"Asterism project:"}};
 
-cryo::NamedMap read_masked_map(ProjectOptions& options) {
+cryo::NamedMap read_source(ProjectOptions& options) {
   refuse_if(options.input.empty(), "no map is named; give one with `input`");
   cryo::name_maps({{&options.input, "`input`"}, {&options.mask, "`mask`"}});
-  cryo::NamedMap source(options.input);
-  if (options.mask.empty()) return source;
-  source.map.multiply_by(cryo::read_mask(options.mask, source, source.stated_pixel_size(),
-                                         {options.pixel_size, options.ignore_origin}));
-  return source;
+  return {options.input, options.pixel_size};
+}
+
+/// The images hold the whole particle, so it is the map without its mask that must fit them.
+void scale_and_mask(runtime::Run& run, Problem& problem) {
+  ProjectOptions& o = problem.options;
+  const cryo::NamedMap& source = problem.source;
+  std::optional<io::Map> mask;
+  if (!o.mask.empty())
+    mask = cryo::read_mask(o.mask, source, source.stated_pixel_size(),
+                           {o.pixel_size, o.ignore_origin});
+  if (o.subtract && !o.scale && !leaves_out_ctf(o)) {
+    o.scale = run.ranks().from_root(
+        [&] { return choose_scale(run.engine(), source, problem.particles, run.options()); });
+  }
+  if (const auto scale = static_cast<float>(o.scale.value_or(1)); scale != 1) {
+    for (float& value : source.map.values()) value *= scale;
+    io::check_finite(source.map, source.name + " times `scale`");
+  }
+  if (mask) source.map.multiply_by(*mask);
 }
 
 std::string describe_job(const Problem& problem) {
   const ProjectOptions& o = problem.options;
   const ParticleSlices& particles = problem.particles;
   return fmt::format(
-      "{} of a{} map of {}^3{}, {} CTF{}{}{}",
+      "{} of a{} map of {}^3{}, {} CTF{}{}{}{}",
       o.subtract ? "images less projections" : "projections", o.mask.empty() ? "" : " masked",
       particles.spectrum.box,
       particles.data.has_pixel_size ? fmt::format(" at {:.6g} A", particles.map_pixel_size) : "",
       particles.has_ctf ? "with the" : "without a", o.phase_flipped ? ", phase-flipped" : "",
       o.intact_first_peak ? ", first peak intact" : "",
-      o.max_resolution ? fmt::format(", to {:.6g} A", *o.max_resolution) : "");
+      o.max_resolution ? fmt::format(", to {:.6g} A", *o.max_resolution) : "",
+      o.scale.value_or(1) != 1 ? fmt::format(", scaled by {:.6g}", o.scale.value_or(1)) : "");
 }
 
 void name_outputs(Problem& problem) {
@@ -55,18 +73,22 @@ void name_outputs(Problem& problem) {
 
 Problem::Problem(runtime::Run& run, const ProjectOptions& given)
     : options(resolve_options(given, run.options())),
-      source(read_masked_map(options)),
-      particles(run.engine(), options, source.map.box(), source.stated_pixel_size(), run.options()),
-      description(fmt::format("Asterism {} project: {}", version(), describe_job(*this))) {
+      source(read_source(options)),
+      particles(run.engine(), options, source.map.box(), source.stated_pixel_size(),
+                run.options()) {
+  run.engine().require_memory(BatchProjector::bytes_for(particles), "projecting a map of this box");
+  scale_and_mask(run, *this);
+  description = fmt::format("Asterism {} project: {}", version(), describe_job(*this));
   name_outputs(*this);
   runtime::RunFingerprint settings;
   settings.add("method", description)
       .add("rows", cryo::checksum_of_rows(particles.data))
       .add("map", checksum(std::as_bytes(source.map.section(source.map.side() / 2))));
-  run.check_outputs({{{stack_file, &images_kind, stack_file == options.output},
-                      {table_file, &images_kind, table_file == options.output}}},
-                    settings);
-  run.engine().require_memory(BatchProjector::bytes_for(particles), "projecting a map of this box");
+  run.check_outputs(
+      {{stack_file == options.output ? cryo::plan_derived_file(stack_file, images_kind)
+                                     : PlannedFile{stack_file, &images_kind, false},
+        {table_file, &images_kind, table_file == options.output}}},
+      settings);
   log(run.options(), LogLevel::info, "{0} x {0} x {1}: {2}", particles.box, particles.count(),
       describe_job(*this));
 }

@@ -11,7 +11,7 @@ struct Problem {
   Problem(runtime::Run& run, const ProjectOptions& given);
 
   ProjectOptions options;
-  /// Times the mask.
+  /// Times the mask and the scale.
   cryo::NamedMap source;
   ParticleSlices particles;
   /// For the outputs' headers.

@@ -144,4 +144,60 @@ TEST_F(Projecting, RefusesWhatItCannotDo) {
   expect_refusal(line, {"20 and of 24 pixels", "--select"});
 }
 
+class SubtractedMap : public testing::Test {
+ protected:
+  static void simulate(double noise) {
+    run_ok(fmt::format("asterism simulate particles -n 600 --box 48 --noise {} -o p.star", noise));
+  }
+  template <class Factor>
+  static void write_truth_times(const Factor& factor) {
+    support::Cube map = support::read_cube("p_truth.mrc");
+    map.for_each([&](int x, int y, int z) { map(x, y, z) *= factor(x); });
+    support::write_cube("in.mrc", map, 0);
+  }
+  static std::vector<double> rest_of(const std::string& flags) {
+    run_ok(line + std::string("--strict -i ") + flags);
+    return read_floats("out.mrcs");
+  }
+
+  static constexpr const char* line = "asterism project --particles p.star --subtract -o out ";
+
+ private:
+  support::Scratch scratch_;
+};
+
+TEST_F(SubtractedMap, IsBroughtToTheScaleOfTheImages) {
+  simulate(1);
+  run_ok("asterism mask --box_size 48 --outer_radius 8 --center_x 6 -o part.mrc");
+  for (const std::string mask : {"", " --mask part.mrc"}) {
+    const std::vector<double> right = rest_of("p_truth.mrc" + mask);
+    for (const double factor : {0.01, 0.8, 12.0}) {
+      write_truth_times([&](int) { return factor; });
+      EXPECT_LT(relative_error(rest_of("in.mrc" + mask), right), 0.01) << factor;
+    }
+    EXPECT_GT(relative_error(rest_of("in.mrc --scale 1" + mask), right), 1);
+  }
+  write_truth_times([](int) { return -1; });
+  expect_refusal(line + std::string("-i in.mrc"), {"opposite contrast", "--invert"});
+  EXPECT_LT(relative_error(rest_of("in.mrc --scale -1"), rest_of("p_truth.mrc")), 1e-5);
+}
+
+TEST_F(SubtractedMap, IsRefusedIfItIsSharpened) {
+  simulate(1);
+  run_ok("reconstruct_fourier -i p.star --half-maps -o m.mrc");
+  run_ok("asterism postprocess -i m_half1.mrc --bfactor -200 -o sharp");
+  expect_refusal(line + std::string("-i sharp.mrc"), {"not on the scale of the images", "--scale"});
+}
+
+TEST_F(SubtractedMap, StaysAsItIsInAnyNoiseAsAHalfMapAndAsAPart) {
+  for (const double noise : {0, 3, 30}) {
+    simulate(noise);
+    run_ok("reconstruct_fourier -i p.star --half-maps -o m.mrc");
+    write_truth_times([](int x) { return std::clamp((x - 2) / 4.0, 0.0, 1.0); });
+    for (const std::string name :
+         {"p_truth.mrc", "m.mrc", "m_half1.mrc", "in.mrc", "m.mrc --rows 1,2"})
+      EXPECT_LT(relative_error(rest_of(name), rest_of(name + " --scale 1")), 1e-4) << name << noise;
+  }
+}
+
 }  // namespace
