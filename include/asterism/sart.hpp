@@ -34,7 +34,7 @@ struct SartOptions {
   std::optional<double> source_origin;
   std::optional<double> origin_detector;
   /// In detector pixels, of which pixel i covers i to i + 1. Without it, it is found from the
-  /// views. A fan's is the middle if they are no whole turn, unless `find_centre` insists.
+  /// views. A short fan that does not show it gets the middle, unless `find_centre` insists.
   std::optional<double> centre;
   bool find_centre = false;
   bool half_acquisition = false;

@@ -45,7 +45,7 @@ struct ScanOptions {
   /// for line integrals.
   bool sinograms = false;
 
-  /// If set, rings are removed with a median of this many columns.
+  /// If set, rings are removed with a median of this many columns; -1 chooses them from the width.
   std::optional<int> ring_window;
   /// If set, Paganin's filter is applied.
   std::optional<double> delta_beta;

@@ -38,8 +38,11 @@ void check_ranges(const OptionTable& table, std::string_view prefix) {
     std::string name = fmt::format("`{}{}`", prefix, row.member);
     if (!reminder.empty()) name += fmt::format(", {},", reminder);
     for (const double number :
-         std::visit([](const auto& value) { return numbers_of(value); }, row.value))
-      check_range(name, number, range->least, range->most);
+         std::visit([](const auto& value) { return numbers_of(value); }, row.value)) {
+      // The value of a flag that stands alone may be one that asks for a choice.
+      if (fmt::to_string(number) != row.details.alone)
+        check_range(name, number, range->least, range->most);
+    }
   }
 }
 

@@ -5,7 +5,9 @@
 #include "asterism/frames.hpp"
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/maths/degrees.hpp"
 #include "base/maths/quantile.hpp"
+#include "base/numbers_text.hpp"
 #include "io/beamline/scan_file.hpp"
 #include "io/core/text.hpp"
 #include "io/hdf5/hdf5.hpp"
@@ -102,6 +104,11 @@ void resolve_sizes(const ScanOptions& options, Scan& scan) {
   scan.height = std::max(scan.frame_height() / scan.bin, 1);
   if (scan.width < 1)
     fail_input("`scan.bin` is {}; expected at most the width, {}", scan.bin, width);
+  // A median that spans much of the sample flattens its shapes, and so draws streaks.
+  if (scan.ring_window == ring_window_by_width) {
+    scan.ring_window =
+        scan.width >= 512 ? widest_usual_ring_window : std::max(scan.width / 64 * 2 + 1, 3);
+  }
   if (scan.ring_window > scan.width)
     fail_input("`scan.ring_window` is {}; expected at most the width, {}", *scan.ring_window,
                scan.width);
@@ -146,6 +153,29 @@ void check_not_counts(const ScanOptions& options, const Scan& scan) {
         "`scan.signal = line_integrals`",
         name, high);
   }
+}
+
+// Synchrotrons and neutron sources state their distance too, but their fans are narrower than this.
+void check_not_a_cone(const ScanOptions& options, const io::ScanSetup& setup,
+                      const Acquisition& acquisition, const Scan& scan) {
+  constexpr double widest_parallel = 3;
+  if (acquisition.beam == Beam::fan || acquisition.beam == Beam::vectors ||
+      !setup.source_distance || !setup.detector_distance || !setup.detector_pixel_size)
+    return;
+  const double degrees = 2 *
+                         std::atan2(scan.frame_width() * *setup.detector_pixel_size / 2,
+                                    *setup.source_distance + *setup.detector_distance) /
+                         radians_per_degree;
+  if (degrees <= widest_parallel) return;
+  const std::string_view prefix = acquisition.beam_prefix;
+  fail_input(
+      "{0} states a beam that opens by {1:.3g} degrees, which is not parallel; in millimetres, "
+      "give "
+      "`{2}geometry` {3} `{2}source_origin` {4:.9g} `{2}origin_detector` {5:.9g} "
+      "`{2}detector_width` {6:.9g}{7}",
+      options.input.name, degrees, prefix, prefix.empty() ? "fanflat" : "cone",
+      1e3 * *setup.source_distance, 1e3 * *setup.detector_distance,
+      1e3 * *setup.detector_pixel_size, prefix.empty() ? " and a `voxel_size`" : "");
 }
 
 // By Fresnel's scaling, a fan is a parallel beam with the pixel and the distance both divided by
@@ -237,6 +267,7 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
   scan.is_half_field = file.setup.is_half_field;
   orient(flips, scan, references);
   orient(undoing(scan.right_angles), scan, references);
+  check_not_a_cone(options, file.setup, acquisition, scan);
   resolve_sizes(options, scan);
   resolve_phase(options, file.setup, acquisition.magnification, scan);
   resolve_flats(run, std::move(references), scan);
@@ -250,8 +281,8 @@ Scan open_scan(runtime::Run& run, const ScanOptions& options, const Acquisition&
 
   const std::string range =
       fmt::format(" from {:.6g} to {:.6g} degrees", scan.angles.front(), scan.angles.back());
-  log(run.options(), LogLevel::info, "{}: {} views of {} x {}{}; {}", options.input.name,
-      scan.views(), scan.detector_size().x, scan.detector_size().y,
+  log(run.options(), LogLevel::info, "{}: {} of {} x {}{}; {}", options.input.name,
+      counted(scan.views(), "view"), scan.detector_size().x, scan.detector_size().y,
       acquisition.beam == Beam::vectors ? "" : range, describe_steps(scan, options));
   run.log_stage("opened the scan");
   return scan;

@@ -140,7 +140,9 @@ OptionTable options_of(ScanOptions& o) {
             {.range = {{1, 64}}});
   table.add("ring_window", "--remove-rings", &o.ring_window,
             "By sorting, with a median over this many columns",
-            {.range = {{3, 91}}, .alone = "21"});
+            {.range = {{3, 91}},
+             .otherwise = "off; 21, or fewer for under 512 columns, if it stands alone",
+             .alone = "-1"});
   table.add("delta_beta", "--delta-beta", &o.delta_beta, "Apply Paganin's filter for this material",
             {.range = {{1e-3, 1e7}}});
   table.add("energy", "--energy", &o.energy, "The photons' energy",

@@ -6,6 +6,10 @@
 
 namespace asterism::scan {
 
+/// The `ring_window` that asks for one to suit the detector, and what a wide detector then gets.
+inline constexpr int ring_window_by_width = -1;
+inline constexpr int widest_usual_ring_window = 21;
+
 /// In pixels, of any place that an option gives.
 inline constexpr double furthest_place = 1e6;
 

@@ -36,6 +36,10 @@ struct Acquisition {
   std::optional<double> centre_y;
   /// The option that holds `centre_x`, for messages.
   std::string_view centre_option = "`centre_x`";
+  /// What leads the names of the beam's options, and the advice for a scan that turned the other
+  /// way.
+  std::string_view beam_prefix = "beam.";
+  std::string_view reversal = "give `beam.reverses_rotation`";
   /// Where the frames' first pixel lies on the detector, for messages.
   std::array<int, 2> offset{};
   double roll = 0;
@@ -55,8 +59,8 @@ struct Acquisition {
   /// the axis, over its distance.
   bool is_upright = true;
   double source_slant = 0;
-  /// A fan's centre is to be found even if the views are no whole turn.
-  bool insists_on_centre = false;
+  /// The detector's middle serves for a fan of less than a whole turn that shows no other centre.
+  bool may_take_middle = false;
   /// Of a fan.
   double magnification = 1;
   /// Set if the views are yet to arrive.

@@ -10,6 +10,13 @@
 
 namespace asterism::scan {
 
+std::optional<double> number_after(std::string_view key, std::string_view title, std::size_t from) {
+  const std::size_t at = title.find(key, from);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::size_t first = at + key.size();
+  return io::to_number(title.substr(first, title.find_first_of(" ,;", first) - first));
+}
+
 SliceTitle::SliceTitle(std::string_view option, const Input& input, const io::FrameSet& slices)
     : name_(fmt::format("{} {}", option, input.name)),
       text_(input.array ? "" : io::read_title(slices.frames->about.files[0])) {}
@@ -35,11 +42,7 @@ std::optional<std::int64_t> SliceTitle::value_of(std::string_view key) const {
 }
 
 std::optional<double> SliceTitle::real_of(std::string_view key, std::size_t from) const {
-  const std::size_t at = text_.find(key, from);
-  if (at == std::string::npos || !value_of("Asterism")) return std::nullopt;
-  const std::size_t first = at + key.size();
-  return io::to_number(
-      std::string_view(text_).substr(first, text_.find_first_of(" ,;", first) - first));
+  return value_of("Asterism") ? number_after(key, text_, from) : std::nullopt;
 }
 
 bool SliceTitle::is_per_metre() const { return value_of("attenuation per metre").has_value(); }

@@ -5,6 +5,10 @@
 
 namespace asterism::scan {
 
+/// The number after the first such key from this place on.
+std::optional<double> number_after(std::string_view key, std::string_view title,
+                                   std::size_t from = 0);
+
 /// The title of slices that are read again. It says how they are stored, if Asterism wrote them.
 class SliceTitle {
  public:
@@ -26,7 +30,6 @@ class SliceTitle {
   [[nodiscard]] std::optional<double> voxel_size() const;
 
  private:
-  /// The number after the first such key from this place on.
   [[nodiscard]] std::optional<double> real_of(std::string_view key, std::size_t from = 0) const;
 
   std::string name_;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/files/checksum.hpp"
 #include "codelets/fourier/spectra/levels.hpp"
 #include "runtime/models/models.hpp"
 #include "support/jobs/commands.hpp"
@@ -112,6 +113,28 @@ TEST_F(StoredByFirstRelease, SartsCheckpointIsResumed) {
       "sart.checkpoint -o x.h5",
       "59208 of");
   EXPECT_LT(slice_error("sart_whole.h5"), 1e-4);
+}
+
+TEST_F(StoredByFirstRelease, AFansCheckpointGoesOnWithTheMiddleForItsCentre) {
+  // The stored file, with the settings that the release would have written for a fan.
+  constexpr std::size_t head = 32;
+  std::string bytes = support::read_file("sart.checkpoint");
+  std::string text = bytes.substr(head, bytes.find('\0', head) - head);
+  for (const auto& [from, to] : {std::pair("parallel", "fanflat"),
+                                 {"origin: not given", "origin: 90"},
+                                 {"detector: not given", "detector: 0"},
+                                 {"--center: 8", "--center: not given"}})
+    text = support::replaced(text, from, to);
+  const std::array words = {static_cast<std::uint32_t>(text.size()), asterism::checksum(text)};
+  std::memcpy(&bytes[head - sizeof words], words.data(), sizeof words);
+  text.resize(4096 - head);
+  support::write_file("sart.checkpoint", bytes.replace(head, text.size(), text));
+  const support::Outcome outcome = support::run(
+      "asterism sart -i scan.h5 --geometry fanflat --source-origin 90 --origin-detector 0 --sweeps "
+      "30000 --relaxation 0.00002 --checkpoint sart.checkpoint -o x.h5");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("begun with the axis at the detector's middle, 8"));
+  EXPECT_THAT(outcome.err, HasSubstr("which has 59208 of"));
 }
 
 TEST_F(StoredByFirstRelease, ACheckpointStillKnowsChangedInput) {

@@ -69,10 +69,30 @@ TEST_F(ScanAxis, OfAFanIsFoundFromAWholeTurn) {
   scan.angles = even_angles(90, 360);
   clean_slices(fan + write(0.01));
   EXPECT_NEAR(printed("centre"), 33.3, 0.1);
+  scan.angles = even_angles(30, 360);
+  scan.angles.resize(28);
+  clean_slices(fan + write(0.01));
+  EXPECT_NEAR(printed("centre"), 33.3, 0.3);
+}
+
+TEST_F(ScanAxis, OfAShortFanIsFoundWhereTheViewsShowIt) {
+  scan.source = 90;
+  const std::string fan = "sart --geometry fanflat --source-origin 90 --origin-detector 0";
   scan.angles = even_angles(90, 220);
+  clean_slices(fan + write(0.01));
+  EXPECT_NEAR(printed("centre"), 33.3, 0.2);
+  support::write_angles("angles.txt", scan.angles, -1);
+  expect_refused(fan + " -i views.tif --line-integrals --angles angles.txt",
+                 {"turned the other way", "negate --angles"});
+
+  scan.centre = 32;
+  const Stack found = clean_slices(fan + write(0.01));
+  EXPECT_EQ(relative_error(found, slices(fan + write(0.01) + "--center 32")), 0);
+  scan.angles = even_angles(60, 120);
   slices(fan + write());
   EXPECT_EQ(printed("centre"), 32);
-  expect_refused(fan + write() + "--center auto", {"no whole turn"});
+  EXPECT_THAT(last.err, HasSubstr("warning: the views do not show the axis"));
+  expect_refused(fan + write() + "--center auto", {"do not show the axis", "give --center"});
 }
 
 TEST_F(ScanAxis, NearAnEdgeMakesAHalfAcquisitionIfTheSampleIsCutThere) {

@@ -266,4 +266,22 @@ TEST_F(MeasuredScans, GiveTheirKnownResults) {
   EXPECT_THAT(last.err, testing::AllOf(HasSubstr("show 360 degrees"), HasSubstr("918 pixels")));
 }
 
+TEST_F(FacilityFiles, AConeIsNotTakenForAParallelBeam) {
+  const auto write_with_source_at = [&](double millimetres) {
+    write_nxtomo(frames(), [&](const Hdf5Maker& file) {
+      file.numbers("/entry/instrument/source/distance", {millimetres}, "mm");
+      file.numbers(detector + "distance", {0.06}, "m");
+      file.numbers(detector + "x_pixel_size", {200}, "um");
+    });
+  };
+  write_with_source_at(-145000);
+  clean_slices(line);
+  write_with_source_at(-40);
+  expect_refused(line,
+                 {"7.32 degrees",
+                  "--geometry cone --source-origin 40 --origin-detector 60 --detector-width 0.2"});
+  expect_refused("sart -i scan.h5", {"--geometry fanflat --source-origin 40"});
+  slices(line + "--geometry cone --source-origin 40 --origin-detector 60 --detector-width 0.2");
+}
+
 }  // namespace

@@ -44,25 +44,36 @@ std::optional<double> read_quantity(const Hdf5File& file, const std::string& gro
   return std::nullopt;
 }
 
+Units units_of_length() {
+  return {{"m", 1},
+          {"meter", 1},
+          {"metre", 1},
+          {"cm", 1e-2},
+          {"centimeter", 1e-2},
+          {"mm", 1e-3},
+          {"millimeter", 1e-3},
+          {"millimetre", 1e-3},
+          {"um", 1e-6},
+          {"µm", 1e-6},
+          {"μm", 1e-6},
+          {"micron", 1e-6},
+          {"micrometer", 1e-6},
+          {"micrometre", 1e-6},
+          {"nm", 1e-9},
+          {"nanometer", 1e-9}};
+}
+
 std::optional<double> read_length(const Hdf5File& file, const std::string& group, SetupPaths paths,
                                   double (*infer)(double) = nullptr) {
-  const Units metres = {{"m", 1},
-                        {"meter", 1},
-                        {"metre", 1},
-                        {"cm", 1e-2},
-                        {"centimeter", 1e-2},
-                        {"mm", 1e-3},
-                        {"millimeter", 1e-3},
-                        {"millimetre", 1e-3},
-                        {"um", 1e-6},
-                        {"µm", 1e-6},
-                        {"μm", 1e-6},
-                        {"micron", 1e-6},
-                        {"micrometer", 1e-6},
-                        {"micrometre", 1e-6},
-                        {"nm", 1e-9},
-                        {"nanometer", 1e-9}};
-  return read_quantity(file, group, paths, metres, infer);
+  return read_quantity(file, group, paths, units_of_length(), infer);
+}
+
+// NeXus counts along the beam, so the value should be negative, but files have either sign.
+std::optional<double> read_source_distance(const Hdf5File& file, const std::string& entry) {
+  const std::string path = entry + "/instrument/source/distance";
+  const double value = std::abs(read_number(file, path).value_or(0));
+  const double metres = value * units_of_length()[unit_of(file, path)];
+  return metres > 0 ? std::optional(metres) : std::nullopt;
 }
 
 std::optional<double> read_energy(const Hdf5File& file, const std::string& group,
@@ -141,6 +152,7 @@ ScanSetup read_nxtomo_setup(const Hdf5File& file, const std::string& entry) {
                                  "/instrument/monochromator/energy"}),
           .detector_pixel_size = read_length(file, detector, {"/x_pixel_size"}),
           .detector_distance = read_length(file, detector, {"/distance"}),
+          .source_distance = read_source_distance(file, entry),
           .sample_pixel_size = read_length(file, entry, {"/sample/x_pixel_size"}),
           .propagation_distance = read_length(file, entry, {"/sample/propagation_distance"}),
           .orientation = read_flips(file, entry),

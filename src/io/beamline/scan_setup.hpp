@@ -14,6 +14,8 @@ struct ScanSetup {
   std::optional<double> energy;
   std::optional<double> detector_pixel_size;
   std::optional<double> detector_distance;
+  /// From the source to the sample.
+  std::optional<double> source_distance;
   /// These two already allow for any magnification.
   std::optional<double> sample_pixel_size;
   std::optional<double> propagation_distance;

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/maths/degrees.hpp"
 #include "scan/options.hpp"
+#include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::backproject {
 namespace {
@@ -61,9 +62,7 @@ std::optional<int> SliceStack::first_row() const {
   if (is_sweep()) return std::nullopt;
   const VoxelBox box = box_of({0, 1});
   const GridAxis rows = cones_.empty() ? GridAxis{-box.v_origin, 1, 0} : cones_[0].vectors.whole[2];
-  const double first = std::floor((box.z.from - rows.from) / rows.step + 1e-6);
-  return box.z.step == rows.step && first >= 0 ? std::optional(static_cast<int>(first))
-                                               : std::nullopt;
+  return scan::first_row_of(box.z, rows);
 }
 
 void SliceStack::check() const {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "codelets/backproject/tasks.hpp"
 #include "operations/backproject/plan.hpp"
 #include "pipeline/arrays.hpp"
@@ -157,17 +158,11 @@ scan::Scan open_scan(runtime::Run& run, BackprojectOptions& options,
   return scan::open_scan(run, options.scan, acquisition);
 }
 
-// Slices that follow the detector's rows are numbered by them, so that jobs which differ only in
-// --region may fill one folder. Any others count from 0.
 io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
                           const scan::Scan& scan, SliceStack placed) {
-  GridAxis& slices = placed.slices;
-  const Span numbers{placed.first_row().value_or(0), slices.count};
-  slices = {std::round(1e6 * (slices.from - numbers.first * slices.step)) / 1e6, slices.step, 1};
-  runtime::RunFingerprint settings;
-  // Jobs that each find their own window cannot share a folder.
-  if (options.format.type != OutputType::float32 && !options.format.window)
-    settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
+  auto [numbers, origin, settings] =
+      scan::SeriesPart(placed.slices, placed.first_row(), options.format);
+  placed.slices = origin;
   for (const double angle : scan.angles) settings.add("angle", angle);
   settings.add("method", make_header(options, scan, placed).description)
       .add("size", fmt::format("{} x {}", placed.x.count, placed.y.count));
@@ -181,7 +176,7 @@ io::StackName name_slices(runtime::Run& run, const BackprojectOptions& options,
 Kernel check_slices(const runtime::Run& run, const BackprojectOptions& options,
                     const scan::Scan& scan, const SliceStack& geometry) {
   const Kernel kernel = choose_kernel(options, scan, geometry);
-  log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", geometry.slices.count,
+  log(run.options(), LogLevel::info, "{} of {} x {}: {}", counted(geometry.slices.count, "slice"),
       geometry.x.count, geometry.y.count, describe_geometry(options, geometry));
   warn_of_limits(options, scan, geometry, run.options());
   check_memory(run.engine(), options, scan, geometry);

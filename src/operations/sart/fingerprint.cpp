@@ -20,7 +20,7 @@ runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows) 
           .add("--overall-angle", scan.overall_angle)
           .add_choice("signal", scan.signal, {"counts", "transmission", "line integrals"})
           .add("--sinogram", scan.sinograms)
-          .add("--remove-rings", scan.ring_window)
+          .add("--remove-rings", problem.scan.ring_window)
           .add("--delta-beta", scan.delta_beta)
           .add("--energy", scan.energy)
           .add("--distance", scan.distance)
@@ -48,7 +48,6 @@ runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows) 
           .add("--start", role_of(o.start));
   // The rest are listed only where they apply, so that the checkpoints of 0.1.0 still match.
   const scan::RotationAxis& axis = problem.geometry.axis;
-  const scan::Place size = problem.scan.detector_size();
   if (const std::string steps = describe_further_steps(problem.scan); !steps.empty())
     settings.add("steps", steps);
   settings.add_if_any("order of views", fmt::to_string(fmt::join(o.view_order, " ")));
@@ -59,9 +58,6 @@ runtime::RunFingerprint list_settings(const Problem& problem, const Span& rows) 
     settings.add("--roll-angle",
                  fmt::format("{} about {},{}", axis.roll, axis.origin.x, axis.origin.y));
   if (axis.half_acquisition != o.half_acquisition) settings.add("half acquisition", "found");
-  if (is_fan(o) && !o.centre && !o.find_centre && !o.half_acquisition &&
-      axis.origin.x != size.x / 2)
-    settings.add("fan's centre", "found");
   return settings;
 }
 

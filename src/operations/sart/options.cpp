@@ -95,10 +95,9 @@ OptionTable options_of(SartOptions& o) {
   table.add("centre", "--center", &o.centre, "Where the axis lands; pixel i covers i to i + 1",
             {.unit = "detector pixels",
              .range = {{-1e6, 1e6}},
-             .otherwise = "auto; for a fan of less than a whole turn, width / 2",
+             .otherwise = "auto; width / 2 if a fan of less than a whole turn does not show it",
              .form = "X[,Y]|auto[,Y]"});
-  table.add("find_centre", "", &o.find_centre,
-            "Find a fan's centre even from less than a whole turn");
+  table.add("find_centre", "", &o.find_centre, "Refuse a fan whose views do not show its centre");
   scan::add_axis_options(table, o);
   scan::add_output_options(table, o);
 

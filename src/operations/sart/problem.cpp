@@ -4,8 +4,12 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "operations/sart/plan.hpp"
 #include "operations/sart/sweeps/saved_slices.hpp"
+#include "runtime/run/checkpoint_format.hpp"
+#include "scan/options.hpp"
+#include "scan/stated_geometry.hpp"
 #include "scan/tasks/slice_sink.hpp"
 
 namespace asterism::sart {
@@ -13,19 +17,52 @@ namespace {
 
 scan::Acquisition acquisition_of(const SartOptions& o) {
   const scan::Beam beam = is_fan(o) ? scan::Beam::fan : scan::Beam::parallel;
+  std::optional<double> source_distance;
+  if (o.source_origin && o.origin_detector)
+    source_distance = (*o.source_origin + *o.origin_detector) / o.detector_width.value_or(1);
   return {.beam = has_vectors(o) ? scan::Beam::vectors : beam,
           .centre_x = o.centre,
           .centre_y = o.centre_y,
           .centre_option = "`centre`",
+          .beam_prefix = "",
+          .reversal = "negate `scan.angles`, or give a negative `scan.overall_angle`",
           .roll = o.roll_angle.value_or(0),
           .find_roll = o.find_roll,
           .half_acquisition = o.half_acquisition,
           .detects_half_acquisition = o.detects_half_acquisition,
-          .insists_on_centre = o.find_centre,
+          .source_distance = source_distance,
+          .may_take_middle = !o.find_centre && !o.half_acquisition,
           .magnification = magnification_of(o)};
 }
 
+void adopt_stated_geometry(SartOptions& o, const RunOptions& run) {
+  const scan::StatedGeometry stated(o.scan.input);
+  if (has_vectors(o)) return;
+  const bool is_cone =
+      stated.geometry != ScanGeometry::parallel && stated.geometry != ScanGeometry::fanflat;
+  if (stated.lamino_angle != 90 || (is_cone && !is_fan(o))) {
+    fail_input(
+        "{} states that it is {}, which backproject and solve take{}", o.scan.input.name,
+        stated.lamino_angle != 90 ? "laminography" : "a cone-beam scan",
+        stated.lamino_angle != 90 ? "" : "; to treat each row as a fan, give `geometry = fanflat`");
+  }
+  if (stated.fill_in(o.source_origin, o.origin_detector, o.detector_width, run))
+    o.geometry = SartGeometry::fanflat;
+}
+
+/// Such a run goes on with the defaults of release 0.1.0, with which it began.
+bool resumes_format_1(runtime::Run& run, const SartOptions& o) {
+  return !o.checkpoint.file.empty() && run.ranks().from_root([&] {
+    return runtime::format_of_checkpoint(o.checkpoint.file);
+  }) == 1;
+}
+
 scan::Scan open_scan(runtime::Run& run, SartOptions& options) {
+  if (!resumes_format_1(run, options)) {
+    adopt_stated_geometry(options, run.options());
+  } else if (options.scan.ring_window == scan::ring_window_by_width) {
+    options.scan.ring_window = scan::widest_usual_ring_window;
+  }
   check_options(options);
   if (!options.view_order.empty()) options.order = ViewOrder::from_file;
   return scan::open_scan(run, options.scan, acquisition_of(options));
@@ -52,7 +89,17 @@ ScanRays resolve_geometry(runtime::Run& run, const SartOptions& options, scan::S
     static_cast<void>(
         ScanRays(options, scan,
                  {.origin = {size.x / 2, size.y / 2}, .roll = options.roll_angle.value_or(0)}));
-  ScanRays geometry(options, scan, scan::resolve_axis(run, scan, acquisition_of(options)));
+  scan::Acquisition acquisition = acquisition_of(options);
+  if (acquisition.source_distance && acquisition.may_take_middle && !options.centre &&
+      resumes_format_1(run, options)) {
+    acquisition.centre_x = size.x / 2;
+    log(run.options(), LogLevel::warning,
+        "{} was begun with the axis at the detector's middle, {}, and goes on so; delete it to "
+        "have "
+        "the centre found",
+        options.checkpoint.file.string(), size.x / 2);
+  }
+  ScanRays geometry(options, scan, scan::resolve_axis(run, scan, acquisition));
   scan.most_roll = std::abs(geometry.roll.sine);
   check_memory(run.engine(), scan, geometry.grid, rows);
   return geometry;
@@ -74,7 +121,7 @@ std::string describe_geometry(const SartOptions& o, const scan::RotationAxis& ax
 std::string describe_method(const SartOptions& o, const Schedule& schedule) {
   const std::array<std::string, 4> orders = {
       "golden", "sequential", fmt::format("random (seed {})", o.seed.value_or(0)), "custom"};
-  std::string text = fmt::format("{} iterations in {} order", schedule.iterations,
+  std::string text = fmt::format("{} in {} order", counted(schedule.iterations, "iteration"),
                                  orders.at(static_cast<std::size_t>(o.order)));
   if (schedule.first > 0) text += fmt::format(" from its entry {}", schedule.first);
   if (o.tolerance) text += fmt::format(" or to a tolerance of {}", *o.tolerance);
@@ -132,8 +179,8 @@ void warn_of_outline(const Problem& problem, const RunOptions& run) {
 io::StackName name_slices(const runtime::Run& run, const Problem& problem) {
   const SartOptions& options = problem.options;
   const Grid& grid = problem.geometry.grid;
-  log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", problem.rows.count, grid.columns,
-      grid.rows, describe_geometry(options, problem.geometry.axis));
+  log(run.options(), LogLevel::info, "{} of {} x {}: {}", counted(problem.rows.count, "slice"),
+      grid.columns, grid.rows, describe_geometry(options, problem.geometry.axis));
   log(run.options(), LogLevel::info, "{}", describe_method(options, problem.schedule));
   warn_of_outline(problem, run.options());
   // Jobs that differ only in their rows may fill one folder, unless each finds its own window.

@@ -1,6 +1,7 @@
 #include "operations/solve/problem.hpp"
 
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "operations/solve/saved_state.hpp"
 #include "pipeline/memory_budget.hpp"
 #include "projector/geometry/options.hpp"
@@ -62,9 +63,9 @@ io::FrameSet open_start(const Problem& problem, const RunOptions& run) {
   const io::Frames::Description& about = set.frames->about;
   if (about.width != slices[0].count || about.height != slices[1].count ||
       set.size() != slices[2].count) {
-    fail_input("`start` {} has {} slices of {} x {}; expected {} of {} x {}, like the result",
-               input.name, set.size(), about.width, about.height, slices[2].count, slices[0].count,
-               slices[1].count);
+    fail_input("`start` {} has {} of {} x {}; expected {} of {} x {}, like the result", input.name,
+               counted(set.size(), "slice"), about.width, about.height, slices[2].count,
+               slices[0].count, slices[1].count);
   }
   set.require_all();
   const scan::SliceTitle title("`start`", input, set);
@@ -74,10 +75,10 @@ io::FrameSet open_start(const Problem& problem, const RunOptions& run) {
   return title.prepare(set, true, run);
 }
 
-std::string describe_geometry(const Problem& problem) {
+std::string describe_geometry(const Problem& problem, const projector::VolumeAxes& slices) {
   const projector::ScanPlacement& o = problem.placement;
   std::string text;
-  for (char name = 'x'; const GridAxis& axis : problem.vectors.slices)
+  for (char name = 'x'; const GridAxis& axis : slices)
     text += fmt::format("{} from {:.9g} by {:.9g}, ", name++, axis.from, axis.step);
   if (!projector::has_vectors(o.beam)) {
     text += fmt::format("centre {:.9g},{:.9g}, lamino angle {:.9g}, roll {:.9g}, ",
@@ -88,9 +89,11 @@ std::string describe_geometry(const Problem& problem) {
 
 std::string describe_method(const Problem& problem) {
   const SolveOptions& o = problem.options;
-  std::string text = fmt::format("{}, {} iterations", name_of(o.algorithm), problem.iterations);
+  std::string text =
+      fmt::format("{}, {}", name_of(o.algorithm), counted(problem.iterations, "iteration"));
   if (o.tolerance) text += fmt::format(" or to a tolerance of {}", *o.tolerance);
-  if (o.algorithm == Algorithm::os_sart) text += fmt::format(", {} subsets", problem.subsets);
+  if (o.algorithm == Algorithm::os_sart)
+    text += fmt::format(", {}", counted(problem.subsets, "subset"));
   if (o.is_sample_in_regions) text += ", nothing outside the regions";
   if (o.relaxation) text += fmt::format(", relaxation {}", *o.relaxation);
   if (o.tv_weight) text += fmt::format(", weight {}", *o.tv_weight);
@@ -112,24 +115,23 @@ io::StackHeader make_header(const Problem& problem) {
       .description = fmt::format("Asterism {} solve: {}; {} views, {}; {}", version(),
                                  describe_method(problem), problem.scan.views(),
                                  describe_steps(problem.scan, problem.options.scan),
-                                 describe_geometry(problem)) +
+                                 describe_geometry(problem, problem.vectors.slices)) +
                      scan::describe_format(problem.options.format)};
   for (int slice = 0; slice < z.count; ++slice) header.values.push_back(z.at(slice));
   return header;
 }
 
-/// All that shapes the slices, beside the input files.
-runtime::RunFingerprint list_settings(const Problem& problem) {
+/// All that shapes these slices, beside the input files.
+runtime::RunFingerprint list_settings(const Problem& problem, const projector::VolumeAxes& slices,
+                                      runtime::RunFingerprint settings = {}) {
   const ScanOptions& scan = problem.options.scan;
-  runtime::RunFingerprint settings;
   settings.add("operation", "solve")
       .add("method", describe_method(problem))
       .add("steps", describe_steps(problem.scan, scan))
-      .add("geometry", describe_geometry(problem))
+      .add("geometry", describe_geometry(problem, slices))
       .add("length of the values", fmt::format("{:.9g}", problem.vectors.value_length))
-      .add("size", fmt::format("{} x {} x {}", problem.header.width, problem.header.height,
-                               problem.header.depth()))
-      .add("views", projector::checksum_of(problem.domain.projections));
+      .add("size", fmt::format("{} x {} x {}", slices[0].count, slices[1].count, slices[2].count))
+      .add("views", projector::checksum_of(problem.vectors.geometry));
   for (const Input* input :
        {&scan.input, &scan.flats, &scan.flats_after, &scan.darks, &problem.options.start})
     settings.add("data set", scan::role_of(*input));
@@ -145,15 +147,15 @@ io::StackName name_slices(runtime::Run& run, const Problem& problem) {
       fmt::format("{} on {} x {} x {} voxels, which `region` or `scan.bin` would make fewer,",
                   name_of(problem.options.algorithm), nx, ny, nz));
   const io::StackHeader& header = problem.header;
-  log(run.options(), LogLevel::info, "{} slices of {} x {}: {}", header.depth(), header.width,
-      header.height, describe_geometry(problem));
-  log(run.options(), LogLevel::info, "{}, on {} x {} x {} voxels and {} rows of each view",
-      describe_method(problem), nx, ny, nz, problem.domain.rows.count);
-  return {"`output`",
-          problem.options.output,
-          {0, header.depth()},
-          scan::slices_kind,
-          list_settings(problem)
+  log(run.options(), LogLevel::info, "{} of {} x {}: {}", counted(header.depth(), "slice"),
+      header.width, header.height, describe_geometry(problem, problem.vectors.slices));
+  log(run.options(), LogLevel::info, "{}, on {} x {} x {} voxels and {} of each view",
+      describe_method(problem), nx, ny, nz, counted(problem.domain.rows.count, "row"));
+  const auto& [x, y, z] = problem.vectors.slices;
+  const scan::SeriesPart part(z, scan::first_row_of(z, problem.vectors.whole[2]),
+                              problem.options.format);
+  return {"`output`", problem.options.output, part.numbers, scan::slices_kind,
+          list_settings(problem, {x, y, part.origin}, part.settings)
               .add("format", scan::describe_format(problem.options.format))
               .add_files(run.inputs(), InputRecord::FileIdentity::samples)
               .series_key()};
@@ -176,9 +178,11 @@ Problem::Problem(runtime::Run& run, SolveOptions given)
       name(name_slices(run, *this)) {
   OutputPlan outputs = name.plan;
   outputs.files.push_back({options.checkpoint.file});
-  run.check_outputs(outputs,
-                    list_settings(*this).add("checkpoint", options.checkpoint.file.string()));
-  run.open_checkpoint(options.checkpoint, list_settings(*this), {}, SavedState::shape_for(*this));
+  run.check_outputs(
+      outputs,
+      list_settings(*this, vectors.slices).add("checkpoint", options.checkpoint.file.string()));
+  run.open_checkpoint(options.checkpoint, list_settings(*this, vectors.slices), {},
+                      SavedState::shape_for(*this));
 }
 
 }  // namespace asterism::solve

@@ -62,8 +62,8 @@ struct ScanPlacement {
   void adopt(const scan::RotationAxis& axis);
 };
 
-/// If the input is a scanner's file of settings, puts what that says in the place of both sets of
-/// options, where they do not say otherwise. Then refuses what is wrong whatever the scan.
+/// Puts what a scanner's file of settings, or the title of the views, says in the place of both
+/// sets of options, where they do not say otherwise. Then refuses what is wrong whatever the scan.
 void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run);
 
 scan::Acquisition acquisition_of(const ScanPlacement& o);

@@ -8,11 +8,13 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/files/checksum.hpp"
 #include "base/files/output_file.hpp"
+#include "runtime/run/checkpoint_format.hpp"
 
 namespace asterism::runtime {
 namespace {
@@ -43,6 +45,13 @@ auto room_of(Values& values) {
 }
 
 }  // namespace
+
+std::uint32_t format_of_checkpoint(const fs::path& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return 0;
+  std::string start(sizeof(Head), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.starts_with(magic) ? unpack<Head>(start).version : 0;
+}
 
 CheckpointFile::OpenFile::~OpenFile() {
   if (!partial.empty()) unlink(partial.c_str());

@@ -19,7 +19,7 @@ class AxisFinder {
   RotationAxis settle() {
     RotationAxis axis{given_origin(), given_.roll, given_.half_acquisition, {}};
     if (scan_.is_awaited) return axis;
-    const bool searches = must_search();
+    const bool searches = !given_.centre_x && given_.beam != Beam::vectors;
     if (given_.find_roll) axis.roll = find_roll();
     // The centre of the middle row is found best with the axis upright.
     const std::optional<RollEstimate> lean =
@@ -78,32 +78,19 @@ class AxisFinder {
            (!opposites_.is_whole_turn() || (given_.source_distance && is_short_scan(scan_.angles)));
   }
 
-  [[nodiscard]] bool must_search() const {
-    if (given_.centre_x || given_.beam == Beam::vectors) return false;
-    if (given_.beam != Beam::fan || given_.insists_on_centre || given_.half_acquisition ||
-        given_.source_distance || opposites_.is_whole_turn())
-      return true;
-    log(run_, LogLevel::info,
-        "a fan's centre cannot be found from less than a whole turn, so it is the detector's "
-        "middle unless {} gives it",
-        given_.centre_option);
-    return false;
-  }
-
   void check_fan(const Sampler& sampler, std::optional<double> centre) const {
     if (!given_.source_distance) return;
     const double degrees = scan_.frame_width() / *given_.source_distance / radians_per_degree;
     if (degrees < 0.1) {
       log(run_, LogLevel::warning,
-          "the fan is only {:.2g} degrees wide; give `beam.detector_width` in the unit of the "
+          "the fan is only {:.2g} degrees wide; give `{}detector_width` in the unit of the "
           "distances",
-          degrees);
+          degrees, given_.beam_prefix);
     }
     if (given_.is_upright && turns_the_other_way(sampler, *given_.source_distance, centre)) {
       fail_input(
-          "the rays that are measured twice agree only if the sample turned the other way; {} "
-          "`beam.reverses_rotation`",
-          given_.is_reversed ? "leave out" : "give");
+          "the rays that are measured twice agree only if the sample turned the other way; {}",
+          given_.reversal);
     }
   }
 
@@ -167,6 +154,10 @@ class AxisFinder {
     sampler.require_beam();
     CentreEstimate found = is_short_fan() ? centre_from_conjugates(sampler, *given_.source_distance)
                                           : centre_from_mirrors(sampler, opposites_, given_.beam);
+    // So few views cannot be interpolated, but they may leave no gap that stands out.
+    if (is_short_fan() && opposites_.is_whole_turn() && given_.may_take_middle &&
+        found.error > centre_tolerance)
+      found = centre_from_mirrors(sampler, opposites_, given_.beam);
     const CentreEstimate& of_mass = outline.centre_of_mass;
     log(run_, LogLevel::detail,
         "the centre is {:.2f} within {:.2g} by mirror images, and {:.2f} within {:.2g} by mass",
@@ -189,6 +180,14 @@ class AxisFinder {
       log(run_, LogLevel::warning,
           "the views do not show the axis to half a pixel, so the stated centre serves");
       return scan_.on_frames({*given_.stated_centre, scan_.on_detector(origin).y}).x;
+    }
+    if (given_.may_take_middle && is_short_fan() &&
+        std::abs(found.column - scan_.frame_width() / 2.0) <= found.error) {
+      log(run_, LogLevel::warning,
+          "the views do not show the axis to half a pixel, so it is taken to be at the detector's "
+          "middle, {}; give {} to say where it is",
+          origin.x, given_.centre_option);
+      return origin.x;
     }
     if (is_parallel && opposites_.span() < 179 - opposites_.step()) {
       refuse_centre(

@@ -61,6 +61,21 @@ std::string describe_format(const SliceFormat& format) {
   return text;
 }
 
+std::optional<int> first_row_of(const GridAxis& slices, const GridAxis& rows) {
+  const double first = std::floor((slices.from - rows.from) / rows.step + 1e-6);
+  return slices.step == rows.step && first >= 0 ? std::optional(static_cast<int>(first))
+                                                : std::nullopt;
+}
+
+SeriesPart::SeriesPart(const GridAxis& slices, std::optional<int> first_row,
+                       const SliceFormat& format)
+    : numbers{first_row.value_or(0), slices.count},
+      origin{std::round(1e6 * (slices.from - numbers.first * slices.step)) / 1e6, slices.step, 1} {
+  // Jobs that each find their own window cannot share a folder.
+  if (format.type != OutputType::float32 && !format.window)
+    settings.add("slices", fmt::format("{} {}", numbers.first, numbers.count));
+}
+
 SliceSink::SliceSink(runtime::Run& run, const io::StackName& name, io::StackHeader header,
                      const SliceFormat& format, const SliceGrid& grid, const Destination& into,
                      const Input& input)

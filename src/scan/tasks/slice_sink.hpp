@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/grid_axis.hpp"
 #include "codelets/scan/finish.hpp"
 #include "io/stacks/stack_writer.hpp"
 #include "pipeline/sink.hpp"
@@ -22,6 +23,21 @@ struct SliceGrid {
 
 /// For headers and settings. Empty for plain floats.
 std::string describe_format(const SliceFormat& format);
+
+/// The row in which the first of these slices falls, if each further one has the next.
+std::optional<int> first_row_of(const GridAxis& slices, const GridAxis& rows);
+
+/// A job's part of a series of slices. Slices that follow the detector's rows are numbered by them,
+/// so that jobs which differ only in their region may fill one folder. Any others count from 0.
+struct SeriesPart {
+  SeriesPart(const GridAxis& slices, std::optional<int> first_row, const SliceFormat& format);
+
+  Span numbers;
+  /// The slice that would have the number 0, which all parts have in common.
+  GridAxis origin;
+  /// The start of the series' settings.
+  runtime::RunFingerprint settings;
+};
 
 /// The place of finished slices: files, or the memory of a Sink.
 class SliceSink {

@@ -172,7 +172,7 @@ std::vector<Case> cases() {
        360},
       {"Rings",
        "tomography",
-       centred + "--line-integrals --remove-rings",
+       centred + "--line-integrals --remove-rings 21",
        {few, few, rows(level)},
        180,
        150},

@@ -160,4 +160,20 @@ TEST_F(Phantom, StreamsThroughLittleGpuMemory) {
               testing::ElementsAre("cuda 1 dynamic"));
 }
 
+TEST_F(Phantom, TheUsualWindowForRingsSuitsTheWidth) {
+  simulate("--width 128 --height 2 --views 192 --stripes 0.02");
+  const auto error_with = [&](const std::string& flags) {
+    return relative_error(slices(inside + ("--center 64 " + flags)), inner_truth());
+  };
+  EXPECT_LT(error_with("--remove-rings"), 0.9 * error_with("--remove-rings 21"));
+  EXPECT_LT(error_with("--remove-rings"), 0.9 * error_with(""));
+  simulate("--width 512 --height 2 --views 30");
+  for (const auto& [bin, window] : {std::pair(1, 21), {2, 9}, {16, 3}}) {
+    const std::string flags = fmt::format("--center 256 --z 0 --bin {} --remove-rings ", bin);
+    EXPECT_LT(relative_error(slices(flags), slices(flags + std::to_string(window))), 1e-6) << bin;
+  }
+  EXPECT_THAT(support::run("asterism backproject -i scan.h5 --center 256 --z 0 -o one.tif").err,
+              testing::HasSubstr("1 slice of"));
+}
+
 }  // namespace

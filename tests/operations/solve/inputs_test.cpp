@@ -103,4 +103,16 @@ TEST_F(Solve, ResumesFromACheckpointOnAnyRanksWithTheSameResult) {
   }
 }
 
+TEST_F(Solve, NumbersAFoldersFilesByRowSoThatJobsCanShareIt) {
+  const std::string line = "asterism solve --iterations 1 -o parts/" + flags;
+  support::run_ok(line + " --region -3.5,-1");
+  const std::vector<std::string> first = support::files_in("parts");
+  const std::string kept = support::read_file("parts/" + first.at(0));
+  support::run_ok(line + " --region -0.5,4");
+  support::run_ok("asterism backproject -o whole/" + flags);
+  EXPECT_EQ(support::files_in("parts"), support::files_in("whole"));
+  EXPECT_EQ(support::read_file("parts/" + first[0]), kept);
+  support::expect_refusal(line + " --region -0.5,4 --min 0", {"other input or settings"});
+}
+
 }  // namespace
