@@ -139,6 +139,11 @@ TEST(AngleLists, MayHaveFurtherColumns) {
   for (const char* text : {"0,0\n0,9\n1,8\n", "0 0\n1 15\n2 30\n", "1000 0\n1001 90\n1002 180\n"})
     EXPECT_THROW(read(text), asterism::InputError) << text;
   EXPECT_THAT(read("0 0\n1 15\n2 30\n", "2"), testing::ElementsAre(0, 15, 30));
+  for (const char* text : {"frame,angle\n0,\n1,\n2,\n", "Index\n0\n1\n2\n"}) {
+    EXPECT_THROW(read(text), asterism::InputError) << text;
+    EXPECT_THAT(read(text, "1"), testing::ElementsAre(0, 1, 2));
+  }
+  EXPECT_THAT(read("View angle\n0\n1\n2\n"), testing::ElementsAre(0, 1, 2));
   EXPECT_THROW(read("0 0\n1 15\n", "3"), asterism::InputError);
 }
 

@@ -1,6 +1,7 @@
 #include "io/beamline/scan_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -16,6 +17,8 @@ using Column = std::vector<double>;
 struct AngleTable {
   std::string name;
   Fields heading;
+  /// The heading says that the first column holds the numbers of the frames.
+  bool starts_with_counter = false;
   std::vector<Fields> rows;
   /// Of each row in the file.
   std::vector<std::size_t> lines;
@@ -43,6 +46,12 @@ bool may_have_decimal_comma(std::string_view word) {
          word.find_first_not_of("0123456789,+-eE") == std::string::npos;
 }
 
+bool names_a_counter(std::string_view name) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"frame", "image", "index", "number", "view"});
+  return std::ranges::count(words, lower_case(trimmed(name))) > 0;
+}
+
 AngleTable read_table(const std::filesystem::path& path) {
   AngleTable table{.name = path.string()};
   for (LineReader lines(path); lines.next();) {
@@ -61,6 +70,7 @@ AngleTable read_table(const std::filesystem::path& path) {
       // Names may have blanks in them, as in "Tilt angle (deg)".
       const auto names = split_at(text, text.find_first_of(",;\t") < text.size() ? ",;\t" : " ");
       table.heading.assign(names.begin(), names.end());
+      table.starts_with_counter = names_a_counter(text.substr(0, text.find_first_of(",;\t")));
       continue;
     }
     if (table.rows.empty())
@@ -121,6 +131,13 @@ Column column_by_values(const AngleTable& table) {
     if (values == first || std::ranges::min(values) == std::ranges::max(values)) continue;
     varying.push_back(values);
     if (looks_like_a_scan(values)) scans.push_back(values);
+  }
+  if (varying.empty() && scans.empty() && table.starts_with_counter && counts_lines(first)) {
+    throw Finding(
+        fmt::format("{} has only the numbers of the frames; expected their angles too. If "
+                    "those numbers are the angles, pick their column",
+                    table.name),
+        Finding::Cause::angle_column, {table.name + "::1"});
   }
   if (varying.empty() || (scans.empty() && !counts_lines(first))) return first;
   if (scans.size() == 1 && counts_lines(first)) return scans[0];
