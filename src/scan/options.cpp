@@ -139,10 +139,9 @@ OptionTable options_of(ScanOptions& o) {
             "Average N x N pixels; all other options stay in detector pixels",
             {.range = {{1, 64}}});
   table.add("ring_window", "--remove-rings", &o.ring_window,
-            "By sorting, with a median over this many columns",
-            {.range = {{3, 91}},
-             .otherwise = "off; 21, or fewer for under 512 columns, if it stands alone",
-             .alone = "-1"});
+            "By sorting, with a median over this many columns; -1 takes 21, or fewer if the views "
+            "are under 512 wide",
+            {.range = {{3, 91}}, .alone = "-1"});
   table.add("delta_beta", "--delta-beta", &o.delta_beta, "Apply Paganin's filter for this material",
             {.range = {{1e-3, 1e7}}});
   table.add("energy", "--energy", &o.energy, "The photons' energy",
