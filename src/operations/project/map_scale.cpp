@@ -17,6 +17,8 @@ namespace {
 constexpr int last_shell = 48;
 /// Standard errors that noise does not explain.
 constexpr double margin = 4;
+/// The share of the projections that may be left over.
+constexpr double tolerance = 0.1;
 
 /// Over the samples of one band, of an image I and its projection P.
 struct BandSums {
@@ -74,7 +76,9 @@ ImageSums compare(std::span<const float> image, std::span<const float> projectio
 
 std::vector<ImageSums> compare_sample(const runtime::Engine& engine, const io::Map& map,
                                       const ParticleSlices& particles) {
-  MapSpectrum spectrum{map.box(), std::min(particles.spectrum.radius, 2 * last_shell)};
+  // N views fill Fourier space only up to about shell N / 3. Beyond it, their map is mostly noise.
+  const int shells = std::clamp(particles.count() / 3, 6, last_shell);
+  MapSpectrum spectrum{map.box(), std::min(particles.spectrum.radius, 2 * shells + 2)};
   const HostBuffer values(spectrum.size() * sizeof(Complex));
   spectrum.values = values.as<Complex>().data();
   const int cores = engine.host().usable_cores;
@@ -150,8 +154,8 @@ double misfit_of(const std::vector<BandScale>& bands, double scale, const Gap& g
   return all > 0 ? std::sqrt(residue / all) : 0;
 }
 
-/// The scale that the precise bands have in common, if there are enough of them. The map of a part
-/// of the particle has none: the rest adds to its lower frequencies.
+/// The scale of the precise bands, if there are enough of them and it fits far better than 1. The
+/// map of a part of the particle has none: the rest adds to its lower frequencies.
 std::optional<double> common_scale(const std::vector<BandScale>& bands) {
   std::vector<BandScale> precise;
   std::ranges::copy_if(bands, std::back_inserter(precise),
@@ -165,10 +169,13 @@ std::optional<double> common_scale(const std::vector<BandScale>& bands) {
     weights += weight;
   }
   const double scale = sum / weights;
-  const auto gap_of = [&](const BandScale& band) {
-    return std::abs(band.scale - scale) - margin / 2 * band.error;
+  const auto misfit_at = [&](double factor) {
+    return misfit_of(bands, factor, [&](const BandScale& band) {
+      return std::abs(band.scale - factor) - margin / 2 * band.error;
+    });
   };
-  return misfit_of(bands, scale, gap_of) < 0.03 ? std::optional(scale) : std::nullopt;
+  return misfit_at(scale) < std::min(misfit_at(1) / 4, tolerance) ? std::optional(scale)
+                                                                  : std::nullopt;
 }
 
 bool is_mostly_empty(const io::Map& map) {
@@ -193,7 +200,7 @@ double choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
   }
   const bool takes_too_much = misfit_of(bands, 1, [](const BandScale& band) {
                                 return 1 - band.scale - margin * band.error;
-                              }) > 0.1;
+                              }) > tolerance;
   if (clear.empty()) {
     log(run, takes_too_much ? LogLevel::warning : LogLevel::info,
         "a sample of the images shows no trace of {} at their poses, so its scale is not checked",
@@ -207,7 +214,7 @@ double choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
         name);
   }
   if (const std::optional<double> scale = common_scale(bands)) {
-    if (std::abs(*scale - 1) <= 0.1) return 1;
+    if (std::abs(*scale - 1) <= tolerance) return 1;
     log(run, LogLevel::info,
         "{} fits the images if it is multiplied by {:.4g}, which is done; `scale` 1 leaves it as "
         "it "
@@ -222,10 +229,17 @@ double choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
                        });
   // Half of a half map's noise is foreign to the images, and the rest of a particle adds to a part
   // of it at some frequencies and takes from it at others. Neither is a matter of scale.
-  const bool is_half_map = cryo::is_reconstruction(name) &&
-                           std::abs(clear.front().scale - 1) < 0.1 + margin * clear.front().error;
-  const bool is_part = clear.front().scale > 1.1 && is_mostly_empty(source.map);
-  if (!is_weak && (!takes_too_much || is_half_map || is_part)) return 1;
+  const bool is_half_map =
+      cryo::is_reconstruction(name) &&
+      std::abs(clear.front().scale - 1) < tolerance + margin * clear.front().error;
+  const bool is_part = clear.front().scale > 1 + tolerance && is_mostly_empty(source.map);
+  if (!is_weak && (!takes_too_much || is_half_map || is_part)) {
+    log(run, LogLevel::info,
+        "{} fits the images with a factor of {:.3g} at low frequencies and {:.3g} at high ones, "
+        "and is subtracted as it is",
+        name, clear.front().scale, clear.back().scale);
+    return 1;
+  }
   fail_input(
       "{} is not on the scale of the images: it fits them with a factor of {:.3g} at low "
       "frequencies and {:.3g} at high ones; subtract an unsharpened map of the whole particle, "

@@ -200,4 +200,13 @@ TEST_F(SubtractedMap, StaysAsItIsInAnyNoiseAsAHalfMapAndAsAPart) {
   }
 }
 
+TEST_F(SubtractedMap, OfAFewMeasuredParticlesStaysAsItIs) {
+  REQUIRE_REFERENCE_DATA();
+  const std::string folder = support::reference_data() / "real_spa";
+  const std::string start = fmt::format(
+      "asterism project -i {0}/relion.mrc --particles {0}/particles.star --subtract -o ", folder);
+  run_ok(start + "found && " + start + "given --scale 1");
+  EXPECT_LT(relative_error(read_floats("found.mrcs"), read_floats("given.mrcs")), 1e-4);
+}
+
 }  // namespace
