@@ -58,7 +58,7 @@ void spell_frame_flags(Flags& flags, FrameOptions& frames, std::optional<double>
     app.add_option_function<double>(
            "-e,--energy", [&wavelength](double energy) { wavelength = kev_angstroms / energy; },
            "Or the energy (in keV)")
-        ->check(CLI::Range(0.01, 1e4))
+        ->check(CLI::Range(0.01, 1e3))
         ->excludes(direct)
         ->group("Geometry");
     return direct;

@@ -70,7 +70,7 @@ class Candidates {
       }
     }
     std::copy_n(bin.weights.begin(), count_, weights_.begin());
-    keep([](auto values) HWY_ATTR { return values == values; });
+    keep([](auto values) HWY_ATTR { return hn::Eq(values, values); });
   }
 
   /// 0 if there are no values.

@@ -94,7 +94,7 @@ struct IntegrateOptions {
   /// The seconds without new data after which the scan counts as over.
   std::optional<double> follow_timeout{};
 
-  /// The file that read_pyfai_config() has read these options from. It is only recorded.
+  /// The file that read_pyfai_config() has read these options from. Setting it reads none.
   std::filesystem::path config_source{};
 };
 

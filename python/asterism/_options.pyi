@@ -262,6 +262,9 @@ class Project(TypedDict, total=False):
     """The images' pixel size (in Å) [the particles', or the map's]. Range: 0.001 to 1e+06"""
     subtract: bool | None
     """Give each particle's own image less its projection"""
+    scale: float | None
+    """Multiply the map by this, and do not compare it with the images [1, or what fits the images
+    of `subtract`]. Range: -1e+30 to 1e+30"""
     data_dir: Name | None
     """Where to look first for their stacks"""
     invert: bool | None
@@ -306,6 +309,9 @@ class MapProjector(TypedDict, total=False):
     """Treat these columns as absent"""
     sampling: float | None
     """The images' pixel size (in Å) [the particles', or the map's]. Range: 0.001 to 1e+06"""
+    scale: float | None
+    """Multiply the map by this, and do not compare it with the images [1, or what fits the images
+    of `subtract`]. Range: -1e+30 to 1e+30"""
     rows: Source | Sequence[int] | None
     """Only these rows of the table: their numbers from 1, a bool for each row, or a text file"""
     select: Values | Names | None
@@ -352,7 +358,8 @@ class Backproject(TypedDict, total=False):
     bin: int | None
     """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
     remove_rings: int | bool | None
-    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    """By sorting, with a median over this many columns; -1 takes 21, or fewer if the views are
+    under 512 wide [off; -1 if True]. Range: 3 to 91"""
     delta_beta: float | None
     """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
     energy: float | None
@@ -471,7 +478,8 @@ class Sart(TypedDict, total=False):
     bin: int | None
     """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
     remove_rings: int | bool | None
-    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    """By sorting, with a median over this many columns; -1 takes 21, or fewer if the views are
+    under 512 wide [off; -1 if True]. Range: 3 to 91"""
     delta_beta: float | None
     """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
     energy: float | None
@@ -491,8 +499,8 @@ class Sart(TypedDict, total=False):
     origin_detector: float | None
     """From the axis to the detector. Range: -1e+12 to 1e+12"""
     center: float | Literal["auto"] | tuple[float | Literal["auto"], float] | None
-    """Where the axis lands; pixel i covers i to i + 1 (in detector pixels) [auto; for a fan of less
-    than a whole turn, width / 2]. Range: -1e+06 to 1e+06"""
+    """Where the axis lands; pixel i covers i to i + 1 (in detector pixels) [auto; width / 2 if a
+    fan of less than a whole turn does not show it]. Range: -1e+06 to 1e+06"""
     roll_angle: float | Literal["auto"] | None
     """Of the axis about the beam; auto measures it (in degrees) [0]. Range: -180 to 180"""
     half_acquisition: bool | None
@@ -596,7 +604,8 @@ class Solve(TypedDict, total=False):
     bin: int | None
     """Average N x N pixels; all other options stay in detector pixels [1]. Range: 1 to 64"""
     remove_rings: int | bool | None
-    """By sorting, with a median over this many columns [off; 21 if True]. Range: 3 to 91"""
+    """By sorting, with a median over this many columns; -1 takes 21, or fewer if the views are
+    under 512 wide [off; -1 if True]. Range: 3 to 91"""
     delta_beta: float | None
     """Apply Paganin's filter for this material. Range: 0.001 to 1e+07"""
     energy: float | None

@@ -269,8 +269,8 @@ def monitors(value: Any, name: str) -> Members:
 
 
 def wavelength_for(value: Any, name: str) -> float:
-    if not 0.01 <= _values.real(value, name) <= 1e4:
-        _values.refuse(value, name, "0.01 to 10000 keV", InputError)
+    if not 0.01 <= _values.real(value, name) <= 1e3:
+        _values.refuse(value, name, "0.01 to 1000 keV", InputError)
     return _core.kev_angstroms / float(value)
 
 
@@ -322,6 +322,11 @@ INTEGRATE = Keywords(
             FRAME_SPELLINGS["poni"].help + ". A list with one for each input or frame merges them",
         ),
         "monitor": Spelling("Sources", monitors),
+        # False has to override pyFAI's settings too.
+        "median": Spelling("bool", sets("median", _values.switch)),
+        "solid_angle": Spelling(
+            "bool", sets("solid_angle", lambda value, name: not _values.switch(value, name))
+        ),
         **{
             member: Spelling("Sources", images(member, f"more_{member}s"))
             for member in ("dark", "flat", "variance")

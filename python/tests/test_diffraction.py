@@ -72,6 +72,9 @@ def test_keywords_override_pyfais_settings(assert_close):
     assert_close(curves.intensity, expected.intensity)
     with asterism.Integrator(config="settings.json") as integrator:
         assert_close(integrator(FRAMES).intensity, expected.intensity)
+    Path("median.json").write_text(json.dumps(settings | {"integrator_method": "medfilt1d_ng"}))
+    means = asterism.integrate(FRAMES, config="median.json", median=False)
+    assert_close(means.intensity, expected.intensity)
     other = asterism.integrate(FRAMES, config="settings.json", poni=FAR, npt=9)
     assert_close(other.radial, asterism.integrate(FRAMES, poni=FAR, npt=9, unit="r_mm").radial)
 

@@ -135,6 +135,13 @@ def config():
     other, _ = set_up("b", distance=0.2)
     assert ours("-i a.npy -j config.json --poni b.poni")["radial"][-1] < 0.9 * theirs.radial[-1]
 
+    chosen = {"integrator_method": "medfilt1d_ng", "radial_range": [9, 15]}
+    Path("config.json").write_text(json.dumps(plain | chosen))
+    expected = ours("-i a.npy --poni a.poni -n 70 --unit 2th_deg --radial-range 9,15 --sigma-clip")
+    assert np.array_equal(ours("-i a.npy -j config.json --sigma-clip")["data"], expected["data"])
+    assert "give a --radial-range too" in run("-i a.npy -j config.json --unit r_mm").stderr
+    assert ours("-i a.npy -j config.json --unit r_mm --radial-range 20,30")["radial"][0] > 20
+
     profile = {"integrator_method": "integrate_radial", "unit": "chi_deg", "nbpt_rad": 12}
     Path("config.json").write_text(json.dumps(plain | profile | {"method": none}))
     theirs = ai.integrate_radial(frame, 12, method=none)

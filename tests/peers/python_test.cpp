@@ -161,8 +161,9 @@ TEST_P(RunningScan, IsFollowed) { run_script("tests/peers/running_scan.py", GetP
 
 INSTANTIATE_TEST_SUITE_P(With, RunningScan,
                          testing::Values("half_written_frames", "fast_writer",
-                                         "lagging_monitor_and_energy", "eiger_files",
-                                         "files_of_a_pattern", "folder", "failures"),
+                                         "lagging_monitor_and_energy", "lines_of_a_mesh",
+                                         "late_energy_scan", "moved_and_rewritten_files",
+                                         "eiger_files", "files_of_a_pattern", "folder", "failures"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

@@ -96,7 +96,11 @@ def half_written_frames():
             stack[2, :40] = FRAMES[2, :40]
             stack.flush()
             run.reaches(2, 0.3)
-            stack[2, 40:] = FRAMES[2, 40:]
+            stack[2, 40:, :40] = FRAMES[2, 40:, :40]
+            stack[2, :40, 40:] = options.get("fillvalue", 0)
+            stack.flush()
+            run.reaches(2, 0.3)
+            stack[2] = FRAMES[2]
             stack[3] = 0
             stack[4] = FRAMES[4]
             stack.flush()
@@ -152,6 +156,66 @@ def lagging_monitor_and_energy():
             monitor[4] = 6
         run.ends()
     expect_like("-i scan.h5 --monitor /i0 --radial-range 1,6")
+
+
+def lines_of_a_mesh():
+    """Every second line runs backwards, and the scan is aborted within the third."""
+    with Follower("-i scan.h5 -o live.h5") as run:
+        with h5py.File("scan.h5", "w", **SWMR) as file:
+            mesh = file.create_dataset("data", (3, 3, *SHAPE), np.uint32, chunks=(1, 3, *SHAPE))
+            file.swmr_mode = True
+            for frame, curves in ((0, 1), (1, 2), (2, 3), (5, 3), (4, 3), (3, 6), (6, 7)):
+                mesh[divmod(frame, 3)] = FRAMES[frame]
+                mesh.flush()
+                run.reaches(curves, 0.1)
+        assert "frame 7 of scan.h5 has not been written whole" in run.ends()
+    expect_like("-i scan.h5 --frames 0,7")
+
+
+def late_energy_scan():
+    """The first frames do not show that their wavelengths will differ."""
+    flags = "-i f*.edf --radial-range 1,6"
+    with Follower(f"{flags} -o live.h5") as run:
+        for number in range(5):
+            items = f"WaveLength = {1.005 + 0.002 * number}e-10"
+            Path(f"f{number}.edf").write_bytes(edf(FRAMES[number], f"1 ;\n{items}"))
+            run.reaches(number + 1)
+        assert "the earlier curves are made again" in run.ends(signal.SIGINT)
+    expect_like(flags)
+
+
+def moved_and_rewritten_files():
+    np.save("frames.npy", FRAMES[:4])
+    Path("frames").mkdir()
+    with Follower("-i frames -o live.h5") as run:
+        for number, name in enumerate(("f0.edf", "f1.part.edf", "f2.edf", "f4.edf")):
+            file = Path("frames", name)
+            file.write_bytes(edf(FRAMES[number], 1))
+            run.reaches(min(number + 1, 3))
+            if number == 0:
+                subprocess.run(["gzip", file], check=True)
+            elif number == 1:
+                file.rename("frames/f1.edf")
+            elif number == 2:
+                file.touch()
+                Path("frames/f3.edf").write_bytes(edf(FRAMES[9], 1)[:700])
+        assert "it is left out" in run.ends(signal.SIGINT)
+    expect_like("-i frames.npy")
+
+    Path("live.h5").unlink()
+    with Follower("-i frames/f[124].edf -o live.h5") as run:
+        run.reaches(3)
+        Path("frames/f1.edf").write_bytes(edf(FRAMES[9], 1))
+        assert "f1.edf was written anew" in run.ends(status=1)
+
+    Path("live.h5").unlink()
+    with h5py.File("scan.h5", "w") as file:
+        append(add_stack(file), FRAMES[:3])
+    with Follower("-i scan.h5 -o live.h5") as run:
+        run.reaches(3)
+        with h5py.File("scan.h5", "w") as file:
+            append(add_stack(file), FRAMES[3:4])
+        assert "scan.h5 was written anew" in run.ends(status=1)
 
 
 def eiger_files():

@@ -5,34 +5,78 @@
 #include <cmath>
 
 namespace asterism::frames {
+namespace {
 
-int count_whole_frames(const io::Frames& frames, int certain, float fill) {
-  const int height = frames.about.height;
-  const auto width = static_cast<std::size_t>(frames.about.width);
-  const auto has_data = [&](std::span<const float> values) {
-    return std::ranges::any_of(
-        values, [&](float value) { return std::isnan(fill) ? !std::isnan(value) : value != fill; });
-  };
-  std::vector<float> values;
-  const auto read = [&](int frame, int first_row, int rows) {
-    values.resize(frames.pixels_in(rows));
-    frames.read(frame, first_row, io::PixelBuffer::of(values));
-    return std::span<const float>(values);
-  };
-  // A long run of blank frames is storage that was allocated beforehand.
-  constexpr int most_blank = 16;
-  int whole = certain;
-  for (int frame = certain; frame < frames.about.count && frame - whole <= most_blank; ++frame) {
-    if (frames.about.rows_per_chunk < height || frames.about.packing) {
-      if (has_data(read(frame, height - 1, 1)) && has_data(read(frame, 0, 1))) {
-        whole = frame + 1;
-        continue;
-      }
+/// A reader that tells where frames hold something other than the fill value.
+class DataFinder {
+ public:
+  DataFinder(const io::Frames& frames, float fill) : frames_(frames), fill_(fill) {}
+
+  /// It reads only two rows, and so is quick where those can be read alone.
+  bool has_data_near_corners(int frame) {
+    if (frames_.about.rows_per_chunk >= height_ && !frames_.about.packing) return false;
+    const std::size_t near = (width_ + 15) / 16;
+    return std::ranges::all_of(std::array{height_ - 1, 0}, [&](int row) {
+      read(frame, row, 1);
+      return has_data(0, near, 1) && has_data(width_ - near, near, 1);
+    });
+  }
+
+  bool has_any_data(int frame) {
+    read(frame, 0, height_);
+    return has_data(0, values_.size(), 1);
+  }
+
+  /// Of the frame that has_any_data() was last asked for.
+  [[nodiscard]] bool has_data_on_edges() const {
+    const auto rows = static_cast<std::size_t>(height_);
+    return has_data(0, width_, 1) && has_data(values_.size() - width_, width_, 1) &&
+           has_data(0, rows, width_) && has_data(width_ - 1, rows, width_);
+  }
+
+ private:
+  void read(int frame, int first_row, int rows) {
+    values_.resize(frames_.pixels_in(rows));
+    frames_.read(frame, first_row, io::PixelBuffer::of(values_));
+  }
+
+  [[nodiscard]] bool has_data(std::size_t first, std::size_t count, std::size_t step) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      const float value = values_[first + i * step];
+      if (std::isnan(fill_) ? !std::isnan(value) : value != fill_) return true;
     }
-    const std::span<const float> all = read(frame, 0, height);
-    if (has_data(all)) whole = frame + (has_data(all.first(width)) && has_data(all.last(width)));
+    return false;
+  }
+
+  const io::Frames& frames_;
+  float fill_;
+  int height_ = frames_.about.height;
+  std::size_t width_ = static_cast<std::size_t>(frames_.about.width);
+  std::vector<float> values_;
+};
+
+}  // namespace
+
+int count_whole_frames(const io::Frames& frames, const WritingOrder& order) {
+  DataFinder finder(frames, order.fill);
+  // A long run of blank frames is storage that was allocated beforehand.
+  const int most_doubtful = order.is_in_order ? 16 : 0;
+  int whole = order.certain;
+  for (int frame = whole; frame < frames.about.count && frame - whole <= most_doubtful; ++frame) {
+    if (finder.has_data_near_corners(frame)) {
+      whole = frame + 1;
+    } else if (finder.has_any_data(frame)) {
+      whole = frame + (finder.has_data_on_edges() ? 1 : 0);
+    }
   }
   return whole;
+}
+
+int count_without_blank_end(const io::Frames& frames, float fill) {
+  DataFinder finder(frames, fill);
+  int count = frames.about.count;
+  while (count > 0 && !finder.has_any_data(count - 1)) --count;
+  return count;
 }
 
 bool has_settled(const std::filesystem::path& file, Ending ending) {

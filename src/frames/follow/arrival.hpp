@@ -21,10 +21,22 @@ struct PollResult {
   std::string obstacle{};
 };
 
-/// How many of some frames are whole, if the first `certain` are. A writer may have stored only the
-/// start or the end of the newest frame, and the rest then reads as `fill`. So a frame is whole
-/// once its first and its last row hold something else, or a later frame does.
-int count_whole_frames(const io::Frames& frames, int certain, float fill);
+/// What is known of how some frames are being written.
+struct WritingOrder {
+  /// So many of the first are whole.
+  int certain;
+  /// Whether a frame with data shows that those before it are whole.
+  bool is_in_order;
+  /// What a pixel reads as until it is written.
+  float fill;
+};
+
+/// How many of the frames are whole. A writer may have stored only a part of the newest ones, so
+/// those need something other than the fill value on each of their four edges.
+int count_whole_frames(const io::Frames& frames, const WritingOrder& order);
+
+/// How many are left without those at the end that hold nothing but the fill value.
+int count_without_blank_end(const io::Frames& frames, float fill);
 
 /// Whether a file has been left alone long enough that its writer is probably done with it.
 bool has_settled(const std::filesystem::path& file, Ending ending);

@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "base/numbers_text.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/text.hpp"
 
@@ -32,7 +33,7 @@ ImageFile inspect(const fs::path& file, int taken, bool is_final) try {
   const auto frames = io::open_image_files(file, {file}, {io::Content::frames});
   const int count = frames->about.count;
   // This also reads the last frame, which fails if the file ends early.
-  const int whole = count > taken ? count_whole_frames(*frames, count - 1, 0) : count;
+  const int whole = count > taken ? count_whole_frames(*frames, {count - 1, true, 0}) : count;
   if (is_final || whole == count) return {count, count, ""};
   return {count, whole, frames->name_of(whole) + " has not been written whole"};
 } catch (const Error& error) {
@@ -86,21 +87,50 @@ void Follower::retire_file() {
   taken_of_file_ = 0;
 }
 
+// A file may be written under one name, and then be renamed or compressed.
+void Follower::drop_moved_files() {
+  std::error_code ignored;
+  for (std::size_t i = 0; i < std::min(pending_.size(), most_files);) {
+    const fs::path& file = pending_[i];
+    const bool is_gone = !fs::exists(file, ignored);
+    if (!is_gone && !taken_.has_under_other_name(file)) {
+      ++i;
+      continue;
+    }
+    const bool has_begun = i == 0 && (hdf5_ || taken_of_file_ > 0);
+    if (is_gone && !has_begun) listed_.erase(file);
+    i == 0 ? retire_file()
+           : static_cast<void>(pending_.erase(pending_.begin() + static_cast<std::ptrdiff_t>(i)));
+  }
+}
+
+void Follower::check_taken_files(std::size_t most) {
+  if (hdf5_ && hdf5_->has_shrunk()) fail_rewritten(hdf5_->holder());
+  const bool may_grow = ending_ == Ending::none && !pending_.empty();
+  taken_.check_unchanged(most, may_grow ? pending_.front() : "");
+}
+
+void Follower::rewind(std::string_view reason) {
+  if (const fs::path gone = taken_.find_missing(); !gone.empty())
+    fail_run("{}, but {} is gone, so its curve cannot be made again", reason, gone.string());
+  log(run_.options(), LogLevel::info, "{}; the earlier curves are made again", reason);
+  while (!pending_.empty()) retire_file();
+  listed_.clear();
+  taken_ = {};
+  passed_ = 0;
+}
+
 PollResult Follower::look() {
   // What grows may be read, and so is no input that must stay as it is.
   const InputRecord::Scope unrecorded(nullptr);
   list_files();
   for (;;) {
-    // A file may have been written under another name, and then renamed.
-    while (!pending_.empty() && !fs::exists(pending_.front())) {
-      listed_.erase(pending_.front());
-      retire_file();
-    }
+    drop_moved_files();
     if (pending_.empty()) return {};
     const std::size_t files = pending_.size();
     PollResult found = look_at_first();
     if (pending_.size() < files) continue;
-    if (found.arrival || ending_ != Ending::quiet || files == 1) return found;
+    if (found.arrival || ending_ == Ending::none || files == 1) return found;
     if (!found.obstacle.empty())
       log(run_.options(), LogLevel::warning, "{}; it is left out", found.obstacle);
     retire_file();
@@ -138,9 +168,14 @@ PollResult Follower::look_at_images() {
     if (first.obstacle.empty() && pending_.size() > 1) retire_file();
     return {std::nullopt, first.obstacle};
   }
-  const auto is_single = [](const ImageFile& file) { return file.frames == 1 && file.whole == 1; };
-  const auto singles = std::ranges::find_if_not(found, is_single) - found.begin();
-  offered_files_ = static_cast<int>(std::max<std::ptrdiff_t>(singles, 1));
+  // A compressed copy waits for the next look, which knows whether its original was taken.
+  const auto is_single = [&](std::size_t i) {
+    return found[i].frames == 1 && found[i].whole == 1 &&
+           (i == 0 || pending_[i].stem() != pending_[i - 1].filename());
+  };
+  int singles = 0;
+  while (singles < std::ssize(found) && is_single(static_cast<std::size_t>(singles))) ++singles;
+  offered_files_ = std::max(singles, 1);
   const std::shared_ptr<const io::Frames> frames = io::open_image_files(
       name_.file, {pending_.begin(), pending_.begin() + offered_files_}, {io::Content::frames});
   if (singles < 2) return {Arrival{{frames}, {taken_of_file_, first.whole - taken_of_file_}}};
@@ -149,10 +184,15 @@ PollResult Follower::look_at_images() {
 }
 
 void Follower::advance(int frames) {
+  if (frames == 0) return;
   passed_ += frames;
+  taken_.note(pending_.front(), !hdf5_);
   if (hdf5_) return hdf5_->take(frames);
-  for (int file = 1; file < std::min(frames, offered_files_); ++file) retire_file();
-  taken_of_file_ += offered_files_ > 1 ? std::min(frames, 1) : frames;
+  for (int file = 1; file < std::min(frames, offered_files_); ++file) {
+    retire_file();
+    taken_.note(pending_.front(), true);
+  }
+  taken_of_file_ += offered_files_ > 1 ? 1 : frames;
 }
 
 int Follower::offer(Arrival arrival, const Taker& take) {
@@ -183,6 +223,7 @@ void Follower::update_ending(const std::string& obstacle) {
 }
 
 bool Follower::end(const std::string& obstacle) {
+  check_taken_files(SIZE_MAX);
   if (passed_ <= range_[0]) {
     fail_input("no frame{} has appeared in {} within `follow_timeout`{}{}",
                passed_ > 0 ? " of `frames.range`" : "", name_.file.string(),
@@ -190,7 +231,8 @@ bool Follower::end(const std::string& obstacle) {
   }
   if (!obstacle.empty())
     log(run_.options(), LogLevel::warning, "{}; the curves end before it", obstacle);
-  log(run_.options(), LogLevel::info, "stopped following after {} frames: {}", passed_ - range_[0],
+  log(run_.options(), LogLevel::info, "stopped following after {}: {}",
+      counted(passed_ - range_[0], "frame"),
       ending_ == Ending::none    ? "no more were planned"
       : ending_ == Ending::quiet ? "nothing more has been written"
                                  : "the run was interrupted");
@@ -210,6 +252,7 @@ bool Follower::await(const Taker& take) {
     }
     const int passed = passed_;
     PollResult found = look();
+    check_taken_files(most_files);
     if (found.arrival) {
       found.obstacle = fmt::format("frame {} lacks its monitor or its wavelength", passed_);
       if (offer(*std::move(found.arrival), take) > 0) break;

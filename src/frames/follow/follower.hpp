@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "frames/follow/growing_hdf5.hpp"
+#include "frames/follow/taken_files.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::frames {
@@ -30,6 +31,11 @@ class Follower {
 
   /// The frames of the scan before those that are offered, or that were taken last.
   [[nodiscard]] int before() const { return before_; }
+  /// The same without those that the range leaves out.
+  [[nodiscard]] int taken_before() const { return before_ - range_[0]; }
+
+  /// Offers all frames again. Throws RunError, which gives this reason, if a file is gone.
+  void rewind(std::string_view reason);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -44,6 +50,8 @@ class Follower {
   int offer(Arrival arrival, const Taker& take);
   void advance(int frames);
   void retire_file();
+  void drop_moved_files();
+  void check_taken_files(std::size_t most);
   void update_ending(const std::string& obstacle);
   bool end(const std::string& obstacle);
 
@@ -58,6 +66,7 @@ class Follower {
   std::optional<std::string> format_;
   /// The first is the one that is read.
   std::deque<std::filesystem::path> pending_;
+  TakenFiles taken_;
   std::optional<GrowingHdf5> hdf5_;
   /// Of the first pending image file, and how many files the last offer had.
   int taken_of_file_ = 0;

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "base/checks.hpp"
+#include "io/core/input_file.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "pipeline/advice.hpp"
 
@@ -27,6 +28,9 @@ bool GrowingHdf5::has_frames() const try {
 
 PollResult GrowingHdf5::look(int most, bool has_successor, Ending ending) {
   is_exhausted_ = false;
+  std::error_code absent;
+  // Closing a file may give back a little of its space.
+  has_shrunk_ = taken_ > 0 && std::filesystem::file_size(holder_, absent) < size_ / 2;
   // Before it is opened: what a writer adds as it closes the file must be seen.
   const bool has_writer = io::has_swmr_writer(name_.file);
   const io::Hdf5File file(name_.file);
@@ -39,16 +43,16 @@ PollResult GrowingHdf5::look(int most, bool has_successor, Ending ending) {
     const bool is_last = set_ + 1 == sets_.paths.size();
     const bool is_left = is_last ? has_successor : has_stored_frame(file, sets_.paths[set_ + 1]);
     if (const auto home = file.home_of(sets_.paths[set_]).first; !home.empty()) holder_ = home;
-    const bool is_open = holder_ == name_.file ? has_writer : io::has_swmr_writer(holder_);
-    has_had_writer_ = has_had_writer_ || is_open;
-    PollResult found = look_at_set(file, most, is_open, is_left, ending);
-    const bool is_done = !found.arrival && found.obstacle.empty() && !is_open;
+    is_open_ = holder_ == name_.file ? has_writer : io::has_swmr_writer(holder_);
+    has_had_writer_ = has_had_writer_ || is_open_;
+    PollResult found = look_at_set(file, most, is_left, ending);
+    const bool is_done = !found.arrival && found.obstacle.empty() && !is_open_;
     is_exhausted_ = is_done && is_last;
     if (!is_done || is_last || !is_left) return found;
   }
 }
 
-PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left,
+PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_left,
                                     Ending ending) {
   const std::string& path = sets_.paths[set_];
   const int first = before_ + taken_;
@@ -62,6 +66,7 @@ PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_
     inputs.channel = channel->name;
   }
   const io::FrameStorage storage = inspect_storage(file, path, reading);
+  has_shrunk_ = has_shrunk_ || storage.frames < taken_;
   reading.window = {taken_, most + storage.frames_per_chunk.value_or(0)};
 
   // A list of wavelengths has to reach a frame before that can be used.
@@ -75,13 +80,21 @@ PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_
   if (!inputs.frames) return {std::nullopt, taken_ < storage.frames ? lacking : ""};
   const io::Frames::Description& about = inputs.frames->about;
   const bool is_final =
-      !is_open && std::ranges::none_of(about.files, io::has_swmr_writer) &&
+      !is_open_ && std::ranges::none_of(about.files, io::has_swmr_writer) &&
       (has_had_writer_ || ((is_left || ending != Ending::none) && has_settled(holder_, ending)));
-  const int certain = std::max(about.count - storage.frames_per_chunk.value_or(INT_MAX), 0);
+  const int per_chunk = storage.frames_per_chunk.value_or(INT_MAX);
+  const int newest_chunk = (taken_ + about.count - 1) / per_chunk * per_chunk;
+  const WritingOrder order{std::max(newest_chunk - taken_, 0),
+                           !storage.frames_per_chunk && !storage.is_mesh, storage.fill};
+  // A scan that is aborted leaves blank frames in storage that they share with others.
   const int whole =
-      is_final ? about.count : count_whole_frames(*inputs.frames, certain, storage.fill);
+      !is_final ? count_whole_frames(*inputs.frames, order)
+      : per_chunk == 1 || is_left
+          ? about.count
+          : std::max(order.certain, count_without_blank_end(*inputs.frames, storage.fill));
   if (whole == 0) return {std::nullopt, lacking};
 
+  size_ = io::InputFile(holder_).size();
   learn_detector(file, path, inputs);
   io::NexusDetector own{detector_.value().notes};
   if (is_listed) own.wavelengths.assign(wavelengths.begin() + first, wavelengths.end());

@@ -19,9 +19,10 @@ class GrowingHdf5 {
 
   [[nodiscard]] bool has_frames() const;
 
-  /// These three are as of the last look.
+  /// These four are as of the last look.
   [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
-  [[nodiscard]] bool was_closed() const { return has_had_writer_ && is_exhausted_; }
+  [[nodiscard]] bool was_closed() const { return has_had_writer_ && !is_open_; }
+  [[nodiscard]] bool has_shrunk() const { return has_shrunk_; }
   [[nodiscard]] bool has_planned_frames() const {
     return sets_.planned_frames > 0 && before_ + taken_ >= sets_.planned_frames;
   }
@@ -29,8 +30,7 @@ class GrowingHdf5 {
   [[nodiscard]] const std::filesystem::path& holder() const { return holder_; }
 
  private:
-  PollResult look_at_set(const io::Hdf5File& file, int most, bool is_open, bool is_left,
-                         Ending ending);
+  PollResult look_at_set(const io::Hdf5File& file, int most, bool is_left, Ending ending);
   /// Reads what the file says of its detector, if that has not been done.
   void learn_detector(const io::Hdf5File& file, const std::string& path, Inputs& inputs);
 
@@ -44,7 +44,11 @@ class GrowingHdf5 {
   int taken_ = 0;
   std::optional<io::NexusDetector> detector_;
   bool has_had_writer_ = false;
+  bool is_open_ = false;
   bool is_exhausted_ = false;
+  bool has_shrunk_ = false;
+  /// Of the holder, when frames were last found in it.
+  std::uintmax_t size_ = 0;
 };
 
 }  // namespace asterism::frames

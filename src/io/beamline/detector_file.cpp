@@ -180,6 +180,7 @@ DetectorFile open_detector_file(const Hdf5Name& name, Content content, const std
   found.mask = std::move(detector.mask);
   found.lost_mask = detector.lost_mask;
   found.warnings = std::move(detector.warnings);
+  if (!detector.unused_wavelengths.empty()) found.warnings.push_back(detector.unused_wavelengths);
   if (std::ranges::any_of(found.frames->about.files, has_swmr_writer)) {
     found.warnings.push_back(
         fmt::format("{} is still open for writing; the {} frames that it has now are used",

@@ -14,6 +14,10 @@ namespace {
 
 using nlohmann::json;
 
+bool is_unset(const json& value) {
+  return value.is_null() || (value.is_string() && value.get_ref<const std::string&>().empty());
+}
+
 std::string without_pythons_numbers(std::string_view text) {
   std::string plain;
   for (bool is_quoted = false; !text.empty();) {
@@ -49,7 +53,7 @@ std::optional<bool> JsonSettings::flag(const std::string& key) {
 // Settings that were typed into a window may have been saved as texts.
 std::optional<double> JsonSettings::number(const std::string& key) {
   const json value = take(key);
-  if (value.is_null() || value == "") return std::nullopt;
+  if (is_unset(value)) return std::nullopt;
   if (value.is_number()) return value.get<double>();
   const auto typed = value.is_string() ? to_number(value.get<std::string>()) : std::nullopt;
   if (!typed) refuse(key, value, "a number");
@@ -66,7 +70,7 @@ std::optional<int> JsonSettings::count(const std::string& key) {
 
 std::optional<std::string> JsonSettings::text(const std::string& key) {
   const json value = take(key);
-  if (value.is_null() || value == "") return std::nullopt;
+  if (is_unset(value)) return std::nullopt;
   if (!value.is_string()) refuse(key, value, "a text");
   return value.get<std::string>();
 }

@@ -83,8 +83,15 @@ class DetectorReader {
   void take_wavelengths(std::vector<double> values) {
     if (values.empty()) return;
     found.notes.wavelength = std::ranges::max(values);
-    if (std::ssize(values) == frames_.count && std::ranges::min(values) > 0)
+    const auto [least, most] = std::ranges::minmax(values);
+    if (std::ssize(values) == frames_.count && least > 0) {
       found.wavelengths = std::move(values);
+    } else if (most > 1.0001 * least) {
+      found.unused_wavelengths = fmt::format(
+          "{} lists {} different wavelengths, but not a valid one for each of its {} frames, so "
+          "the list is not used",
+          frames_.name, values.size(), frames_.count);
+    }
   }
 
   [[nodiscard]] bool has_our_images(const std::vector<hsize_t>& shape) const {
@@ -221,23 +228,26 @@ NexusDetector read_nexus_detector(const Hdf5File& file, const std::string& data,
   return std::move(reader.found);
 }
 
+std::optional<double> wavelength_from(double value, const std::string& unit) {
+  static const std::map<std::string, double> metres = {{"angstrom", 1e-10}, {"angstroms", 1e-10},
+                                                       {"a", 1e-10},        {"Å", 1e-10},
+                                                       {"nm", 1e-9},        {"m", 1}};
+  static const std::map<std::string, double> kev = {{"kev", 1}, {"ev", 1e-3}};
+  const std::string plain = lower_case(unit);
+  if (kev.contains(plain)) return 1e-10 * kev_angstroms / (value * kev.at(plain));
+  return metres.contains(plain) ? std::optional(value * metres.at(plain)) : std::nullopt;
+}
+
 std::vector<double> read_nexus_wavelengths(const Hdf5File& file, const std::string& data) {
-  const std::map<std::string, double> metres = {{"angstrom", 1e-10}, {"angstroms", 1e-10},
-                                                {"a", 1e-10},        {"Å", 1e-10},
-                                                {"nm", 1e-9},        {"m", 1}};
-  const std::map<std::string, double> kev = {{"kev", 1}, {"ev", 1e-3}};
   for (const char* start : {"/instrument/beam/incident_", "/sample/beam/incident_",
                             "/beam/incident_", "/instrument/monochromator/"}) {
-    for (const bool is_energy : {false, true}) {
-      const std::string path = entry_of(data) + start + (is_energy ? "energy" : "wavelength");
-      const std::string unit = lower_case(file.attribute(path, "units"));
-      if (!(is_energy ? kev : metres).contains(unit)) continue;
+    for (const char* quantity : {"wavelength", "energy"}) {
+      const std::string path = entry_of(data) + start + quantity;
+      const std::string unit = file.attribute(path, "units");
+      if (!wavelength_from(1, unit)) continue;
       std::vector<double> values = read_settings(file, path);
-      for (double& value : values) {
-        value = as_wavelength(is_energy ? 1e-10 * kev_angstroms / (value * kev.at(unit))
-                                        : value * metres.at(unit))
-                    .value_or(0);
-      }
+      for (double& value : values)
+        value = as_wavelength(wavelength_from(value, unit).value_or(0)).value_or(0);
       if (!values.empty() && std::ranges::max(values) > 0) return values;
     }
   }

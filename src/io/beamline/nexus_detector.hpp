@@ -17,11 +17,17 @@ struct NexusDetector {
   std::string lost_mask{};
   /// In metres, if it has one for each frame.
   std::vector<double> wavelengths{};
+  /// Why a list of them does not fit the frames; mostly empty.
+  std::string unused_wavelengths{};
 };
 
 /// `data` is the path of the frames, or of the first of them. `channel` may be empty.
 NexusDetector read_nexus_detector(const Hdf5File& file, const std::string& data,
                                   const std::string& channel, const Frames::Description& frames);
+
+/// The wavelength in metres that a length or an energy in this unit of NeXus stands for. Nothing if
+/// the unit is neither.
+std::optional<double> wavelength_from(double value, const std::string& unit);
 
 /// All that the entry with these frames lists, in metres. One that is not plausible is 0.
 std::vector<double> read_nexus_wavelengths(const Hdf5File& file, const std::string& data);

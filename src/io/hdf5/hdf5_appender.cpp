@@ -27,13 +27,14 @@ const Hdf5Id& Hdf5Appender::list_at(const std::string& path) {
 }
 
 // Flushing writes the values before the new length.
-void Hdf5Appender::write(const Hdf5Id& list, hid_t type, const void* values, std::size_t count) {
+void Hdf5Appender::write_items(const Hdf5Id& list, int first, hid_t type, const void* values,
+                               std::size_t count) {
   std::vector<hsize_t> sides = sides_of(Hdf5Id(H5Dget_space(list)));
   std::vector<hsize_t> start(sides.size());
   std::vector<hsize_t> added = sides;
   added[0] = count / std::reduce(sides.begin() + 1, sides.end(), hsize_t{1}, std::multiplies());
-  start[0] = sides[0];
-  sides[0] += added[0];
+  start[0] = static_cast<hsize_t>(first);
+  sides[0] = std::max(sides[0], start[0] + added[0]);
   checked(H5Dset_extent(list, sides.data()));
   const Hdf5Id in_file(H5Dget_space(list));
   H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, added.data(), nullptr);
@@ -42,12 +43,12 @@ void Hdf5Appender::write(const Hdf5Id& list, hid_t type, const void* values, std
   checked(H5Dflush(list));
 }
 
-void Hdf5Appender::append(const std::string& path, std::span<const double> values) {
+void Hdf5Appender::write(const std::string& path, int first, std::span<const double> values) {
   const Hdf5Lock lock;
-  write(list_at(path), H5T_NATIVE_DOUBLE, values.data(), values.size());
+  write_items(list_at(path), first, H5T_NATIVE_DOUBLE, values.data(), values.size());
 }
 
-void Hdf5Appender::append(const std::string& path, const std::vector<std::string>& utf8) {
+void Hdf5Appender::write(const std::string& path, int first, const std::vector<std::string>& utf8) {
   const Hdf5Lock lock;
   const Hdf5Id& list = list_at(path);
   const Hdf5Id type(H5Dget_type(list));
@@ -55,7 +56,7 @@ void Hdf5Appender::append(const std::string& path, const std::vector<std::string
   std::string all(utf8.size() * size, '\0');
   for (std::size_t i = 0; const std::string& text : utf8)
     text.copy(&all[size * i++], size - 1, text.size() - std::min(text.size(), size - 1));
-  write(list, type, all.data(), utf8.size());
+  write_items(list, first, type, all.data(), utf8.size());
 }
 
 void Hdf5Appender::close() {

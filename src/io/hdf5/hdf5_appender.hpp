@@ -15,17 +15,19 @@ class Hdf5Appender {
   /// The output may be committed afterwards.
   explicit Hdf5Appender(const OutputFile& output);
 
-  /// The values are whole items, and are converted to the list's type.
-  void append(const std::string& path, std::span<const double> values);
+  /// From the item `first` on, which is at most the list's length. The values are whole items, and
+  /// are converted to the list's type.
+  void write(const std::string& path, int first, std::span<const double> values);
   /// A text that is too long for the list loses its start.
-  void append(const std::string& path, const std::vector<std::string>& utf8);
+  void write(const std::string& path, int first, const std::vector<std::string>& utf8);
 
   void close();
 
  private:
   hid_t checked(hid_t result) const;
   const Hdf5Id& list_at(const std::string& path);
-  void write(const Hdf5Id& list, hid_t type, const void* values, std::size_t count);
+  void write_items(const Hdf5Id& list, int first, hid_t type, const void* values,
+                   std::size_t count);
 
   std::filesystem::path name_;
   Hdf5Id file_;

@@ -157,13 +157,17 @@ FrameStorage inspect_storage(const Hdf5File& file, const std::string& path,
     return static_cast<int>(std::min<std::uint64_t>(
         elements_in({sides.begin(), sides.begin() + scan_axes}), most_frames));
   };
-  FrameStorage storage{frames_in(shape), 0, std::nullopt};
+  FrameStorage storage{frames_in(shape), 0, std::nullopt, scan_axes > 1};
   H5Pget_fill_value(layout, H5T_NATIVE_FLOAT, &storage.fill);
   H5D_alloc_time_t allocation{};
   H5Pget_alloc_time(layout, &allocation);
   if (H5Pget_layout(layout) != H5D_CHUNKED || allocation != H5D_ALLOC_TIME_INCR) return storage;
-  const int per_chunk = frames_in(ChunkGrid({shape.begin(), shape.end()}, layout).sides);
-  if (scan_axes < 2 || per_chunk == 1) storage.frames_per_chunk = per_chunk;
+  const Indices chunk = ChunkGrid({shape.begin(), shape.end()}, layout).sides;
+  const int per_chunk = frames_in(chunk);
+  const auto line = static_cast<std::size_t>(std::max<std::ptrdiff_t>(scan_axes - 1, 0));
+  if (!storage.is_mesh ||
+      (std::cmp_equal(per_chunk, chunk[line]) && shape[line] % chunk[line] == 0))
+    storage.frames_per_chunk = per_chunk;
   return storage;
 }
 

@@ -28,8 +28,9 @@ struct FrameStorage {
   int frames;
   /// What a pixel reads as until it is written.
   float fill;
-  /// Set if chunks get their storage only as they are written, in the order of the frames.
+  /// Set if chunks get their storage only as they are written, and each holds consecutive frames.
   std::optional<int> frames_per_chunk;
+  bool is_mesh;
 };
 
 FrameStorage inspect_storage(const Hdf5File& file, const std::string& path,

@@ -57,7 +57,6 @@ Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
   }
   if (problem.stream) return;
   make_sink();
-  first_sink_ = sink_;
   if (problem.options.follow) return;
   gather_.emplace(run, job_,
                   [this](runtime::Job& job, const std::string& label, const runtime::Handle* sums) {
@@ -70,7 +69,9 @@ void Executor::make_sink() {
       run_, problem_,
       CurveRequest{problem_.factors, problem_.groups, problem_.inputs.front().variances != nullptr},
       *omissions_, first_sink_.get());
-  frames_ += problem_.frames();
+  const int before = problem_.follower ? problem_.follower->taken_before() : 0;
+  if (before == 0) first_sink_ = sink_;
+  frames_ = before + problem_.frames();
 }
 
 Executor::Batch Executor::batch_of(const Array& frames, const BatchValues& values) const {

@@ -19,6 +19,26 @@ constexpr auto error_model_names =
 
 }  // namespace
 
+IntegrateOptions resolve_overrides(IntegrateOptions o) {
+  if (o.config_source.empty()) return o;
+  const IntegrateOptions file = read_pyfai_config(o.config_source);
+  if (o.median && o.sigma_clip && file.median) {
+    o.median = false;
+    if (o.splitting == file.splitting) o.splitting.reset();
+  } else if (o.median && o.sigma_clip && file.sigma_clip) {
+    o.sigma_clip.reset();
+    o.clip_rounds.reset();
+    if (o.error_model == file.error_model) o.error_model.reset();
+  }
+  // As in the file itself, one azimuthal bin means a curve.
+  if (o.azimuthal_bins == 1 && file.azimuthal_bins) o.azimuthal_bins.reset();
+  if (o.radial_range && o.radial_range == file.radial_range && o.unit != file.unit) {
+    fail_input("{} has its radial_range in {}, but `unit` is {}; give a `radial_range` too",
+               o.config_source.string(), file.unit, o.unit);
+  }
+  return o;
+}
+
 void check_options(const IntegrateOptions& o) {
   check_ranges_of(o);
   check_range("`azimuthal_bins`", o.azimuthal_bins, 1, std::floor(most_bins / o.radial_bins));

@@ -48,10 +48,9 @@ std::vector<Layout> outermost_layouts(const Problem& problem) {
 
 Problem::Problem(runtime::Run& run, IntegrateOptions given,
                  std::optional<pipeline::StreamShape> its_stream)
-    : options(std::move(given)),
+    : options(resolve_overrides(std::move(given))),
       stream(its_stream),
       unit(checked_unit(options, stream.has_value())) {
-  InputRecord::note(options.config_source);
   if (options.follow) {
     follower = std::make_unique<frames::Follower>(run, options.frames, options.follow_timeout,
                                                   other_files(options, run.options()));
@@ -104,8 +103,17 @@ int Problem::take_arrival(runtime::Run& run, const frames::Arrival& arrival,
 }
 
 bool Problem::await_frames(runtime::Run& run) {
-  inputs.front().source.frames.reset();
-  if (!follower->await(std::bind_front(&Problem::take_arrival, this, std::ref(run)))) return false;
+  DetectorFrames& input = inputs.front();
+  const auto await = [&] {
+    input.source.frames.reset();
+    return follower->await(std::bind_front(&Problem::take_arrival, this, std::ref(run)));
+  };
+  const bool had_one_wavelength = input.wavelengths.empty();
+  if (!await()) return false;
+  if (had_one_wavelength && !input.wavelengths.empty()) {
+    follower->rewind("this has turned out to be an energy scan");
+    if (!await()) return false;
+  }
   assign_frames();
   plan_more_outputs(*this, run.options().overwrite);
   return true;

@@ -8,6 +8,9 @@
 
 namespace asterism::integrate {
 
+/// Drops those of pyFAI's settings that the other options exclude.
+IntegrateOptions resolve_overrides(IntegrateOptions options);
+
 /// Refuses values out of range, and flags that would have no effect.
 void check_options(const IntegrateOptions& options);
 /// Refuses those that do not go with given variances.

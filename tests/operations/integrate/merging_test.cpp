@@ -113,6 +113,17 @@ TEST_P(Merging, EachFrameOfAStackHasItsOwnPlace) {
         "asterism integrate -i frames.h5 --poni 'arm_*.poni' --monitor monitor.txt --npt 40 "
         "--radial-range 3,24 -o out.dat");
   EXPECT_LT(worst_error(support::read_columns("out.dat").at(1), merged(parts, 40), 1), 1e-6);
+
+  for (int frame = 0; auto& [own, its_frame] : parts) {
+    const Stack mask = random_stack(83, 37, 1, 0, frame + 1);
+    own.mask = mask.values;
+    support::write_tiff(fmt::format("mask{}.tif", frame), mask);
+    support::write_tiff(fmt::format("frame{}.tif", frame++), its_frame);
+  }
+  start(variables +
+        "asterism integrate -i 'frame?.tif' --poni 'arm_*.poni' --mask 'mask?.tif' --monitor "
+        "monitor.txt --npt 40 --radial-range 3,24 -o out.dat");
+  EXPECT_LT(worst_error(support::read_columns("out.dat").at(1), merged(parts, 40), 1), 1e-6);
 }
 
 TEST_P(Merging, EachFrameHasItsOwnWavelength) {
@@ -133,9 +144,11 @@ TEST_P(Merging, EachFrameHasItsOwnWavelength) {
     const support::Hdf5Maker file("scan.nxs");
     file.frames("/entry/data/data", frames);
     file.numbers("/entry/instrument/monochromator/energy", energies, "keV");
+    file.numbers("/lengths", {0.1, 0.1, 0.08, 0.125, 0.1}, "nm");
   }
   for (const char* flags :
        {"-i frames.h5 --wavelengths wavelengths.txt", "-i scan.nxs", "-i f?.edf",
+        "-i f?.edf --wavelengths WaveLength", "-i scan.nxs --wavelengths /lengths",
         "-i frames.h5 --energies scan.nxs::/entry/instrument/monochromator/energy"}) {
     start(variables + command + "--strict --radial-range 3,24 " + flags);
     EXPECT_LT(worst_error(read_result("data"), expected, 1), 1e-6) << flags;
@@ -143,6 +156,8 @@ TEST_P(Merging, EachFrameHasItsOwnWavelength) {
                           angstroms),
               1e-12);
   }
+  start(variables + command + "--strict --radial-range 3,24 -i scan.nxs --frames 2");
+  EXPECT_LT(worst_error(read_result("data"), std::vector(&expected[80], &expected[120]), 1), 1e-6);
   start(variables + command + "-i scan.nxs");
   const std::vector<double> counts = read_result("count");
   EXPECT_NEAR(std::reduce(counts.begin(), counts.end()), 5 * 83 * 37, 1e-3);
@@ -178,6 +193,7 @@ TEST_F(TwoDetectors, WhatDoesNotPairUpIsRefused) {
            {"-i frames.h5 --frames 0,2 --poni other.poni -m m.tif -m m.tif", "input of its own"},
            {"-i frames.h5 --monitor ev.txt --monitor ev.txt", "expected it once"},
            {"-i frames.h5 --energies ev.txt", "is 12000 for frame 0 of frames.h5"},
+           {"-i frames.h5 --energy 9000", "not in range"},
            {"-i frames.h5 --energies ev.txt --wavelength 1", "exclude each other"}})
     expect_refusal(command + flags, {message});
   support::run_ok(command + std::string("-i frames.h5 one.h5 --poni other.poni --sum"));

@@ -69,7 +69,7 @@ TEST_P(Statistics, MediansOfEveryTypeWithManyEqualValues) {
 
 // A GPU stages at most 4096 values, and an even number of them has two in the middle.
 TEST_P(Statistics, TheMedianOfOneLargeBinIsThatOfItsPixels) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): the same frames each time
   for (const int width : {1, 2, 255, 256}) {
     frames = random_stack(width, 151, 4, 0, 0);
     std::vector<double> expected;
@@ -157,7 +157,7 @@ TEST_F(RareOptions, MediansAtEverySimdLevel) {
 }
 
 TEST_F(RareOptions, TheErrorOfAMedianIsItsScatter) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the same frames each time
   frames = random_stack(83, 37, 400, 0, 0);
   for (double& value : frames.values) value = std::poisson_distribution(3000)(random);
   write_packed("frames.h5", frames);

@@ -184,6 +184,7 @@ class GrowingCurves final : public NexusCurves {
 
   void publish() override {
     io::Hdf5Appender& file = appender_.value();
+    const int first = problem_.follower->taken_before();
     std::vector<std::string> names;
     std::vector<double> numbers;
     for (int frame = 0; frame < problem_.frames(); ++frame) {
@@ -191,12 +192,12 @@ class GrowingCurves final : public NexusCurves {
       names.push_back(io::as_utf8(origin->name()));
       numbers.push_back(number);
     }
-    file.append(process + "/normalization_factors", problem_.factors);
-    file.append(process + "/wavelengths", list_wavelengths(problem_));
-    file.append(results + "/source_file", names);
-    file.append(results + "/source_frame", numbers);
+    file.write(process + "/normalization_factors", first, problem_.factors);
+    file.write(process + "/wavelengths", first, list_wavelengths(problem_));
+    file.write(results + "/source_file", first, names);
+    file.write(results + "/source_frame", first, numbers);
     for (const BinArray& array : bin_arrays)
-      file.append(results + array.name, arrived_.*array.values);
+      file.write(results + array.name, first, arrived_.*array.values);
     if (!unpublished_.empty()) run_.publish(unpublished_);
     unpublished_.clear();
   }

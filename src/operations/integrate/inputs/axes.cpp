@@ -51,7 +51,8 @@ Axes resolve_axes(runtime::Run& run, const IntegrateOptions& options, std::vecto
   CoveredRange range = needs_chi || !options.radial_range ? survey(run.engine(), layouts, needs_chi)
                                                           : CoveredRange();
   // The pixel at the beam reaches to 0, which has no logarithm.
-  if (options.log_radial) range.radial.low = greater(range.radial.low, 1e-4 * range.radial.high);
+  if (options.log_radial && std::isfinite(range.radial.high))
+    range.radial.low = greater(range.radial.low, 1e-4 * range.radial.high);
   if (const auto& given = options.radial_range) range.radial = {(*given)[0], (*given)[1]};
   Axes axes;
   if (const auto& given = options.azimuth_range) {

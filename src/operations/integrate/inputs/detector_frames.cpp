@@ -15,6 +15,13 @@ std::vector<Input> listed(const Input& first, std::vector<Input> more) {
   return more;
 }
 
+// The files of a single pattern, if there are that many.
+std::vector<Input> one_for_each(const std::vector<Input>& given, std::size_t count) {
+  if (count < 2 || given.size() != 1 || given.front().array) return given;
+  const std::vector<std::string> files = frames::expand_pattern(given.front().name);
+  return files.size() == count ? std::vector<Input>(files.begin(), files.end()) : given;
+}
+
 void describe_geometry(const Poni& poni, const detector::Detector& detector,
                        const RunOptions& run) {
   log(run, LogLevel::info, "{} with pixels of {:.6g} x {:.6g} µm in orientation {}, at {:.6g} m{}",
@@ -34,7 +41,16 @@ class DetectorOpener {
         options_(options),
         ponis_(resolve_calibrations(options, run.options())),
         detectors_(ponis_.begin(), ponis_.end()),
-        has_input_for_each_(ponis_.size() > 1 && options.frames.inputs.size() == ponis_.size()) {}
+        masks_(one_for_each(frames::masks_of(options.frames), ponis_.size())),
+        inputs_(options.frames.inputs) {
+    // The files of a pattern are one input, unless they have corrections of their own.
+    if (std::max({masks_.size(), options.more_darks.size() + 1, options.more_flats.size() + 1,
+                  options.more_variances.size() + 1}) > 1)
+      inputs_ = one_for_each(inputs_, ponis_.size());
+    has_input_for_each_ = ponis_.size() > 1 && inputs_.size() == ponis_.size();
+    if (has_input_for_each_ && masks_.size() > 1)
+      log(run.options(), LogLevel::info, "each input has its own `frames.mask`");
+  }
 
   Detectors open(const detector::Unit& unit, const frames::Opening& opening) {
     refuse_if(ponis_.size() > 1 && (opening.stream || options_.follow),
@@ -107,9 +123,9 @@ class DetectorOpener {
   DetectorFrames open_input(std::size_t i, const frames::Opening& opening) {
     const IntegrateOptions& o = options_;
     FrameOptions own = o.frames;
-    if (has_input_for_each_) own.inputs = {o.frames.inputs[i]};
+    if (has_input_for_each_) own.inputs = {inputs_[i]};
     if (o.follow) own.range.reset();
-    own.more_masks = share_of("`frames.mask`", frames::masks_of(o.frames), i, true);
+    own.more_masks = share_of("`frames.mask`", masks_, i, true);
     own.mask = {};
     DetectorFrames input{open_source(run_.engine(), own, detectors_[i], run_.options(), opening)};
     const frames::Source& source = input.source;
@@ -212,7 +228,9 @@ class DetectorOpener {
   const IntegrateOptions& options_;
   std::vector<Poni> ponis_;
   std::vector<detector::Detector> detectors_;
-  bool has_input_for_each_;
+  std::vector<Input> masks_;
+  std::vector<Input> inputs_;
+  bool has_input_for_each_ = false;
   Detectors all_;
 };
 

@@ -180,7 +180,7 @@ class ConfigReader {
       if (i >= 2) options_.error_model = static_cast<ErrorModel>(i - 2);
       return;
     }
-    if (!model.is_null() && model != "")
+    if (!model.is_null())
       settings_.refuse("error_model", model, fmt::format("one of {}", fmt::join(names, ", ")));
   }
 
