@@ -5,7 +5,6 @@ set_target_properties(reconstruct_fourier asterism_tool PROPERTIES
 set_target_properties(asterism reconstruct_fourier asterism_tool PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 
-install(TARGETS reconstruct_fourier asterism_tool DESTINATION bin)
 install(DIRECTORY perfmodels DESTINATION share/asterism)
 if(ASTERISM_BUNDLE_STARPU)
   if(SKBUILD)
@@ -27,6 +26,7 @@ if(SKBUILD)
   return()
 endif()
 
+install(TARGETS reconstruct_fourier asterism_tool DESTINATION bin)
 install(TARGETS asterism EXPORT asterism DESTINATION lib)
 install(DIRECTORY include/asterism DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/asterism)

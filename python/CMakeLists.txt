@@ -1,11 +1,12 @@
-# The compiled module. It holds the library, so that a wheel has one C++ runtime in one file.
+# The compiled module. It holds the library and the programs, so that a wheel has one C++ runtime in one file.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+list(APPEND sources ${PROJECT_SOURCE_DIR}/apps/module_entry.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
 compile_by_folder(_core ${sources})
-target_link_libraries(_core PRIVATE asterism_static asterism_warnings)
+target_link_libraries(_core PRIVATE asterism_fourier_command asterism_tool_commands)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 # The package is an installation as any other, in which the module stands for the library.
