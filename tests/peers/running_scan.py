@@ -238,6 +238,10 @@ def eiger_files():
         assert "no more were planned" in run.ends()
     expect_like("-i a_master.h5")
 
+    with Follower("-i a_master.h5 --frames 400,500 -o live.h5") as run:
+        run.ends()
+    expect_like("-i a_master.h5 --frames 400,500")
+
 
 def files_of_a_pattern():
     with Follower("-i *.h5 --frames 1,7 -o live.h5") as run:

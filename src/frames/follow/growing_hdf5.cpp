@@ -104,15 +104,17 @@ PollResult GrowingHdf5::look_at_set(const io::Hdf5File& file, int most, bool is_
 
 void GrowingHdf5::learn_detector(const io::Hdf5File& file, const std::string& path,
                                  Inputs& inputs) {
-  if (detector_) return;
-  io::NexusDetector found = read_nexus_detector(file, path, inputs.channel, inputs.frames->about);
-  if (!found.frame_masks.empty())
-    fail_input("{} has a mask for each frame, which `follow` cannot use", name_.file.string());
-  inputs.mask = std::move(found.mask);
-  inputs.lost_mask = found.lost_mask;
-  inputs.warnings = found.warnings;
-  found.notes.is_dectris = found.notes.is_dectris || is_eiger_data(file, path);
-  detector_ = io::NexusDetector{found.notes};
+  if (!detector_) {
+    io::NexusDetector found = read_nexus_detector(file, path, inputs.channel, inputs.frames->about);
+    if (!found.frame_masks.empty())
+      fail_input("{} has a mask for each frame, which `follow` cannot use", name_.file.string());
+    inputs.warnings = found.warnings;
+    found.notes.is_dectris = found.notes.is_dectris || is_eiger_data(file, path);
+    detector_ = std::move(found);
+  }
+  // With every arrival, because a range of frames may pass over the first ones.
+  inputs.mask = detector_->mask;
+  inputs.lost_mask = detector_->lost_mask;
 }
 
 }  // namespace asterism::frames
