@@ -181,6 +181,36 @@ TEST_F(TwoDetectors, SeveralDarksOfOneDetectorAreAveraged) {
   expect_right_patterns("-i frames.h5 --radial-range 3,24 -d d0.tif -d d1.tif");
 }
 
+TEST_F(TwoDetectors, UnclearWavelengthsAndDetectorsAreRefused) {
+  for (int frame = 0; frame < 3; ++frame) {
+    const std::string items = frame < 2 ? fmt::format("WaveLength = 1.{}e-10 ;\n", frame) : "";
+    write_file(fmt::format("f{}.edf", frame),
+               support::format_edf(pages_of(frames, frame, 1), "<u4", items));
+  }
+  {
+    const support::Hdf5Maker file("lists.h5");
+    file.numbers("/good", {12000, 12100, 12200}, "eV");
+    file.numbers("/bad", {12, 12.1, 12.2}, "furlong");
+  }
+  write_file("named.poni", support::replaced(other.calibration.text(), "Detector: Detector",
+                                             "Detector: Pilatus100k"));
+  write_file("huge.json", std::string((1 << 20) - 1, ' ') + "{}");
+  write_file("large.json", std::string((1 << 20) - 2, ' ') + "{}");
+  for (const auto& [flags, message, valid] : std::vector<std::array<std::string, 3>>{
+           {"-i f?.edf", "f2.edf states none", "-i f?.edf --wavelength 1"},
+           {"-i frames.h5 --energies lists.h5::/bad", "has the unit 'furlong'",
+            "-i frames.h5 --energies lists.h5::/good"},
+           {"-i frames.h5 --frames 0,2 --poni named.poni", "different detectors",
+            "-i frames.h5 --frames 0,2 --poni other.poni"},
+           {"-i frames.h5 --poni other.poni --follow", "cannot be merged",
+            "-i frames.h5 --follow --frames 0,3"},
+           {"-i frames.h5 --config huge.json", "at most 1 MiB",
+            "-i frames.h5 --config large.json"}}) {
+    expect_refusal(command + flags, {message});
+    support::run_ok(command + valid);
+  }
+}
+
 TEST_F(TwoDetectors, WhatDoesNotPairUpIsRefused) {
   write_packed("one.h5", pages_of(others, 0, 1));
   support::write_tiff("m.tif", random_stack(83, 37, 1, 0, 1));
