@@ -12,10 +12,8 @@ class CurveGroups {
  public:
   CurveGroups() = default;
   CurveGroups(int frames, int curves) : frames_(frames), curves_(curves) {}
-  explicit CurveGroups(std::vector<Span> runs)
-      : frames_(runs.back().end()),
-        curves_(static_cast<int>(runs.size())),
-        runs_(std::move(runs)) {}
+  CurveGroups(int frames, std::vector<Span> runs)
+      : frames_(frames), curves_(static_cast<int>(runs.size())), runs_(std::move(runs)) {}
 
   [[nodiscard]] int curves() const { return curves_; }
   [[nodiscard]] bool adds_frames() const { return frames_ > curves_; }

@@ -92,7 +92,7 @@ CurveGroups group_frames(const Problem& problem) {
     if (i == 0 || origin_of(problem, i).second == 0) runs.push_back({i, 0});
     ++runs.back().count;
   }
-  return CurveGroups(runs);
+  return {frames, std::move(runs)};
 }
 
 void check_output_name(const IntegrateOptions& options, int curves) {
