@@ -50,7 +50,7 @@ class Stream {
   std::optional<typename Executor::Batch> add(const Array& images, const Detail& detail) {
     const Executor& checker = executor();
     bool is_empty = images.size() == 0;
-    if constexpr (std::ranges::range<Detail>) is_empty = is_empty && detail.empty();
+    if constexpr (requires { detail.empty(); }) is_empty = is_empty && detail.empty();
     if (is_empty) return std::nullopt;
     typename Executor::Batch batch = checker.batch_of(images, detail);
     advance([&](OwnPipeline& pipeline) {

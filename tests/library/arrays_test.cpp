@@ -270,7 +270,7 @@ TEST_P(Arrays, RegridTakesAMonitorWithEveryBatchOrWithNone) {
   asterism::RegridStream stream(runtime(), job.options, job.frames.shape());
   expect_refusal("monitor has 2 values", [&] { stream.add(job.frames.some(0, 1), {0}, {1, 1}); });
   expect_refusal("finite", [&] { stream.add(job.frames.some(0, 1), {0}, {NAN}); });
-  expect_refusal("no frames", [&] { stream.add(job.frames.some(0, 0), {}, {1}); });
+  expect_refusal("has 0 values", [&] { stream.add(job.frames.some(0, 0), {}, {1}); });
   add(stream, 0, 70);
   expect_refusal("others have none", [&] { stream.add(job.frames.some(0, 1), {0}); });
   add(stream, 70, 20);

@@ -1,4 +1,3 @@
-#include "base/checks.hpp"
 #include "operations/integrate/executor.hpp"
 #include "pipeline/stream.hpp"
 
@@ -24,7 +23,6 @@ IntegrateStream& IntegrateStream::operator=(IntegrateStream&&) noexcept = defaul
 
 IntegrateResult IntegrateStream::add(const Array& frames, const std::vector<double>& monitor,
                                      const std::optional<Array>& variance) {
-  refuse_if(frames.size() == 0 && !monitor.empty(), "there is a monitor, but the batch is empty");
   const auto batch = state_->add(frames, integrate::BatchValues{monitor, variance});
   return state_->executor().curves_of(batch);
 }

@@ -15,22 +15,6 @@ Binning shape_of(const Problem& problem, const Layout& layout, const io::Origin&
                        error_model_of(options) == ErrorModel::poisson, !is_float(origin.stored)}};
 }
 
-/// A scope whose tasks keep to the CPU's dynamic variant.
-class WithoutTable {
- public:
-  explicit WithoutTable(runtime::Job& job) : job_(job), before_(job.overrides()) {
-    job.overrides().device = DeviceKind::cpu;
-    job.overrides().variant = runtime::Variant::dynamic;
-  }
-  ~WithoutTable() { job_.overrides() = before_; }
-  WithoutTable(const WithoutTable&) = delete;
-  WithoutTable& operator=(const WithoutTable&) = delete;
-
- private:
-  runtime::Job& job_;
-  runtime::PlacementOverrides before_;
-};
-
 }  // namespace
 
 Executor::Executor(runtime::Run& run, Problem& problem, const Plan& plan)
@@ -163,11 +147,11 @@ runtime::Ref<double> Executor::bin(const Batch& batch, int first, int count) {
   BinTask task{.layout = layout, .shape = shape_of(problem_, *layout, origin)};
   task.shape.frames = static_cast<std::size_t>(count);
   const TableData* table = tables_.find(batch.part, batch.frames_in_run);
-  std::optional<WithoutTable> on_cores;
+  std::optional<runtime::OnDevice> on_cores;
   if (table != nullptr) {
     task.table = table->refs();
   } else {
-    on_cores.emplace(job_);
+    on_cores.emplace(job_, DeviceKind::cpu, runtime::Variant::dynamic);
   }
   limiter_.next(task.shape.frames);
   const frames::LoadedFrames loaded =

@@ -25,6 +25,8 @@ struct FramesToBin {
 struct BatchValues {
   std::vector<double> monitor;
   std::optional<Array> variance;
+
+  [[nodiscard]] bool empty() const { return monitor.empty(); }
 };
 
 /// The executor of an integration, which reads, decodes and bins frames, and takes each batch's

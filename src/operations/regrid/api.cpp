@@ -1,4 +1,3 @@
-#include "base/checks.hpp"
 #include "operations/regrid/executor.hpp"
 #include "pipeline/stream.hpp"
 
@@ -29,8 +28,6 @@ RegridStream& RegridStream::operator=(RegridStream&&) noexcept = default;
 
 void RegridStream::add(const Array& frames, const std::vector<double>& angles,
                        const std::vector<double>& monitor) {
-  refuse_if(frames.size() == 0 && !(angles.empty() && monitor.empty()),
-            "the batch has angles or a monitor, but no frames");
   state_->add(frames, regrid::FrameReadings{angles, monitor});
 }
 

@@ -13,6 +13,7 @@ struct FrameReadings {
   std::vector<double> angles;
   std::vector<double> monitors;
 
+  [[nodiscard]] bool empty() const { return angles.empty() && monitors.empty(); }
   [[nodiscard]] FrameReadings part(const Span& frames) const;
 };
 

@@ -74,18 +74,21 @@ class Job final : private TaskListener {
   std::exception_ptr error_;
 };
 
-/// A scope whose tasks run on one kind of device if they can.
+/// A scope whose tasks run on one kind of device if they can, and as one variant if it is given.
 class OnDevice {
  public:
-  OnDevice(Job& job, DeviceKind device)
-      : job_(job), before_(std::exchange(job.overrides().device, device)) {}
-  ~OnDevice() { job_.overrides().device = before_; }
+  OnDevice(Job& job, DeviceKind device, std::optional<Variant> variant = {})
+      : job_(job), before_(job.overrides()) {
+    job.overrides().device = device;
+    if (variant) job.overrides().variant = variant;
+  }
+  ~OnDevice() { job_.overrides() = before_; }
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
 
  private:
   Job& job_;
-  std::optional<DeviceKind> before_;
+  PlacementOverrides before_;
 };
 
 }  // namespace asterism::runtime
