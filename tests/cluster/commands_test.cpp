@@ -238,6 +238,10 @@ TEST_F(SeveralRanks, NoSliceOfASeriesStaysIfOneRankFails) {
 TEST_F(SeveralRanks, BadUsageAndAMissingFileAreSaidOnce) {
   support::expect_refusal(on_ranks(3) + "asterism sart --no-such-flag", {"--help"});
   support::expect_refusal(on_ranks(3) + "reconstruct_fourier -i absent.star", {"absent.star"});
+  support::run_ok("asterism simulate frames --shape 32,32 --count 2 -o a_master.h5");
+  support::expect_refusal(
+      on_ranks(2) + "asterism integrate -i a_master.h5 --poni a.poni --follow -o a.h5",
+      {"--follow works in one process"});
   EXPECT_EQ(run_ok(on_ranks(3) + "asterism --version"), run_ok("asterism --version"));
 }
 

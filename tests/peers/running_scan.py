@@ -175,13 +175,25 @@ def lines_of_a_mesh():
 def late_energy_scan():
     """The first frames do not show that their wavelengths will differ."""
     flags = "-i f*.edf --radial-range 1,6"
+
+    def write(number):
+        items = f"WaveLength = {1.005 + 0.002 * number}e-10"
+        Path(f"f{number}.edf").write_bytes(edf(FRAMES[number], f"1 ;\n{items}"))
+
     with Follower(f"{flags} -o live.h5") as run:
         for number in range(5):
-            items = f"WaveLength = {1.005 + 0.002 * number}e-10"
-            Path(f"f{number}.edf").write_bytes(edf(FRAMES[number], f"1 ;\n{items}"))
+            write(number)
             run.reaches(number + 1)
         assert "the earlier curves are made again" in run.ends(signal.SIGINT)
     expect_like(flags)
+
+    for name in ("live.h5", "f2.edf", "f3.edf", "f4.edf"):
+        Path(name).unlink()
+    with Follower(f"{flags} -o live.h5") as run:
+        run.reaches(2)
+        Path("f0.edf").unlink()
+        write(4)
+        assert "f0.edf is gone" in run.ends(status=1)
 
 
 def moved_and_rewritten_files():
@@ -295,7 +307,15 @@ def folder():
 
 
 def failures():
+    with h5py.File("masks.h5", "w") as file:
+        append(add_stack(file), FRAMES[:3])
+        detector = file.create_group("entry/instrument/detector")
+        detector.attrs["NX_class"] = "NXdetector"
+        detector["pixel_mask"] = (FRAMES[:3] > 40).astype(np.uint32)
+    np.save("f0.npy", FRAMES[:3])
     for flags, message in {
+        "-i masks.h5 --follow-timeout 0.1 -o live.h5": "has a mask for each frame",
+        "-i f0.npy --monitor i0.txt --follow-timeout 0.1 -o live.h5": "i0.txt",
         "-i none.h5 --follow-timeout 0.1 -o live.h5": "no frame has appeared in none.h5",
         "-i none.h5 -o one.dat": "holds one curve",
         "-i none.h5 --sum -o live.h5": "cannot --sum",
@@ -305,7 +325,7 @@ def failures():
             assert message in run.ends(status=2)
     assert not Path("live.h5").exists()
 
-    np.save("f1.npy", FRAMES[:3])
+    Path("f0.npy").rename("f1.npy")
     with Follower("-i f*.npy -o live.h5") as run:
         run.reaches(3)
         np.save("f2.npy", FRAMES[:3, :9])
