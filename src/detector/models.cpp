@@ -274,6 +274,16 @@ NamedDetector find_named(const std::string& name) {
   return {};
 }
 
+const DetectorModel* find_modular(Pair shape) {
+  for (const DetectorModel& model : detector_models()) {
+    const bool has_gaps =
+        model.gap != Pair{} && (shape[0] > model.module[0] || shape[1] > model.module[1]);
+    if (has_gaps && std::ranges::count(model.members, shape, &Members::value_type::second) > 0)
+      return &model;
+  }
+  return nullptr;
+}
+
 bool sounds_uneven(const std::string& name) {
   const std::string plain = plain_name(name);
   return std::ranges::any_of(

@@ -73,6 +73,9 @@ struct NamedDetector {
 /// By any of pyFAI's names, in any letter case. The model is null if the name is not known.
 NamedDetector find_named(const std::string& name);
 
+/// The family in which a detector of several modules has this shape, or null.
+const DetectorModel* find_modular(Pair shape);
+
 /// Whether a name that is not known starts like those of detectors that are no even grid.
 bool sounds_uneven(const std::string& name);
 

@@ -33,6 +33,8 @@ std::vector<std::string> expand(const std::vector<std::string>& names) {
   std::vector<std::string> expanded;
   for (const std::string& name : names) {
     const std::string extension = io::extension_of(name);
+    if (extension == "poni")
+      fail_input("{} is named among the frames; repeat `poni`, or quote its pattern", name);
     const bool is_list = extension == "txt" || extension == "lst";
     for (const std::string& entry : is_list ? read_list(name) : std::vector{name}) {
       const std::vector<std::string> files = expand_pattern(entry);
@@ -91,10 +93,9 @@ std::vector<std::string> expand_pattern(const std::string& name) {
   return files;
 }
 
-std::vector<Input> masks_of(const FrameOptions& options) {
-  std::vector<Input> masks = options.more_masks;
-  if (!options.mask.empty()) masks.insert(masks.begin(), options.mask);
-  return masks;
+std::vector<Input> listed(const Input& first, std::vector<Input> more) {
+  if (!first.empty()) more.insert(more.begin(), first);
+  return more;
 }
 
 void unite(const std::vector<std::uint8_t>& more, std::vector<std::uint8_t>& mask) {

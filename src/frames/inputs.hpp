@@ -34,8 +34,12 @@ Inputs open_inputs(const std::vector<Input>& given, const Hdf5Opener& open_hdf5,
 /// The files of a folder or pattern, each with the name's "::/path" if it has one.
 std::vector<std::string> expand_pattern(const std::string& name);
 
-/// All that the options name.
-std::vector<Input> masks_of(const FrameOptions& options);
+/// The values of an option that may be repeated. The first may be empty.
+std::vector<Input> listed(const Input& first, std::vector<Input> more);
+
+inline std::vector<Input> masks_of(const FrameOptions& options) {
+  return listed(options.mask, options.more_masks);
+}
 
 /// Adds one mask to another. Either may be empty.
 void unite(const std::vector<std::uint8_t>& more, std::vector<std::uint8_t>& mask);

@@ -26,6 +26,7 @@ class PixelRules {
   std::optional<detector::Detector> inspect(const io::Frames& frames, std::optional<int> sample,
                                             const RunOptions& run);
 
+  [[nodiscard]] const detector::Detector& detector() const { return detector_; }
   [[nodiscard]] Validity validity_of(const io::Origin& origin, Role role = Role::frame) const;
 
   /// Reads rows of an image, with NaN for what is no count.

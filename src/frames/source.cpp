@@ -121,6 +121,8 @@ Inputs Source::open_images(std::string_view option, const std::vector<Input>& in
 
 std::vector<float> Source::read_image(Role role, const std::vector<Input>& inputs,
                                       const RunOptions& run) const {
+  if (inputs.empty())
+    return role == Role::dark ? rules->detector().dark() : rules->detector().flat();
   const std::string_view option = role == Role::dark ? "`dark`" : "`flat`";
   Inputs images = open_images(option, inputs, io::Content::frames, run);
   std::vector<float> image(frames->pixels());

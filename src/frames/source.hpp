@@ -46,6 +46,7 @@ struct Source {
                                    io::Content content, const RunOptions& run) const;
 
   /// The mean of the darks or flats in some files. It is NaN where none of them has a count.
+  /// Without files, it is the image in the detector's own file, or empty.
   [[nodiscard]] std::vector<float> read_image(Role role, const std::vector<Input>& inputs,
                                               const RunOptions& run) const;
 

@@ -129,6 +129,16 @@ TEST_F(Images, NumpyListsKeepDoublePrecision) {
   EXPECT_THAT(io::read_npy_numbers("list.npy"), ElementsAre(0.1, 16777217));
 }
 
+TEST_F(Images, AnEdfWavelengthMayBeInMetresAngstromsOrNanometres) {
+  for (const std::string value : {"0.98e-10", "0.98", "0.98 A", "0.098 nm"}) {
+    support::write_file(
+        "a.edf", "{\nDim_1 = 2 ;\nDataType = UnsignedByte ;\nWavelength = " + value + " ;\n}\nab");
+    EXPECT_DOUBLE_EQ(io::open_edf_frames("a.edf")->about.origin_of(0).notes.wavelength.value_or(0),
+                     0.98e-10)
+        << value;
+  }
+}
+
 TEST_F(Images, AnEdfGeneralHeaderGivesTheDefaultWavelength) {
   const std::string image = "{\nDim_1 = 2 ;\nDataType = UnsignedByte ;\n";
   support::write_file("a.edf", "{\nEDF_DataFormatVersion = 2.40 ;\nWaveLength = 1e-10 ;\n}\n" +

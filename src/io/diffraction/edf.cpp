@@ -44,9 +44,16 @@ std::optional<std::string> find_value(const HeaderItems& header, std::string_vie
   return std::nullopt;
 }
 
+// The format asks for metres, but beamlines also write Å, or name the unit.
+std::optional<double> wavelength_of(const HeaderItems& header) {
+  const double value = header.number("WaveLength").value_or(0);
+  if (lower_case(header.text("WaveLength")).ends_with("nm")) return as_wavelength(1e-9 * value);
+  return as_wavelength(value < 1e-7 ? value : 1e-10 * value);
+}
+
 // In the ESRF's SAXS programs, a Dummy whose range takes in 0 means that there is none.
 FrameNotes notes_of(const HeaderItems& header) {
-  FrameNotes notes{.wavelength = as_wavelength(header.number("WaveLength").value_or(0))};
+  FrameNotes notes{.wavelength = wavelength_of(header)};
   const double dummy = header.number("Dummy").value_or(0);
   const double reach = std::abs(header.number("DDummy").value_or(0));
   if (std::abs(dummy) > reach) notes.dummy = {dummy - reach, dummy + reach};

@@ -16,6 +16,19 @@
 namespace asterism::regrid {
 namespace {
 
+// That of a Pilatus, as in cdi-regrid.
+constexpr double default_pixel = 172e-6;
+
+void check_default_pixel(const io::Frames::Description& about, const RunOptions& run) {
+  const detector::DetectorModel* model = detector::find_modular({about.height, about.width});
+  if (model == nullptr) {
+    log(run, LogLevel::warning, "no `pixel_size` is given, so pixels are taken to be 172 µm");
+  } else if (model->family != "pilatus") {
+    fail_input("{} has the shape of a detector with pixels of {} µm; give `pixel_size` {}e-6",
+               about.name, model->micrometres[0], model->micrometres[0]);
+  }
+}
+
 frames::Source open_frames(const runtime::Engine& engine, const RegridOptions& o,
                            const detector::Detector& detector,
                            const std::optional<pipeline::StreamShape>& stream,
@@ -83,21 +96,14 @@ double least_step(std::vector<double> angles, const RegridOptions& o, const RunO
   return 0;
 }
 
-// The options replace those of the detector's own file. A pixel that has no valid value in either
-// is masked.
-std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o,
-                                              const detector::Detector& detector,
-                                              frames::Source& source, const RunOptions& run) {
-  if (o.dark.empty() && o.flat.empty() && detector.dark().empty() && detector.flat().empty())
-    return {};
-  const auto read = [&](frames::Role role, const Input& input, float otherwise) {
-    std::vector<float> own = role == frames::Role::dark ? detector.dark() : detector.flat();
-    if (input.empty() && !own.empty()) return own;
-    return input.empty() ? std::vector(source.mask.size(), otherwise)
-                         : source.read_image(role, {input}, run);
-  };
-  const std::vector<float> flat = read(frames::Role::flat, o.flat, 1);
-  const std::vector<float> dark = read(frames::Role::dark, o.dark, 0);
+// A pixel that has no valid value in either is masked.
+std::vector<DarkAndFlat> read_darks_and_flats(const RegridOptions& o, frames::Source& source,
+                                              const RunOptions& run) {
+  std::vector<float> flat = source.read_image(frames::Role::flat, frames::listed(o.flat, {}), run);
+  std::vector<float> dark = source.read_image(frames::Role::dark, frames::listed(o.dark, {}), run);
+  if (flat.empty() && dark.empty()) return {};
+  flat.resize(source.mask.size(), 1);
+  dark.resize(source.mask.size(), 0);
   std::vector<DarkAndFlat> both(flat.size());
   for (std::size_t i = 0; i < both.size(); ++i) {
     both[i] = {dark[i], flat[i]};
@@ -190,7 +196,7 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
     : options(std::move(given)), stream(its_stream) {
   const RegridOptions& o = options;
   check_options(o, run.options(), stream.has_value());
-  const double pixel = o.pixel_size.value_or(172e-6);
+  const double pixel = o.pixel_size.value_or(default_pixel);
   const Poni poni = has_calibration(o) ? detector::resolve_calibration(o.calibration, o.poni,
                                                                        o.orientation, run.options())
                                        : Poni{.name = "", .pixel = {pixel, pixel}};
@@ -199,14 +205,12 @@ Problem::Problem(runtime::Run& run, RegridOptions given,
   const io::Frames::Description& about = source.frames->about;
   check_range("the frames' rows", about.height, 1, UINT16_MAX);
 
-  if (!has_calibration(o) && !o.pixel_size)
-    log(run.options(), LogLevel::warning,
-        "no `pixel_size` is given, so pixels are taken to be 172 µm");
+  if (!has_calibration(o) && !o.pixel_size) check_default_pixel(about, run.options());
   instrument = make_instrument(o, poni, detector, about.width, about.height, run.options());
   instrument.wavelength = o.wavelength ? *o.wavelength / 1e10
                                        : source.resolve_wavelength(poni.wavelength, run.options());
   if (!stream) log(run.options(), LogLevel::info, "{}", source.describe());
-  darks_and_flats = read_darks_and_flats(o, detector, source, run.options());
+  darks_and_flats = read_darks_and_flats(o, source, run.options());
   is_normalised = !o.flat.empty() || !detector.flat().empty() || !o.monitor.empty();
 
   angle_step = o.angle_step.value_or(0);

@@ -1,5 +1,6 @@
 // Several geometries in one curve, and a wavelength for each frame.
 
+#include "asterism/integrate.hpp"
 #include "support/jobs/small_frames.hpp"
 
 namespace {
@@ -186,6 +187,11 @@ TEST_F(TwoDetectors, UnclearWavelengthsAndDetectorsAreRefused) {
     const std::string items = frame < 2 ? fmt::format("WaveLength = 1.{}e-10 ;\n", frame) : "";
     write_file(fmt::format("f{}.edf", frame),
                support::format_edf(pages_of(frames, frame, 1), "<u4", items));
+    for (const auto& [name, start] : {std::pair("nm", "0.10"), {"angstrom", "1.0"}}) {
+      write_file(fmt::format("{}{}.edf", name, frame),
+                 support::format_edf(pages_of(frames, frame, 1), "<u4",
+                                     fmt::format("WaveLength = {}{} ;\n", start, 2 * frame)));
+    }
   }
   {
     const support::Hdf5Maker file("lists.h5");
@@ -198,6 +204,9 @@ TEST_F(TwoDetectors, UnclearWavelengthsAndDetectorsAreRefused) {
   write_file("large.json", std::string((1 << 20) - 2, ' ') + "{}");
   for (const auto& [flags, message, valid] : std::vector<std::array<std::string, 3>>{
            {"-i f?.edf", "f2.edf states none", "-i f?.edf --wavelength 1"},
+           {"-i nm?.edf", "but the calibration's is 1 Å", "-i angstrom?.edf"},
+           {"-i frames.h5 other.h5 other.poni", "repeat --poni",
+            "-i frames.h5 other.h5 --poni other.poni"},
            {"-i frames.h5 --energies lists.h5::/bad", "has the unit 'furlong'",
             "-i frames.h5 --energies lists.h5::/good"},
            {"-i frames.h5 --frames 0,2 --poni named.poni", "different detectors",
@@ -209,6 +218,35 @@ TEST_F(TwoDetectors, UnclearWavelengthsAndDetectorsAreRefused) {
     expect_refusal(command + flags, {message});
     support::run_ok(command + valid);
   }
+}
+
+TEST_F(TwoDetectors, WhatAStreamCannotTakeIsRefused) {
+  asterism::Runtime runtime;
+  const asterism::Array batch(frames.values, 83, 37);
+  const std::vector<double> none;
+  const asterism::Array batch_of_none(none, 83, 37);
+  const auto refusal = [&](const asterism::IntegrateOptions& options, const asterism::Array& images,
+                           const std::optional<asterism::Array>& variance = {}) -> std::string {
+    try {
+      asterism::IntegrateStream(runtime, options, {83, 37, asterism::Element::float64})
+          .add(images, {1, 2, 3}, variance);
+    } catch (const asterism::InputError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  using testing::HasSubstr;
+  asterism::IntegrateOptions options{.poni = "setup.poni"};
+  EXPECT_THAT(refusal(options, batch_of_none), HasSubstr("the batch has 0 values"));
+  options.sigma_clip = 3;
+  EXPECT_THAT(refusal(options, batch, batch), HasSubstr("needs `error_model = hybrid`"));
+  options.error_model = asterism::ErrorModel::hybrid;
+  EXPECT_EQ(refusal(options, batch, batch), "");
+  options.wavelengths = "list.txt";
+  EXPECT_THAT(refusal(options, batch), HasSubstr("a stream"));
+  options.wavelengths = {};
+  options.more_calibrations.emplace_back();
+  EXPECT_THAT(refusal(options, batch), HasSubstr("must all be files, or all be values"));
 }
 
 TEST_F(TwoDetectors, WhatDoesNotPairUpIsRefused) {

@@ -129,6 +129,18 @@ TEST_F(SeriesFiles, GeometryFromPoniFilesOrTheOriginalsFlags) {
   expect_right_file();
 }
 
+TEST_F(SeriesFiles, TheDefaultPixelIsNotTakenForAnotherDetector) {
+  const std::string line = "asterism regrid --angle-step 1 -s 8 -d 1 -b 17 12 -o out.cxi ";
+  support::write_tiff("maxipix.tif", support::random_stack(516, 516, 1, 0, 9));
+  support::expect_refusal(line + "maxipix.tif", {"--pixel-size 55e-6"});
+  run_ok(line + "maxipix.tif --pixel-size 55e-6");
+  support::write_tiff("cropped.tif", support::random_stack(512, 512, 1, 0, 9));
+  run_ok(line + "cropped.tif");
+  support::write_tiff("pilatus.tif", support::random_stack(487, 407, 1, 0, 9));
+  run_ok(line + "--strict pilatus.tif");
+  EXPECT_THAT(read_cxi("x_pixel_size"), testing::ElementsAre(172e-6));
+}
+
 TEST_F(SeriesFiles, CxiHasWhatPhaseRetrievalReadsAndACommandThatRepeatsIt) {
   support::fs::rename("frames.h5", "it's $here.h5");
   expect_right_volume("-i it*.h5 --angles angles.txt --energy 8 --preview out.png");

@@ -8,12 +8,8 @@
 namespace asterism::integrate {
 namespace {
 
+using frames::listed;
 using Images = std::shared_ptr<const std::vector<float>>;
-
-std::vector<Input> listed(const Input& first, std::vector<Input> more) {
-  if (!first.empty()) more.insert(more.begin(), first);
-  return more;
-}
 
 // The files of a single pattern, if there are that many.
 std::vector<Input> one_for_each(const std::vector<Input>& given, std::size_t count) {
@@ -91,10 +87,6 @@ class DetectorOpener {
                                   Images DetectorFrames::*member) const {
     const std::vector<Input> own =
         share_of(role == frames::Role::dark ? "`dark`" : "`flat`", given, i, true);
-    if (own.empty()) {
-      const auto stored = role == frames::Role::dark ? detectors_[i].dark() : detectors_[i].flat();
-      return stored.empty() ? nullptr : std::make_shared<std::vector<float>>(stored);
-    }
     // Many places of one detector share its image.
     if (i > 0 && given.size() == 1) {
       const DetectorFrames& last = all_.inputs.back();
@@ -102,7 +94,8 @@ class DetectorOpener {
           last.source.mask.size() == source.mask.size())
         return last.*member;
     }
-    return std::make_shared<std::vector<float>>(source.read_image(role, own, run_.options()));
+    std::vector<float> image = source.read_image(role, own, run_.options());
+    return image.empty() ? nullptr : std::make_shared<std::vector<float>>(std::move(image));
   }
 
   [[nodiscard]] std::shared_ptr<const io::Frames> open_variances(std::size_t i,

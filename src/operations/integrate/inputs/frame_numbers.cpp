@@ -55,7 +55,7 @@ std::vector<double> read_given_wavelengths(const frames::Source& source,
 bool is_energy_scan(const Interval& stated, std::optional<double> calibrated) {
   const double own = calibrated.value_or(stated.low);
   const double offset = std::max({stated.low - own, own - stated.high, 0.0});
-  return stated.length() > std::clamp(offset, 1e-4 * own, 1e-2 * own);
+  return stated.length() > std::clamp(offset, 1e-4 * stated.low, 1e-2 * stated.low);
 }
 
 }  // namespace
@@ -77,6 +77,12 @@ void DetectorFrames::read_own_wavelengths(const RunOptions& run) {
   if (const auto lacking = std::ranges::find(values, 0); lacking != values.end()) {
     fail_input("{}, but {} states none; give `wavelengths`, or one `wavelength` for all", found,
                source.frames->name_of(source.first + static_cast<int>(lacking - values.begin())));
+  }
+  if (const auto own = calibrated_wavelength;
+      own && (stated.low > 5 * *own || stated.high < *own / 5)) {
+    fail_input(
+        "{}, but the calibration's is {:.6g} Å; give `wavelengths` in Å, or one `wavelength`",
+        found, 1e10 * *own);
   }
   if (!was_scan) log(run, LogLevel::info, "{}; each frame's own is used", found);
   wavelengths = std::move(values);
