@@ -49,18 +49,34 @@ def on_gpu(repeats: int) -> None:
     measure("256 of 512², 720 views", "--center 256", (512, 256), 6, repeats)
 
 
-def against_astra(repeats: int) -> None:
-    """Two cores, 128 slices of 512², 720 views."""
+def compare(slices: int, has_gpu: bool, repeats: int) -> None:
     print_header("program", "seconds", "resident GB")
-    simulate("scan.h5", 512, 128, 720)
-    ours = time_slices("asterism sart -i scan.h5", (512, 128), 1 / 512, repeats, NO_GPU, 2)
+    simulate("scan.h5", 512, slices, 720)
+    variables, cores = (None, None) if has_gpu else (NO_GPU, 2)
+    shape = (512, slices)
+    ours = time_slices("asterism sart -i scan.h5", shape, 1 / 512, repeats, variables, cores)
     print_row("Asterism", ours.seconds, ours.peak_bytes / 1e9)
-    astra = time_astra("SART", (512, 128))
+    astra = time_astra("SART_CUDA" if has_gpu else "SART", shape, cores)
     print_row("ASTRA", astra.seconds, astra.peak_bytes / 1e9)
     print(f"\ntimes ASTRA: {astra.seconds / ours.seconds:.1f}")
 
 
-SUITES: dict[str, Callable[[int], None]] = {"gpu": on_gpu, "astra": against_astra}
+def against_astra(repeats: int) -> None:
+    """Two cores, 128 slices of 512², 720 views."""
+    compare(128, False, repeats)
+
+
+def against_astra_on_gpu(repeats: int) -> None:
+    """The whole machine, 256 slices of 512², 720 views."""
+    require_gpu()
+    compare(256, True, repeats)
+
+
+SUITES: dict[str, Callable[[int], None]] = {
+    "gpu": on_gpu,
+    "astra": against_astra,
+    "astra-gpu": against_astra_on_gpu,
+}
 
 if __name__ == "__main__":
     run_suites(SUITES, __doc__)

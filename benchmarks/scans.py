@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness import NO_GPU, Command, Result, median_of, require_modules
+from harness import Command, Result, median_of, require_modules
 
 FOLDERS = "-i scan/projections --flats scan/flats --darks scan/darks"
 
@@ -50,10 +50,10 @@ def time_slices(
     return median_of(results)
 
 
-def time_astra(method: str, shape: tuple[int, int]) -> Result:
-    """On two cores, from scan.h5."""
+def time_astra(method: str, shape: tuple[int, int], cores: int | None = 2) -> Result:
+    """From scan.h5."""
     require_modules("astra", "h5py")
     script = Path(__file__).resolve().with_name("astra_slices.py")
-    result = Command(f"{sys.executable} {script} {method} scan.h5 astra.raw", NO_GPU, 2).run()
+    result = Command(f"{sys.executable} {script} {method} scan.h5 astra.raw", cores=cores).run()
     check_middle(Path("astra.raw"), shape[1] // 2, shape[0], 1 / shape[0])
     return result
