@@ -69,7 +69,7 @@ struct MapComparison {
   double scale = 0;
 };
 
-/// Of the RunOptions, only `log`, `overwrite` and `strict` count.
+/// Of the RunOptions, only `log`, `cancel`, `overwrite` and `strict` count.
 ASTERISM_API MapComparison compare_maps(Runtime& runtime, const FscOptions& options,
                                         const RunOptions& run = {});
 

@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "cryo/maps/fsc.hpp"
 #include "cryo/maps/map_inputs.hpp"
+#include "cryo/maps/map_outputs.hpp"
 
 namespace asterism {
 namespace {
@@ -39,11 +40,13 @@ void fit_voxels(const io::Map& first, const io::Map& second, MapComparison& comp
 
 MapComparison compare_maps(Runtime& runtime, const FscOptions& given, const RunOptions& run) {
   FscOptions options = given;
-  check_outputs(
+  RunOptions without_preview = run;
+  without_preview.preview.clear();
+  cryo::MapOutputs outputs(
       {{{options.table}, {options.plot}}},
       cryo::name_maps(
           {{&options.first, "`first`"}, {&options.second, "`second`"}, {&options.mask, "`mask`"}}),
-      run.overwrite);
+      without_preview);
   const runtime::Engine& engine = runtime.engine();
   const cryo::NamedMap first(options.first, options.pixel_size);
   // Both maps and both transforms; with a mask, that and two maps with random phases too.
@@ -73,15 +76,12 @@ MapComparison compare_maps(Runtime& runtime, const FscOptions& given, const RunO
   }
   fit_voxels(first.map, second.map, comparison);
 
-  const auto write = [](const std::filesystem::path& path, const std::string& text) {
-    if (path.empty()) return;
-    OutputFile file(path);
-    file.write(text);
-    file.commit();
-  };
-  write(options.table, cryo::format_fsc_table(comparison.fsc));
-  write(options.plot, io::draw({cryo::chart_of(
-                          comparison.fsc, std::filesystem::path(options.first.name).filename())}));
+  if (!options.table.empty()) outputs.write(options.table, cryo::format_fsc_table(comparison.fsc));
+  if (!options.plot.empty()) {
+    const std::filesystem::path title = std::filesystem::path(options.first.name).filename();
+    outputs.write(options.plot, io::draw({cryo::chart_of(comparison.fsc, title)}));
+  }
+  outputs.commit(first.map);
   return comparison;
 }
 

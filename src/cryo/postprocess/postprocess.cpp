@@ -5,7 +5,7 @@
 #include "cryo/maps/fsc.hpp"
 #include "cryo/maps/map_inputs.hpp"
 #include "cryo/maps/map_names.hpp"
-#include "cryo/postprocess/map_outputs.hpp"
+#include "cryo/maps/map_outputs.hpp"
 #include "cryo/postprocess/masks.hpp"
 #include "cryo/postprocess/summary.hpp"
 #include "io/core/text.hpp"

@@ -1,4 +1,4 @@
-#include "cryo/postprocess/map_outputs.hpp"
+#include "cryo/maps/map_outputs.hpp"
 
 #include <fmt/ranges.h>
 
