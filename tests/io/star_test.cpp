@@ -128,6 +128,35 @@ TEST_F(Star, RefusesByNameAColumnThatWouldChangeTheMap) {
               HasSubstr("tilt series, but not their tomograms"));
 }
 
+TEST_F(Star, RefusesOpticsInOtherUnitsButTakesOddOnes) {
+  EXPECT_THAT(refusal(replaced(clean, "300 2.7", "300 2700")), HasSubstr("expected millimetres"));
+  EXPECT_THAT(refusal(replaced(clean, "2.7 0.1", "2.7 -0.1")), HasSubstr("a fraction of 1"));
+  const ParticleSet corrected = read(replaced(clean, "2.7 0.1", "-0.01 0"));
+  EXPECT_EQ(corrected.optics[0].cs_millimetres, -0.01);
+  EXPECT_EQ(corrected.optics[0].amplitude_contrast, 0);
+}
+
+TEST_F(Star, RefusesHalfAShiftUnlessTheOtherHalfIsIgnored) {
+  EXPECT_THAT(refusal(replaced(clean, "rlnOriginYAngst", "rlnOriginYAngs")),
+              HasSubstr("no rlnOriginYAngst column"));
+  const ParticleImage image = read(clean, {.ignored_columns = {"rlnOriginYAngst"}}).images[0];
+  EXPECT_EQ(std::pair(image.shift_x, image.shift_y), std::pair(1.5F, 0.0F));
+}
+
+TEST_F(Star, GivesTheOnlyOpticsGroupToRowsThatNameNone) {
+  const std::string unnamed = replaced(clean, "rlnOpticsGroup #8", "rlnClassNumber");
+  EXPECT_THAT(refusal(unnamed), HasSubstr("no rlnOpticsGroup column"));
+  const ParticleSet set = read(replaced(unnamed, "2 4.0 200 2.0 0.07 [0,0]\n", ""));
+  ASSERT_EQ(set.optics.size(), 1);
+  EXPECT_EQ(set.optics[0].kilovolts, 300);
+  EXPECT_EQ(set.images[1].shift_y, 3);
+}
+
+TEST_F(Star, DropsCryosparcsMarkBeforeAPath) {
+  EXPECT_THAT(read(replaced(clean, "@a.mrcs", "@>J1/a.mrcs")).stacks,
+              ElementsAre("J1/a.mrcs", "b.mrcs"));
+}
+
 TEST_F(Star, HalfADefocusIsNotTakenForNone) {
   EXPECT_THAT(refusal(replaced(clean, "rlnDefocusU", "rlnDefocusV")), HasSubstr("rlnDefocusU"));
   EXPECT_TRUE(asterism::io::has_ctf("in.star", {}));
@@ -144,7 +173,7 @@ TEST_F(Star, SelectsRows) {
 TEST_F(Star, TakesThePixelSizeOfRelion30FromTheDetector) {
   const ParticleSet set = read(
       "data_\nloop_\n_rlnImageName\n_rlnAngleRot\n_rlnAngleTilt\n_rlnAnglePsi\n_rlnOriginX\n"
-      "_rlnDetectorPixelSize\n_rlnMagnification\n1@a.mrcs 0 0 0 2.5 5 40000\n",
+      "_rlnOriginY\n_rlnDetectorPixelSize\n_rlnMagnification\n1@a.mrcs 0 0 0 2.5 0 5 40000\n",
       {});
   EXPECT_EQ(set.optics.front().pixel_size, 1.25);
   EXPECT_EQ(set.images[0].shift_x, 2.5);

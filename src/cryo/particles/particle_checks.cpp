@@ -125,7 +125,14 @@ void check_each_particle(const DatasetOptions& options, const Dataset& data) {
 
 void check_all_particles(const DatasetOptions& options, io::ParticleSet& set) {
   if (options.makes_map) check_views(options, set);
-  if (options.ctf != CtfMode::off) check_defoci(set);
+  if (options.ctf == CtfMode::off) return;
+  check_defoci(set);
+  if (std::ranges::none_of(set.images, &io::ParticleImage::ctf_scale)) {
+    fail_input(
+        "{}: the CTF's scale is 0 for every particle, which leaves nothing of them; name its "
+        "column in `ignored_columns`",
+        set.path.string());
+  }
 }
 
 }  // namespace asterism::cryo

@@ -198,6 +198,8 @@ class CryosparcTable {
     optics.box = counted_from_one(shape_, any).value_or(1) - 1;
     ParticleImage particle{.image = static_cast<std::uint32_t>(*counted_from_one(index_, any))};
     if (request_.ctf) read_ctf(optics, particle);
+    if (bool& omits = collector_.set().omits_ctf; !request_.ctf && !omits)
+      omits = defocus_u_ && !(defocus_u_.is_zero() && phase_shift_.is_zero());
     alignment.read(optics, particle);
     if (filament_ && request_.halves)
       record->group = checksum(std::to_string(filament_.file->identifier(*filament_.field)));

@@ -65,7 +65,13 @@ std::optional<Finding> ParticleCollector::problem_with(const OpticsGroup& optics
         fmt::format("the voltage is {}; expected kilovolts, from 1 to 10000", optics.kilovolts),
         Finding::Cause::voltage);
   }
-  if (std::abs(optics.amplitude_contrast) > 1) {
+  if (std::abs(optics.cs_millimetres) > 100) {
+    return Finding(fmt::format("the spherical aberration is {}; expected millimetres, up to 100",
+                               optics.cs_millimetres));
+  }
+  // Older files of Xmipp negate it, together with the defocus.
+  const double least_contrast = set_.source == MetadataFormat::xmipp ? -1 : 0;
+  if (optics.amplitude_contrast < least_contrast || optics.amplitude_contrast > 1) {
     return Finding(fmt::format("the amplitude contrast is {}; expected a fraction of 1",
                                optics.amplitude_contrast));
   }

@@ -190,6 +190,8 @@ struct ParticleSet {
   ColumnLabels labels;
   /// Of a .cs file: how many classes' alignments the poses come from.
   std::size_t pose_sources = 1;
+  /// Some row of single particles has a CTF, which the request left out.
+  bool omits_ctf = false;
   /// For the log.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;

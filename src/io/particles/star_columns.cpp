@@ -71,7 +71,8 @@ std::string_view read_image_name(const StarReader& table, std::size_t column,
   const auto [end, error] = std::from_chars(name.data(), name.data() + at, image.image);
   if (end != name.data() + at || image.image == 0)
     table.fail_value(column, "an image number counted from 1 before the @");
-  return name.substr(at + 1);
+  // cryoSPARC's exports put this mark before a relative path, and converters keep it.
+  return name.substr(name.substr(at).starts_with("@>") ? at + 2 : at + 1);
 }
 
 OpticsColumns::OpticsColumns(const StarReader& table, bool ctf)
@@ -153,10 +154,11 @@ const OpticsGroup& OpticsTable::of_row(const StarReader& table, std::size_t colu
   return found->second;
 }
 
-OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request) {
+OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request,
+                              std::size_t end) {
   StarReader table(path, request.ignored_columns);
   bool found = false;
-  while (!found && table.next_table()) found = is_optics_table(table);
+  while (!found && table.next_table() && table.line() < end) found = is_optics_table(table);
   OpticsTable optics;
   if (!found) return optics;
 

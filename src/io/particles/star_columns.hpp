@@ -66,7 +66,9 @@ struct OpticsTable {
   bool has_amplitude_contrast = false;
 };
 
-OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request);
+/// Looks only at the tables before the line `end`.
+OpticsTable read_optics_table(const std::filesystem::path& path, const ParticleRequest& request,
+                              std::size_t end = SIZE_MAX);
 
 /// The columns by which a request selects and weighs the rows.
 class SelectionColumns {

@@ -38,7 +38,10 @@ class ParticleTable {
         is_xmipp_(is_from_xmipp(table)),
         optics_columns_(table, request.ctf),
         defocus_columns_(table) {
-    if (group_) optics_ = read_optics_table(table.path(), request);
+    // A table without groups is not searched to its end for optics.
+    optics_ = read_optics_table(table.path(), request, group_ ? SIZE_MAX : table.line());
+    require(group_ || optics_.groups.size() < 2, "rlnOpticsGroup", "rlnOpticsGroup",
+            "the choice among its optics groups");
     optics_.note(optics_columns_);
     describe_table();
     check_geometry_columns();
@@ -95,6 +98,12 @@ class ParticleTable {
     require(rot_.has_value(), "rlnAngleRot", "angleRot", "a pose");
     require(tilt_.has_value(), "rlnAngleTilt", "angleTilt", "a pose");
     require(psi_.has_value(), "rlnAnglePsi", "anglePsi", "a pose");
+    for (const auto& [x, y] : {std::pair("rlnOriginXAngst", "rlnOriginYAngst"),
+                               {"rlnOriginX", "rlnOriginY"},
+                               {"shiftX", "shiftY"}}) {
+      require(!table_.find({x}) || table_.has_label(y), y, y, x);
+      require(!table_.find({y}) || table_.has_label(x), x, x, y);
+    }
     const auto refuse = [&](std::string_view label, std::string_view meaning) {
       if (table_.find({label})) {
         const Finding found = unsupported_column(label, meaning);
@@ -128,7 +137,8 @@ class ParticleTable {
   }
 
   [[nodiscard]] OpticsGroup group_optics() const {
-    return optics_.groups.empty() ? default_optics() : optics_.of_row(table_, *group_);
+    if (!group_ || optics_.groups.empty()) return optics_.first.value_or(default_optics());
+    return optics_.of_row(table_, *group_);
   }
 
   const CtfFile& ctf_file() {
@@ -194,6 +204,9 @@ class ParticleTable {
     if (optics.pixel_size == 0) optics.pixel_size = likely_pixel_size();
     if (request_.ctf && defocus_columns_.has_defocus())
       defocus_columns_.read(table_, optics, particle);
+    if (bool& omits = collector_.set().omits_ctf; !request_.ctf && !omits)
+      omits = defocus_columns_.has_defocus() ? !defocus_columns_.are_zero(table_)
+                                             : ctf_file_.has_value();
 
     particle.rot = table_.number(*rot_);
     particle.tilt = table_.number(*tilt_);

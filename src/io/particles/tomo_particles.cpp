@@ -173,6 +173,10 @@ class TomoTable {
     const OpticsGroup optics = optics_for(tomogram);
     const Matrix3 frame = read_rotation(frame_angles_);
     const Matrix3 pose = frame * read_rotation(angles_);
+    if (!origin_[0] && !vector_from(origin_in_pixels_).isZero()) {
+      unsupported_column("rlnOriginX,rlnOriginY,rlnOriginZ", "shifts in pixels of an unknown size")
+          .raise_in(table_);
+    }
     const Vector3 origin = frame * vector_from(origin_);
     const Vector3 coordinates = coordinates_in(tomogram, optics);
     const Vector3 place = coordinates - origin / tomogram.pixel_size;
@@ -229,6 +233,7 @@ class TomoTable {
   ThreeColumns centred_ = find_three(table_, "rlnCenteredCoordinate{}Angst");
   ThreeColumns uncentred_ = find_three(table_, "rlnCoordinate{}");
   ThreeColumns origin_ = find_three(table_, "rlnOrigin{}Angst");
+  ThreeColumns origin_in_pixels_ = find_three(table_, "rlnOrigin{}");
   ThreeColumns angles_ = find_three(table_, "rlnAngle{}", {"Rot", "Tilt", "Psi"});
   ThreeColumns frame_angles_ = find_three(table_, "rlnTomoSubtomogram{}", {"Rot", "Tilt", "Psi"});
 };

@@ -229,6 +229,14 @@ TEST_F(Particles, WithPlaceholdersOrTheWrongUnitsAreRefused) {
   expect_refusal(std::string(plain) + "--strict", {"12 of the 24", "exactly 0"});
 }
 
+TEST_F(Particles, AreRefusedIfTheScaleOfEveryCtfIsZero) {
+  write_with([](reference::Shot& s, auto) { s.scale = 0; });
+  expect_refusal(plain, {"scale is 0 for every particle", "--ignore-columns"});
+  run_ok(std::string(plain) + "--ignore-columns rlnCtfScalefactor");
+  write_with([](reference::Shot& s, std::size_t i) { s.scale = i < 3 ? 0 : 1; });
+  run_ok(plain);
+}
+
 TEST_F(Particles, OfOneTiltAxisAndNearFocusAreAccepted) {
   for (double i = 0; reference::Shot & shot : scene.shots) {
     shot.angles = {0, 5 * i - 60, 0};

@@ -285,6 +285,16 @@ TEST_F(TiltStacks, RunWithValuesNearThoseThatAreRefused) {
   run_ok(line);
 }
 
+TEST_F(TiltStacks, AreRefusedWithShiftsInPixelsUnlessThoseAreZero) {
+  write_set(false);
+  run_ok("sed -i 's/^_rlnAngleRot$/_rlnOriginY\\n&/; s/] /] 0 /' particles.star");
+  const std::string without_angstrom = line + std::string("--ignore-columns rlnOriginXAngst");
+  run_ok(without_angstrom);
+  run_ok("sed -i 's/] 0 /] 2 /' particles.star");
+  expect_refusal(without_angstrom, {"shifts in pixels", "--ignore-columns rlnOriginX,"});
+  run_ok(without_angstrom + ",rlnOriginX,rlnOriginY,rlnOriginZ");
+}
+
 TEST_F(TiltStacks, AreRefusedIfTheirMapWouldBeWrong) {
   write_set(true);
   expect_refusal(line + std::string("--box 24"), {"do not say where the particles lie"});
