@@ -4,142 +4,19 @@
 #include <cmath>
 
 #include "base/fail.hpp"
-#include "base/host_buffer.hpp"
 #include "base/log.hpp"
 #include "cryo/maps/map_names.hpp"
+#include "cryo/postprocess/radial_filter.hpp"
+#include "operations/project/band_scales.hpp"
 #include "runtime/run/engine.hpp"
-#include "runtime/tasks/team.hpp"
 
 namespace asterism::project {
 namespace {
 
-/// The highest shell of the map that is compared, which bounds the cost of its transform.
-constexpr int last_shell = 48;
 /// Standard errors that noise does not explain.
 constexpr double margin = 4;
 /// The share of the projections that may be left over.
 constexpr double tolerance = 0.1;
-
-/// Over the samples of one band, of an image I and its projection P.
-struct BandSums {
-  double product = 0;
-  double projected = 0;
-  double seen = 0;
-  double samples = 0;
-
-  BandSums operator+(const BandSums& o) const {
-    return {product + o.product, projected + o.projected, seen + o.seen, samples + o.samples};
-  }
-};
-
-/// Half an octave each, from the second shell on: the first holds the images' backgrounds.
-using ImageSums = std::array<BandSums, 12>;
-
-ImageSums compare(std::span<const float> image, std::span<const float> projection, int box) {
-  using fft::LineFft;
-  const auto side = static_cast<std::size_t>(box);
-  const std::size_t pitch = LineFft::pitch(box);
-  const int reach = std::min((box - 1) / 2, 2 * last_shell);
-  const LineFft along_lines(LineFft::Kind::forward, box, box);
-  fft::AlignedVector<Complex> in(side * pitch);
-  // As [kx][ky].
-  const auto transform = [&](std::span<const float> pixels) {
-    fft::AlignedVector<Complex> out(side * pitch);
-    for (std::size_t y = 0; y < side; ++y) {
-      for (std::size_t x = 0; x < side; ++x) in[y * pitch + x] = {pixels[y * side + x], 0};
-    }
-    along_lines(in.data(), out.data());
-    for (std::size_t y = 0; y < side; ++y) {
-      for (std::size_t x = 0; x < side; ++x) in[x * pitch + y] = out[y * pitch + x];
-    }
-    along_lines(in.data(), out.data());
-    return out;
-  };
-  const auto seen = transform(image);
-  const auto projected = transform(projection);
-
-  ImageSums sums{};
-  for (int u = 0; u <= reach; ++u) {
-    for (int v = u == 0 ? 1 : -reach; v <= reach; ++v) {
-      const int squared = u * u + v * v;
-      if (squared < 4 || squared > reach * reach) continue;
-      const std::size_t at =
-          static_cast<std::size_t>(u) * pitch + static_cast<std::size_t>(fft::wrapped(v, box));
-      const auto dot = [](Complex a, Complex b) { return 1.0 * a.re * b.re + 1.0 * a.im * b.im; };
-      BandSums& band = sums.at(static_cast<std::size_t>(std::ilogb(squared) - 2));
-      band = band + BandSums{dot(seen[at], projected[at]), dot(projected[at], projected[at]),
-                             dot(seen[at], seen[at]), 2};
-    }
-  }
-  return sums;
-}
-
-std::vector<ImageSums> compare_sample(const runtime::Engine& engine, const io::Map& map,
-                                      const ParticleSlices& particles) {
-  // N views fill Fourier space only up to about shell N / 3. Beyond it, their map is mostly noise.
-  const int shells = std::clamp(particles.count() / 3, 6, last_shell);
-  MapSpectrum spectrum{map.box(), std::min(particles.spectrum.radius, 2 * shells + 2)};
-  const HostBuffer values(spectrum.size() * sizeof(Complex));
-  spectrum.values = values.as<Complex>().data();
-  const int cores = engine.host().usable_cores;
-  runtime::Team::Shared shared;
-  engine.parallel_for(static_cast<std::size_t>(cores), [&](std::size_t member) {
-    transform_map({spectrum, false, map.values().data()},
-                  runtime::Team(static_cast<int>(member), cores, shared));
-  });
-
-  const std::vector<io::ParticleImage>& images = particles.data.set.images;
-  const std::size_t size = particles.image_size();
-  std::vector<ImageSums> sums(
-      std::min(images.size(), std::clamp<std::size_t>((std::size_t{1} << 22U) / size, 64, 256)));
-  engine.parallel_for(sums.size(), [&](std::size_t i) {
-    const io::ParticleImage& image = images[i * images.size() / sums.size()];
-    std::vector<float> seen(size);
-    std::vector<float> projection(size);
-    cryo::StackReader reader;
-    particles.read_image(reader, image, seen);
-    CentralSlice slice = particles.slice_of(image);
-    // Samples at the spectrum's rim are interpolated with zeros.
-    slice.filter.cutoff = static_cast<float>(std::pow(std::max(spectrum.radius - 2, 0), 2));
-    runtime::Team::Shared own;
-    project_slices({spectrum, particles.box, 1, false, &slice, projection.data()},
-                   runtime::Team(0, 1, own));
-    sums[i] = compare(seen, projection, particles.box);
-  });
-  return sums;
-}
-
-/// The factor that fits the projections to the images in one band, and its standard error.
-struct BandScale {
-  double scale;
-  double error;
-  /// The sum of the squares of the projections.
-  double power;
-};
-
-/// For rising frequencies, without the bands in which the projections are empty.
-std::vector<BandScale> measure_scales(const runtime::Engine& engine, const io::Map& map,
-                                      const ParticleSlices& particles) {
-  const std::vector<ImageSums> images = compare_sample(engine, map, particles);
-  ImageSums totals{};
-  for (const ImageSums& image : images)
-    std::ranges::transform(totals, image, totals.begin(), std::plus());
-  const double strongest = std::ranges::max(totals, {}, &BandSums::projected).projected;
-
-  std::vector<BandScale> bands;
-  for (std::size_t band = 0; band < totals.size(); ++band) {
-    const BandSums& all = totals[band];
-    if (!(all.projected > 1e-8 * strongest)) continue;
-    const double scale = all.product / all.projected;
-    // Two estimates of the variance: from the scatter of the images, and from that of the samples.
-    double scatter = 0;
-    for (const ImageSums& image : images)
-      scatter += std::pow(image[band].product - scale * image[band].projected, 2);
-    const double noise = (all.seen - scale * all.product) / (all.samples - 1) * all.projected;
-    bands.push_back({scale, std::sqrt(std::max(scatter, noise)) / all.projected, all.projected});
-  }
-  return bands;
-}
 
 /// The norm of the residue, as a share of what is subtracted at this scale. `gap_of` gives the
 /// error in the scale of a band, and counts where it is positive.
@@ -152,6 +29,12 @@ double misfit_of(const std::vector<BandScale>& bands, double scale, const Gap& g
     all += band.power * scale * scale;
   }
   return all > 0 ? std::sqrt(residue / all) : 0;
+}
+
+bool takes_too_much(const std::vector<BandScale>& bands) {
+  return misfit_of(bands, 1, [](const BandScale& band) {
+           return 1 - band.scale - margin * band.error;
+         }) > tolerance;
 }
 
 /// The scale of the precise bands, if there are enough of them and it fits far better than 1. The
@@ -185,41 +68,125 @@ bool is_mostly_empty(const io::Map& map) {
          std::ssize(map.values());
 }
 
-}  // namespace
+bool agree(const BandScale& a, const BandScale& b) {
+  return std::abs(a.scale - b.scale) < tolerance * a.scale + margin * std::hypot(a.error, b.error);
+}
 
-double choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
-                    const ParticleSlices& particles, const RunOptions& run) {
-  const std::string& name = source.name;
-  const std::vector<BandScale> bands = measure_scales(engine, source.map, particles);
-  std::vector<BandScale> clear;
-  for (const BandScale& band : bands) {
-    log(run, LogLevel::detail,
-        "a band of power {:.3g} fits with a scale of {:.4g}, give or take {:.2g}", band.power,
-        band.scale, band.error);
-    if (std::abs(band.scale) > (margin + 1) * band.error) clear.push_back(band);
+/// A straight line through the logarithms of the scales, against the squared frequency.
+struct ScaleLine {
+  double intercept;
+  double slope;
+  double slope_error;
+};
+
+/// Nothing unless the line fits every band, and clearly rises or falls on the way to `cutoff`.
+std::optional<ScaleLine> fit_scale_line(const std::vector<BandScale>& clear, double cutoff) {
+  if (clear.size() < 4 || std::ranges::min(clear, {}, &BandScale::scale).scale < 0)
+    return std::nullopt;
+  // A band is not one frequency, which matters more the steeper the line is.
+  const auto error_of = [&](const BandScale& band) {
+    const double change = std::abs(std::log(band.scale / clear.front().scale));
+    return std::hypot(band.error / band.scale, 0.01 + 0.03 * change);
+  };
+  double n = 0, x = 0, y = 0, xx = 0, xy = 0;
+  for (const BandScale& band : clear) {
+    const double weight = std::pow(error_of(band), -2);
+    n += weight;
+    x += weight * band.squared_frequency;
+    y += weight * std::log(band.scale);
+    xx += weight * band.squared_frequency * band.squared_frequency;
+    xy += weight * band.squared_frequency * std::log(band.scale);
   }
-  const bool takes_too_much = misfit_of(bands, 1, [](const BandScale& band) {
-                                return 1 - band.scale - margin * band.error;
-                              }) > tolerance;
-  if (clear.empty()) {
-    log(run, takes_too_much ? LogLevel::warning : LogLevel::info,
-        "a sample of the images shows no trace of {} at their poses, so its scale is not checked",
-        name);
-    return 1;
+  xx -= x * x / n;
+  const double slope = (xy - x * y / n) / xx;
+  const ScaleLine line{(y - slope * x) / n, slope, 1 / std::sqrt(xx)};
+  const bool fits = std::ranges::all_of(clear, [&](const BandScale& band) {
+    return std::abs(std::log(band.scale) - line.intercept - slope * band.squared_frequency) <
+           3 * error_of(band);
+  });
+  const bool matters = std::abs(slope) > margin * line.slope_error &&
+                       std::abs(slope) * clear.back().squared_frequency > tolerance &&
+                       std::abs(slope) * cutoff * cutoff > 0.25;
+  return fits && matters ? std::optional(line) : std::nullopt;
+}
+
+[[noreturn]] void fail_uneven(const std::string& name, const BandScale& low,
+                              const BandScale& high) {
+  fail_input(
+      "{} is not on the scale of the images: it fits them with a factor of {:.3g} at low "
+      "frequencies and {:.3g} at high ones; subtract an unsharpened map of the whole particle, "
+      "with `mask` for a part, or insist with `scale`",
+      name, low.scale, high.scale);
+}
+
+/// Whether the particles determine this band so well that neither a map's noise nor a filter
+/// against that noise changes its factor by much.
+bool is_resolved(const BandScale& band) {
+  return band.signal_to_noise > 5 && band.error < tolerance * band.scale;
+}
+
+/// The band in which a map ends at its full strength, if it does.
+std::optional<BandScale> sudden_end(const std::vector<BandScale>& bands) {
+  double all = 0;
+  for (const BandScale& band : bands) all += band.power;
+  double beyond = 0;
+  for (std::size_t i = bands.size(); i-- > 0; beyond += bands[i].power) {
+    if (bands[i].power < 0.03 * all) continue;
+    // The last band may be cut short by the comparison itself.
+    const bool ends = i + 2 < bands.size() && beyond < 0.02 * bands[i].power &&
+                      is_resolved(bands[i]) && agree(bands.front(), bands[i]);
+    return ends ? std::optional(bands[i]) : std::nullopt;
   }
-  if (std::ranges::all_of(clear, [](const BandScale& band) { return band.scale < 0; })) {
-    fail_input(
-        "the images have the opposite contrast to {}; give or leave out `invert`, or give a "
-        "negative `scale`",
-        name);
+  return std::nullopt;
+}
+
+[[noreturn]] void fail_filtered(const std::string& name, const BandScale& band) {
+  fail_input(
+      "{} is low-pass filtered near {:.0f} Å, where the images still show the particle, so that "
+      "finer detail would stay in them; subtract the unfiltered map, or insist with `scale`",
+      name, 1 / std::sqrt(band.squared_frequency));
+}
+
+/// Refuses a filter that is no B-factor. A filter leaves the lowest frequencies alike, whereas the
+/// rest of a particle changes the factors of a part most of all there.
+void check_filter(const std::string& name, const std::vector<BandScale>& bands,
+                  const std::vector<BandScale>& clear) {
+  if (clear.size() < 4 || !agree(clear[0], clear[1]) || !agree(clear[0], clear[2])) return;
+  if (const std::optional<BandScale> end = sudden_end(bands)) fail_filtered(name, *end);
+  const BandScale& low = clear.front();
+  for (const BandScale& band : clear) {
+    if (agree(low, band)) continue;
+    // A Wiener filter takes a third of the amplitude only where the SNR is below 2.
+    if (band.scale > 1.5 * low.scale && band.signal_to_noise > 2) fail_filtered(name, band);
+    if (is_resolved(band) && band.scale < std::min(low.scale, 1 - tolerance))
+      fail_uneven(name, low, band);
   }
+}
+
+/// Damping goes on beyond the bands, where it must still be known. A gain stops after the last
+/// band, because it would raise whatever the map holds there.
+MapScale undo_b_factor(const std::string& name, const ScaleLine& line,
+                       const std::vector<BandScale>& clear, double cutoff, const RunOptions& run) {
+  if (line.slope < 0 && line.slope_error * cutoff * cutoff > 0.25)
+    fail_uneven(name, clear.front(), clear.back());
+  const MapScale scale{std::exp(line.intercept), -4 * line.slope,
+                       line.slope < 0 ? HUGE_VAL : 1.5 * clear.back().squared_frequency};
+  log(run, LogLevel::info,
+      "{} is {} than the images, and fits them with a factor of {:.4g} and a B-factor of {:.3g} "
+      "Å², which are applied; `scale` 1 leaves it as it is",
+      name, line.slope < 0 ? "sharper" : "more blurred", scale.factor, scale.b_factor);
+  return scale;
+}
+
+/// One factor for all frequencies.
+double choose_factor(const cryo::NamedMap& source, const std::vector<BandScale>& bands,
+                     const std::vector<BandScale>& clear, bool is_own, const RunOptions& run) {
   if (const std::optional<double> scale = common_scale(bands)) {
     if (std::abs(*scale - 1) <= tolerance) return 1;
     log(run, LogLevel::info,
         "{} fits the images if it is multiplied by {:.4g}, which is done; `scale` 1 leaves it as "
-        "it "
-        "is",
-        name, *scale);
+        "it is",
+        source.name, *scale);
     return *scale;
   }
   const auto exceeds = [](const BandScale& band) { return band.scale - margin * band.error > 1.5; };
@@ -227,25 +194,64 @@ double choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
                        std::ranges::none_of(bands, [&](const BandScale& band) {
                          return band.error < 0.25 && !exceeds(band);
                        });
-  // Half of a half map's noise is foreign to the images, and the rest of a particle adds to a part
-  // of it at some frequencies and takes from it at others. Neither is a matter of scale.
-  const bool is_half_map =
-      cryo::is_reconstruction(name) &&
-      std::abs(clear.front().scale - 1) < tolerance + margin * clear.front().error;
+  // The rest of a particle adds to a part of it at some frequencies and takes from it at others.
   const bool is_part = clear.front().scale > 1 + tolerance && is_mostly_empty(source.map);
-  if (!is_weak && (!takes_too_much || is_half_map || is_part)) {
-    log(run, LogLevel::info,
-        "{} fits the images with a factor of {:.3g} at low frequencies and {:.3g} at high ones, "
-        "and is subtracted as it is",
-        name, clear.front().scale, clear.back().scale);
-    return 1;
+  if (is_weak || (takes_too_much(bands) && !is_own && !is_part))
+    fail_uneven(source.name, clear.front(), clear.back());
+  log(run, LogLevel::info,
+      "{} fits the images with a factor of {:.3g} at low frequencies and {:.3g} at high ones, "
+      "and is subtracted as it is",
+      source.name, clear.front().scale, clear.back().scale);
+  return 1;
+}
+
+}  // namespace
+
+MapScale choose_scale(const runtime::Engine& engine, const cryo::NamedMap& source,
+                      const ParticleSlices& particles, const RunOptions& run) {
+  const std::string& name = source.name;
+  const std::vector<BandScale> bands = measure_scales(engine, source.map, particles);
+  std::vector<BandScale> clear;
+  for (const BandScale& band : bands) {
+    log(run, LogLevel::detail,
+        "a band of power {:.3g} fits with a scale of {:.4g}, give or take {:.2g}; its SNR in a map "
+        "is {:.2g}",
+        band.power, band.scale, band.error, band.signal_to_noise);
+    if (std::abs(band.scale) > (margin + 1) * band.error) clear.push_back(band);
   }
-  fail_input(
-      "{} is not on the scale of the images: it fits them with a factor of {:.3g} at low "
-      "frequencies and {:.3g} at high ones; subtract an unsharpened map of the whole particle, "
-      "with "
-      "`mask` for a part, or insist with `scale`",
-      name, clear.front().scale, clear.back().scale);
+  if (clear.empty()) {
+    log(run, takes_too_much(bands) ? LogLevel::warning : LogLevel::info,
+        "a sample of the images shows no trace of {} at their poses, so its scale is not checked",
+        name);
+    return {};
+  }
+  if (std::ranges::all_of(clear, [](const BandScale& band) { return band.scale < 0; })) {
+    fail_input(
+        "the images have the opposite contrast to {}; give or leave out `invert`, or give a "
+        "negative `scale`",
+        name);
+  }
+  // Half of a half map's noise is foreign to the images, which is no matter of scale.
+  const bool is_own = cryo::is_reconstruction(name) &&
+                      std::abs(clear.front().scale - 1) < tolerance + margin * clear.front().error;
+  if (!is_own) {
+    if (const std::optional<ScaleLine> line = fit_scale_line(clear, particles.cutoff()))
+      return undo_b_factor(name, *line, clear, particles.cutoff(), run);
+    check_filter(name, bands, clear);
+  }
+  return {choose_factor(source, bands, clear, is_own, run)};
+}
+
+void MapScale::apply(const runtime::Engine& engine, const io::Map& map, double pixel_size) const {
+  if (b_factor == 0) {
+    for (float& value : map.values()) value *= static_cast<float>(factor);
+    return;
+  }
+  const double step = std::pow(map.box() * pixel_size, -2);
+  cryo::RadialTable table(cryo::radial_table_size(map.box()));
+  for (double squared = 0; double& value : table)
+    value = factor * std::exp(-b_factor / 4 * std::min(step * squared++, last_squared_frequency));
+  cryo::filter_radially(fft::VolumeFft(engine.loop(), map.values(), map.box()), table, map);
 }
 
 }  // namespace asterism::project

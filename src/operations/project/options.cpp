@@ -47,10 +47,6 @@ ProjectOptions resolve_options(ProjectOptions o, const RunOptions& run) {
   return o;
 }
 
-bool leaves_out_ctf(const ProjectOptions& o) {
-  return o.ctf == CtfMode::off && particles_have_ctf(o);
-}
-
 cryo::DatasetOptions reading_for(const ProjectOptions& o) {
   return {.input = o.table,
           .passthrough = o.passthrough,

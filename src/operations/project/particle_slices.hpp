@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "asterism/project.hpp"
 #include "codelets/project/slices.hpp"
 #include "cryo/optics_phases.hpp"
@@ -9,9 +11,6 @@ namespace asterism::project {
 
 /// Checks the options, and settles whether there is a CTF.
 ProjectOptions resolve_options(ProjectOptions options, const RunOptions& run);
-
-/// Whether the particles have a CTF that these resolved options do not apply.
-bool leaves_out_ctf(const ProjectOptions& options);
 
 cryo::DatasetOptions reading_for(const ProjectOptions& options);
 
@@ -35,6 +34,11 @@ class ParticleSlices {
   /// Of the first image, in Å; 0 if it is not known.
   [[nodiscard]] double pixel_size() const {
     return data.has_pixel_size ? data.set.optics[data.set.images.front().optics].pixel_size : 0;
+  }
+  /// The highest frequency that is projected, in 1/Å.
+  [[nodiscard]] double cutoff() const {
+    return std::min(spectrum.radius / (spectrum.padded_box() * map_pixel_size),
+                    0.5 / data.set.usual_pixel_size());
   }
 
   /// In the order of their table. They have stacks only for a subtraction.

@@ -6,7 +6,6 @@
 #include "cryo/maps/map_names.hpp"
 #include "io/core/text.hpp"
 #include "operations/project/batch_projector.hpp"
-#include "operations/project/map_scale.hpp"
 
 namespace asterism::project {
 namespace {
@@ -20,19 +19,26 @@ cryo::NamedMap read_source(ProjectOptions& options) {
 }
 
 /// The images hold the whole particle, so it is the map without its mask that must fit them.
-void scale_and_mask(runtime::Run& run, Problem& problem) {
-  ProjectOptions& o = problem.options;
+void scale_and_mask(runtime::Run& run, Problem& problem, runtime::RunFingerprint& settings) {
+  const ProjectOptions& o = problem.options;
   const cryo::NamedMap& source = problem.source;
   std::optional<io::Map> mask;
   if (!o.mask.empty())
     mask = cryo::read_mask(o.mask, source, source.stated_pixel_size(),
                            {o.pixel_size, o.ignore_origin});
-  if (o.subtract && !o.scale && !leaves_out_ctf(o)) {
-    o.scale = run.ranks().from_root(
+  // Before any filter, whose last bits depend on the processor.
+  const auto sample_of = [](const io::Map& map) {
+    return checksum(std::as_bytes(map.section(map.side() / 2)));
+  };
+  settings.add("map", sample_of(source.map)).add("mask", mask ? sample_of(*mask) : 0);
+  MapScale& scale = problem.scale;
+  scale.factor = o.scale.value_or(1);
+  if (o.subtract && !o.scale && !problem.particles.data.set.omits_ctf) {
+    scale = run.ranks().from_root(
         [&] { return choose_scale(run.engine(), source, problem.particles, run.options()); });
   }
-  if (const auto scale = static_cast<float>(o.scale.value_or(1)); scale != 1) {
-    for (float& value : source.map.values()) value *= scale;
+  if (scale.factor != 1 || scale.b_factor != 0) {
+    scale.apply(run.engine(), source.map, problem.particles.map_pixel_size);
     io::check_finite(source.map, source.name + " times `scale`");
   }
   if (mask) source.map.multiply_by(*mask);
@@ -42,14 +48,15 @@ std::string describe_job(const Problem& problem) {
   const ProjectOptions& o = problem.options;
   const ParticleSlices& particles = problem.particles;
   return fmt::format(
-      "{} of a{} map of {}^3{}, {} CTF{}{}{}{}",
+      "{} of a{} map of {}^3{}, {} CTF{}{}{}{}{}",
       o.subtract ? "images less projections" : "projections", o.mask.empty() ? "" : " masked",
       particles.spectrum.box,
       particles.data.has_pixel_size ? fmt::format(" at {:.6g} A", particles.map_pixel_size) : "",
       particles.has_ctf ? "with the" : "without a", o.phase_flipped ? ", phase-flipped" : "",
       o.intact_first_peak ? ", first peak intact" : "",
       o.max_resolution ? fmt::format(", to {:.6g} A", *o.max_resolution) : "",
-      o.scale.value_or(1) != 1 ? fmt::format(", scaled by {:.6g}", o.scale.value_or(1)) : "");
+      problem.scale.factor != 1 ? fmt::format(", scaled by {:.6g}", problem.scale.factor) : "",
+      problem.scale.b_factor != 0 ? fmt::format(", B-factor {:.3g}", problem.scale.b_factor) : "");
 }
 
 void name_outputs(Problem& problem) {
@@ -77,13 +84,11 @@ Problem::Problem(runtime::Run& run, const ProjectOptions& given)
       particles(run.engine(), options, source.map.box(), source.stated_pixel_size(),
                 run.options()) {
   run.engine().require_memory(BatchProjector::bytes_for(particles), "projecting a map of this box");
-  scale_and_mask(run, *this);
+  runtime::RunFingerprint settings;
+  scale_and_mask(run, *this, settings);
   description = fmt::format("Asterism {} project: {}", version(), describe_job(*this));
   name_outputs(*this);
-  runtime::RunFingerprint settings;
-  settings.add("method", description)
-      .add("rows", cryo::checksum_of_rows(particles.data))
-      .add("map", checksum(std::as_bytes(source.map.section(source.map.side() / 2))));
+  settings.add("method", description).add("rows", cryo::checksum_of_rows(particles.data));
   run.check_outputs(
       {{stack_file == options.output ? cryo::plan_derived_file(stack_file, images_kind)
                                      : PlannedFile{stack_file, &images_kind, false},

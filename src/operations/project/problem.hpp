@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cryo/maps/map_inputs.hpp"
-#include "operations/project/particle_slices.hpp"
+#include "operations/project/map_scale.hpp"
 #include "runtime/run/run.hpp"
 
 namespace asterism::project {
@@ -14,6 +14,7 @@ struct Problem {
   /// Times the mask and the scale.
   cryo::NamedMap source;
   ParticleSlices particles;
+  MapScale scale;
   /// For the outputs' headers.
   std::string description;
   /// Empty if they are not wanted.

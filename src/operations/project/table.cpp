@@ -83,7 +83,7 @@ bool can_copy_table(const Problem& problem) {
   const io::MetadataFormat source = problem.particles.data.set.source;
   if (source != io::MetadataFormat::relion) return source == io::MetadataFormat::xmipp;
   if (o.subtract || o.peer == Peer::relion) return true;
-  return o.ctf == CtfMode::off ? !io::has_ctf(o.table, reading_for(o).request()) : !o.phase_flipped;
+  return o.ctf == CtfMode::off ? !problem.particles.data.set.omits_ctf : !o.phase_flipped;
 }
 
 }  // namespace

@@ -124,6 +124,15 @@ TEST_F(Projecting, LeavesTheCtfOutOnRelionsCommandLine) {
   EXPECT_THAT(support::run(relion + "--subtract_exp").err, HasSubstr("give --ctf, or --no-ctf"));
 }
 
+TEST_F(Projecting, CopiesATableOnlyIfItClaimsNoCtfThatIsLeftOut) {
+  run_ok(line + "--no-ctf");
+  EXPECT_THAT(read_file("out.star"), Not(HasSubstr("_rlnDefocusU")));
+  for (reference::Shot& shot : scene.shots) shot.defocus_u = shot.defocus_v = shot.phase_shift = 0;
+  reference::write_scene(scene);
+  run_ok(line + "--no-ctf");
+  EXPECT_THAT(read_file("out.star"), HasSubstr("_rlnParticleFigureOfMerit"));
+}
+
 TEST_F(Projecting, RefusesWhatItCannotDo) {
   expect_refusal(line + "--invert", {"--invert", "--subtract"});
   expect_refusal(line + "--add_noise", {"--add_noise"});
@@ -155,6 +164,27 @@ class SubtractedMap : public testing::Test {
     map.for_each([&](int x, int y, int z) { map(x, y, z) *= factor(x); });
     support::write_cube("in.mrc", map, 0);
   }
+  /// Multiplies the truth's transform by exp(-B s² / 4), one axis at a time.
+  static void write_truth_with(double b_factor, double factor) {
+    support::Cube map = support::read_cube("p_truth.mrc");
+    std::array<double, 48> kernel{};
+    for (int k = -24; k < 24; ++k) {
+      for (int d = 0; double& value : kernel) {
+        value += std::exp(-b_factor / 4 * std::pow(k / 96.0, 2)) *
+                 std::cos(std::numbers::pi * k * d++ / 24) / 48;
+      }
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      const support::Cube before = map;
+      map.for_each([&](int x, int y, int z) {
+        double sum = 0;
+        for (int d = 0; const double value : kernel)
+          sum += value * before((z + 24 + d++) % 48 - 24, x, y);
+        map(x, y, z) = (axis == 0 ? factor : 1) * sum;
+      });
+    }
+    support::write_cube("in.mrc", map, 2);
+  }
   static std::vector<double> rest_of(const std::string& flags) {
     run_ok(line + std::string("--strict -i ") + flags);
     return read_floats("out.mrcs");
@@ -180,6 +210,32 @@ TEST_F(SubtractedMap, IsBroughtToTheScaleOfTheImages) {
   write_truth_times([](int) { return -1; });
   expect_refusal(line + std::string("-i in.mrc"), {"opposite contrast", "--invert"});
   EXPECT_LT(relative_error(rest_of("in.mrc --scale -1"), rest_of("p_truth.mrc")), 1e-5);
+}
+
+TEST_F(SubtractedMap, LosesABFactorThatTheImagesDoNotHave) {
+  simulate(0.3);
+  run_ok("asterism mask --box_size 48 --outer_radius 8 --center_x 6 -o part.mrc");
+  for (const std::string mask : {"", " --mask part.mrc"}) {
+    const std::vector<double> right = rest_of("p_truth.mrc" + mask);
+    for (const auto& [b_factor, factor] : {std::pair(-30.0, 1.0), {-60, 0.5}, {60, 1}, {150, 3}}) {
+      write_truth_with(b_factor, factor);
+      EXPECT_LT(relative_error(rest_of("in.mrc" + mask), right), 0.01) << b_factor;
+    }
+  }
+  write_truth_with(60, 1);
+  EXPECT_GT(relative_error(rest_of("in.mrc --scale 1"), rest_of("p_truth.mrc")), 0.1);
+}
+
+TEST_F(SubtractedMap, IsRefusedIfAFilterHasCutOffWhatTheImagesShow) {
+  simulate(1);
+  run_ok("reconstruct_fourier -i p.star --half-maps -o m.mrc");
+  const std::string filter =
+      "asterism postprocess -i m_half1.mrc --mask none --bfactor 0 -o cut --low_pass ";
+  run_ok(filter + "12");
+  expect_refusal(line + std::string("-i cut.mrc"), {"low-pass filtered", "--scale"});
+  EXPECT_LT(relative_error(rest_of("cut.mrc --maxres 14"), rest_of("m.mrc --maxres 14")), 0.01);
+  run_ok(filter + "-1");
+  EXPECT_LT(relative_error(rest_of("cut.mrc"), rest_of("cut.mrc --scale 1")), 1e-4);
 }
 
 TEST_F(SubtractedMap, IsRefusedIfItIsSharpened) {
