@@ -18,7 +18,7 @@ namespace {
 /// How a stack was found.
 struct StackSource {
   std::filesystem::path name;
-  bool by_bare_name = false;
+  bool is_shortened = false;
   std::pair<dev_t, ino_t> inode;
 };
 
@@ -33,7 +33,7 @@ Stack open_stack(const std::string& name, const io::FileSearch& search, int cut_
         "`data_folder`",
         parsed.path.string());
   }
-  source = {parsed.path.lexically_normal(), found->by_bare_name, {status.st_dev, status.st_ino}};
+  source = {parsed.path.lexically_normal(), found->is_shortened, {status.st_dev, status.st_ino}};
   const io::ImageLayout layout = io::read_layout(io::InputFile(found->path), parsed.format);
   if (cut_box == 0 && (layout.width != layout.height || layout.width < smallest_box)) {
     fail_input("the images of {} are {} x {}; expected squares of at least {}",
@@ -48,7 +48,7 @@ void identify_files(const std::vector<StackSource>& sources, Dataset& data) {
     Stack& stack = data.stacks[i];
     stack.file = files.try_emplace(sources[i].inode, i).first->second;
     const StackSource& first = sources[stack.file];
-    if ((first.by_bare_name || sources[i].by_bare_name) && first.name != sources[i].name) {
+    if ((first.is_shortened || sources[i].is_shortened) && first.name != sources[i].name) {
       fail_input(
           "{} names the stacks {} and {}, which would both be {}; give `data_folder` the folder "
           "that these names start from",
@@ -85,10 +85,10 @@ void open_stacks(const runtime::Engine& engine, const DatasetOptions& options, D
   });
   data.set.stacks = {};
   identify_files(sources, data);
-  const bool by_bare_name = std::ranges::any_of(sources, &StackSource::by_bare_name);
+  const bool is_shortened = std::ranges::any_of(sources, &StackSource::is_shortened);
   data.set.notes.push_back(fmt::format(
       "the images come from {}{}", common_folder(data.stacks).string(),
-      by_bare_name ? ", where stacks were found without the folders of their names" : ""));
+      is_shortened ? ", where stacks were found without the first folders of their names" : ""));
 }
 
 void check_images(Dataset& data) {

@@ -1,5 +1,7 @@
 #include "io/core/file_search.hpp"
 
+#include <numeric>
+
 #include "base/files/checksum.hpp"
 #include "base/files/input_record.hpp"
 #include "io/core/finding.hpp"
@@ -57,9 +59,13 @@ std::optional<FileSearch::Found> FileSearch::find(const fs::path& name) const {
     if (!found) found = other;
   }
   if (found) return Found{*found};
-  // Stacks that were copied out of their project lie directly in the data folder.
-  const fs::path moved = data_folder_ / name.filename();
-  if (!data_folder_.empty() && is_there(moved)) return Found{moved, true};
+  if (data_folder_.empty()) return std::nullopt;
+  // A project that was moved, or stacks that were copied out of it, keep only the end of a name.
+  const fs::path parts = name.lexically_normal().relative_path();
+  for (auto first = parts.begin(); first != parts.end(); ++first) {
+    const fs::path moved = std::accumulate(first, parts.end(), data_folder_, std::divides());
+    if (is_there(moved)) return Found{moved, true};
+  }
   return std::nullopt;
 }
 

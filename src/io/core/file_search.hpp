@@ -12,8 +12,8 @@ class FileSearch {
  public:
   struct Found {
     std::filesystem::path path;
-    /// It lies directly in the data folder, without the folders of its name.
-    bool by_bare_name = false;
+    /// It lies in the data folder, without some or all of the folders of its name.
+    bool is_shortened = false;
   };
 
   /// What `data_folder` has, unless that is empty, is taken whatever lies elsewhere.

@@ -129,10 +129,17 @@ TEST_F(Particles, OfTwoStacksAreNotTakenFromOneOfTheirName) {
   run_ok("mkdir moved && mv particles1.mrcs moved");
   edit("particles.star", "@particles1", "@job1/particles1");
   EXPECT_THAT(expect_map(std::string(plain) + "--data-dir moved"),
-              HasSubstr("without the folders"));
+              HasSubstr("without the first folders"));
   edit("particles.star", "\n9@job1", "\n9@job2");
   expect_refusal(std::string(plain) + "--data-dir moved",
                  {"job1/particles1.mrcs and job2/particles1.mrcs"});
+}
+
+TEST_F(Particles, OfAMovedProjectAreFoundByTheLongestEndOfTheirName) {
+  run_ok("mkdir -p moved/Extract/job1 && mv particles1.mrcs moved/Extract/job1");
+  support::write_file("moved/particles1.mrcs", "another stack");
+  edit("particles.star", "@particles1", "@/old/project/Extract/job1/particles1");
+  expect_map(std::string(plain) + "--data-dir moved");
 }
 
 TEST_F(Particles, OfASecondTableAreNeverDropped) {
