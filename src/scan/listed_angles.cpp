@@ -46,10 +46,50 @@ std::optional<std::vector<int>> places_by_file_number(const ListedAngles& list, 
   return places;
 }
 
+// What a longer list holds beside the angles of the views: its own length in front, or the angles
+// of the flats and darks, which repeat.
+void drop_other_entries(const io::ScanFile& file, int views, std::vector<double>& values) {
+  const auto extra = std::ssize(values) - views;
+  if (extra <= 0 || views < 3) return;
+  if (extra == 1 && values[0] == views &&
+      std::abs(values[1] - values[0]) > 2 * std::abs(values[2] - values[1])) {
+    values.erase(values.begin());
+    return;
+  }
+  const int flats = file.flats.size();
+  if (file.flats.frames == file.views.frames ||
+      (extra != flats && extra != flats + file.darks.size()))
+    return;
+  std::vector<double> distinct = values;
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  // The last flats may have an angle of their own.
+  const auto repeats = std::ranges::adjacent_find(values, std::not_equal_to()) - values.begin();
+  const auto first = values.begin() + std::min(repeats, extra);
+  if (std::ssize(distinct) <= views + 1 &&
+      std::adjacent_find(first, first + views) == first + views)
+    values = std::vector(first, first + views);
+}
+
+// Such a list belongs to an array whose axes are in another order, and not to an aborted scan.
+void check_order_of_axes(const Scan& scan, const ListedAngles& list) {
+  if (list.listed > scan.stored_views() && scan.signal == Signal::counts) return;
+  const bool is_transposed = scan.sinograms && list.listed == scan.frame_width();
+  if (!is_transposed && list.listed != scan.frame_height()) return;
+  const std::string_view remedy =
+      scan.sinograms ? "leave out `scan.sinograms` if each page is a view"
+                     : "give `scan.sinograms` if each page is a sinogram, as in ASTRA's arrays";
+  fail_input("{} has {}, but {} has {}, with {} {}; {}, or list one angle for each view", list.name,
+             counted(list.listed, "angle"), scan.pages.frames->about.name,
+             counted(scan.stored_views(), "view"), list.listed, is_transposed ? "columns" : "rows",
+             is_transposed ? "transpose it so that each view is a row" : remedy);
+}
+
 void match_to_views(const io::ScanFile& file, const Scan& scan, ListedAngles& list) {
   const int views = scan.stored_views();
+  drop_other_entries(file, views, list.degrees);
   const int frames = scan.sinograms ? views : scan.pages.frames->about.count;
   list.listed = static_cast<int>(list.degrees.size());
+  if (list.listed != views && list.listed != frames) check_order_of_axes(scan, list);
   std::optional<std::vector<int>> places;
   if (!scan.sinograms &&
       (list.listed == frames || (list.listed > frames && file.planned_frames > 0))) {
@@ -80,6 +120,21 @@ bool may_be_radians(double span, std::size_t views) {
          (views >= 100 && span < 8.1 * pi && std::abs(std::remainder(span, pi)) < 1.5 * step);
 }
 
+// The golden sections of a half and of a whole turn, to more digits than any step in degrees shares
+// with them.
+bool are_golden_radians(const std::vector<double>& angles) {
+  constexpr double section = std::numbers::pi / std::numbers::phi;
+  constexpr double rest = std::numbers::pi - section;
+  const auto has_step = [&](double step) {
+    int view = 0;
+    return std::ranges::all_of(angles, [&](double angle) {
+      return std::abs(std::abs(angle - angles[0]) - step * view++) < 2e-4 + 2e-7 * std::abs(angle);
+    });
+  };
+  return angles.size() >= 32 &&
+         std::ranges::any_of(std::array{section, rest, 2 * section, 2 * rest}, has_step);
+}
+
 void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stored,
                         ListedAngles& list, const RunOptions& run) {
   if (!options.angle_unit && !stored.unit.empty() && !stored.says_degrees() &&
@@ -89,7 +144,10 @@ void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stor
   }
   std::vector<double> finite = list.degrees;
   std::erase_if(finite, [](double angle) { return !std::isfinite(angle); });
-  if (options.angle_unit ? options.angle_unit == AngleUnit::radians : stored.says_radians()) {
+  const bool are_golden = !options.angle_unit && stored.unit.empty() && are_golden_radians(finite);
+  if (are_golden) log(run, LogLevel::info, "{} steps by the golden angle in radians", list.name);
+  if (options.angle_unit ? options.angle_unit == AngleUnit::radians
+                         : stored.says_radians() || are_golden) {
     for (double& angle : list.degrees) angle /= radians_per_degree;
   }
   if (finite.size() < 2) return;
@@ -97,7 +155,8 @@ void convert_to_degrees(const ScanOptions& options, const io::StoredAngles& stor
   if (least == most)
     fail_input("{} gives every view the angle {}; give `scan.overall_angle` or `scan.angles`",
                list.name, least);
-  if (options.angle_unit || stored.says_radians() || !may_be_radians(most - least, finite.size()))
+  if (options.angle_unit || stored.says_radians() || are_golden ||
+      !may_be_radians(most - least, finite.size()))
     return;
   if (stored.says_degrees()) {
     return log(run, LogLevel::warning,

@@ -117,6 +117,24 @@ void check_aborted(runtime::Run& run, const ListedAngles& listed, const Acquisit
                                   : "the first ones, as after an aborted scan");
 }
 
+// A file holds zeros for the angles that its writer never filled in.
+void check_written(const ListedAngles& listed, const Scan& scan) {
+  const std::vector<double>& angles = scan.angles;
+  const auto zeros = std::find_if(angles.rbegin(), angles.rend(), [](double a) { return a != 0; }) -
+                     angles.rbegin();
+  const auto written = std::ssize(angles) - zeros;
+  if (zeros < 4 || written < 2) return;
+  const double step = (angles[static_cast<std::size_t>(written - 1)] - angles[0]) /
+                      static_cast<double>(written - 1);
+  const double range = std::abs(step) * static_cast<double>(angles.size());
+  const double turn = range < 270 ? 180 : 360;
+  if (std::abs(range - turn) > 1.5 * std::abs(step)) return;
+  fail_input(
+      "{} gives the last {} views the angle 0, although its steps would take them to {} degrees; "
+      "give `scan.overall_angle` {:.6g}, or leave them out with `scan.views`",
+      listed.name, zeros, turn, step * static_cast<double>(angles.size()));
+}
+
 }  // namespace
 
 void pick_views(const ScanOptions& options, Scan& scan) {
@@ -168,6 +186,7 @@ void resolve_views(runtime::Run& run, const ScanOptions& options, const Acquisit
       fail_input("{} gives view {} the angle {}; expected a finite one", listed->name, view, angle);
     scan.angles.push_back(angle);
   }
+  check_written(*listed, scan);
 }
 
 }  // namespace asterism::scan

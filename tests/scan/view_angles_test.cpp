@@ -2,6 +2,7 @@
 
 #include "io/beamline/scan_file.hpp"
 #include "io/core/file_series.hpp"
+#include "io/core/number_table.hpp"
 #include "support/inputs/ball_scan.hpp"
 
 namespace {
@@ -57,6 +58,59 @@ TEST_F(ViewAngles, InRadiansNeedTheirUnit) {
   write_angles("narrow.txt", scan.angles, 0.08);
   slices(centred + "--angles narrow.txt");
   expect_refused(centred + "--angle-unit radians", {"needs angles"});
+}
+
+TEST_F(ViewAngles, AreRadiansIfTheirHeadingOrTheirGoldenStepSaysSo) {
+  const Stack right = prepare(even_angles(90, 90 * 180 / std::numbers::phi));
+  write_angles("golden.txt", scan.angles, std::numbers::pi / 180);
+  EXPECT_LT(relative_error(clean_slices(centred + "--angles golden.txt"), right), 1e-5);
+  // These steps differ from golden ones in radians by 2e-5 and 4e-5.
+  for (const double step : {1.2, 2.4}) {
+    prepare(even_angles(150, 150 * step));
+    EXPECT_THAT(last.err, HasSubstr(fmt::format("from 0 to {:.6g} degrees", 149 * step)));
+  }
+  const Stack even = prepare(even_angles(90, 180));
+  write_angles("radians.txt", scan.angles, std::numbers::pi / 180);
+  support::write_file("headed.txt", "theta (rad)\n" + support::read_file("radians.txt"));
+  EXPECT_LT(relative_error(clean_slices(centred + "--angles headed.txt"), even), 1e-5);
+}
+
+TEST_F(ViewAngles, MayFollowTheirCount) {
+  const Stack right = prepare(even_angles(90, 180));
+  support::write_file("counted.txt", "90\n" + support::read_file("right.txt"));
+  EXPECT_LT(relative_error(clean_slices(centred + "--angles counted.txt"), right), 1e-6);
+  std::vector<double> falling = even_angles(91, -182);
+  for (double& angle : falling) angle += 90;
+  write_angles("falling.txt", falling);
+  slices(centred + "--angles falling.txt");
+  EXPECT_THAT(last.err, HasSubstr("from 90 to -88 degrees"));
+}
+
+TEST_F(ViewAngles, ThatWereNeverWrittenAreRefused) {
+  const Stack right = prepare(even_angles(90, 180));
+  std::vector<double> angles = scan.angles;
+  std::fill(angles.begin() + 75, angles.end(), 0);
+  write_angles("zeros.txt", angles);
+  expect_refused(centred + "--angles zeros.txt", {"last 15 views", "--overall-angle 180"});
+  // A whole scan may return to its start.
+  angles = scan.angles;
+  angles.resize(95);
+  EXPECT_LT(relative_error(prepare(angles), right), 1e-5);
+}
+
+TEST_F(ViewAngles, ShowAnArrayWhoseAxesAreInAnotherOrder) {
+  const Stack right = prepare(even_angles(90, 180));
+  write_tiff("astra.tif", support::make_stack(64, 90, 3, [&](int, int view, int column) {
+               return views(view, 0, column);
+             }));
+  write_tiff("radon.tif", support::make_stack(90, 64, 1, [&](int, int column, int view) {
+               return views(view, 0, column);
+             }));
+  const std::string line = "backproject --line-integrals --center 33.3 --angles right.txt -i ";
+  expect_refused(line + "astra.tif", {"with 90 rows", "give --sinogram"});
+  EXPECT_LT(relative_error(pages_of(clean_slices(line + "astra.tif --sinogram"), 1, 1), right),
+            1e-5);
+  expect_refused(line + "radon.tif --sinogram", {"with 90 columns", "transpose it"});
 }
 
 TEST_F(ViewAngles, ThatAreAbsentAreShownByTheViews) {
@@ -127,7 +181,7 @@ TEST(AngleLists, MayHaveFurtherColumns) {
   const support::Scratch scratch;
   const auto read = [](const std::string& text, const std::string& column = "") {
     support::write_file("list.txt", text);
-    return asterism::io::read_angle_list("list.txt", column);
+    return asterism::io::read_angle_list("list.txt", column).values;
   };
   for (const char* text :
        {"0.0 3.1\n60.0 6.2\n120.0 9.3\n180.0 12.4\n", "0 0\n1 60\n2 120\n3 180\n",
@@ -143,8 +197,23 @@ TEST(AngleLists, MayHaveFurtherColumns) {
     EXPECT_THROW(read(text), asterism::InputError) << text;
     EXPECT_THAT(read(text, "1"), testing::ElementsAre(0, 1, 2));
   }
+  for (const char* text :
+       {"index,angle,time\n0,,0.5\n1,90,0.5\n2,180,0.5\n",
+        "index\tangle\ttime\n0\t0\t0.5\n1\t\t0.5\n2\t180\t0.5\n", "0,,0.5\n1,90,0.5\n2,180,0.5\n"})
+    EXPECT_THROW(read(text), asterism::InputError) << text;
+  for (const char* text :
+       {"index;angle;note\n0;0,5;\n1;90,5;\n2;180,5;\n",
+        "time,dose,angle\n7,,0.5\n8,3,90.5\n9,,180.5\n", "[0.5, 90.5,\n180.5,\n]"})
+    EXPECT_THAT(read(text), testing::ElementsAre(0.5, 90.5, 180.5)) << text;
   EXPECT_THAT(read("View angle\n0\n1\n2\n"), testing::ElementsAre(0, 1, 2));
   EXPECT_THROW(read("0 0\n1 15\n", "3"), asterism::InputError);
+}
+
+TEST(NumberLists, MayBeQuoted) {
+  const support::Scratch scratch;
+  support::write_file("list.csv", "\"x\",\"y\"\n\"1.5\",\"-2\"\n");
+  EXPECT_THAT(asterism::io::read_number_lines("list.csv").at(0).values,
+              testing::ElementsAre(1.5, -2));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/ranges.h>
+
 #include "io/core/finding.hpp"
 #include "io/core/text.hpp"
 
@@ -39,11 +41,61 @@ struct AngleTable {
     for (std::size_t row = 0; row < rows.size(); ++row) values.push_back(number(row, which));
     return values;
   }
+
+  /// With the unit that its heading names, as "theta (rad)" does.
+  [[nodiscard]] StoredAngles angles_in(std::size_t which) const {
+    StoredAngles angles{column(which), {}};
+    if (heading.size() != rows[0].size() && rows[0].size() > 1) return angles;
+    const std::string title =
+        lower_case(rows[0].size() > 1 ? heading[which] : fmt::to_string(fmt::join(heading, " ")));
+    for (const std::string_view word : split_at(title, " _/()[]\"'")) {
+      if (word == "rad" || word == "radian" || word == "radians") angles.unit = "rad";
+    }
+    return angles;
+  }
 };
+
+/// The cells of a spreadsheet's row, which may be empty.
+Fields cells_of(std::string_view text) {
+  Fields cells(1);
+  for (const char c : text) {
+    if (c == ',' || c == ';' || c == '\t') {
+      cells.emplace_back();
+    } else if (c != '"' && c != '\'') {
+      cells.back() += c;
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(trimmed(cell));
+  return cells;
+}
+
+/// A row keeps its empty cells if it then matches the heading, or else the row above.
+Fields row_of(const AngleTable& table, std::string_view text,
+              const std::vector<std::string_view>& fields) {
+  const std::size_t width = table.heading.empty() && !table.rows.empty() ? table.rows.back().size()
+                                                                         : table.heading.size();
+  Fields cells = cells_of(text);
+  while (table.heading.empty() && cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  const bool has_gap = text.find(",,") < text.size() || text.find(";;") < text.size();
+  const bool fits = cells.size() == width || (width == 0 && has_gap);
+  return fits && cells.size() > fields.size() ? cells : Fields(fields.begin(), fields.end());
+}
 
 bool may_have_decimal_comma(std::string_view word) {
   return std::ranges::count(word, ',') == 1 && !word.ends_with(',') &&
          word.find_first_not_of("0123456789,+-eE") == std::string::npos;
+}
+
+/// Where semicolons or tabs part the cells, a comma within a number can only be a decimal one.
+std::string with_decimal_points(std::string_view line) {
+  std::string text(line);
+  if (trimmed(line).find_first_of(";\t") == std::string_view::npos || line.find('[') < line.size())
+    return text;
+  for (const std::string_view word : split_at(line, ";\" \t")) {
+    if (may_have_decimal_comma(word))
+      text[static_cast<std::size_t>(word.data() - line.data()) + word.find(',')] = '.';
+  }
+  return text;
 }
 
 bool names_a_counter(std::string_view name) {
@@ -55,7 +107,8 @@ bool names_a_counter(std::string_view name) {
 AngleTable read_table(const std::filesystem::path& path) {
   AngleTable table{.name = path.string()};
   for (LineReader lines(path); lines.next();) {
-    const std::string_view text = lines.text().substr(0, lines.text().find('#'));
+    const std::string line = with_decimal_points(lines.text().substr(0, lines.text().find('#')));
+    const std::string_view text = line;
     const std::vector<std::string_view> fields = split_at(text, ",;[]\"' \t");
     if (fields.empty()) continue;
     const auto is_number = [](std::string_view field) {
@@ -79,7 +132,7 @@ AngleTable read_table(const std::filesystem::path& path) {
     for (const std::string_view word : split_at(text, ";\" \t")) {
       if (!table.comma && may_have_decimal_comma(word)) table.comma.emplace(word, lines.line());
     }
-    table.rows.emplace_back(fields.begin(), fields.end());
+    table.rows.push_back(row_of(table, text, fields));
     table.lines.push_back(lines.line());
   }
   if (table.rows.empty()) fail_input("{} holds no angles", table.name);
@@ -119,7 +172,8 @@ bool looks_like_a_scan(const Column& values) {
 Column column_by_values(const AngleTable& table) {
   std::vector<std::size_t> numeric;
   for (std::size_t i = 0; i < table.rows[0].size(); ++i) {
-    if (to_number(table.rows[0][i])) numeric.push_back(i);
+    const Fields& row = table.rows[0][i].empty() ? table.rows.back() : table.rows[0];
+    if (i < row.size() && to_number(row[i])) numeric.push_back(i);
   }
   Column first = table.column(numeric.empty() ? 0 : numeric[0]);
   if (!counts_lines(first) && looks_like_a_scan(first)) return first;
@@ -152,7 +206,7 @@ Column column_by_values(const AngleTable& table) {
 
 }  // namespace
 
-std::vector<double> read_angle_list(const std::filesystem::path& path, const std::string& column) {
+StoredAngles read_angle_list(const std::filesystem::path& path, const std::string& column) {
   const AngleTable table = read_table(path);
   if (!column.empty()) {
     const double number = to_number(column).value_or(0);
@@ -161,13 +215,13 @@ std::vector<double> read_angle_list(const std::filesystem::path& path, const std
       fail_input("{} has no column '{:.40}'; expected a number from 1 to {}", table.name, column,
                  table.rows[0].size());
     }
-    return table.column(static_cast<std::size_t>(number) - 1);
+    return table.angles_in(static_cast<std::size_t>(number) - 1);
   }
   const bool is_list = table.rows.size() == 1 || table.is_bracketed;
   if (const auto named = column_by_heading(table); named && !is_list) {
     if (std::ranges::all_of(table.rows,
                             [&](const Fields& row) { return row.size() == table.heading.size(); }))
-      return table.column(*named);
+      return table.angles_in(*named);
   }
   if (table.comma && !table.is_bracketed) {
     throw Finding(fmt::format("{}, line {}: found '{:.40}'; expected an angle with a decimal "
@@ -184,7 +238,10 @@ std::vector<double> read_angle_list(const std::filesystem::path& path, const std
                  table.lines[row]);
     }
   }
-  return is_list ? all : column_by_values(table);
+  if (is_list) return {all, {}};
+  StoredAngles angles{column_by_values(table), {}};
+  if (table.rows[0].size() == 1) angles.unit = table.angles_in(0).unit;
+  return angles;
 }
 
 }  // namespace asterism::io

@@ -229,7 +229,7 @@ ScanFile read_scan_file(const std::string& name, const std::string& image_keys) 
 StoredAngles read_stored_angles(const std::string& name) {
   const Hdf5Name parts(name);
   if (!Hdf5Name(parts.file).is_hdf5() && !is_hdf5_name(parts.file))
-    return {read_angle_list(parts.file, parts.path.empty() ? "" : parts.path.substr(1)), {}};
+    return read_angle_list(parts.file, parts.path.empty() ? "" : parts.path.substr(1));
   if (parts.path.empty())
     throw Finding(fmt::format("'{0}'; expected {0}::/path", name), Finding::Cause::angles_name);
   const Hdf5File file(parts.file);

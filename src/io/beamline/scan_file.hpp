@@ -46,7 +46,7 @@ StoredAngles read_stored_angles(const std::string& name);
 std::vector<double> read_angles(const std::string& name);
 
 /// The angles of a text file: a list, or one column of a table. `column` is its number from 1. If
-/// that is empty, the heading or the values must tell which it is.
-std::vector<double> read_angle_list(const std::filesystem::path& path, const std::string& column);
+/// that is empty, the heading or the values must tell which it is. The heading may say radians.
+StoredAngles read_angle_list(const std::filesystem::path& path, const std::string& column);
 
 }  // namespace asterism::io

@@ -22,7 +22,7 @@ std::vector<NumberLine> read_number_lines(const std::filesystem::path& path) {
   for (LineReader lines(path); lines.next();) {
     std::vector<std::string_view> fields;
     for (const std::string_view word : lines.words())
-      std::ranges::copy(split_at(word, ",;[] \t"), std::back_inserter(fields));
+      std::ranges::copy(split_at(word, ",;[]\"' \t"), std::back_inserter(fields));
     if (fields.empty()) continue;
     if (std::exchange(is_first, false) && std::ranges::all_of(fields, is_name)) continue;
     table.push_back({lines.line(), {}});

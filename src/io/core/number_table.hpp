@@ -14,7 +14,7 @@ struct NumberLine {
 };
 
 /// Lines of finite numbers between blanks, commas or semicolons, below a heading if there is one.
-/// Brackets are passed over, so a list printed by Python will do.
+/// Brackets and quotes are passed over, so a list printed by Python will do.
 std::vector<NumberLine> read_number_lines(const std::filesystem::path& path);
 
 }  // namespace asterism::io
