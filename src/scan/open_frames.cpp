@@ -17,6 +17,21 @@ namespace {
 namespace fs = std::filesystem;
 
 // Flats that lie among the views would pass for views.
+void refuse_mixed_kinds(const std::string& name, const std::vector<fs::path>& files) {
+  const auto kind_of = [](const fs::path& file) {
+    const std::string stem = io::lower_case(file.stem().string());
+    return std::pair(stem.find("flat") < stem.size() || stem.find("white") < stem.size(),
+                     stem.find("dark") < stem.size());
+  };
+  const auto stranger = std::ranges::find_if(
+      files, [&](const fs::path& file) { return kind_of(file) != kind_of(files.front()); });
+  if (stranger == files.end()) return;
+  fail_input(
+      "{} mixes names such as {} and {}, so it holds flats or darks among other frames; name those "
+      "with `scan.flats` and `scan.darks`, or pick files with a quoted pattern such as 'p*.tif'",
+      name, files.front().filename().string(), stranger->filename().string());
+}
+
 void warn_of_mixed_names(const std::string& name, const std::vector<fs::path>& files,
                          const RunOptions& run) {
   const auto family_of = [](const fs::path& file) {
@@ -61,6 +76,7 @@ io::FrameSet open_frames(const Input& input, const std::vector<fs::path>& taken,
       return left_out.contains(fs::absolute(file).lexically_normal());
     });
   if (files.empty()) fail_input("{} holds only the flats and darks", name);
+  refuse_mixed_kinds(name, files);
   warn_of_mixed_names(name, files, run);
   return io::FrameSet::all_of(io::open_image_files(name, files));
 }

@@ -171,8 +171,8 @@ TEST_F(ScanFiles, TiffFoldersInNaturalOrder) {
   expect_right_slices("-i 'my scän/' --flats 'my scän/fl*' --darks 'my scän/darks.tif'");
   expect_right_slices(
       "-i 'my scän/p*.tif' --flats 'my scän/flats.tif' --darks 'my scän/darks.tif'");
-  EXPECT_THAT(support::run(command + std::string("-i 'my scän' --transmission")).err,
-              HasSubstr("mixes names"));
+  support::expect_refusal(command + std::string("-i 'my scän' --flats 'my scän/fl*'"),
+                          {"mixes names such as darks.tif and p5.tif", "--darks"});
 }
 
 TEST_F(ScanFiles, MixedOrDamagedTiffFilesAreRefused) {
