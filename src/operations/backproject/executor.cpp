@@ -278,7 +278,7 @@ BackprojectResult Executor::summarise() {
           geometry.centre[0],
           {},
           geometry.centre[1],
-          problem_.options.roll_angle.value_or(0)};
+          roll_angle_of(problem_.options)};
 }
 
 }  // namespace asterism::backproject

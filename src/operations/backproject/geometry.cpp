@@ -22,7 +22,7 @@ SliceStack::SliceStack(const BackprojectOptions& options, const scan::Scan& scan
       scan_(scan) {
   const auto [left, top] = options.projection_offset;
   const scan::Place axis =
-      scan.roll_of({centre[0] - left, centre[1] - top}, options.roll_angle.value_or(0)).after;
+      scan.roll_of({centre[0] - left, centre[1] - top}, roll_angle_of(options)).after;
   const int width = options.half_acquisition
                         ? static_cast<int>(std::round(2 * std::max(axis.x, scan.width - axis.x)))
                         : scan.width;
@@ -100,8 +100,8 @@ scan::Place SliceStack::origin_of(int slice) const {
 }
 
 scan::Roll SliceStack::whole_roll_of(int slice) const {
-  return scan_.roll_of(origin_of(slice), swept_or(slice, SliceParameter::roll_angle,
-                                                  options_.roll_angle.value_or(0)));
+  return scan_.roll_of(origin_of(slice),
+                       swept_or(slice, SliceParameter::roll_angle, roll_angle_of(options_)));
 }
 
 scan::Roll SliceStack::roll_of(int slice) const {
@@ -123,8 +123,7 @@ VoxelBox SliceStack::box_of(const Span& span) const {
   return {binned(x),
           binned(y),
           binned(z),
-          sin_cos_of(swept_or(span.first, SliceParameter::lamino_angle,
-                              options_.lamino_angle.value_or(90))),
+          sin_cos_of(swept_or(span.first, SliceParameter::lamino_angle, lamino_angle_of(options_))),
           is_undone ? SinCos{1, 0} : SinCos{roll.cosine, roll.sine},
           origin.x - 0.5,
           origin.y - 0.5};

@@ -8,6 +8,9 @@ namespace asterism::backproject {
 
 using projector::Footprint;
 
+inline double lamino_angle_of(const BackprojectOptions& o) { return o.lamino_angle.value_or(90); }
+inline double roll_angle_of(const BackprojectOptions& o) { return o.roll_angle.value_or(0); }
+
 /// The views of a scan as vectors, which any beam but a plain parallel one needs.
 struct ConeViews {
   projector::ScanVectors vectors;

@@ -16,13 +16,13 @@ namespace asterism::backproject {
 namespace {
 
 bool is_tilted(const BackprojectOptions& options) {
-  return options.parameter == SliceParameter::lamino_angle ||
-         options.lamino_angle.value_or(90) != 90;
+  return options.parameter == SliceParameter::lamino_angle || lamino_angle_of(options) != 90;
 }
 
 /// With the middle value of a sweep.
 scan::Acquisition acquisition_of(const BackprojectOptions& o, projector::ScanPlacement placement) {
   placement.roll_angle = usual_value(o, SliceParameter::roll_angle, placement.roll_angle);
+  if (o.parameter == SliceParameter::roll_angle) placement.has_roll_angle = true;
   if (o.parameter == SliceParameter::x_centre) placement.centre_x = usual_value(o, o.parameter, 0);
   scan::Acquisition acquisition = projector::acquisition_of(placement);
   if (acquisition.beam == scan::Beam::parallel && is_tilted(o))
@@ -90,8 +90,8 @@ std::string describe_geometry(const BackprojectOptions& o, const SliceStack& geo
   if (!projector::has_vectors(o.beam)) {
     text += fmt::format("; centre {},{:.9g}, lamino angle {} (90 is tomography), roll {}",
                         fixed(SliceParameter::x_centre, geometry.centre[0]), geometry.centre[1],
-                        fixed(SliceParameter::lamino_angle, o.lamino_angle.value_or(90)),
-                        fixed(SliceParameter::roll_angle, o.roll_angle.value_or(0)));
+                        fixed(SliceParameter::lamino_angle, lamino_angle_of(o)),
+                        fixed(SliceParameter::roll_angle, roll_angle_of(o)));
   }
   if (geometry.is_sweep()) text += fmt::format(", z {}", o.z.value_or(0));
   if (o.projection_offset != std::array{0, 0})

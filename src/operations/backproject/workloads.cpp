@@ -190,11 +190,10 @@ runtime::Forecast least_forecast(const BackprojectOptions& options, const scan::
     forecast.work.push_back({&FilterTask::codelet, lines * scan.width});
   if (options.method == BackprojectMethod::direct) {
     // Only the models that the run will calibrate are sure to be there.
-    Kernel kernel = options.parameter != SliceParameter::z    ? Kernel::general
-                    : options.lamino_angle.value_or(90) == 90 ? Kernel::tomography
-                                                              : Kernel::laminography;
-    if (!projector::is_plain(options.beam))
-      kernel = options.lamino_angle.value_or(90) == 90 ? Kernel::cone : Kernel::vectors;
+    const bool is_upright = lamino_angle_of(options) == 90;
+    Kernel kernel = is_upright ? Kernel::tomography : Kernel::laminography;
+    if (options.parameter != SliceParameter::z) kernel = Kernel::general;
+    if (!projector::is_plain(options.beam)) kernel = is_upright ? Kernel::cone : Kernel::vectors;
     forecast.work.push_back(
         {&codelet_of(kernel), slices * scan.views() * count_of(options.x_region, scan.width) *
                                   count_of(options.y_region, scan.width)});
