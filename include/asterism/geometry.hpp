@@ -81,7 +81,8 @@ enum class ScanGeometry { parallel, fanflat, cone, parallel3d_vec, cone_vec };
 /// The options of a command that describe its beam. docs/guide/cone.md explains each under its
 /// flag.
 struct BeamOptions {
-  ScanGeometry geometry = ScanGeometry::parallel;
+  /// By default what the input states, or else parallel.
+  std::optional<ScanGeometry> geometry;
   /// For the vector forms: twelve numbers for each view.
   Input vectors;
   /// Of one detector pixel. The width is 1 by default, and the height is the width.

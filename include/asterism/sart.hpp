@@ -26,7 +26,8 @@ struct SartOptions {
   /// The first detector row and the one after the last; by default all. Each gives a slice.
   std::optional<std::array<int, 2>> detector_rows;
 
-  SartGeometry geometry = SartGeometry::parallel;
+  /// By default what the input states, or else parallel.
+  std::optional<SartGeometry> geometry;
   /// For the vector forms: six numbers for each view.
   Input vectors;
   /// Of one detector pixel; 1 by default.

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "asterism/frames.hpp"
@@ -124,6 +125,18 @@ void resolve_sizes(const ScanOptions& options, Scan& scan) {
   }
 }
 
+/// Both edges read about 1, and the values between them fall far more than they rise.
+bool looks_like_transmission(std::vector<float> row) {
+  const auto count = std::ssize(row) / 32 + 1;
+  const float edge = std::min(std::reduce(row.begin(), row.begin() + count),
+                              std::reduce(row.end() - count, row.end())) /
+                     static_cast<float>(count);
+  const float high = quantile(row, 0.9);
+  const float low = quantile(row, 0.1);
+  return std::abs(edge - 1) < 0.1F && high < 1.1F && low >= 0 &&
+         edge - low > 2 * std::abs(high - edge) + 0.01F;
+}
+
 // Counts that pass for something else give a slice that is inverted, or has a false background.
 void check_not_counts(const ScanOptions& options, const Scan& scan) {
   const bool is_presumed = scan.signal == Signal::line_integrals && options.signal != scan.signal;
@@ -133,8 +146,14 @@ void check_not_counts(const ScanOptions& options, const Scan& scan) {
             io::PixelBuffer::of(row));
   std::erase_if(row, [](float value) { return !std::isfinite(value); });
   if (row.empty()) return;
-  const float high = quantile(row, 0.9);
   const std::string& name = options.input.name;
+  if (is_presumed && scan.air.count == 0 && looks_like_transmission(row)) {
+    fail_input(
+        "{} reads 1 at its edges and less between them, like a transmission; give `scan.signal = "
+        "transmission`, or insist with `scan.signal = line_integrals`",
+        name);
+  }
+  const float high = quantile(row, 0.9);
   if (!is_presumed) {
     if (high < 50) return;
     fail_input(
@@ -160,7 +179,8 @@ void check_not_a_cone(const ScanOptions& options, const io::ScanSetup& setup,
                       const Acquisition& acquisition, const Scan& scan) {
   constexpr double widest_parallel = 3;
   if (acquisition.beam == Beam::fan || acquisition.beam == Beam::vectors ||
-      !setup.source_distance || !setup.detector_distance || !setup.detector_pixel_size)
+      acquisition.insists_on_parallel || !setup.source_distance || !setup.detector_distance ||
+      !setup.detector_pixel_size)
     return;
   const double degrees = 2 *
                          std::atan2(scan.frame_width() * *setup.detector_pixel_size / 2,

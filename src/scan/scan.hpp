@@ -32,6 +32,8 @@ enum class Beam {
 /// An operation's account of how a scan was taken. Places are on the frames, in their pixels.
 struct Acquisition {
   Beam beam = Beam::parallel;
+  /// The caller chose a parallel beam, whatever the file states.
+  bool insists_on_parallel = false;
   std::optional<double> centre_x;
   std::optional<double> centre_y;
   /// The option that holds `centre_x`, for messages.
@@ -46,6 +48,8 @@ struct Acquisition {
   /// The frames are turned by half a turn beside the roll.
   bool is_upside_down = false;
   bool find_roll = false;
+  /// A roll that the search for the centre comes upon is used, and not only warned of.
+  bool corrects_roll = false;
   bool half_acquisition = false;
   bool detects_half_acquisition = true;
   /// It is added to every angle, and then they are negated if they are reversed.
@@ -59,8 +63,6 @@ struct Acquisition {
   /// the axis, over its distance.
   bool is_upright = true;
   double source_slant = 0;
-  /// The detector's middle serves for a fan of less than a whole turn that shows no other centre.
-  bool may_take_middle = false;
   /// Of a fan.
   double magnification = 1;
   /// Set if the views are yet to arrive.

@@ -88,11 +88,30 @@ TEST_F(ScanAxis, OfAShortFanIsFoundWhereTheViewsShowIt) {
   scan.centre = 32;
   const Stack found = clean_slices(fan + write(0.01));
   EXPECT_EQ(relative_error(found, slices(fan + write(0.01) + "--center 32")), 0);
+}
+
+TEST_F(ScanAxis, OfAFanUnderHalfATurnIsRightOrRefused) {
+  scan.source = 90;
+  scan.centre = 35.4;
+  const std::string fan = " --geometry fanflat --source-origin 90 --origin-detector 0";
+  for (const auto& [views, range] : {std::pair(60, 120), {150, 150}, {20, 200}}) {
+    scan.angles = even_angles(views, range);
+    for (const std::string command : {"sart", "solve --iterations 1"}) {
+      slices(command + fan + write(0.002));
+      EXPECT_NEAR(printed("centre"), 35.4, 0.1) << range;
+    }
+  }
+  scan.balls = {{8, -6, 12, 0.04}, {14, -3, 3, 0.08}};
+  scan.angles = even_angles(60, 130);
+  const std::string input = write();
+  support::write_angles("angles.txt", scan.angles, -1);
+  expect_refused("sart" + fan + input, {"turned the other way"});
+  scan.angles = even_angles(30, 30);
+  expect_refused("sart" + fan + write(), {"too few to find the axis", "give --center"});
+  scan.balls.push_back({10, 20, 40, 0.01});
   scan.angles = even_angles(60, 120);
-  slices(fan + write());
-  EXPECT_EQ(printed("centre"), 32);
-  EXPECT_THAT(last.err, HasSubstr("warning: the views do not show the axis"));
-  expect_refused(fan + write() + "--center auto", {"do not show the axis", "give --center"});
+  expect_refused("sart" + fan + write(), {"span 118 degrees", "give --center"});
+  slices("sart --center 35.4" + fan + write());
 }
 
 TEST_F(ScanAxis, NearAnEdgeMakesAHalfAcquisitionIfTheSampleIsCutThere) {
@@ -163,7 +182,7 @@ TEST_F(ScanAxis, AtARightAngleIsExact) {
 TEST_F(ScanAxis, ThatLeansIsMeasured) {
   clean_slices("backproject --z 0" + write_rolled(0));
   for (const double roll : {-2.5, 20.0}) {
-    slices("backproject --z 0" + write_rolled(roll));
+    slices("backproject --z 0 --roll-angle 0" + write_rolled(roll));
     EXPECT_THAT(last.err, HasSubstr("give --roll-angle auto"));
     for (const std::string command : {"backproject --z 0", "sart --rows 26"}) {
       clean_slices(command +
@@ -173,6 +192,16 @@ TEST_F(ScanAxis, ThatLeansIsMeasured) {
     }
   }
   expect_refused("backproject --roll-angle auto" + write(), {"finds no line"});
+}
+
+TEST_F(ScanAxis, ThatLeansClearlyIsSetUprightUnasked) {
+  for (const std::string command : {"backproject --z 4", "sart --rows 26", "solve --z 4"}) {
+    const Stack asked = clean_slices(command + write_rolled(8) + "--roll-angle auto");
+    EXPECT_EQ(relative_error(clean_slices(command + write_rolled(8)), asked), 0);
+    EXPECT_NEAR(printed("roll"), 8, 0.3);
+  }
+  slices("backproject --z 4" + write_rolled(2.5));
+  EXPECT_THAT(last.err, testing::AllOf(HasSubstr("give --roll-angle auto"), HasSubstr("roll 0;")));
 }
 
 TEST_F(ScanAxis, AFansMagnificationEntersPaganinsFilter) {

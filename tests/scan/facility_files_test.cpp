@@ -165,6 +165,24 @@ TEST_F(FacilityFiles, AnAbortedNxtomoHasFewerFramesThanKeys) {
   EXPECT_THAT(last.err, HasSubstr("aborted"));
 }
 
+TEST_F(FacilityFiles, DataExchangeMayListTheAnglesOfItsFlatsToo) {
+  const auto with_angles = [&](std::size_t before, std::size_t after) {
+    std::vector<double> angles = scan.angles;
+    angles.insert(angles.begin(), before, 0);
+    angles.insert(angles.end(), after, 180);
+    {
+      const Hdf5Maker file("scan.h5");
+      file.frames("/exchange/data", counts_of(scan.line_integrals()));
+      file.frames("/exchange/data_white", counts_of(filled(64, 4, 6, 0)));
+      file.numbers("/exchange/theta", angles);
+    }
+    return clean_slices(line);
+  };
+  const Stack right = with_angles(0, 0);
+  for (const std::size_t before : {0U, 3U, 6U})
+    EXPECT_LT(relative_error(with_angles(before, 6 - before), right), 1e-6) << before;
+}
+
 TEST_F(FacilityFiles, DataExchangeInAnyOrderOfAxesWithItsSetup) {
   scan.angles = support::even_angles(40, -360);
   for (double& angle : scan.angles) angle += 30;
@@ -248,6 +266,11 @@ TEST_F(FacilityFiles, SinogramsMayHoldCountsOrTransmission) {
   slices(command + "counts.tif --line-integrals");
   write_tiff("lines.tif", sinograms([](double p) { return 5000.5 * p; }));
   clean_slices(command + "lines.tif");
+  write_tiff("ratios.tif", sinograms([](double p) { return std::exp(-p); }));
+  expect_refused(command + "ratios.tif", {"like a transmission", "--transmission"});
+  slices(command + "ratios.tif --line-integrals");
+  write_tiff("raised.tif", sinograms([](double p) { return 1 + p / 20; }));
+  slices(command + "raised.tif");
 }
 
 using MeasuredScans = FacilityFiles;
@@ -275,13 +298,15 @@ TEST_F(FacilityFiles, AConeIsNotTakenForAParallelBeam) {
     });
   };
   write_with_source_at(-145000);
-  clean_slices(line);
+  const Stack parallel = clean_slices(line);
   write_with_source_at(-40);
   expect_refused(line,
                  {"7.32 degrees",
                   "--geometry cone --source-origin 40 --origin-detector 60 --detector-width 0.2"});
   expect_refused("sart -i scan.h5", {"--geometry fanflat --source-origin 40"});
   slices(line + "--geometry cone --source-origin 40 --origin-detector 60 --detector-width 0.2");
+  EXPECT_LT(relative_error(clean_slices(line + "--geometry parallel"), parallel), 1e-6);
+  slices("sart -i scan.h5 --geometry parallel");
 }
 
 }  // namespace

@@ -108,6 +108,33 @@ TEST_F(NikonScans, YieldToGivenAnglesEvenIfThoseAreTheDefaults) {
       0.02);
 }
 
+TEST_F(NikonScans, YieldToAParallelBeamWithThePixelsAtTheAxis) {
+  write();
+  const Stack found = slices("backproject --geometry parallel" + input);
+  EXPECT_THAT(last.err, HasSubstr("parallel, detector pixels of 0.02,"));
+  EXPECT_NEAR(support::density_of(found, truth_for(found)), 1, 0.05);
+}
+
+TEST_F(NikonScans, AreRefusedIfTheirListHasOtherSteps) {
+  write();
+  const auto write_list = [](double step, double jump) {
+    std::string text = "Proj\tAngle(deg)\n";
+    for (int view = 0; view < 120; ++view)
+      text += fmt::format("{}:\t{}\n", view + 1,
+                          std::fmod(385.01 + step * view + (view < 60 ? 0 : jump), 360));
+    support::write_file("my scan [1]/tooth.ang", text);
+  };
+  const Stack right = slices("backproject" + input);
+  for (const double step : {3, -3}) {
+    write_list(step, 0.2);
+    EXPECT_LT(support::relative_error(clean_slices("backproject" + input), right), 1e-6);
+  }
+  write_list(3, 9);
+  expect_refused("backproject" + input,
+                 {"tooth.ang lists angles that are not 3 degrees apart", "--overall-angle 360"});
+  slices("backproject --overall-angle 360" + input);
+}
+
 TEST_F(NikonScans, HaveTheStatedVolumeAndTheCentreThatTheViewsShow) {
   write(
       "VoxelsX=56\nVoxelsY=56\nVoxelsZ=20\nVoxelSizeX=0.02\nVoxelSizeY=0.02\nVoxelSizeZ=0."

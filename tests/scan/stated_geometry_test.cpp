@@ -49,6 +49,21 @@ TEST_F(StatedBeam, OfAConeOrAFanIsUsedInTheUnitOfAGivenPixel) {
     expect_as_with(command + " -i fan.h5", " --geometry fanflat" + lengths);
 }
 
+TEST_F(StatedBeam, YieldsToAParallelOneThatIsAskedFor) {
+  simulate("-o scan.h5 --truth truth.tif" + cone);
+  for (const std::string& beam : {cone, " --geometry fanflat" + lengths}) {
+    run_ok("asterism forward -i truth.tif --views 60 -o views.tif" + beam);
+    support::write_tiff("untitled.tif", support::read_tiff("views.tif"));
+    for (const std::string command : {"backproject", "sart", "solve --iterations 1"}) {
+      const std::string line = command + " --line-integrals --overall-angle 360 --center 24 -i ";
+      EXPECT_LT(relative_error(slices(line + "views.tif --geometry parallel"),
+                               slices(line + "untitled.tif")),
+                1e-6)
+          << command << beam;
+    }
+  }
+}
+
 TEST_F(StatedBeam, OfForwardProjectionsIsUsedInEachFormat) {
   simulate("-o scan.h5 --truth truth.tif" + cone);
   const std::string beam = cone + " --detector-height 0.6 --source-offset 0.4";

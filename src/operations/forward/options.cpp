@@ -38,8 +38,7 @@ std::vector<double> angles_of(const ForwardOptions& o, int columns, const RunOpt
                     .overall_angle = o.scan.overall_angle,
                     .angle_unit = o.scan.angle_unit};
   if (given.angles.empty() && !given.overall_angle)
-    given.overall_angle =
-        o.beam.geometry == ScanGeometry::parallel && o.lamino_angle == 90 ? 180 : 360;
+    given.overall_angle = projector::is_parallel(o.beam) && o.lamino_angle == 90 ? 180 : 360;
   std::vector<double> angles = scan::angles_of(given, o.scan.views.value_or(columns), run);
   if (angles.empty()) fail_input("{} has no angles", given.angles.name);
   return angles;

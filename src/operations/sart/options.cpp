@@ -68,8 +68,8 @@ void check_options(const SartOptions& options) {
                                                           &options.sinogram_mask, &options.start}));
 }
 
-std::string_view name_of(SartGeometry geometry) {
-  return geometry_names.at(static_cast<std::size_t>(geometry));
+std::string_view name_of(std::optional<SartGeometry> geometry) {
+  return geometry_names.at(static_cast<std::size_t>(geometry.value_or(SartGeometry::parallel)));
 }
 
 }  // namespace asterism::sart
@@ -83,7 +83,8 @@ OptionTable options_of(SartOptions& o) {
   table.nest("scan", options_of(o.scan));
 
   table.heading("Geometry (ASTRA's; all lengths in one unit of your choice)");
-  table.add("geometry", "--geometry", choice(o.geometry, sart::geometry_names), "The kind of beam");
+  table.add("geometry", "--geometry", choice(o.geometry, sart::geometry_names), "The kind of beam",
+            {.otherwise = "what the input states, or parallel"});
   table.add("vectors", "--vectors", &o.vectors,
             "For the vector forms: six numbers on a line for each view");
   table.add("detector_width", "--detector-width", &o.detector_width, "Of one detector pixel",

@@ -21,6 +21,7 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
   if (o.source_origin && o.origin_detector)
     source_distance = (*o.source_origin + *o.origin_detector) / o.detector_width.value_or(1);
   return {.beam = has_vectors(o) ? scan::Beam::vectors : beam,
+          .insists_on_parallel = o.geometry == SartGeometry::parallel,
           .centre_x = o.centre,
           .centre_y = o.centre_y,
           .centre_option = "`centre`",
@@ -28,10 +29,10 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
           .reversal = "negate `scan.angles`, or give a negative `scan.overall_angle`",
           .roll = o.roll_angle.value_or(0),
           .find_roll = o.find_roll,
+          .corrects_roll = !o.roll_angle && o.sinogram_mask.empty(),
           .half_acquisition = o.half_acquisition,
           .detects_half_acquisition = o.detects_half_acquisition,
           .source_distance = source_distance,
-          .may_take_middle = !o.find_centre && !o.half_acquisition,
           .magnification = magnification_of(o)};
 }
 
@@ -40,13 +41,14 @@ void adopt_stated_geometry(SartOptions& o, const RunOptions& run) {
   if (has_vectors(o)) return;
   const bool is_cone =
       stated.geometry != ScanGeometry::parallel && stated.geometry != ScanGeometry::fanflat;
-  if (stated.lamino_angle != 90 || (is_cone && !is_fan(o))) {
+  if (stated.lamino_angle != 90 || (is_cone && !o.geometry)) {
     fail_input(
         "{} states that it is {}, which backproject and solve take{}", o.scan.input.name,
         stated.lamino_angle != 90 ? "laminography" : "a cone-beam scan",
         stated.lamino_angle != 90 ? "" : "; to treat each row as a fan, give `geometry = fanflat`");
   }
-  if (stated.fill_in(o.source_origin, o.origin_detector, o.detector_width, run))
+  if (o.geometry != SartGeometry::parallel &&
+      stated.fill_in(o.source_origin, o.origin_detector, o.detector_width, run))
     o.geometry = SartGeometry::fanflat;
 }
 
@@ -90,8 +92,10 @@ ScanRays resolve_geometry(runtime::Run& run, const SartOptions& options, scan::S
         ScanRays(options, scan,
                  {.origin = {size.x / 2, size.y / 2}, .roll = options.roll_angle.value_or(0)}));
   scan::Acquisition acquisition = acquisition_of(options);
-  if (acquisition.source_distance && acquisition.may_take_middle && !options.centre &&
-      resumes_format_1(run, options)) {
+  const bool is_old = resumes_format_1(run, options);
+  if (is_old) acquisition.corrects_roll = false;
+  if (is_old && acquisition.source_distance && !options.centre && !options.find_centre &&
+      !options.half_acquisition) {
     acquisition.centre_x = size.x / 2;
     log(run.options(), LogLevel::warning,
         "{} was begun with the axis at the detector's middle, {}, and goes on so; delete it to "

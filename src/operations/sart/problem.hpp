@@ -26,7 +26,7 @@ inline bool has_vectors(const SartOptions& o) {
 inline double voxel_size_of(const SartOptions& o) { return o.voxel_size.value_or(o.scan.bin); }
 
 /// As the table of options spells it.
-std::string_view name_of(SartGeometry geometry);
+std::string_view name_of(std::optional<SartGeometry> geometry);
 
 /// Of what the run does at the least, before its centre is known.
 runtime::Forecast least_forecast(const SartOptions& options, const scan::Scan& scan, int slices);

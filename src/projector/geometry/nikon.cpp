@@ -2,12 +2,51 @@
 
 #include "base/checks.hpp"
 #include "base/log.hpp"
+#include "io/beamline/scan_file.hpp"
 #include "io/beamline/xtekct.hpp"
 #include "io/stacks/joined_frames.hpp"
 #include "projector/geometry/options.hpp"
 
 namespace asterism::projector {
 namespace {
+
+/// Whether the list has an angle for each projection, and one of them is half a step or more from
+/// its place in an even turn of either sense.
+bool lists_other_steps(const std::filesystem::path& list, const io::NikonSettings& file) try {
+  const std::vector<double> angles = io::read_angle_list(list, "").values;
+  if (std::ssize(angles) != file.projections) return false;
+  return std::ranges::none_of(std::array{file.angular_step, -file.angular_step}, [&](double step) {
+    int view = 0;
+    return std::ranges::all_of(angles, [&](double angle) {
+      return std::abs(std::remainder(angle - angles[0] - step * view++, 360)) < std::abs(step) / 2;
+    });
+  });
+} catch (const InputError&) {
+  return false;  // A scan needs no such list.
+}
+
+/// Makes a parallel beam of a cone, with the pixels as they appear at the axis.
+void move_detector_to_axis(BeamOptions& beam) {
+  const double scale =
+      beam.source_origin.value() / (beam.source_origin.value() + beam.origin_detector.value());
+  beam.detector_width = scale * beam.detector_width.value();
+  if (beam.detector_height) *beam.detector_height *= scale;
+  beam.source_origin = beam.origin_detector = beam.source_offset = std::nullopt;
+}
+
+// Other programs disagree about the sign of the listed angles, so the user has to choose them.
+void check_even_steps(const io::NikonSettings& file, const std::filesystem::path& settings) {
+  const std::filesystem::path folder = settings.parent_path();
+  for (const std::filesystem::path& list :
+       {folder / (file.name + ".ang"), folder / "_ctdata.txt"}) {
+    if (!lists_other_steps(list, file)) continue;
+    fail_input(
+        "{0} lists angles that are not {1} degrees apart, as {2} states; give `scan.angles` {0}, "
+        "or "
+        "insist on even steps with `scan.overall_angle` {3:.9g}",
+        list.string(), file.angular_step, settings.string(), file.angular_step * file.projections);
+  }
+}
 
 void adopt_frames(const io::NikonSettings& file, const std::string& name, ScanOptions& scan,
                   const RunOptions& run) {
@@ -26,6 +65,7 @@ void adopt_frames(const io::NikonSettings& file, const std::string& name, ScanOp
   if (!scan.angles.empty() || scan.overall_angle) return;
   refuse_if(scan.angle_unit.has_value(),
             "`scan.angle_unit` needs `scan.angles` or `scan.overall_angle`");
+  check_even_steps(file, name);
   if (frames.numbers.size() < static_cast<std::size_t>(file.projections)) {
     log(run, LogLevel::warning,
         "{} states {} projections, but there are only {} files; each gets the angle of its number",
@@ -44,7 +84,7 @@ void adopt_frames(const io::NikonSettings& file, const std::string& name, ScanOp
 void adopt_nikon_settings(ScanOptions& scan, ScanPlacement& o, const RunOptions& run) {
   const std::string name = scan.input.name;
   const io::NikonSettings file = io::read_xtekct(name);
-  if (o.beam.geometry != ScanGeometry::parallel && o.beam.geometry != ScanGeometry::cone) {
+  if (!is_parallel(o.beam) && o.beam.geometry != ScanGeometry::cone) {
     fail_input(
         "{} describes a cone beam, and `beam.geometry` is {}; leave it out, or name the images",
         name, name_of(o.beam.geometry));
@@ -63,13 +103,14 @@ void adopt_nikon_settings(ScanOptions& scan, ScanPlacement& o, const RunOptions&
   const auto settle = [](std::optional<double>& option, double value) {
     option = option.value_or(value);
   };
-  o.beam.geometry = ScanGeometry::cone;
+  o.beam.geometry = o.beam.geometry.value_or(ScanGeometry::cone);
   settle(o.beam.source_origin, file.source_object);
   settle(o.beam.origin_detector, file.source_detector - *o.beam.source_origin);
   if (!o.beam.detector_width && file.pixel_size[1] != file.pixel_size[0])
     settle(o.beam.detector_height, file.pixel_size[1]);
   settle(o.beam.detector_width, file.pixel_size[0]);
   if (file.object_offset != 0) settle(o.beam.source_offset, file.object_offset);
+  if (is_parallel(o.beam)) move_detector_to_axis(o.beam);
   o.metres_per_unit = 1e-3;
   o.angle_offset = -180;
   o.is_upside_down = true;  // Columns run along -x and rows along -z.

@@ -20,8 +20,8 @@ BeamShape shape_of(const BeamOptions& beam) {
   return beam.geometry == cone || beam.geometry == cone_vec ? BeamShape::cone : BeamShape::parallel;
 }
 
-std::string_view name_of(ScanGeometry geometry) {
-  return beam_names.at(static_cast<std::size_t>(geometry));
+std::string_view name_of(std::optional<ScanGeometry> geometry) {
+  return beam_names.at(static_cast<std::size_t>(geometry.value_or(ScanGeometry::parallel)));
 }
 
 void refuse_option(const BeamOptions& beam, bool is_given, std::string_view option) {
@@ -39,7 +39,7 @@ void check_options(const BeamOptions& o) {
   } else {
     refuse_option(o, !o.vectors.empty(), "`beam.vectors`");
   }
-  if (has_vectors(o) || o.geometry == ScanGeometry::parallel) {
+  if (has_vectors(o) || is_parallel(o)) {
     refuse_option(o, o.source_origin.has_value(), "`beam.source_origin`");
     refuse_option(o, o.origin_detector.has_value(), "`beam.origin_detector`");
     return refuse_option(o, o.source_offset.has_value(), "`beam.source_offset`");
@@ -107,7 +107,8 @@ OptionTable options_of(BeamOptions& o) {
   TableBuilder table;
   table.heading("Beam (ASTRA's; all lengths in one unit of your choice)");
   table.add("geometry", "--geometry", choice(o.geometry, projector::beam_names),
-            "The kind of beam; with fanflat, each row has a fan of its own");
+            "The kind of beam; with fanflat, each row has a fan of its own",
+            {.otherwise = "what the input states, or parallel"});
   table.add("vectors", "--vectors", &o.vectors,
             "For the vector forms: twelve numbers on a line for each view");
   table.add("detector_width", "--detector-width", &o.detector_width, "Of one detector pixel",

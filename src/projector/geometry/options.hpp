@@ -38,13 +38,16 @@ BeamShape shape_of(const BeamOptions& beam);
 inline bool has_vectors(const BeamOptions& beam) {
   return beam.geometry == ScanGeometry::parallel3d_vec || beam.geometry == ScanGeometry::cone_vec;
 }
+
+inline bool is_parallel(const BeamOptions& beam) {
+  return !beam.geometry || beam.geometry == ScanGeometry::parallel;
+}
 /// Whether it is a parallel beam whose unit of length is the pixel.
 inline bool is_plain(const BeamOptions& beam) {
-  return beam.geometry == ScanGeometry::parallel && !beam.detector_width && !beam.detector_height &&
-         !beam.voxel_size;
+  return is_parallel(beam) && !beam.detector_width && !beam.detector_height && !beam.voxel_size;
 }
 /// As the table of options spells it.
-std::string_view name_of(ScanGeometry geometry);
+std::string_view name_of(std::optional<ScanGeometry> geometry);
 
 /// Refuses what is wrong whatever the scan, beyond the ranges.
 void check_options(const BeamOptions& o);

@@ -26,16 +26,23 @@ void check_with_vectors(const ScanOptions& scan, const ScanPlacement& o) {
 /// The axis runs along the rows, so that it is the row of the origin which is searched for.
 bool is_sideways(const ScanPlacement& o) { return std::lround(o.roll_angle / 90) % 2 != 0; }
 
+bool has_square_pixels(const BeamOptions& beam) {
+  const double width = beam.detector_width.value_or(1);
+  return std::abs(beam.detector_height.value_or(width) / width - 1) <= 0.01;
+}
+
 void adopt_stated_geometry(const Input& input, ScanPlacement& o, const RunOptions& run) {
   BeamOptions& beam = o.beam;
   if (has_vectors(beam)) return;
   const scan::StatedGeometry stated(input);
-  const bool is_open = beam.geometry == ScanGeometry::parallel;
+  const bool is_open = !beam.geometry;
+  const bool is_overruled = beam.geometry == ScanGeometry::parallel;
   if (is_open && stated.geometry == ScanGeometry::cone_vec) {
     fail_input("{} was made with `beam.geometry` cone_vec; give that, and the same `beam.vectors`",
                input.name);
   }
-  if (stated.fill_in(beam.source_origin, beam.origin_detector, beam.detector_width, run)) {
+  if (!is_overruled &&
+      stated.fill_in(beam.source_origin, beam.origin_detector, beam.detector_width, run)) {
     if (is_open) beam.geometry = stated.geometry;
     const double width = beam.detector_width.value();
     if (!beam.detector_height && stated.pixel_height)
@@ -74,9 +81,7 @@ void resolve_options(ScanOptions& scan, ScanPlacement& o, const RunOptions& run)
   refuse_option(o.beam, o.beam.geometry == ScanGeometry::fanflat && o.lamino_angle != 90,
                 "`lamino_angle`");
   if (has_vectors(o.beam)) check_with_vectors(scan, o);
-  const double aspect = o.beam.detector_height.value_or(o.beam.detector_width.value_or(1)) /
-                        o.beam.detector_width.value_or(1);
-  refuse_if(std::abs(aspect - 1) > 0.01 && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
+  refuse_if(!has_square_pixels(o.beam) && (o.find_roll || std::remainder(o.roll_angle, 90) != 0),
             "a `roll_angle` other than a right angle needs square pixels; solve takes any others "
             "as the views' vectors");
   if (o.beam.geometry == ScanGeometry::cone && !o.centre_y && !is_sideways(o)) {
@@ -91,10 +96,12 @@ scan::Acquisition acquisition_of(const ScanPlacement& o) {
   const auto [left, top] = o.projection_offset;
   scan::Acquisition acquisition{
       .beam = o.lamino_angle != 90 ? scan::Beam::tilted : scan::Beam::parallel,
+      .insists_on_parallel = o.beam.geometry == ScanGeometry::parallel,
       .offset = o.projection_offset,
       .roll = o.roll_angle,
       .is_upside_down = o.is_upside_down,
       .find_roll = o.find_roll,
+      .corrects_roll = !o.has_roll_angle && has_square_pixels(o.beam),
       .half_acquisition = o.half_acquisition,
       .detects_half_acquisition = o.detects_half_acquisition,
       .angle_offset = o.angle_offset,

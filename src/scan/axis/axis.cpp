@@ -22,12 +22,11 @@ class AxisFinder {
     const bool searches = !given_.centre_x && given_.beam != Beam::vectors;
     if (given_.find_roll) axis.roll = find_roll();
     // The centre of the middle row is found best with the axis upright.
-    const std::optional<RollEstimate> lean =
-        searches && !given_.find_roll &&
-                (given_.source_distance ? given_.roll == scan_.undone_roll
-                                        : given_.roll == 0 && given_.beam == Beam::parallel)
-            ? notable_roll()
-            : std::nullopt;
+    std::optional<RollEstimate> lean = searches ? notable_roll() : std::nullopt;
+    if (const std::optional<double> degrees = lean ? correction_of(*lean) : std::nullopt) {
+      axis.roll = *degrees;
+      lean.reset();
+    }
     const double roll = lean ? lean->degrees : axis.roll - scan_.undone_roll;
     Place origin = scan_.on_frames(axis.origin);
     const Sampler middle = Sampler::around(engine_, scan_, origin, roll, 8);
@@ -118,20 +117,53 @@ class AxisFinder {
               : "no line, within 45 degrees of the columns, about which opposite views mirror each "
                 "other");
     }
-    const double degrees = std::round(1000 * roll->degrees) / 1000 + scan_.undone_roll;
+    return report_roll(*roll);
+  }
+
+  /// Returns the whole roll, as it is printed.
+  [[nodiscard]] double report_roll(const RollEstimate& roll) const {
+    const double degrees = std::round(1000 * roll.degrees) / 1000 + scan_.undone_roll;
     log(run_, LogLevel::info, "found a roll of {} degrees, give or take {:.2g}", degrees,
-        roll->error);
+        roll.error);
     return degrees;
   }
 
   [[nodiscard]] std::optional<RollEstimate> notable_roll() const {
+    const bool is_upright = given_.source_distance
+                                ? given_.roll == scan_.undone_roll
+                                : given_.roll == 0 && given_.beam == Beam::parallel;
+    if (given_.find_roll || !is_upright) return std::nullopt;
     const std::optional<RollEstimate> roll = measure_roll(engine_, scan_, given_.beam);
     if (!roll) return std::nullopt;
-    log(run_, LogLevel::detail, "the axis leans by {:.3g} degrees, give or take {:.2g}",
-        roll->degrees, roll->error);
+    log(run_, LogLevel::detail,
+        "the axis leans by {:.3g} degrees, give or take {:.2g}; the views match {:.3g} times as "
+        "well as about an upright one",
+        roll->degrees, roll->error, roll->gain);
     const bool is_notable =
         at_the_ends(roll->degrees) > centre_tolerance && std::abs(roll->degrees) > 2 * roll->error;
     return is_notable ? roll : std::nullopt;
+  }
+
+  /// The whole roll, if the options leave it open and all rows show it beyond doubt.
+  [[nodiscard]] std::optional<double> correction_of(const RollEstimate& lean) const {
+    // In pixels. Noise in the flats can feign a lean of about one.
+    constexpr double least = 2;
+    // In noisy views of a round sample, a false line fits about as well as the upright one.
+    constexpr double least_gain = 1.5;
+    if (!given_.corrects_roll || is_short_fan() || at_the_ends(lean.degrees) < least)
+      return std::nullopt;
+    const std::optional<RollEstimate> roll =
+        scan_.frame_height() > rows_for_roll
+            ? measure_roll(engine_, scan_, given_.beam, scan_.frame_height())
+            : lean;
+    if (!roll || at_the_ends(roll->error) > 2 * centre_tolerance ||
+        std::abs(roll->degrees) < 3 * roll->error || roll->gain < least_gain)
+      return std::nullopt;
+    const double degrees = report_roll(*roll);
+    log(run_, LogLevel::info,
+        "that roll is undone unless `roll_angle` is 0; a run that is given the centre needs it "
+        "too");
+    return degrees;
   }
 
   [[noreturn]] void refuse_centre(const std::string& cause, const CentreEstimate& estimate) const {
@@ -145,6 +177,28 @@ class AxisFinder {
         has_guess ? fmt::format("{},{},0.5", guess - reach, guess + reach) : "FROM,TO,STEP");
   }
 
+  [[nodiscard]] CentreEstimate centre_of_short_fan(const Sampler& sampler,
+                                                   const Outline& outline) const {
+    const double distance = given_.source_distance.value();
+    CentreEstimate found = centre_from_conjugates(sampler, distance);
+    // So few views cannot be interpolated, but they may leave no gap that stands out.
+    if (found.error > centre_tolerance && opposites_.is_whole_turn() && opposites_.span() > 300)
+      found = centre_from_mirrors(sampler, opposites_, given_.beam);
+    const bool is_sure = found.error <= centre_tolerance && opposites_.span() > 180;
+    if (is_sure || !given_.is_upright || outline.is_cut[0] || outline.is_cut[1]) return found;
+    const auto [of_mass, if_reversed] = centres_from_rebinning(sampler, distance);
+    if (if_reversed.error <= centre_tolerance &&
+        of_mass.error > 8 * if_reversed.error + centre_tolerance) {
+      fail_input(
+          "the centre of mass moves as if the sample turned the other way; {}, or give {} if "
+          "the sense is right",
+          given_.reversal, given_.centre_option);
+    }
+    // Under half a turn, so few rays are measured twice that they may agree by chance.
+    const bool agrees = std::abs(found.column - of_mass.column) < 2 * of_mass.error + 1;
+    return agrees && found.error <= std::max(centre_tolerance, of_mass.error) ? found : of_mass;
+  }
+
   [[nodiscard]] double find_centre(Place origin, double roll, const Outline& outline) const {
     const bool is_parallel = given_.beam == Beam::parallel;
     if (is_short_fan() && !given_.source_distance)
@@ -152,12 +206,8 @@ class AxisFinder {
     const Sampler sampler = Sampler::around(engine_, scan_, origin, roll,
                                             is_parallel && opposites_.span() < 200 ? 256 : 64);
     sampler.require_beam();
-    CentreEstimate found = is_short_fan() ? centre_from_conjugates(sampler, *given_.source_distance)
+    CentreEstimate found = is_short_fan() ? centre_of_short_fan(sampler, outline)
                                           : centre_from_mirrors(sampler, opposites_, given_.beam);
-    // So few views cannot be interpolated, but they may leave no gap that stands out.
-    if (is_short_fan() && opposites_.is_whole_turn() && given_.may_take_middle &&
-        found.error > centre_tolerance)
-      found = centre_from_mirrors(sampler, opposites_, given_.beam);
     const CentreEstimate& of_mass = outline.centre_of_mass;
     log(run_, LogLevel::detail,
         "the centre is {:.2f} within {:.2g} by mirror images, and {:.2f} within {:.2g} by mass",
@@ -181,15 +231,7 @@ class AxisFinder {
           "the views do not show the axis to half a pixel, so the stated centre serves");
       return scan_.on_frames({*given_.stated_centre, scan_.on_detector(origin).y}).x;
     }
-    if (given_.may_take_middle && is_short_fan() &&
-        std::abs(found.column - scan_.frame_width() / 2.0) <= found.error) {
-      log(run_, LogLevel::warning,
-          "the views do not show the axis to half a pixel, so it is taken to be at the detector's "
-          "middle, {}; give {} to say where it is",
-          origin.x, given_.centre_option);
-      return origin.x;
-    }
-    if (is_parallel && opposites_.span() < 179 - opposites_.step()) {
+    if (opposites_.span() < 179 - opposites_.step()) {
       refuse_centre(
           fmt::format("the views span {:.4g} degrees, too few to find the axis to half a pixel",
                       opposites_.span()),

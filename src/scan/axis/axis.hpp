@@ -27,6 +27,16 @@ CentreEstimate centre_from_mirrors(const Sampler& sampler, const Opposites& oppo
 /// is that from the source to the detector, in pixels.
 CentreEstimate centre_from_conjugates(const Sampler& sampler, double source_distance);
 
+/// The same for a fan that measures too few rays twice, from the path of the centre of mass among
+/// its parallel rays. It needs a sample that never leaves the detector. The second estimate
+/// supposes that it turned the other way.
+std::array<CentreEstimate, 2> centres_from_rebinning(const Sampler& sampler,
+                                                     double source_distance);
+
+/// The column of the axis, from the sine on which the centre of mass moves. It needs a parallel
+/// beam, and a sample that never leaves the detector. `views` has a line for each of the `angles`.
+CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>& angles);
+
 /// Whether the rays that a fan measures twice agree far better if every angle is negated. Without a
 /// centre, each way gets the one that suits it best.
 bool turns_the_other_way(const Sampler& sampler, double source_distance,
@@ -52,13 +62,17 @@ Outline find_outline(const Sampler& sampler);
 struct RollEstimate {
   double degrees;
   double error;
+  /// How many times better the views mirror each other about it than about an upright line.
+  double gain;
 };
+
+inline constexpr int rows_for_roll = 512;
 
 /// Finds the line, up to 45 degrees from the columns, about which views mirror each other.
 /// It looks at up to `most_rows` in the middle. Nothing if the frames have too few rows, or show no
 /// such line.
 std::optional<RollEstimate> measure_roll(const runtime::Engine& engine, const Scan& scan, Beam beam,
-                                         int most_rows = 512);
+                                         int most_rows = rows_for_roll);
 
 /// The range that evenly spaced views without angles cover.
 struct AngularRange {

@@ -53,8 +53,8 @@ Numbers weights_of_constant(const Numbers& radians, Numbers values, double& scat
   return ones / (ones * ones).sum();
 }
 
-/// The column of the axis, from the sine on which the centre of mass moves. It needs a parallel
-/// beam, and a sample that never leaves the detector. `views` has a line for each of the `angles`.
+}  // namespace
+
 CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>& angles) {
   const int width = views.width;
   const int edge = std::max(width / 32, 2);
@@ -94,8 +94,6 @@ CentreEstimate centre_from_mass(const Profiles& views, const std::vector<double>
   if (!(error < width)) return {};
   return {(weights * columns).sum(), error};
 }
-
-}  // namespace
 
 Outline find_outline(const Sampler& sampler) {
   const Scan& scan = sampler.scan();

@@ -268,8 +268,8 @@ std::optional<RollEstimate> measure_roll(const runtime::Engine& engine, const Sc
   const Span rows = scan.middle_rows(most_rows);
   const ThumbnailPairs pairs = read_thumbnails(engine, scan, opposites, mirrors, rows);
   const double middle_row = rows.count / 2.0;
-  MirrorLine line = find_line(engine, factor ? ThumbnailPairs{pairs[0]} : pairs, middle_row,
-                              opposites.span() > 270 ? 0.06 : 1.0 / 6);
+  const ThumbnailPairs facing = factor ? ThumbnailPairs{pairs[0]} : pairs;
+  MirrorLine line = find_line(engine, facing, middle_row, opposites.span() > 270 ? 0.06 : 1.0 / 6);
   if (factor && line.deviation < 1) {
     const MirrorLine inner = find_line(engine, {pairs[1]}, middle_row, 0, line);
     const double correction = *factor * (line.radians - inner.radians);
@@ -287,7 +287,10 @@ std::optional<RollEstimate> measure_roll(const runtime::Engine& engine, const Sc
   }
   if (!(line.mismatch < 0.3 && line.deviation < 1 && std::abs(line.radians) < 0.85))
     return std::nullopt;
-  return RollEstimate{line.radians / radians_per_degree, 2 * line.deviation / radians_per_degree};
+  const double gain = mismatch_about(facing, {line.column, 0}, middle_row) /
+                      (mismatch_about(facing, line, middle_row) + 1e-9);
+  return RollEstimate{line.radians / radians_per_degree, 2 * line.deviation / radians_per_degree,
+                      gain};
 }
 
 }  // namespace asterism::scan

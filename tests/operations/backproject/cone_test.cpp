@@ -276,7 +276,10 @@ TEST_F(ConeRefusals, KeepAWrongSenseCentreRollOrUnitFromPassing) {
                    {"turned the other way; leave out --reverse-rotation"});
   expect_refused("backproject --roll-angle auto" + scan.write(),
                  {"--roll-angle auto needs a whole turn"});
-  expect_refused("backproject" + ConeScan{.rows = 4, .angles = even_angles(11, 225)}.write(),
+  slices("backproject" +
+         ConeScan{.rows = 4, .angles = even_angles(11, 225), .centre = 33.3}.write());
+  EXPECT_NEAR(printed("centre"), 33.3, 0.1);
+  expect_refused("backproject" + ConeScan{.rows = 4, .angles = even_angles(6, 225)}.write(),
                  {"give --center"});
   expect_refused("backproject --source-offset 40" + ConeScan{.rows = 4}.write(), {"give --center"});
   expect_refused(
@@ -287,7 +290,9 @@ TEST_F(ConeRefusals, KeepAWrongSenseCentreRollOrUnitFromPassing) {
   support::run_ok(
       "asterism simulate scan --width 128 --height 96 --views 120 --roll-angle 3 -o rolled.h5" +
       beam);
-  expect_refused("backproject --strict -i rolled.h5" + beam,
+  clean_slices("backproject --z 0 -i rolled.h5" + beam);
+  EXPECT_NEAR(printed("roll"), 3, 0.1);
+  expect_refused("backproject --strict --roll-angle 0 -i rolled.h5" + beam,
                  {"the axis leans by", "--roll-angle auto"});
 }
 
