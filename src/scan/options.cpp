@@ -105,7 +105,8 @@ OptionTable options_of(ScanOptions& o) {
   table.add("flats_after", "--flats-after", &o.flats_after,
             "Those taken after the views; the two series are interpolated");
   table.add("darks", "--darks", &o.darks, "Dark frames", {.otherwise = "from the input, or zero"});
-  table.add("angles", "--angles", &o.angles, "A text file, file.txt::COLUMN, or file.h5::/path",
+  table.add("angles", "--angles", &o.angles,
+            "A text or .npy file, file.txt::COLUMN, or file.h5::/path",
             {.otherwise = "from the input"});
   table.add("angle_unit", "--angle-unit", choice(o.angle_unit, {"degrees", "radians"}),
             "The unit of the angles", {.otherwise = "the file's own, or degrees"});

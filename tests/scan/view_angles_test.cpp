@@ -1,8 +1,11 @@
 // Angles as they are saved, and scans that have none.
 
+#include <cstring>
+
 #include "io/beamline/scan_file.hpp"
 #include "io/core/file_series.hpp"
 #include "io/core/number_table.hpp"
+#include "io/images/npy_header.hpp"
 #include "support/inputs/ball_scan.hpp"
 
 namespace {
@@ -73,6 +76,16 @@ TEST_F(ViewAngles, AreRadiansIfTheirHeadingOrTheirGoldenStepSaysSo) {
   write_angles("radians.txt", scan.angles, std::numbers::pi / 180);
   support::write_file("headed.txt", "theta (rad)\n" + support::read_file("radians.txt"));
   EXPECT_LT(relative_error(clean_slices(centred + "--angles headed.txt"), even), 1e-5);
+}
+
+TEST_F(ViewAngles, MayBeSavedByNumPy) {
+  const Stack right = prepare(even_angles(90, 180));
+  const std::vector<float> angles(scan.angles.begin(), scan.angles.end());
+  std::string bytes(angles.size() * sizeof(float), '\0');
+  std::memcpy(bytes.data(), angles.data(), bytes.size());
+  const std::string header = asterism::io::format_npy_header({90, 1});
+  support::write_file("angles.npy", support::replaced(header, "90, 1", "90,  ") + bytes);
+  EXPECT_LT(relative_error(clean_slices(centred + "--angles angles.npy"), right), 1e-6);
 }
 
 TEST_F(ViewAngles, MayFollowTheirCount) {

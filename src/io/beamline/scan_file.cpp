@@ -8,6 +8,7 @@
 #include "base/maths/degrees.hpp"
 #include "io/core/finding.hpp"
 #include "io/core/text.hpp"
+#include "io/images/npy_frames.hpp"
 #include "io/stacks/hdf5_frames.hpp"
 #include "io/stacks/oriented_frames.hpp"
 
@@ -227,6 +228,7 @@ ScanFile read_scan_file(const std::string& name, const std::string& image_keys) 
 }
 
 StoredAngles read_stored_angles(const std::string& name) {
+  if (extension_of(name) == "npy") return {read_npy_numbers(name), {}};
   const Hdf5Name parts(name);
   if (!Hdf5Name(parts.file).is_hdf5() && !is_hdf5_name(parts.file))
     return read_angle_list(parts.file, parts.path.empty() ? "" : parts.path.substr(1));

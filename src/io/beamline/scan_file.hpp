@@ -39,7 +39,7 @@ struct StoredAngles {
   [[nodiscard]] bool says_radians() const { return unit.starts_with("rad"); }
 };
 
-/// From "file.h5::/path", or from a text file, of which "file.txt::2" is the second column.
+/// From "file.h5::/path", a .npy file, or a text file, of which "file.txt::2" is the second column.
 StoredAngles read_stored_angles(const std::string& name);
 
 /// The same in degrees. Refuses a unit that is neither degrees nor radians.

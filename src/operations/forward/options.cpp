@@ -102,7 +102,7 @@ OptionTable options_of(ForwardOptions& o) {
              .range = {{-1e6, 1e6}},
              .otherwise = "180 for parallel tomography, and otherwise 360"});
   table.add("scan.angles", "--angles", &o.scan.angles,
-            "Or a text file, file.txt::COLUMN, or file.h5::/path");
+            "Or a text or .npy file, file.txt::COLUMN, or file.h5::/path");
   table.add("scan.angle_unit", "--angle-unit", choice(o.scan.angle_unit, {"degrees", "radians"}),
             "The unit of the angles", {.otherwise = "the file's own, or degrees"});
   table.add("centre_x", "--center", &o.centre_x,
