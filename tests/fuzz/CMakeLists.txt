@@ -14,8 +14,9 @@ file(GLOB readers ${root}/src/base/*.cpp ${root}/src/base/files/*.cpp ${root}/sr
   ${root}/src/io/codecs/*.cpp ${root}/src/io/diffraction/*.cpp ${root}/src/io/images/*.cpp
   ${root}/src/io/particles/*.cpp ${root}/src/io/distortion/*.cpp ${root}/src/io/hdf5/*.cpp
   ${root}/src/io/hdf5/virtual/*.cpp ${root}/src/detector/surfaces/*.cpp)
-set(others base/maths/rotation cryo/maps/fsc_table_reader detector/blind_pixels detector/calibration
-  detector/detector detector/models detector/surface io/beamline/angle_list io/beamline/poni
+set(others base/maths/rotation cryo/maps/fsc_table_reader cryo/point_group detector/blind_pixels
+  detector/calibration detector/detector detector/models detector/surface
+  io/beamline/angle_list io/beamline/poni
   io/beamline/json_settings operations/integrate/inputs/pyfai_config
   io/beamline/xtekct io/stacks/frames io/stacks/hdf5_frames io/stacks/image_files
   io/stacks/joined_frames runtime/machine/environment

@@ -60,8 +60,9 @@ _rlnParticleFigureOfMerit
 3@a.mrcs 10 20 30 3.0 -5.0 15000 0 50 1 1 1 0.5
 "1@b c.mrcs" -40 50 60 2.0 6.0 21000 90 0 2 2 3 1
 )",
-          "data_\nloop_\n_rlnImageName\n_rlnAngleRot\n_rlnAngleTilt\n_rlnAnglePsi\n_rlnOriginX\n"
-          "_rlnDetectorPixelSize\n_rlnMagnification\n1@a.mrcs 0 0 0 2.5 5 40000\n"};
+          "data_\nloop_\n_rlnImageName\n_rlnAngleRot\n_rlnAngleTilt\n_rlnAnglePsi\n_rlnOriginX\n_"
+          "rlnOriginY\n"
+          "_rlnDetectorPixelSize\n_rlnMagnification\n1@a.mrcs 0 0 0 2.5 -1 5 40000\n"};
 }
 
 Files xmd() {
@@ -74,6 +75,7 @@ loop_
  _angleTilt
  _anglePsi
  _shiftX
+ _shiftY
  _flip
  _scale
  _weight
@@ -85,8 +87,8 @@ loop_
  _ctfDefocusU
  _ctfVPPRadius
  _ctfVPPphaseshift
-000001@a.stk 1 10 20 30 1.5 0 1 1 1 300 2.7 0.1 2 15000 0.005 1
-b.spi -1 5 95 71 -2 1 1 0.5 2 300 2.7 0.1 2 9000 0 0
+000001@a.stk 1 10 20 30 1.5 2 0 1 1 1 300 2.7 0.1 2 15000 0.005 1
+b.spi -1 5 95 71 -2 0 1 1 0.5 2 300 2.7 0.1 2 9000 0 0
 )",
           "data_one\n_image a.spi\n_angleRot 1\n_angleTilt 2\n_anglePsi 3\n"};
 }

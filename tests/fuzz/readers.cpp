@@ -8,6 +8,7 @@
 #include "base/files/output_plan.hpp"
 #include "base/scoped_variables.hpp"
 #include "cryo/maps/fsc.hpp"
+#include "cryo/point_group.hpp"
 #include "fuzz/detectors.hpp"
 #include "fuzz/examples.hpp"
 #include "io/beamline/poni.hpp"
@@ -242,7 +243,11 @@ void read_angle_columns(const std::string& file) {
 
 std::vector<std::string> angle_examples() {
   return {"file,Tilt angle,dose\r\na.tif,-3,1\r\nb.tif,3,2 # a remark\r\n", "0 0\n1 60\n2 120\n",
-          "[0. 1.\n 2.]\n"};
+          "[0. 1.\n 2.]\n", "name;note;theta/rad\na;;0,5\nb;\"x\";1,5\n"};
+}
+
+std::vector<std::string> symmetry_examples() {
+  return {"# D3h\nrot_axis 3 0 0 1\nrot_axis 2 1 0 0\nmirror_plane 0 0 1\n", "inversion\n"};
 }
 
 void read_gpu_numbers(const std::string& file) {
@@ -305,6 +310,8 @@ const std::map<std::string, Reader>& readers() {
       {"numbers",
        {[](const std::string& file) { io::read_number_lines(file); }, "in.txt", examples::numbers}},
       {"angles", {read_angle_columns, "in.txt", angle_examples}},
+      {"symmetry",
+       {[](const std::string& file) { cryo::point_group(file); }, "in.sym", symmetry_examples}},
       {"lz4", {read_chunk, "chunk", examples::lz4}},
       {"pattern", {read_pattern, "name", pattern_examples}},
       {"earlier-output", {read_earlier_output, "out.h5", earlier_output_examples}},
