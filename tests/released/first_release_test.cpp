@@ -6,35 +6,19 @@
 
 #include "base/files/checksum.hpp"
 #include "codelets/fourier/spectra/levels.hpp"
+#include "released/stored_files.hpp"
 #include "runtime/models/models.hpp"
-#include "support/jobs/commands.hpp"
 #include "support/ranks.hpp"
 
 namespace {
 
-namespace fs = support::fs;
-using support::read_dataset;
 using support::relative_error;
 using support::run_ok;
 using testing::HasSubstr;
 
-class StoredByFirstRelease : public testing::Test {
+class StoredByFirstRelease : public support::StoredFiles {
  protected:
-  StoredByFirstRelease() {
-    fs::copy(support::source_folder() / "tests/released/0.1.0/stored", ".",
-             fs::copy_options::recursive);
-    run_ok("bash expand");
-  }
-
-  static void expect_resumption(const std::string& line, const std::string& progress) {
-    const support::Outcome outcome = support::run(line);
-    ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.err, HasSubstr("which has " + progress));
-  }
-
-  static double map_error(const char* expected) {
-    return relative_error(support::read_cube("x.mrc"), support::read_cube(expected));
-  }
+  StoredByFirstRelease() : StoredFiles({"0.1.0"}) {}
 
   /// many.star as weighted rows, of which all but the first `kept`, in the order of the stack, have
   /// images without a background.
@@ -62,38 +46,6 @@ class StoredByFirstRelease : public testing::Test {
     support::write_file("partly.star", text);
     support::write_file("bare.mrcs", support::mrc_bytes(box, box, subtracted));
   }
-
-  static double slice_error(const char* expected) {
-    return relative_error(read_dataset("x.h5", "/entry/data/data"),
-                          read_dataset(expected, "/entry/data/data"));
-  }
-
-  /// Every object and attribute that the release wrote must still be written.
-  static void expect_layout_of(const char* stored, const char* written) {
-    EXPECT_THAT(list_objects(written), testing::IsSupersetOf(list_objects(stored)));
-  }
-
- private:
-  static std::vector<std::string> list_objects(const char* path) {
-    std::vector<std::string> names = {"."};
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    const auto keep = [](hid_t, const char* name, const auto*, void* list) -> herr_t {
-      static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-      return 0;
-    };
-    EXPECT_GE(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, keep, &names), 0);
-    std::vector<std::string> all = names;
-    for (const std::string& name : names) {
-      std::vector<std::string> attributes;
-      H5Aiterate_by_name(file, name.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &attributes,
-                         H5P_DEFAULT);
-      for (const std::string& attribute : attributes) all.push_back(name + '@' + attribute);
-    }
-    H5Fclose(file);
-    return all;
-  }
-
-  support::Scratch scratch_;
 };
 
 TEST_F(StoredByFirstRelease, AMapsCheckpointIsResumed) {
