@@ -33,8 +33,7 @@ void add_backproject(CLI::App& app, Program& program) {
     if (!options->centre_x && options->beam.vectors.empty() &&
         options->parameter != SliceParameter::x_centre)
       print_centre(result.centre_x, result.centre_y, result.roll_angle);
-    if (options->find_roll || result.roll_angle != options->roll_angle.value_or(0))
-      fmt::print("roll: {:.9g}\n", result.roll_angle);
+    print_roll(result.roll_angle, options->find_roll, options->roll_angle);
   });
 }
 

@@ -52,8 +52,7 @@ void add_sart(CLI::App& app, Program& program) {
     if (!program.is_root()) return;
     if (result.centre && !options->centre)
       print_centre(*result.centre, result.centre_y, result.roll_angle);
-    if (options->find_roll || result.roll_angle != options->roll_angle.value_or(0))
-      fmt::print("roll: {:.9g}\n", result.roll_angle);
+    print_roll(result.roll_angle, options->find_roll, options->roll_angle);
     fmt::print("residuals: {:.6g}\n", fmt::join(result.residuals, " "));
   });
 }

@@ -78,4 +78,8 @@ void print_centre(double x, double y, double roll_degrees) {
   fmt::print("centre: {:.9g}{}\n", x, is_sideways ? fmt::format(",{:.9g}", y) : "");
 }
 
+void print_roll(double degrees, bool is_asked_for, std::optional<double> given) {
+  if (is_asked_for || degrees != given.value_or(0)) fmt::print("roll: {:.9g}\n", degrees);
+}
+
 }  // namespace asterism::apps

@@ -18,4 +18,7 @@ void parse_given_centre(const std::string& text, std::optional<double>& x,
 /// As --center takes it, with the row if the axis runs along the rows.
 void print_centre(double x, double y, double roll_degrees);
 
+/// Prints a roll that was asked for, or that the run has found by itself.
+void print_roll(double degrees, bool is_asked_for, std::optional<double> given);
+
 }  // namespace asterism::apps

@@ -334,7 +334,7 @@ class Backproject(TypedDict, total=False):
     darks: Source | None
     """Dark frames [from the input, or zero]"""
     angles: Source | None
-    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    """A text or .npy file, file.txt::COLUMN, or file.h5::/path [from the input]"""
     angle_unit: Literal["degrees", "radians"] | None
     """The unit of the angles [the file's own, or degrees]"""
     overall_angle: float | None
@@ -382,7 +382,8 @@ class Backproject(TypedDict, total=False):
     no_half_acquisition: bool | None
     """Never take the scan for one"""
     geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
-    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    """The kind of beam; with fanflat, each row has a fan of its own [what the input states, or
+    parallel]"""
     vectors: Source | None
     """For the vector forms: twelve numbers on a line for each view"""
     detector_width: float | None
@@ -454,7 +455,7 @@ class Sart(TypedDict, total=False):
     darks: Source | None
     """Dark frames [from the input, or zero]"""
     angles: Source | None
-    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    """A text or .npy file, file.txt::COLUMN, or file.h5::/path [from the input]"""
     angle_unit: Literal["degrees", "radians"] | None
     """The unit of the angles [the file's own, or degrees]"""
     overall_angle: float | None
@@ -489,7 +490,7 @@ class Sart(TypedDict, total=False):
     pixel_size: float | None
     """Makes the values per metre, not per pixel (in metres). Range: 1e-12 to 0.1"""
     geometry: Literal["parallel", "fanflat", "parallel_vec", "fanflat_vec"] | None
-    """The kind of beam [parallel]"""
+    """The kind of beam [what the input states, or parallel]"""
     vectors: Source | None
     """For the vector forms: six numbers on a line for each view"""
     detector_width: float | None
@@ -580,7 +581,7 @@ class Solve(TypedDict, total=False):
     darks: Source | None
     """Dark frames [from the input, or zero]"""
     angles: Source | None
-    """A text file, file.txt::COLUMN, or file.h5::/path [from the input]"""
+    """A text or .npy file, file.txt::COLUMN, or file.h5::/path [from the input]"""
     angle_unit: Literal["degrees", "radians"] | None
     """The unit of the angles [the file's own, or degrees]"""
     overall_angle: float | None
@@ -628,7 +629,8 @@ class Solve(TypedDict, total=False):
     no_half_acquisition: bool | None
     """Never take the scan for one"""
     geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
-    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    """The kind of beam; with fanflat, each row has a fan of its own [what the input states, or
+    parallel]"""
     vectors: Source | None
     """For the vector forms: twelve numbers on a line for each view"""
     detector_width: float | None
@@ -723,7 +725,7 @@ class Forward(TypedDict, total=False):
     """Their range; negative reverses (in degrees) [180 for parallel tomography, and otherwise 360].
     Range: -1e+06 to 1e+06"""
     angles: Source | None
-    """Or a text file, file.txt::COLUMN, or file.h5::/path"""
+    """Or a text or .npy file, file.txt::COLUMN, or file.h5::/path"""
     angle_unit: Literal["degrees", "radians"] | None
     """The unit of the angles [the file's own, or degrees]"""
     center: float | tuple[float, float] | None
@@ -734,7 +736,8 @@ class Forward(TypedDict, total=False):
     roll_angle: float | None
     """Of the axis about the beam (in degrees) [0]. Range: -180 to 180"""
     geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
-    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    """The kind of beam; with fanflat, each row has a fan of its own [what the input states, or
+    parallel]"""
     vectors: Source | None
     """For the vector forms: twelve numbers on a line for each view"""
     detector_width: float | None
@@ -777,7 +780,7 @@ class Projector(TypedDict, total=False):
     """Their range; negative reverses (in degrees) [180 for parallel tomography, and otherwise 360].
     Range: -1e+06 to 1e+06"""
     angles: Source | None
-    """Or a text file, file.txt::COLUMN, or file.h5::/path"""
+    """Or a text or .npy file, file.txt::COLUMN, or file.h5::/path"""
     angle_unit: Literal["degrees", "radians"] | None
     """The unit of the angles [the file's own, or degrees]"""
     center: float | tuple[float, float] | None
@@ -788,7 +791,8 @@ class Projector(TypedDict, total=False):
     roll_angle: float | None
     """Of the axis about the beam (in degrees) [0]. Range: -180 to 180"""
     geometry: Literal["parallel", "fanflat", "cone", "parallel3d_vec", "cone_vec"] | None
-    """The kind of beam; with fanflat, each row has a fan of its own [parallel]"""
+    """The kind of beam; with fanflat, each row has a fan of its own [what the input states, or
+    parallel]"""
     vectors: Source | None
     """For the vector forms: twelve numbers on a line for each view"""
     detector_width: float | None

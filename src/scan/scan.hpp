@@ -63,6 +63,8 @@ struct Acquisition {
   /// the axis, over its distance.
   bool is_upright = true;
   double source_slant = 0;
+  /// The detector's middle serves for a short fan whose views put the axis near it.
+  bool may_take_middle = false;
   /// Of a fan.
   double magnification = 1;
   /// Set if the views are yet to arrive.

@@ -1,11 +1,11 @@
 #include "io/beamline/scan_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
-
-#include <fmt/ranges.h>
 
 #include "io/core/finding.hpp"
 #include "io/core/text.hpp"

@@ -33,6 +33,7 @@ scan::Acquisition acquisition_of(const SartOptions& o) {
           .half_acquisition = o.half_acquisition,
           .detects_half_acquisition = o.detects_half_acquisition,
           .source_distance = source_distance,
+          .may_take_middle = !o.find_centre && !o.half_acquisition,
           .magnification = magnification_of(o)};
 }
 
@@ -94,8 +95,7 @@ ScanRays resolve_geometry(runtime::Run& run, const SartOptions& options, scan::S
   scan::Acquisition acquisition = acquisition_of(options);
   const bool is_old = resumes_format_1(run, options);
   if (is_old) acquisition.corrects_roll = false;
-  if (is_old && acquisition.source_distance && !options.centre && !options.find_centre &&
-      !options.half_acquisition) {
+  if (is_old && acquisition.source_distance && acquisition.may_take_middle && !options.centre) {
     acquisition.centre_x = size.x / 2;
     log(run.options(), LogLevel::warning,
         "{} was begun with the axis at the detector's middle, {}, and goes on so; delete it to "

@@ -42,8 +42,7 @@ void check_even_steps(const io::NikonSettings& file, const std::filesystem::path
     if (!lists_other_steps(list, file)) continue;
     fail_input(
         "{0} lists angles that are not {1} degrees apart, as {2} states; give `scan.angles` {0}, "
-        "or "
-        "insist on even steps with `scan.overall_angle` {3:.9g}",
+        "or insist on even steps with `scan.overall_angle` {3:.9g}",
         list.string(), file.angular_step, settings.string(), file.angular_step * file.projections);
   }
 }

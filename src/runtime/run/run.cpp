@@ -15,7 +15,7 @@ std::string list_files(const std::vector<std::filesystem::path>& paths) {
   if (paths.empty()) return "no file";
   if (paths.size() > most_names)
     return fmt::format("{} and {} more files", paths[0].string(), paths.size() - 1);
-  return fmt::to_string(fmt::join(std::vector<std::string>(paths.begin(), paths.end()), ", "));
+  return fmt::format("{}", fmt::join(std::vector<std::string>(paths.begin(), paths.end()), ", "));
 }
 
 }  // namespace

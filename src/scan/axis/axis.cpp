@@ -231,6 +231,15 @@ class AxisFinder {
           "the views do not show the axis to half a pixel, so the stated centre serves");
       return scan_.on_frames({*given_.stated_centre, scan_.on_detector(origin).y}).x;
     }
+    if (given_.may_take_middle && is_short_fan() && found.error <= scan_.frame_width() / 100.0 &&
+        std::abs(found.column - scan_.frame_width() / 2.0) <= found.error) {
+      log(run_, LogLevel::warning,
+          "the views show the axis only to {:.2g} pixels, and agree with the detector's middle, "
+          "{}, "
+          "which is used; give {} if you know it better",
+          found.error, origin.x, given_.centre_option);
+      return origin.x;
+    }
     if (opposites_.span() < 179 - opposites_.step()) {
       refuse_centre(
           fmt::format("the views span {:.4g} degrees, too few to find the axis to half a pixel",

@@ -45,7 +45,7 @@ TEST_P(PeerSart, OfAMeasuredFan) {
       expect_match("-i data/fan/sinogram.tif --sinogram --angles angles.txt --geometry fanflat "
                    "--detector-width 0.2 --source-origin 410.66 --origin-detector 143.08 --size "
                    "256 --voxel-size 0.3 --mask data/fan/mask.tif --order data/fan/order.txt "
-                   "--center 280 --relaxation 0.5 --min 0 --max 0.035 --iterations 905",
+                   "--relaxation 0.5 --min 0 --max 0.035 --iterations 905",
                    "data/fan/*.tif", 0.037),
       7.502, gate * 7.502);
 }
