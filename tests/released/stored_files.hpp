@@ -9,7 +9,7 @@ namespace support {
 /// A scratch folder with the files that releases stored. Later ones use the inputs of the first.
 class StoredFiles : public testing::Test {
  protected:
-  explicit StoredFiles(std::initializer_list<const char*> releases) {
+  StoredFiles(std::initializer_list<const char*> releases) {
     for (const char* release : releases) {
       fs::copy(source_folder() / "tests/released" / release / "stored", ".",
                fs::copy_options::recursive | fs::copy_options::overwrite_existing);
