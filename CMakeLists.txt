@@ -95,6 +95,8 @@ target_compile_features(asterism INTERFACE cxx_std_20)
 target_include_directories(asterism INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_options(asterism PRIVATE LINKER:--no-undefined)
+# conda-forge's linker does not follow the run path of a library to those that it needs.
+target_link_options(asterism INTERFACE $<BUILD_INTERFACE:LINKER:-rpath-link,${starpu_LIBDIR}>)
 # Options gain members from one release to the next, so each release has its own ABI.
 set_target_properties(asterism PROPERTIES SOVERSION ${PROJECT_VERSION})
 foreach(library asterism asterism_static)
