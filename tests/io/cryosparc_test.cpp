@@ -214,6 +214,13 @@ TEST_F(Cryosparc, TakesAPixelSizeOfZeroAsNone) {
   expect_refusal(line, {"no pixel size", "--sampling"});
 }
 
+TEST_F(Cryosparc, NeedsAValidDefocusOnlyForTheCtf) {
+  fill("ctf/df1_A", {NAN});
+  file.write("particles.cs");
+  support::run_ok(line + "--no-ctf");
+  expect_refusal(line, {"ctf/df1_A is nan"});
+}
+
 TEST_F(Cryosparc, AppliesEachParticlesScale) {
   fill("alignments3D/alpha", {0});
   expect_map("");

@@ -91,7 +91,7 @@ std::uint64_t RecordReader::identifier(const Field& field) const {
   return load<std::uint64_t>(record_ + field.offset, field.big_endian);
 }
 
-double RecordReader::number(const Field& field, std::size_t element) const {
+double RecordReader::any_number(const Field& field, std::size_t element) const {
   const bool is_real = field.kind == 'f' && field.bytes >= 4;
   const bool is_integer = field.kind == 'i' || field.kind == 'u' || field.kind == 'b';
   if (!(is_real || is_integer) || !std::has_single_bit(field.bytes) || field.bytes > 8 ||
@@ -106,8 +106,11 @@ double RecordReader::number(const Field& field, std::size_t element) const {
   if (is_integer) {
     return load_integer<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(at, field);
   }
-  const double value =
-      field.bytes == 4 ? load<float>(at, field.big_endian) : load<double>(at, field.big_endian);
+  return field.bytes == 4 ? load<float>(at, field.big_endian) : load<double>(at, field.big_endian);
+}
+
+double RecordReader::number(const Field& field, std::size_t element) const {
+  const double value = any_number(field, element);
   if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
     fail(fmt::format("{} is {}; expected a finite number", field.name, value));
   }

@@ -32,6 +32,8 @@ class RecordReader {
   /// Moves to a record, counted from 0. It is fastest for one after another.
   void go_to(std::size_t index);
 
+  /// It may be NaN or infinite.
+  [[nodiscard]] double any_number(const Field& field, std::size_t element) const;
   /// Refuses what is not a finite number.
   [[nodiscard]] double number(const Field& field, std::size_t element = 0) const;
   /// All 64 bits, which a double would not hold.

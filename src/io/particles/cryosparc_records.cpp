@@ -19,7 +19,7 @@ const RecordReader::Field& uid_of(const RecordReader& records) {
 
 bool CryosparcRecords::Field::is_zero() const {
   for (std::size_t i = 0; field != nullptr && i < field->count; ++i) {
-    if (number(i) != 0) return false;
+    if (file->any_number(*field, i) != 0) return false;
   }
   return true;
 }
