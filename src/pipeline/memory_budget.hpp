@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/run/run.hpp"
 
 namespace asterism::pipeline {
@@ -16,8 +18,9 @@ struct MemoryBudget {
   explicit MemoryBudget(const runtime::Resources& resources)
       : host(static_cast<double>(resources.memory)), gpu(resources.machine.gpu_memory()) {}
 
-  /// What is left on the host, less a tenth that is kept for what no plan counts.
-  [[nodiscard]] double left_beside(double bytes) const { return 0.9 * host - bytes; }
+  /// What is left on the host, less a tenth that is kept for what no plan counts. It is never
+  /// negative, although a job that just fits leaves less than that tenth.
+  [[nodiscard]] double left_beside(double bytes) const { return std::max(0.9 * host - bytes, 0.0); }
 
   double host;
   /// Of the GPU that has least; infinite without one.

@@ -134,4 +134,18 @@ TEST_F(Limits, SizesInFlags) {
       "--shape");
 }
 
+TEST(TightMemory, GivesTheSameSlicesFromTheLeastThatFits) {
+  const support::Scratch scratch;
+  support::run_ok("asterism simulate scan --width 384 --height 4 --views 24 -o scan.h5");
+  const std::string line = " asterism backproject -i scan.h5 --center 192 -o out.tif";
+  support::run_ok(line);
+  const std::vector<double> expected = support::read_output("out.tif");
+  support::expect_refusal("STARPU_LIMIT_CPU_MEM=65" + line, {"of memory"});
+  for (int mebibytes = 66; mebibytes < 75; ++mebibytes) {
+    support::run_ok(fmt::format("STARPU_LIMIT_CPU_MEM={}{}", mebibytes, line));
+    EXPECT_LT(support::relative_error(support::read_output("out.tif"), expected), 1e-5)
+        << mebibytes;
+  }
+}
+
 }  // namespace

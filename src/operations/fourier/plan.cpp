@@ -107,7 +107,7 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
                                          static_cast<double>(std::max(problem.samples_per_image(),
                                                                       problem.pixels_per_image()))),
                      1.0, 1.0 * largest_batch);
-  while (budget.left_beside(host_bytes(problem, depth * batch)) < 0 &&
+  while (budget.left_beside(host_bytes(problem, depth * batch)) == 0 &&
          depth * batch > 2 * smallest_batch) {
     if (depth > 2) {
       --depth;

@@ -59,7 +59,7 @@ Plan make_plan(runtime::Run& run, const Problem& problem) {
   const pipeline::MemoryBudget budget(run.resources());
   const Span& rows = problem.rows;
   const Sizes sizes{problem.scan, problem.geometry.grid, rows};
-  const double room = std::max(budget.left_beside(sizes.fixed()), 0.0);
+  const double room = budget.left_beside(sizes.fixed());
   const double group_room = 0.8 * room;
   // A GPU that cannot hold even single slices is left out, and must not slow the CPU down.
   const double gpu_room = budget.gpu / 3 - 4 * sizes.rays() - sizes.pixels();
